@@ -1,4 +1,11 @@
 //! All of karakuri's behaviour. `ARCHITECTURE.md` gives the layers, and which may use which.
 #![forbid(unsafe_code)]
 
+pub mod ability;
+pub mod animset;
 pub mod base;
+pub mod kit;
+pub mod task;
+pub mod text;
+pub mod tree;
+pub mod value;

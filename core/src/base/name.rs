@@ -1,4 +1,4 @@
-//! The id of a name: a fixed hash of its text, the same in every process.
+//! Names, and their ids: a fixed hash of the text, the same in every process.
 
 /// 64-bit FNV-1a of the UTF-8 text. Saves and messages hold these, so it never changes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,6 +21,38 @@ impl NameId {
             at += 1;
         }
         Self(hash)
+    }
+}
+
+/// A name that an asset keeps: its id, and its text in a form that C can read in place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Name {
+    id: NameId,
+    terminated: Box<str>,
+}
+
+impl Name {
+    pub fn new(text: &str) -> Self {
+        Self { id: NameId::of(text), terminated: format!("{text}\0").into() }
+    }
+
+    pub fn id(&self) -> NameId {
+        self.id
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.terminated[..self.terminated.len() - 1]
+    }
+
+    /// The text and a final NUL, valid for as long as this name.
+    pub fn as_ptr(&self) -> *const std::ffi::c_char {
+        self.terminated.as_ptr().cast()
+    }
+}
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(self.as_str())
     }
 }
 

@@ -1,0 +1,126 @@
+//! The immutable animset, as a running puppet reads it.
+
+use crate::base::name::{Name, NameId};
+use crate::base::time::{Flicks, SECOND};
+
+/// Clips, blends and cue rows are each numbered in 16 bits, and the last number means none.
+pub const MOST_ENTRIES: usize = u16::MAX as usize;
+pub const LONGEST_CLIP: Flicks = 24 * 3600 * SECOND;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ClipId(pub u16);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct BlendId(pub u16);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct CueId(pub u16);
+
+/// What a name or an intent stands for. Clips and blends share one set of names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Motion {
+    Clip(ClipId),
+    Blend(BlendId),
+}
+
+#[derive(Debug, Default)]
+pub struct Animset {
+    pub clips: Vec<Clip>,
+    pub blends: Vec<Blend>,
+    pub cues: Vec<Cue>,
+    /// Every flag of the cue table once, in rising order.
+    pub flags: Vec<i32>,
+    /// Sorted by id.
+    pub(super) motions: Vec<(NameId, Motion)>,
+    /// The intents that have a clip of their own, sorted by id.
+    pub(super) intents: Vec<(Name, Motion)>,
+    /// The root of the anim map.
+    pub(super) default: Option<Motion>,
+}
+
+#[derive(Debug)]
+pub struct Clip {
+    pub name: Name,
+    pub length: Flicks,
+    /// In time order. At one instant closings come first, and otherwise the order is the table's.
+    pub marks: Vec<Mark>,
+}
+
+/// An instant of a clip at which a cue is raised or a window closes.
+#[derive(Debug, Clone, Copy)]
+pub struct Mark {
+    pub time: Flicks,
+    pub cue: CueId,
+    pub closes: bool,
+}
+
+/// A row of the cue table.
+#[derive(Debug)]
+pub struct Cue {
+    /// Empty if the row has none.
+    pub name: Name,
+    pub clip: ClipId,
+    pub time: Flicks,
+    /// Makes the row a window. Later than `time`, and within the clip.
+    pub end: Option<Flicks>,
+    pub flag: i32,
+    /// Where `flag` stands in [`Animset::flags`].
+    pub flag_index: u16,
+}
+
+#[derive(Debug)]
+pub struct Blend {
+    pub name: Name,
+    /// At least one, at finite and strictly rising places. No clip here has length 0.
+    pub points: Vec<(f64, ClipId)>,
+}
+
+/// What an intent plays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Resolution<'a> {
+    pub motion: Option<Motion>,
+    /// The intent, or its ancestor, that has the clip. `None` is the root.
+    pub through: Option<&'a Name>,
+}
+
+impl Animset {
+    #[inline]
+    pub fn clip(&self, id: ClipId) -> &Clip {
+        &self.clips[usize::from(id.0)]
+    }
+
+    #[inline]
+    pub fn blend(&self, id: BlendId) -> &Blend {
+        &self.blends[usize::from(id.0)]
+    }
+
+    #[inline]
+    pub fn cue(&self, id: CueId) -> &Cue {
+        &self.cues[usize::from(id.0)]
+    }
+
+    pub fn name_of(&self, motion: Motion) -> &Name {
+        match motion {
+            Motion::Clip(id) => &self.clip(id).name,
+            Motion::Blend(id) => &self.blend(id).name,
+        }
+    }
+
+    /// The clip or blend with this name.
+    pub fn find(&self, name: NameId) -> Option<Motion> {
+        let at = self.motions.binary_search_by_key(&name, |&(id, _)| id).ok()?;
+        Some(self.motions[at].1)
+    }
+
+    /// Falls back along the intent's own path, then to the root.
+    pub fn resolve(&self, intent: &str) -> Resolution<'_> {
+        let mut path = intent;
+        while !path.is_empty() {
+            let id = NameId::of(path);
+            if let Ok(at) = self.intents.binary_search_by_key(&id, |(name, _)| name.id()) {
+                let (name, motion) = &self.intents[at];
+                return Resolution { motion: Some(*motion), through: Some(name) };
+            }
+            path = path.rsplit_once('/').map_or("", |(parent, _)| parent);
+        }
+        Resolution { motion: self.default, through: None }
+    }
+}
