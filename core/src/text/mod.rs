@@ -1,1 +1,36 @@
-//! The text layer.
+//! What every file format stands on: bytes become a document with positions, and faults are
+//! collected on the way. Uses `base`.
+//!
+//! ```
+//! use karakuri_core::text::{LoadOptions, Loader};
+//!
+//! let loader = Loader::new(LoadOptions { file_name: "a.toml", resolver: None });
+//! let speed = loader.read(b"speed = 2\nsped = 3", |root| {
+//!     root.format(1)?;
+//!     root.allow(&["format", "speed"]);
+//!     root.need("speed")?.float()
+//! });
+//! let (speed, faults) = loader.finish(speed);
+//! assert_eq!(speed, None);
+//! assert_eq!(
+//!     faults[0].to_string(),
+//!     r#"a.toml:2:1: error[unknown-key]: unknown key "sped"; did you mean "speed"?"#
+//! );
+//! ```
+
+mod decode;
+mod document;
+mod fault;
+mod json;
+mod loader;
+mod place;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod toml;
+
+pub use decode::LARGEST_FILE;
+pub use fault::{Fault, Faults, Severity, quoted, refusal};
+pub use loader::{LoadOptions, Loader, Resolver};
+pub use place::{Place, Text};
+pub use reader::{Entry, Item, Shape, Table, check_name};

@@ -1,0 +1,116 @@
+//! The one model that TOML and JSON are both read into.
+
+use super::fault::{Faults, quoted};
+use super::place::Lines;
+use std::collections::HashMap;
+
+/// Of tables and lists. The parsers recurse, and a host's thread may have a small stack.
+pub(super) const DEEPEST: usize = 32;
+
+pub(super) type NodeId = usize;
+pub(super) const ROOT: NodeId = 0;
+
+pub(super) struct Document {
+    pub lines: Lines,
+    pub nodes: Vec<Node>,
+}
+
+pub(super) struct Node {
+    pub offset: usize,
+    pub data: Data,
+}
+
+pub(super) enum Data {
+    /// A value whose fault is reported already.
+    Broken,
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(Box<str>),
+    List(Vec<NodeId>),
+    Table(Vec<(Key, NodeId)>),
+}
+
+#[derive(Clone)]
+pub(super) struct Key {
+    pub text: Box<str>,
+    pub offset: usize,
+}
+
+/// A document that a parser is filling in.
+pub(super) struct Draft<'a> {
+    pub lines: &'a Lines,
+    pub nodes: Vec<Node>,
+    faults: &'a Faults,
+    /// From a table and a key to where the key was written, and its value.
+    index: HashMap<(NodeId, Box<str>), (usize, NodeId)>,
+}
+
+impl Document {
+    /// `None` if the syntax is too broken to tell what the file means.
+    pub fn parse(lines: Lines, faults: &Faults) -> Option<Self> {
+        let mut draft = Draft { lines: &lines, nodes: Vec::new(), faults, index: HashMap::new() };
+        let start = lines.text.trim_start();
+        let is_json_list =
+            start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']']));
+        if is_json_list || start.starts_with(['{', '/']) {
+            super::json::parse(&mut draft)?;
+        } else {
+            super::toml::parse(&mut draft)?;
+        }
+        let nodes = draft.nodes;
+        Some(Self { lines, nodes })
+    }
+}
+
+impl Draft<'_> {
+    pub fn add(&mut self, offset: usize, data: Data) -> NodeId {
+        self.nodes.push(Node { offset, data });
+        self.nodes.len() - 1
+    }
+
+    pub fn find(&self, table: NodeId, key: &Key) -> Option<NodeId> {
+        self.index.get(&(table, key.text.clone())).map(|&(_, value)| value)
+    }
+
+    /// A key that the table has already is a fault, and keeps its first value.
+    pub fn insert(&mut self, table: NodeId, key: Key, value: NodeId) {
+        let &mut (first, kept) =
+            self.index.entry((table, key.text.clone())).or_insert((key.offset, value));
+        if kept != value {
+            let line = self.lines.line_and_column(first).0;
+            let message = format!("{} is already defined on line {line}", quoted(&key.text));
+            self.error(key.offset, "duplicate-key", message);
+        } else if let Data::Table(entries) = &mut self.nodes[table].data {
+            entries.push((key, value));
+        }
+    }
+
+    pub fn append(&mut self, list: NodeId, value: NodeId) {
+        if let Data::List(items) = &mut self.nodes[list].data {
+            items.push(value);
+        }
+    }
+
+    /// A float, unless it is too large to be one.
+    pub fn float(&self, offset: usize, written: &str) -> Data {
+        match written.parse::<f64>() {
+            Ok(value) if !value.is_infinite() || written.ends_with("inf") => Data::Float(value),
+            _ => self.broken(offset, "out-of-range", "this number is too large"),
+        }
+    }
+
+    pub fn broken(&self, offset: usize, code: &'static str, message: impl Into<String>) -> Data {
+        self.error(offset, code, message);
+        Data::Broken
+    }
+
+    pub fn too_deep(&self, offset: usize) {
+        self.error(offset, "too-deep", format!("tables and lists may nest {DEEPEST} deep"));
+    }
+
+    pub fn error(&self, offset: usize, code: &'static str, message: impl Into<String>) {
+        self.faults.error(&self.lines.place(offset), code, message);
+    }
+}

@@ -1,0 +1,178 @@
+//! Faults, and the list in which one load collects them all.
+
+use super::place::Place;
+use crate::base::error::{Error, ErrorKind};
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+/// Of each severity.
+const MOST_FAULTS: usize = 1000;
+/// What one load may spend on suggestions, in pairs of characters compared.
+const SUGGESTION_BUDGET: usize = 20_000_000;
+const LONGEST_QUOTE: usize = 120;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Severity {
+    /// The load fails.
+    Error,
+    Warning,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Fault {
+    pub severity: Severity,
+    pub place: Place,
+    /// Stable, such as `unknown-key`.
+    pub code: &'static str,
+    pub message: String,
+    /// The name that was probably meant.
+    pub suggestion: Option<String>,
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let severity = match self.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        };
+        write!(out, "{}: {severity}[{}]: {}", self.place, self.code, self.message)?;
+        match &self.suggestion {
+            Some(name) => write!(out, "; did you mean {}?", quoted(name)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A user's text for a message: in quotes, on one line, and cut if it is long.
+pub fn quoted(text: &str) -> String {
+    let cut = text.char_indices().nth(LONGEST_QUOTE);
+    cut.map_or_else(|| format!("{text:?}"), |(at, _)| format!("{:?}...", &text[..at]))
+}
+
+/// The error of a failed load: one fault a line, errors first.
+pub fn refusal(faults: &[Fault]) -> Error {
+    let of = |severity| faults.iter().filter(move |fault| fault.severity == severity);
+    let count = of(Severity::Error).count();
+    let mut message = format!("{count} error{}", if count == 1 { "" } else { "s" });
+    for fault in of(Severity::Error).chain(of(Severity::Warning)) {
+        _ = write!(message, "\n{fault}");
+    }
+    Error::new(ErrorKind::Load, message)
+}
+
+/// Collects faults. One that is reported twice, as from a file that is named twice, is kept once.
+#[derive(Default)]
+pub struct Faults {
+    list: RefCell<Vec<Fault>>,
+    seen: RefCell<HashSet<Fault>>,
+    /// By severity.
+    kept: [Cell<usize>; 2],
+    errors: Cell<usize>,
+    spent_on_suggestions: Cell<usize>,
+}
+
+impl Faults {
+    pub fn error(&self, place: &Place, code: &'static str, message: impl Into<String>) {
+        self.add(Severity::Error, place, code, message.into(), None);
+    }
+
+    pub fn warning(&self, place: &Place, code: &'static str, message: impl Into<String>) {
+        self.add(Severity::Warning, place, code, message.into(), None);
+    }
+
+    /// The error `unknown WHAT "NAME"`, with the nearest of `known` as its suggestion.
+    pub fn unknown<'k>(
+        &self,
+        place: &Place,
+        code: &'static str,
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'k str>,
+    ) {
+        let message = format!("unknown {what} {}", quoted(name));
+        self.add(Severity::Error, place, code, message, self.nearest(name, known));
+    }
+
+    pub fn add(
+        &self,
+        severity: Severity,
+        place: &Place,
+        code: &'static str,
+        message: String,
+        suggestion: Option<&str>,
+    ) {
+        self.errors.update(|count| count + usize::from(severity == Severity::Error));
+        let kept = &self.kept[severity as usize];
+        if kept.get() > MOST_FAULTS {
+            return;
+        }
+        let suggestion = suggestion.map(str::to_owned);
+        let mut fault = Fault { severity, place: place.clone(), code, message, suggestion };
+        if !self.seen.borrow_mut().insert(Fault { suggestion: None, ..fault.clone() }) {
+            return;
+        }
+        if kept.replace(kept.get() + 1) == MOST_FAULTS {
+            fault.code = "too-many-faults";
+            fault.message = format!("only the first {MOST_FAULTS} are listed");
+            fault.suggestion = None;
+        }
+        self.list.borrow_mut().push(fault);
+    }
+
+    /// The known name that `name` is probably a misspelling of.
+    ///
+    /// Gives up once the load's budget is spent, so pass a lazy iterator.
+    pub fn nearest<'k>(
+        &self,
+        name: &str,
+        known: impl IntoIterator<Item = &'k str>,
+    ) -> Option<&'k str> {
+        let spend = |cost| {
+            self.spent_on_suggestions.update(|spent| spent.saturating_add(cost));
+            self.spent_on_suggestions.get() <= SUGGESTION_BUDGET
+        };
+        if name.len() > 4 * LONGEST_QUOTE || !spend(1) {
+            return None;
+        }
+        let name = name.to_lowercase();
+        let mut too_far = (name.chars().count() / 3).clamp(1, 4) + 1;
+        let mut nearest = None;
+        for candidate in known {
+            let in_reach = name.len().abs_diff(candidate.len()) < 4 * too_far;
+            if !spend(16 + if in_reach { name.len() * candidate.len() } else { 0 }) {
+                return None;
+            }
+            if in_reach {
+                let distance = strsim::osa_distance(&name, &candidate.to_lowercase());
+                if distance < too_far {
+                    (too_far, nearest) = (distance, Some(candidate));
+                }
+            }
+        }
+        nearest
+    }
+
+    /// Rises with every error, listed or not.
+    pub fn error_count(&self) -> usize {
+        self.errors.get()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.error_count() > 0
+    }
+
+    /// File by file, and within a file by position.
+    pub fn into_sorted(self) -> Vec<Fault> {
+        let mut list = self.list.into_inner();
+        let mut ranks = HashMap::new();
+        for fault in &list {
+            let next = ranks.len();
+            ranks.entry(fault.place.file.clone()).or_insert(next);
+        }
+        list.sort_by_cached_key(|Fault { place, code, .. }| {
+            (*code == "too-many-faults", ranks[&place.file], place.line, place.column)
+        });
+        list
+    }
+}
