@@ -1,0 +1,215 @@
+//! Node types: what a host declares, and the code behind it.
+
+use std::sync::Arc;
+
+use super::{Context, Priority, Status};
+use crate::base::name::{Name, NameId};
+use crate::base::time::Flicks;
+use crate::value::{Type, Value};
+
+/// The callbacks of a node type. One value serves every instance on every thread, so whatever
+/// changes lives in [`Context::data`].
+#[allow(unused_variables)]
+pub trait Node: Send + Sync + std::any::Any {
+    /// A task's or a condition's enter, or an evaluator's start. Only a task's status counts.
+    fn enter(&self, context: &Context<'_>) -> Status {
+        Status::Running
+    }
+
+    /// `dt` is the whole time since the node's last tick.
+    fn tick(&self, context: &Context<'_>, dt: Flicks) -> Status {
+        Status::Running
+    }
+
+    /// Called once for each enter, whether or not the task had finished.
+    fn exit(&self, context: &Context<'_>) {}
+
+    fn state_completed(&self, context: &Context<'_>, status: Status) {}
+
+    /// A task's turn to request a transition, if its flags ask for one.
+    fn trigger_transitions(&self, context: &Context<'_>) {}
+
+    /// A delegate that the node listens to was broadcast.
+    fn hear(&self, context: &Context<'_>, delegate: NameId) {}
+
+    /// A condition's test, a consideration's score, or a function's result.
+    fn evaluate(&self, context: &Context<'_>) -> Option<Value> {
+        None
+    }
+
+    /// A line for a debugger.
+    fn describe(&self, context: &Context<'_>) -> Option<String> {
+        None
+    }
+}
+
+/// The code of a node that is only declared: a task that runs for ever, a result of zero.
+pub struct Inert;
+
+impl Node for Inert {}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NodeKind {
+    Task,
+    Condition,
+    Consideration,
+    Evaluator,
+    Function,
+}
+
+impl NodeKind {
+    pub const ALL: [Self; 5] =
+        [Self::Task, Self::Condition, Self::Consideration, Self::Evaluator, Self::Function];
+
+    pub fn as_str(self) -> &'static str {
+        ["task", "condition", "consideration", "evaluator", "function"][self as usize]
+    }
+
+    /// Whether expressions call it, rather than states listing it.
+    pub fn is_called(self) -> bool {
+        !matches!(self, Self::Task | Self::Evaluator)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TaskFlags {
+    /// Exit and enter again when its state is selected again.
+    pub reenters: bool,
+    pub ticks: bool,
+    pub ticks_only_on_events: bool,
+    /// Evaluate bound inputs again before each tick.
+    pub refreshes_on_tick: bool,
+    pub refreshes_on_exit: bool,
+    /// Get [`Node::trigger_transitions`], the highest priority first.
+    pub triggers_transitions: Option<Priority>,
+    /// Its ticking keeps its owner awake.
+    pub counts_for_scheduling: bool,
+    pub counts_for_completion: bool,
+}
+
+impl Default for TaskFlags {
+    fn default() -> Self {
+        Self {
+            reenters: true,
+            ticks: true,
+            ticks_only_on_events: false,
+            refreshes_on_tick: true,
+            refreshes_on_exit: true,
+            triggers_transitions: None,
+            counts_for_scheduling: true,
+            counts_for_completion: true,
+        }
+    }
+}
+
+/// An input or an output.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Port {
+    pub name: Name,
+    pub ty: Type,
+    pub mode: PortMode,
+    /// For an input that is left out; without one the input is required. For an output, what it
+    /// holds until it is written.
+    pub default: Option<Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PortMode {
+    Value,
+    /// An input that names a variable, which the node may write.
+    Reference,
+    /// An input that names a delegate, to which the node listens from its enter.
+    Delegate,
+}
+
+impl Port {
+    pub fn new(name: &str, ty: Type) -> Self {
+        Self { name: Name::new(name), ty, mode: PortMode::Value, default: None }
+    }
+
+    pub fn or(self, default: Value) -> Self {
+        Self { default: Some(default), ..self }
+    }
+
+    /// Makes it an input that may be left out, and is then its type's zero.
+    pub fn optional(self) -> Self {
+        let zero = self.ty.zero();
+        self.or(zero)
+    }
+
+    pub fn initial(&self) -> Value {
+        self.default.clone().unwrap_or_else(|| self.ty.zero())
+    }
+}
+
+/// Something of the host's that a node needs, supplied for each instance.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ExternalNeed {
+    pub name: Name,
+    pub required: bool,
+}
+
+#[derive(Clone)]
+pub struct NodeType {
+    pub name: Name,
+    pub kind: NodeKind,
+    /// One line for editors and the manual.
+    pub about: String,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    /// What an expression that calls it gets.
+    pub result: Type,
+    /// Plain bytes for each use of the node in each instance, zeroed at its enter.
+    pub data_size: usize,
+    pub flags: TaskFlags,
+    /// A condition that gets enter, exit and state completed with the state that uses it.
+    pub caches: bool,
+    pub externals: Vec<ExternalNeed>,
+    /// The delegates that it may broadcast.
+    pub delegates: Vec<Name>,
+    /// The texts of the names and tags in its ports' defaults.
+    pub texts: Vec<Name>,
+    pub code: Arc<dyn Node>,
+}
+
+impl NodeType {
+    pub fn new(name: &str, kind: NodeKind, code: Arc<dyn Node>) -> Self {
+        let result = match kind {
+            NodeKind::Consideration | NodeKind::Function => Type::Float,
+            _ => Type::Bool,
+        };
+        Self {
+            name: Name::new(name),
+            kind,
+            about: String::new(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            result,
+            data_size: 0,
+            flags: TaskFlags::default(),
+            caches: false,
+            externals: Vec::new(),
+            delegates: Vec::new(),
+            texts: Vec::new(),
+            code,
+        }
+    }
+
+    pub fn data_words(&self) -> usize {
+        self.data_size.div_ceil(size_of::<u64>())
+    }
+
+    pub fn input_named(&self, name: &str) -> Option<usize> {
+        self.inputs.iter().position(|port| port.name.as_str() == name)
+    }
+
+    pub fn output_named(&self, name: &str) -> Option<usize> {
+        self.outputs.iter().position(|port| port.name.as_str() == name)
+    }
+}
+
+impl std::fmt::Debug for NodeType {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} {:?}", self.kind.as_str(), self.name.as_str())
+    }
+}

@@ -1,0 +1,88 @@
+//! Dotted tags. Each carries the ids of its ancestors, so matching needs no table.
+
+use super::Shared;
+use crate::base::error::{Error, Result};
+use crate::base::name::NameId;
+
+pub const MOST_TAG_PARTS: usize = 8;
+
+/// `noise.loud` is the ids of `noise` and of `noise.loud`, and then none.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Tag(pub [NameId; MOST_TAG_PARTS]);
+
+impl Tag {
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut tag = Self::default();
+        let mut end = 0;
+        for (depth, part) in text.split('.').enumerate() {
+            if part.is_empty() {
+                let advice = "a tag is names joined by dots, such as \"noise.loud\"";
+                return Err(Error::argument(format!("{text:?} is not a tag; {advice}")));
+            }
+            let Some(id) = tag.0.get_mut(depth) else {
+                let message = format!("the tag {text:?} has more than {MOST_TAG_PARTS} parts");
+                return Err(Error::argument(message));
+            };
+            end += part.len();
+            *id = NameId::of(&text[..end]);
+            end += 1;
+        }
+        Ok(tag)
+    }
+
+    /// The id of the whole text.
+    pub fn id(&self) -> NameId {
+        self.0.into_iter().take_while(|id| *id != NameId::NONE).last().unwrap_or_default()
+    }
+
+    /// Whether a listener for `wanted` hears this tag: it is that tag, or lies below it.
+    #[inline]
+    pub fn matches(&self, wanted: NameId) -> bool {
+        wanted != NameId::NONE && self.0.contains(&wanted)
+    }
+}
+
+pub type TagSet = Shared<Tag>;
+
+impl TagSet {
+    /// Whether it holds `wanted`, or a tag below it.
+    pub fn has(&self, wanted: NameId) -> bool {
+        self.iter().any(|tag| tag.matches(wanted))
+    }
+
+    pub fn has_exact(&self, wanted: NameId) -> bool {
+        self.iter().any(|tag| tag.id() == wanted)
+    }
+
+    pub fn has_any(&self, wanted: &[Tag]) -> bool {
+        wanted.iter().any(|tag| self.has(tag.id()))
+    }
+
+    pub fn has_all(&self, wanted: &[Tag]) -> bool {
+        wanted.iter().all(|tag| self.has(tag.id()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listener_hears_its_tag_and_those_below() {
+        let loud = Tag::parse("noise.loud").unwrap();
+        assert_eq!(loud.id(), NameId::of("noise.loud"));
+        for (listener, hears) in
+            [("noise", true), ("noise.loud", true), ("noi", false), ("loud", false), ("", false)]
+        {
+            assert_eq!(loud.matches(NameId::of(listener)), hears, "{listener}");
+        }
+    }
+
+    #[test]
+    fn malformed_tags_are_refused() {
+        for bad in ["", ".", "a.", "a..b", "a.b.c.d.e.f.g.h.i"] {
+            assert!(Tag::parse(bad).is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Target data: what a targeter produces.
+
+use std::fmt;
+
+use super::{Object, Shared, Vec3, float_bits};
+
+pub type TargetData = Shared<Target>;
+
+/// One entry of target data.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Target {
+    /// Where it was aimed from.
+    pub origin: Vec3,
+    pub kind: TargetKind,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum TargetKind {
+    Hit { object: Object, point: Vec3, normal: Vec3 },
+    Location { point: Vec3, direction: Vec3 },
+    Objects(Shared<Object>),
+}
+
+impl Target {
+    /// The objects that it names: none, one or many.
+    pub fn objects(&self) -> &[Object] {
+        match &self.kind {
+            TargetKind::Hit { object, .. } if *object != Object::NONE => {
+                std::slice::from_ref(object)
+            }
+            TargetKind::Hit { .. } | TargetKind::Location { .. } => &[],
+            TargetKind::Objects(objects) => objects,
+        }
+    }
+
+    /// Where it points. A set of objects has only its origin.
+    pub fn point(&self) -> Vec3 {
+        match self.kind {
+            TargetKind::Hit { point, .. } | TargetKind::Location { point, .. } => point,
+            TargetKind::Objects(_) => self.origin,
+        }
+    }
+
+    pub(super) fn to_words(&self, word: &mut dyn FnMut(u64)) {
+        let (code, facing) = match self.kind {
+            TargetKind::Hit { normal, .. } => (1, normal),
+            TargetKind::Location { direction, .. } => (2, direction),
+            TargetKind::Objects(_) => (3, Vec3::default()),
+        };
+        word(code);
+        [self.origin, self.point(), facing].into_iter().flatten().for_each(|x| word(float_bits(x)));
+        word(self.objects().len() as u64);
+        self.objects().iter().for_each(|object| word(object.0));
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            TargetKind::Hit { object, point, .. } => write!(out, "hit {} at {point:?}", object.0),
+            TargetKind::Location { point, .. } => write!(out, "location {point:?}"),
+            TargetKind::Objects(objects) => {
+                write!(out, "objects {:?}", objects.iter().map(|o| o.0).collect::<Vec<_>>())
+            }
+        }
+    }
+}
