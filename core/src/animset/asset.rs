@@ -2,6 +2,7 @@
 
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, SECOND};
+use crate::text::Place;
 
 /// Clips, blends and cue rows are each numbered in 16 bits, and the last number means none.
 pub const MOST_ENTRIES: usize = u16::MAX as usize;
@@ -34,6 +35,20 @@ pub struct Animset {
     pub(super) intents: Vec<(Name, Motion)>,
     /// The root of the anim map.
     pub(super) default: Option<Motion>,
+    pub(super) template: Option<Template>,
+    pub(super) places: Places,
+}
+
+/// A tree of intents: the listed paths, and their ancestors.
+#[derive(Debug, Clone, Default)]
+pub struct Template(pub(super) std::collections::BTreeSet<String>);
+
+/// Where each clip, blend and cue row was written, by its id.
+#[derive(Debug, Default)]
+pub(super) struct Places {
+    pub clips: Vec<Place>,
+    pub blends: Vec<Place>,
+    pub cues: Vec<Place>,
 }
 
 #[derive(Debug)]
@@ -110,6 +125,22 @@ impl Animset {
         Some(self.motions[at].1)
     }
 
+    pub fn place_of(&self, motion: Motion) -> &Place {
+        match motion {
+            Motion::Clip(id) => &self.places.clips[usize::from(id.0)],
+            Motion::Blend(id) => &self.places.blends[usize::from(id.0)],
+        }
+    }
+
+    pub fn place_of_cue(&self, id: CueId) -> &Place {
+        &self.places.cues[usize::from(id.0)]
+    }
+
+    /// `None` if the animset has none, and so takes any intent.
+    pub fn template(&self) -> Option<&Template> {
+        self.template.as_ref()
+    }
+
     /// Falls back along the intent's own path, then to the root.
     pub fn resolve(&self, intent: &str) -> Resolution<'_> {
         let mut path = intent;
@@ -122,5 +153,23 @@ impl Animset {
             path = path.rsplit_once('/').map_or("", |(parent, _)| parent);
         }
         Resolution { motion: self.default, through: None }
+    }
+}
+
+impl Template {
+    /// The root, which is the empty path, is in every template.
+    pub fn contains(&self, intent: &str) -> bool {
+        let below = format!("{intent}/");
+        let has_child = |first: &String| first.starts_with(&below);
+        intent.is_empty()
+            || self.0.contains(intent)
+            || self.0.range(below.clone()..).next().is_some_and(has_child)
+    }
+
+    /// Every intent, each after its ancestors. An ancestor may come more than once.
+    pub fn intents(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|path| {
+            path.match_indices('/').map(|(at, _)| &path[..at]).chain([path.as_str()])
+        })
     }
 }

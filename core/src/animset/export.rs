@@ -1,0 +1,32 @@
+//! Clip lengths as animset text, for a server that has no model to read them from.
+
+use super::asset::Animset;
+use crate::base::time::{Flicks, SECOND, flicks, seconds};
+use std::fmt::Write;
+
+impl Animset {
+    /// A TOML animset that holds these clips and nothing else, ordered by name.
+    pub fn export_clips(&self) -> String {
+        let mut text = String::from("format = 1\n\n[clips]\n");
+        for clip in &self.clips {
+            _ = writeln!(text, "{} = {:?}", key(clip.name.as_str()), exact_seconds(clip.length));
+        }
+        text
+    }
+}
+
+/// Names have no control characters, which leaves two to escape.
+fn key(name: &str) -> String {
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
+        name.into()
+    } else {
+        format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+    }
+}
+
+/// Seconds that load as exactly `length`. The plain quotient can lie just within snapping distance
+/// of the grid, where the host's own number did not.
+fn exact_seconds(length: Flicks) -> f64 {
+    let near = [0.0, 0.4999, -0.4999].map(|nudge| (length as f64 + nudge) / SECOND as f64);
+    near.into_iter().find(|&value| flicks(value, "") == Ok(length)).unwrap_or(seconds(length))
+}

@@ -1,0 +1,180 @@
+//! The editable animset. A call checks its own arguments; what refers to what is checked at the end.
+
+use super::asset::{Animset, LONGEST_CLIP, Template};
+use crate::base::error::{Error, Result};
+use crate::base::time::{Flicks, flicks, seconds};
+use crate::text::{Fault, LoadOptions, Loader, Place, check_name, quoted};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Far beyond any use, and small enough that the distance between two points is finite.
+const FARTHEST_POINT: f64 = 1e9;
+
+/// The maps are ordered by name, so that ids do not depend on the order of a file or an engine.
+#[derive(Debug, Clone, Default)]
+pub struct AnimsetSource {
+    pub(super) motions: BTreeMap<String, Placed<MotionSource>>,
+    pub(super) cues: Vec<CueSource>,
+    /// The place is the intent's. A blank has no clip.
+    pub(super) intents: BTreeMap<String, Placed<Option<Reference>>>,
+    pub(super) default: Option<Reference>,
+    pub(super) template: Option<Template>,
+    /// A part could not be read, so a name that is not found may yet be right.
+    pub(super) is_partial: bool,
+}
+
+/// A cue row, as a call gives it. Times are in seconds.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct CueRow<'a> {
+    pub clip: &'a str,
+    pub time: f64,
+    /// Makes the row a window.
+    pub end: Option<f64>,
+    pub flag: i32,
+    /// May be empty.
+    pub name: &'a str,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Placed<T> {
+    pub value: T,
+    pub place: Place,
+}
+
+/// The name of a clip or blend, where it is used.
+pub(super) type Reference = Placed<String>;
+
+/// In this and the next, `None` is a value whose fault is reported. The rest is still checked.
+#[derive(Debug, Clone)]
+pub(super) enum MotionSource {
+    Clip(Option<Flicks>),
+    Blend(Vec<(Option<Placed<f64>>, Option<Reference>)>),
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct CueSource {
+    pub place: Place,
+    /// Rises with each file. A named row replaces those of lower layers with its clip and name.
+    pub layer: usize,
+    pub name: String,
+    pub clip: Option<Reference>,
+    pub time: Option<Placed<Flicks>>,
+    /// Also `None` if the row is no window.
+    pub end: Option<Placed<Flicks>>,
+    pub flag: i32,
+}
+
+impl Animset {
+    /// Reads TOML or JSON. There is an animset unless one of the faults is an error.
+    pub fn load(bytes: &[u8], options: LoadOptions) -> (Option<Arc<Self>>, Vec<Fault>) {
+        AnimsetSource::default().load(bytes, options)
+    }
+}
+
+impl AnimsetSource {
+    /// Adds a clip, or replaces the clip or blend with this name.
+    pub fn set_clip(&mut self, name: &str, length: f64) -> Result<()> {
+        check_name(name).map_err(Error::argument)?;
+        let length = clip_length(name, length).map_err(Error::argument)?;
+        self.motions.insert(name.into(), by_call(MotionSource::Clip(Some(length))));
+        Ok(())
+    }
+
+    /// Adds a blend of clips at these places, or replaces the clip or blend with this name.
+    pub fn set_blend(&mut self, name: &str, points: &[(&str, f64)]) -> Result<()> {
+        check_name(name).map_err(Error::argument)?;
+        let point = |&(clip, at): &(&str, f64)| {
+            check_point(at).map_err(Error::argument)?;
+            Ok((Some(by_call(at)), Some(reference(clip)?)))
+        };
+        let points = points.iter().map(point).collect::<Result<_>>()?;
+        self.motions.insert(name.into(), by_call(MotionSource::Blend(points)));
+        Ok(())
+    }
+
+    pub fn add_cue(&mut self, row: CueRow) -> Result<()> {
+        if !row.name.is_empty() {
+            check_name(row.name).map_err(Error::argument)?;
+        }
+        self.cues.push(CueSource {
+            place: by_call(()).place,
+            layer: 0,
+            name: row.name.into(),
+            clip: Some(reference(row.clip)?),
+            time: Some(by_call(flicks(row.time, "the cue's time")?)),
+            end: row.end.map(|end| flicks(end, "the cue's end")).transpose()?.map(by_call),
+            flag: row.flag,
+        });
+        Ok(())
+    }
+
+    /// Maps an intent to a clip or blend. The empty intent is the root, and an empty clip a blank.
+    pub fn set_intent(&mut self, intent: &str, clip: &str) -> Result<()> {
+        let clip = if clip.is_empty() { None } else { Some(reference(clip)?) };
+        if intent.is_empty() {
+            self.default = clip;
+        } else {
+            check_intent(intent).map_err(Error::argument)?;
+            self.intents.insert(intent.into(), by_call(clip));
+        }
+        Ok(())
+    }
+
+    /// Adds an intent, and so its ancestors, to the template.
+    pub fn add_to_template(&mut self, intent: &str) -> Result<()> {
+        check_intent(intent).map_err(Error::argument)?;
+        self.template.get_or_insert_default().0.insert(intent.into());
+        Ok(())
+    }
+
+    /// The animset that the calls alone describe.
+    pub fn build(&self) -> (Option<Arc<Animset>>, Vec<Fault>) {
+        self.load(b"", LoadOptions::default())
+    }
+
+    /// The animset of a file that extends this source, which is left as it is.
+    ///
+    /// This is how an engine gives the lengths of its animations: the file may leave clips out.
+    /// Where both have a clip the file wins, and a mismatch warns.
+    pub fn load(&self, bytes: &[u8], options: LoadOptions) -> (Option<Arc<Animset>>, Vec<Fault>) {
+        let loader = Loader::new(options);
+        let animset = super::read::read(self.clone(), &loader, bytes).and_then(|whole| {
+            super::compile::compare_clips(self, &whole, loader.faults());
+            super::compile::compile(whole, loader.faults()).map(Arc::new)
+        });
+        loader.finish(animset)
+    }
+}
+
+fn by_call<T>(value: T) -> Placed<T> {
+    Placed { value, place: Place::outside_text("<calls>") }
+}
+
+fn reference(clip: &str) -> Result<Reference> {
+    check_name(clip).map_err(Error::argument)?;
+    Ok(by_call(clip.into()))
+}
+
+pub(super) fn clip_length(name: &str, length: f64) -> std::result::Result<Flicks, String> {
+    flicks(length, "").ok().filter(|&length| length <= LONGEST_CLIP).ok_or_else(|| {
+        let (name, most) = (quoted(name), seconds(LONGEST_CLIP));
+        format!("the length of clip {name} is {length:?}; it must be from 0 to {most} seconds")
+    })
+}
+
+pub(super) fn check_point(at: f64) -> std::result::Result<(), String> {
+    match at.abs() <= FARTHEST_POINT {
+        true => Ok(()),
+        false => {
+            Err(format!("a blend point is at {at:?}; it must be within {FARTHEST_POINT} of 0"))
+        }
+    }
+}
+
+pub(super) fn check_intent(intent: &str) -> std::result::Result<(), String> {
+    check_name(intent)?;
+    match intent.split('/').any(str::is_empty) {
+        true => Err(format!("the intent {} has an empty part between its slashes", quoted(intent))),
+        false => Ok(()),
+    }
+}
