@@ -78,7 +78,7 @@ impl Reader<'_> {
             self.source.default = reference_or_blank(clip);
         }
         if let Some(intents) = get("intents").and_then(Item::table) {
-            intents.entries().for_each(|entry| self.intent(entry));
+            intents.with_nulls().for_each(|entry| self.intent(entry));
         }
         let fps = match get("fps") {
             Some(fps) => Some(frame_rate(fps)),
@@ -124,7 +124,7 @@ impl Reader<'_> {
         for (item, read) in [(clips, clip as fn(Entry) -> MotionSource), (blends, blend)] {
             let Some(table) = item.map(Item::table) else { continue };
             self.source.is_partial |= table.is_none();
-            for entry in table.iter().flat_map(Table::entries) {
+            for entry in table.iter().flat_map(Table::with_nulls) {
                 let motion = Placed { value: read(entry), place: entry.place() };
                 let Some(name) = entry.name() else { continue };
                 if here.insert(name) {
@@ -159,7 +159,7 @@ fn reference(item: Item) -> Option<Reference> {
 }
 
 fn reference_or_blank(item: Item) -> Option<Reference> {
-    if item.shape() == Shape::Text("") { None } else { reference(item) }
+    if matches!(item.shape(), Shape::Text("") | Shape::Nothing) { None } else { reference(item) }
 }
 
 fn clip(Entry { key, value, .. }: Entry) -> MotionSource {

@@ -173,8 +173,10 @@ pub(super) fn check_point(at: f64) -> std::result::Result<(), String> {
 
 pub(super) fn check_intent(intent: &str) -> std::result::Result<(), String> {
     check_name(intent)?;
-    match intent.split('/').any(str::is_empty) {
-        true => Err(format!("the intent {} has an empty part between its slashes", quoted(intent))),
-        false => Ok(()),
-    }
+    // An intent that never matches would fall back without a word.
+    let problem = intent.split('/').find_map(|part| match part {
+        "" => Some("an empty part"),
+        _ => (part.trim() != part).then_some("a space at the start or end of a part"),
+    });
+    problem.map_or(Ok(()), |problem| Err(format!("the intent {} has {problem}", quoted(intent))))
 }

@@ -111,6 +111,28 @@ impl Draft<'_> {
     }
 
     pub fn error(&self, offset: usize, code: &'static str, message: impl Into<String>) {
+        let mut message = message.into();
+        if code == "syntax"
+            && let Some(cause) = pasted_near(&self.lines.text, offset)
+        {
+            message = format!("{message} (this line has {cause})");
+        }
         self.faults.error(&self.lines.place(offset), code, message);
     }
+}
+
+/// What pasting from a web page or a word processor has left near a fault, and is hard to see.
+fn pasted_near(text: &str, offset: usize) -> Option<&'static str> {
+    const REACH: usize = 40;
+    let (before, after) = text.split_at(text.floor_char_boundary(offset));
+    let in_line = |character: &char| *character != '\n';
+    let before = before.chars().rev().take_while(in_line).take(REACH);
+    after.chars().take_while(in_line).take(REACH).chain(before).find_map(|found| match found {
+        '`' => Some("a backtick, as of a Markdown fence"),
+        '\u{2018}'..='\u{201f}' => Some("a curly quote; use straight ones"),
+        '\u{2013}' | '\u{2212}' => Some("a dash that is not a plain minus"),
+        '\u{200b}' | '\u{feff}' => Some("an invisible character"),
+        _ if found.is_whitespace() && !found.is_ascii() => Some("a no-break or wide space"),
+        _ => None,
+    })
 }

@@ -235,7 +235,8 @@ impl<'a> Table<'a> {
         self.with_nulls().filter(|entry| !matches!(entry.value.data(), Data::Null))
     }
 
-    fn with_nulls(&self) -> impl Iterator<Item = Entry<'a>> + Clone + use<'a> {
+    /// Also the keys whose value is `null`, for a table in which the key itself means something.
+    pub fn with_nulls(&self) -> impl Iterator<Item = Entry<'a>> + Clone + use<'a> {
         let table = self.item;
         self.entries.iter().map(move |(key, node)| Entry {
             key: &key.text,

@@ -96,6 +96,19 @@ fn duplicates_and_syntax_faults_come_all_at_once() {
 }
 
 #[test]
+fn a_fault_from_pasted_text_names_its_cause() {
+    for (text, cause) in [
+        ("a =\u{a0}1", "no-break"),
+        ("a = \u{201c}b\u{201d}", "curly quote"),
+        ("{\"a\": \u{2212}1}", "plain minus"),
+        ("```toml\na = 1", "Markdown fence"),
+    ] {
+        let faults = load(text.as_bytes(), |_| Some(())).1;
+        assert!(faults[0].message.contains(cause), "{faults:?}");
+    }
+}
+
+#[test]
 fn deep_nesting_is_refused_on_a_small_stack() {
     let check = || {
         for (start, unit, end) in [
