@@ -4,8 +4,11 @@
 pub mod ability;
 pub mod animset;
 pub mod base;
+pub mod binder;
 pub mod kit;
+pub mod stage;
 pub mod task;
 pub mod text;
 pub mod tree;
 pub mod value;
+pub mod world;

@@ -1,6 +1,10 @@
 //! Time, names, errors, random numbers and containers. Uses no other layer.
 
+pub mod alarms;
+pub mod bits;
 pub mod error;
+pub mod lock;
 pub mod name;
+pub mod pages;
 pub mod random;
 pub mod time;

@@ -1,0 +1,111 @@
+//! A set of indices that is walked in order, and quickly even when it is almost empty.
+
+/// A bit per index, and above those a bit per word that has any set.
+#[derive(Debug, Default)]
+pub struct BitSet {
+    words: Vec<u64>,
+    summary: Vec<u64>,
+}
+
+impl Clone for BitSet {
+    fn clone(&self) -> Self {
+        Self { words: self.words.clone(), summary: self.summary.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.words.clone_from(&source.words);
+        self.summary.clone_from(&source.summary);
+    }
+}
+
+impl BitSet {
+    /// Makes room, so that inserting any index below `len` allocates nothing.
+    pub fn reserve(&mut self, len: u32) {
+        let words = (len as usize).div_ceil(64);
+        if words > self.words.len() {
+            self.words.resize(words, 0);
+            self.summary.resize(words.div_ceil(64), 0);
+        }
+    }
+
+    #[inline]
+    pub fn insert(&mut self, index: u32) {
+        let word = index as usize / 64;
+        if word >= self.words.len() {
+            self.reserve(index + 1);
+        }
+        self.words[word] |= 1 << (index % 64);
+        self.summary[word / 64] |= 1 << (word % 64);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, index: u32) {
+        let word = index as usize / 64;
+        if let Some(bits) = self.words.get_mut(word) {
+            *bits &= !(1 << (index % 64));
+            self.summary[word / 64] &= !(u64::from(*bits == 0) << (word % 64));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.words.fill(0);
+        self.summary.fill(0);
+    }
+
+    /// The members from `first` to the end of the first word that has any: that word's first index,
+    /// and its bits.
+    #[inline]
+    pub fn word_from(&self, first: u32) -> Option<(u32, u64)> {
+        let word = first as usize / 64;
+        let bits = self.words.get(word)? & (!0 << (first % 64));
+        if bits != 0 {
+            return Some((word as u32 * 64, bits));
+        }
+        let mut group = (word + 1) / 64;
+        let mut occupied = self.summary.get(group)? & (!0 << ((word + 1) % 64));
+        while occupied == 0 {
+            group += 1;
+            occupied = *self.summary.get(group)?;
+        }
+        let word = group * 64 + occupied.trailing_zeros() as usize;
+        Some((word as u32 * 64, self.words[word]))
+    }
+
+    pub fn first_from(&self, first: u32) -> Option<u32> {
+        self.word_from(first).map(|(base, bits)| base + bits.trailing_zeros())
+    }
+}
+
+/// The places of the set bits of a word, rising.
+#[inline]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::Random;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn agrees_with_a_tree_set() {
+        let (mut random, mut bits, mut model) = (Random(2), BitSet::default(), BTreeSet::new());
+        for _ in 0..20_000 {
+            let index = random.below(20_000) as u32;
+            if model.len() < 12 {
+                bits.insert(index);
+                model.insert(index);
+            } else if let Some(&next) = model.range(index..).next() {
+                bits.remove(next);
+                model.remove(&next);
+            }
+            let from = random.below(21_000) as u32;
+            assert_eq!(bits.first_from(from), model.range(from..).next().copied());
+        }
+    }
+}

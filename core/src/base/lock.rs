@@ -1,0 +1,26 @@
+//! A mutex that leaves no trace on the threads that use it.
+
+/// For critical sections of a few instructions.
+///
+/// It never parks: parking makes a thread-local with a destructor, which would keep an editor from
+/// unloading the library.
+#[derive(Debug, Default)]
+pub struct BriefLock<T>(parking_lot::Mutex<T>);
+
+impl<T> BriefLock<T> {
+    pub const fn new(value: T) -> Self {
+        Self(parking_lot::Mutex::new(value))
+    }
+
+    pub fn lock(&self) -> parking_lot::MutexGuard<'_, T> {
+        loop {
+            for _ in 0..64 {
+                if let Some(guard) = self.0.try_lock() {
+                    return guard;
+                }
+                std::hint::spin_loop();
+            }
+            std::thread::yield_now();
+        }
+    }
+}

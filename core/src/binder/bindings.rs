@@ -1,0 +1,67 @@
+//! What the clones of a binder share until one of them changes it.
+
+use super::{Binder, State};
+use crate::base::name::Name;
+use crate::stage::{Handle, Instance, User};
+use std::rc::Rc;
+
+pub const MOST_STATES: i32 = State::MAX as i32;
+
+pub type StateFn = extern "C" fn(user: User, binder: Handle, state: i32);
+pub type UpdateFn = extern "C" fn(user: User, binder: Handle, state: i32, dt: f64);
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Callbacks {
+    pub enter: Option<StateFn>,
+    pub update: Option<UpdateFn>,
+    pub exit: Option<StateFn>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Bindings {
+    pub count: State,
+    pub group: u32,
+    /// These two reach only as far as the last state that has been given one.
+    pub callbacks: Vec<Callbacks>,
+    pub names: Vec<Option<Rc<Name>>>,
+}
+
+impl Bindings {
+    #[inline]
+    pub fn callbacks(&self, state: State) -> Callbacks {
+        self.callbacks.get(state as usize).copied().unwrap_or_default()
+    }
+
+    pub fn name(&self, state: State) -> Option<&Rc<Name>> {
+        self.names.get(state as usize)?.as_ref()
+    }
+
+    pub fn set_count(&mut self, count: State) {
+        self.count = count;
+        self.callbacks.truncate(count as usize);
+        self.names.truncate(count as usize);
+    }
+}
+
+/// The entry of a state in a list that is only as long as it has needed to be.
+pub(super) fn entry<T: Default>(list: &mut Vec<T>, state: State) -> &mut T {
+    if list.len() <= state as usize {
+        list.resize_with(state as usize + 1, T::default);
+    }
+    &mut list[state as usize]
+}
+
+impl Instance<'_, Binder> {
+    #[inline]
+    pub(super) fn bindings(self) -> Rc<Bindings> {
+        self.bindings.get().unwrap_or_default()
+    }
+
+    pub(super) fn edit_bindings(self, edit: impl FnOnce(&mut Bindings)) {
+        let mut bindings = self.bindings.replace(None).unwrap_or_default();
+        edit(Rc::make_mut(&mut bindings));
+        self.on_update.set(bindings.callbacks(self.current.get()).update);
+        self.bindings.replace(Some(bindings));
+        self.wake();
+    }
+}

@@ -1,0 +1,175 @@
+//! What a host can ask of a binder. Only `reset` runs a callback.
+
+use super::bindings::{Bindings, entry};
+use super::{Binder, Callbacks, MOST_STATES, NO_STATE, State, UNSET};
+use crate::base::error::{Error, Outcome, Result};
+use crate::base::name::Name;
+use crate::base::time::{Flicks, flicks};
+use crate::stage::{Instance, Pool, User};
+use std::rc::Rc;
+
+fn state_count(count: i32) -> Result<State> {
+    State::try_from(count.max(0)).map_err(|_| {
+        Error::argument(format!("{count} states are too many; a binder has at most {MOST_STATES}"))
+    })
+}
+
+/// Refuses a number that is no binder's state. Another thread can check no more than that.
+pub fn check_state_number(state: i32) -> Result<()> {
+    if !(0..MOST_STATES).contains(&state) {
+        return Err(Error::argument(format!("state {state} is out of range for any binder")));
+    }
+    Ok(())
+}
+
+impl Pool<Binder> {
+    /// `None` if the world is closing.
+    pub fn create_binder(&self, states: i32, user: User) -> Result<Option<Instance<'_, Binder>>> {
+        let bindings = Bindings { count: state_count(states)?, ..Bindings::default() };
+        self.create_sharing(Rc::new(bindings), user)
+    }
+
+    fn create_sharing(
+        &self,
+        shared: Rc<Bindings>,
+        user: User,
+    ) -> Result<Option<Instance<'_, Binder>>> {
+        Ok(self.create(user)?.inspect(|binder| {
+            binder.bindings.replace(Some(shared));
+            binder.begin_afresh();
+        }))
+    }
+}
+
+impl<'w> Instance<'w, Binder> {
+    /// A fresh binder with the same bindings. `None` if this one is leaving.
+    pub fn clone_binder(self, user: User) -> Result<Option<Self>> {
+        if self.is_leaving() {
+            return Ok(None);
+        }
+        self.pool().create_sharing(self.bindings(), user)
+    }
+
+    pub(super) fn begin_afresh(self) {
+        self.current.set(NO_STATE);
+        self.previous.set(UNSET);
+        self.timer_state.set(UNSET);
+        self.pending.set(self.standing_request());
+    }
+
+    /// What is pending when nobody has asked for anything.
+    fn standing_request(self) -> State {
+        if self.previous.get() == UNSET && self.state_count() > 0 { 0 } else { UNSET }
+    }
+
+    #[inline]
+    fn checked(self, state: i32) -> Result<State> {
+        #[cold]
+        fn out_of_range(state: i32, count: i32) -> Error {
+            Error::argument(match count {
+                0 => format!("state {state} is out of range: the binder has no states"),
+                _ => format!("state {state} is out of range: the states are 0 to {}", count - 1),
+            })
+        }
+        match self.state_count() {
+            count if (0..count).contains(&state) => Ok(state as State),
+            count => Err(out_of_range(state, count)),
+        }
+    }
+
+    /// Exits the current state, and begins again with this many. Bindings below that are kept.
+    pub fn reset(self, states: i32) -> Result {
+        let count = state_count(states)?;
+        if !self.is_leaving() {
+            self.cold().set(count);
+        }
+        Ok(self.stop())
+    }
+
+    pub fn bind(self, state: i32, edit: impl FnOnce(&mut Callbacks)) -> Result {
+        let state = self.checked(state)?;
+        Ok(self.unless_leaving(|| self.edit_bindings(|it| edit(entry(&mut it.callbacks, state)))))
+    }
+
+    /// The empty name removes it.
+    pub fn set_state_name(self, state: i32, name: &str) -> Result {
+        let state = self.checked(state)?;
+        let name = (!name.is_empty()).then(|| Rc::new(Name::new(name)));
+        let bindings = self.bindings();
+        let namesake = bindings.names.iter().position(|other| name.is_some() && *other == name);
+        if let (Some(other), Some(name)) = (namesake.filter(|&at| at != state as usize), &name) {
+            return Err(Error::argument(format!("state {other} is already called \"{name}\"")));
+        }
+        drop(bindings);
+        Ok(self.unless_leaving(|| self.edit_bindings(|it| *entry(&mut it.names, state) = name)))
+    }
+
+    pub fn state_name(self, state: i32) -> Result<Option<Rc<Name>>> {
+        Ok(self.bindings().name(self.checked(state)?).cloned())
+    }
+
+    fn ask_for(self, request: State) -> Outcome {
+        self.unless_leaving(|| {
+            self.pending.set(request);
+            self.wake();
+        })
+    }
+
+    pub fn request(self, state: i32) -> Result {
+        let state = self.checked(state)?;
+        Ok(if state == self.current.get() { Outcome::Ignored } else { self.ask_for(state) })
+    }
+
+    pub fn request_after(self, state: i32, seconds: f64) -> Result {
+        let (state, age) = (self.checked(state)?, flicks(seconds, "seconds")?);
+        if self.current.get() == NO_STATE {
+            return Ok(Outcome::Ignored);
+        }
+        Ok(self.unless_leaving(|| {
+            self.timer_state.set(state);
+            self.timer_due.set(age);
+            self.wake();
+        }))
+    }
+
+    pub fn cancel_request(self) -> Outcome {
+        self.ask_for(self.standing_request())
+    }
+
+    pub fn restart(self) -> Outcome {
+        match self.current.get() {
+            NO_STATE => Outcome::Ignored,
+            current => self.ask_for(current),
+        }
+    }
+
+    pub fn exit(self) -> Outcome {
+        self.ask_for(NO_STATE)
+    }
+
+    /// −1 for none.
+    #[inline]
+    pub fn state(self) -> i32 {
+        self.current.get().into()
+    }
+
+    /// −1 for none.
+    pub fn previous_state(self) -> i32 {
+        self.previous.get().max(NO_STATE).into()
+    }
+
+    /// The state that the next update changes to, where −1 is an exit.
+    pub fn pending_state(self) -> Option<i32> {
+        Some(self.pending.get()).filter(|&pending| pending != UNSET).map(i32::from)
+    }
+
+    #[inline]
+    pub fn state_count(self) -> i32 {
+        self.bindings().count.into()
+    }
+
+    #[inline]
+    pub fn time_in_state(self) -> Flicks {
+        if self.current.get() == NO_STATE { 0 } else { self.clock() }
+    }
+}

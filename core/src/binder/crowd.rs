@@ -1,0 +1,88 @@
+//! Many binders at once: the members of a state, and the changes of the last update.
+
+use super::{Binder, NO_STATE, State};
+use crate::base::error::Outcome;
+use crate::stage::{Handle, Instance, Pool};
+use std::cell::{Ref, RefCell};
+
+#[derive(Debug, Clone, Copy)]
+pub struct StateChange {
+    pub handle: Handle,
+    pub id: u32,
+    /// Either is −1 for no state.
+    pub from: i16,
+    pub to: i16,
+}
+
+#[derive(Default)]
+pub struct StateChanges(RefCell<Vec<StateChange>>);
+
+impl StateChanges {
+    pub(super) fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+}
+
+fn list_key(group: u32, state: State) -> u64 {
+    u64::from(group) << 16 | u64::from(state as u16)
+}
+
+impl Pool<Binder> {
+    /// Those made during the latest world update, in order.
+    pub fn state_changes(&self) -> Ref<'_, [StateChange]> {
+        Ref::map(self.common.0.borrow(), Vec::as_slice)
+    }
+
+    /// Visits the binders of a group that are in `state`, by rising id.
+    #[inline]
+    pub fn each_in_state<'w>(
+        &'w self,
+        group: u32,
+        state: i32,
+        visit: impl FnMut(Instance<'w, Binder>),
+    ) {
+        let Ok(state @ 0..) = State::try_from(state) else { return };
+        let is_member = |it: Instance<'_, Binder>| it.current.get() == state && it.group() == group;
+        self.each_member(list_key(group, state), is_member, visit);
+    }
+}
+
+impl Instance<'_, Binder> {
+    pub fn group(self) -> u32 {
+        self.bindings().group
+    }
+
+    /// Tells one kind of binder from another in the lists of members. Clones inherit it.
+    pub fn set_group(self, group: u32) -> Outcome {
+        self.unless_leaving(|| {
+            let state = self.current.get();
+            self.move_between_lists(self.group(), state, NO_STATE);
+            self.edit_bindings(|bindings| bindings.group = group);
+            self.move_between_lists(group, NO_STATE, state);
+        })
+    }
+
+    #[inline]
+    pub(super) fn move_between_lists(self, group: u32, from: State, to: State) {
+        if from != NO_STATE {
+            self.quit_members(list_key(group, from));
+        }
+        if to != NO_STATE {
+            self.join_members(list_key(group, to));
+        }
+    }
+
+    #[inline]
+    pub(super) fn record_change(self, from: State, to: State) {
+        if !self.stage().calendar.is_updating() {
+            return;
+        }
+        let mut changes = self.pool().common.0.borrow_mut();
+        if changes.len() == changes.capacity() {
+            // A whole crowd enters its first state at once; doubling would waste as much again.
+            let more = (changes.len() / 4).max(64);
+            changes.reserve_exact(more);
+        }
+        changes.push(StateChange { handle: self.handle(), id: self.id(), from, to });
+    }
+}

@@ -1,0 +1,156 @@
+//! A binder's update, and its part in sleep and the hash.
+
+use super::crowd::StateChanges;
+use super::{Binder, NO_STATE, State, UNSET};
+use crate::base::time::{Flicks, NEVER, seconds};
+use crate::stage::{Inspector, Instance, Kind, Part, Plan};
+use std::cell::Cell;
+
+impl Part for Binder {
+    const KIND: Kind = Kind::Binder;
+    /// The number of states that a deferred reset asks for.
+    type Cold = Cell<State>;
+    type Common = StateChanges;
+
+    fn mirror_common(changes: &StateChanges, _: &StateChanges) {
+        changes.clear();
+    }
+
+    fn begin_update(changes: &StateChanges) {
+        changes.clear();
+    }
+
+    #[inline(always)]
+    fn step(this: Instance<'_, Self>, dt: Flicks) {
+        if this.pending.get() != UNSET {
+            this.change_state(dt);
+            if this.is_leaving() {
+                return;
+            }
+        }
+        Self::step_steadily(this, seconds(dt));
+        Self::after_steady_step(this);
+    }
+
+    #[inline(always)]
+    fn step_steadily(this: Instance<'_, Self>, dt: f64) {
+        if let Some(on_update) = this.on_update.get() {
+            on_update(this.user(), this.handle(), this.state(), dt);
+        }
+    }
+
+    #[inline(always)]
+    fn after_steady_step(this: Instance<'_, Self>) {
+        if this.timer_state.get() != UNSET {
+            this.check_timer();
+        }
+    }
+
+    #[inline]
+    fn plan(this: Instance<'_, Self>) -> Plan {
+        if this.pending.get() != UNSET {
+            return Plan::NEXT_UPDATE;
+        }
+        let due = if this.timer_state.get() == UNSET { NEVER } else { this.timer_due.get() };
+        Plan { every_frame: this.on_update.get().is_some(), due }
+    }
+
+    fn stop(this: Instance<'_, Self>) {
+        Self::finish(this);
+        this.edit_bindings(|bindings| bindings.set_count(this.cold().get()));
+        this.begin_afresh();
+    }
+
+    fn finish(this: Instance<'_, Self>) {
+        if this.current.get() != NO_STATE {
+            this.exit_current();
+            this.make_current(NO_STATE);
+        }
+    }
+
+    fn inspect(this: Instance<'_, Self>, out: &mut Inspector) {
+        let timer = Some(this.timer_state.get()).filter(|&state| state != UNSET);
+        out.field("states", this.state_count());
+        out.field("group", this.group());
+        out.field("state", this.state());
+        out.time("time in state", this.time_in_state());
+        out.field("has been updated", this.previous.get() != UNSET);
+        out.field("previous state", this.previous_state());
+        out.field("pending state", this.pending_state());
+        out.field("timer's state", timer);
+        out.time("timer's age", timer.map_or(NEVER, |_| this.timer_due.get()));
+    }
+
+    fn appearance(this: Instance<'_, Self>) -> u64 {
+        this.state() as u64
+    }
+}
+
+impl Instance<'_, Binder> {
+    #[inline(never)]
+    fn change_state(self, dt: Flicks) {
+        let next = self.pending.replace(UNSET);
+        // The dt belongs to the new state: neither callback sees it.
+        self.shift_clock(-dt);
+        if self.current.get() != NO_STATE {
+            self.exit_current();
+        } else if next == NO_STATE {
+            self.previous.set(self.previous.get().max(NO_STATE));
+            return;
+        }
+        let next = if self.is_leaving() { NO_STATE } else { next };
+        self.shift_clock(-self.clock());
+        if let Some(on_enter) = self.make_current(next).enter {
+            on_enter(self.user(), self.handle(), next.into());
+        }
+        self.shift_clock(dt);
+    }
+
+    #[inline]
+    fn exit_current(self) {
+        let state = self.current.get();
+        self.trace_state("exit", state);
+        let on_exit = self.bindings().callbacks(state).exit;
+        if let Some(on_exit) = on_exit {
+            on_exit(self.user(), self.handle(), state.into());
+        }
+    }
+
+    #[inline]
+    fn make_current(self, next: State) -> super::Callbacks {
+        let (bindings, last) = (self.bindings(), self.current.replace(next));
+        let callbacks = bindings.callbacks(next);
+        self.previous.set(last);
+        self.on_update.set(callbacks.update);
+        self.timer_state.set(UNSET);
+        if self.pending.get() == next {
+            self.pending.set(UNSET);
+        }
+        self.move_between_lists(bindings.group, last, next);
+        self.record_change(last, next);
+        if next != NO_STATE {
+            self.trace_state("enter", next);
+        }
+        callbacks
+    }
+
+    #[inline]
+    fn check_timer(self) {
+        if self.clock() >= self.timer_due.get() {
+            let state = self.timer_state.replace(UNSET);
+            if state != self.current.get() {
+                self.pending.set(state);
+            }
+        }
+    }
+
+    #[inline]
+    fn trace_state(self, kind: &str, state: State) {
+        if let Some(mut record) = self.trace(kind) {
+            match self.bindings().name(state) {
+                Some(name) => record.text("state", name),
+                None => record.text("state", state),
+            };
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! What every instance stands on: its slot, clock, sleep and end, and the world's time, log and
+//! trace. Uses `base`.
+//!
+//! A kind of instance implements [`Part`], is stored in a [`Pool`], and is used as an [`Instance`].
+
+mod calendar;
+mod clock;
+mod identity;
+mod inspect;
+mod instance;
+mod log;
+mod members;
+mod mirror;
+mod part;
+mod pool;
+mod rewind;
+mod sweep;
+mod trace;
+mod users;
+
+pub use calendar::Calendar;
+pub use clock::MOST_FRAMES_PER_UPDATE;
+pub use identity::{Handle, Handles, Key, Kind, Link, SerialHandles};
+pub use inspect::{Inspector, Observable};
+pub use instance::Instance;
+pub use log::{Log, LogLevel, LogSink};
+pub use mirror::{Held, Mirror};
+pub use part::{Part, Plan};
+pub use pool::{AnyPool, Pool};
+pub use rewind::{Change, Difference};
+pub use trace::{Quoted, Record, TRACE_VERSION, Trace, TraceScope, TraceSink};
+pub use users::{Destructor, User};
+
+use crate::base::error::{Error, ErrorKind, Result};
+use std::any::Any;
+use std::cell::{Cell, OnceCell};
+use std::rc::{Rc, Weak};
+
+/// The part of a world that its pools share.
+pub struct Stage {
+    pub calendar: Calendar,
+    pub log: Log,
+    pub trace: Trace,
+    /// The world, for the layers that know its type.
+    pub world: OnceCell<Weak<dyn Any>>,
+    pub handles: Box<dyn Handles>,
+    /// Off, an update visits every instance. Nothing else changes, which lets tests prove it.
+    pub sleep: Cell<bool>,
+    users: users::Users,
+    /// The calls in progress that may run callbacks.
+    depth: Cell<u32>,
+    /// A callback has done something that the running sweep must look at.
+    attention: Cell<bool>,
+    /// Something waits for the outermost call to end.
+    has_chores: Rc<Cell<bool>>,
+    closing: Cell<bool>,
+    teardown: Cell<Option<Box<dyn FnOnce()>>>,
+}
+
+impl Stage {
+    pub fn new(handles: Box<dyn Handles>, seed: u64, log: Option<LogSink>) -> Self {
+        let has_chores = Rc::new(Cell::new(false));
+        Self {
+            calendar: Calendar::new(seed),
+            log: Log::new(log, has_chores.clone()),
+            trace: Trace::new(has_chores.clone()),
+            world: OnceCell::new(),
+            handles,
+            sleep: Cell::new(true),
+            users: users::Users::new(has_chores.clone()),
+            depth: Cell::new(0),
+            attention: Cell::new(false),
+            has_chores,
+            closing: Cell::new(false),
+            teardown: Cell::new(None),
+        }
+    }
+
+    /// Runs work that may call the host.
+    #[inline(always)]
+    pub fn call<R>(&self, work: impl FnOnce() -> R) -> R {
+        self.depth.set(self.depth.get() + 1);
+        let result = work();
+        self.depth.set(self.depth.get() - 1);
+        self.finish_call();
+        result
+    }
+
+    #[inline]
+    pub fn is_in_callback(&self) -> bool {
+        self.depth.get() > 0
+    }
+
+    /// Refuses what needs the whole world at rest.
+    pub fn expect_no_callback(&self) -> Result<()> {
+        if self.is_in_callback() {
+            let message = "called from a callback of this world; call it after that has returned";
+            return Err(Error::new(ErrorKind::Reentrant, message));
+        }
+        Ok(())
+    }
+
+    /// At the end of an outermost call, delivers the log, the trace and the destructors that are
+    /// due. They wait until now so that they, too, may call anything.
+    #[inline]
+    pub fn finish_call(&self) {
+        if self.has_chores.get() && !self.is_in_callback() {
+            self.do_chores();
+        }
+    }
+
+    #[cold]
+    fn do_chores(&self) {
+        self.depth.set(1);
+        while self.has_chores.replace(false) {
+            if let Some(teardown) = self.teardown.take() {
+                teardown();
+            }
+            self.log.deliver();
+            self.trace.deliver();
+            self.users.run_destructors();
+        }
+        self.depth.set(0);
+    }
+
+    /// The world is being destroyed: instances get only the exits that they are owed.
+    #[inline]
+    pub fn is_closing(&self) -> bool {
+        self.closing.get()
+    }
+
+    /// Stops every update in progress.
+    pub fn halt(&self) {
+        self.closing.set(true);
+        self.attention.set(true);
+    }
+
+    /// Halts, and runs `teardown` once no callback is in progress.
+    pub(crate) fn close(&self, teardown: Box<dyn FnOnce()>) {
+        self.halt();
+        self.teardown.set(Some(teardown));
+        self.has_chores.set(true);
+        self.finish_call();
+    }
+
+    /// After a panic: forgets the calls that it cut short.
+    pub fn abandon_calls(&self) {
+        self.depth.set(0);
+        self.calendar.end_update();
+    }
+}

@@ -1,0 +1,304 @@
+//! The storage of one kind of instance: slots that never move, found by local id.
+
+use super::clock::Pace;
+use super::members::Members;
+use super::rewind::{Difference, Sighting};
+use super::users::Owner;
+use super::{Handle, Inspector, Instance, Key, Kind, Link, Mirror, Part, Stage, User};
+use crate::base::alarms::Alarms;
+use crate::base::bits::{BitSet, ones};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::pages::Pages;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub(super) const PAGE: usize = 256;
+const MOST_INSTANCES: usize = PAGE * Pages::<()>::MOST;
+
+pub(super) mod flag {
+    pub const ALIVE: u16 = 1;
+    /// Needs a full step and a new plan. If it is automatic, it is also in the awake set.
+    pub const DUE: u16 = 1 << 1;
+    /// One of its callbacks is running. The update's cursor says so too.
+    pub const BUSY: u16 = 1 << 2;
+    pub const STOPPING: u16 = 1 << 3;
+    pub const DOOMED: u16 = 1 << 4;
+    pub const MANUAL: u16 = 1 << 5;
+    pub const PAUSED: u16 = 1 << 6;
+    /// Created during the update in progress.
+    pub const NEWBORN: u16 = 1 << 7;
+    /// Has a time scale or an update rate.
+    pub const PACED: u16 = 1 << 8;
+
+    pub const LEAVING: u16 = STOPPING | DOOMED;
+    /// The world's time passes it by.
+    pub const STILL: u16 = MANUAL | PAUSED | NEWBORN;
+}
+
+#[derive(Default)]
+pub(super) struct Head {
+    pub handle: Cell<Handle>,
+    pub user: Cell<User>,
+    /// Its own time, less what the world's time adds.
+    pub clock: Cell<i64>,
+    pub birth: Cell<u32>,
+    pub flags: Cell<u16>,
+    pub traced: Cell<bool>,
+}
+
+crate::mirror_fields!(Head { handle, user, clock, birth, flags, traced });
+
+#[derive(Default)]
+#[repr(C, align(64))]
+pub(super) struct Slot<T> {
+    pub head: Head,
+    pub part: T,
+}
+
+pub(super) struct Page<T: Part> {
+    pub slots: Box<[Slot<T>; PAGE]>,
+    pub cold: Box<[T::Cold; PAGE]>,
+}
+
+impl<T: Part> Page<T> {
+    pub fn new() -> Self {
+        /// Built on the heap: a page may be larger than a job's stack.
+        fn column<E: Default>() -> Box<[E; PAGE]> {
+            let entries: Box<[E]> = (0..PAGE).map(|_| E::default()).collect();
+            entries.try_into().unwrap_or_else(|_| unreachable!("it has PAGE entries"))
+        }
+        Self { slots: column(), cold: column() }
+    }
+
+    #[inline]
+    pub fn mirror_entry(&self, at: usize, slot: &Slot<T>, cold: &T::Cold) {
+        self.slots[at].head.mirror(&slot.head);
+        self.slots[at].part.mirror(&slot.part);
+        self.cold[at].mirror(cold);
+    }
+}
+
+pub struct Pool<T: Part> {
+    pub common: T::Common,
+    pub(super) stage: Rc<Stage>,
+    pub(super) pages: Pages<Page<T>>,
+    /// Every id in use is below this.
+    pub(super) len: Cell<u32>,
+    pub(super) count: Cell<u32>,
+    pub(super) alive: RefCell<BitSet>,
+    pub(super) vacant: RefCell<BitSet>,
+    pub(super) awake: RefCell<BitSet>,
+    pub(super) alarms: RefCell<Alarms>,
+    pub(super) newborns: RefCell<Vec<u32>>,
+    /// These two reach only as far as the last instance that has needed one.
+    pub(super) paces: RefCell<Vec<Pace>>,
+    pub(super) owners: RefCell<Vec<Option<Rc<Owner>>>>,
+    pub(super) members: Members,
+    pub(super) before_restore: RefCell<Option<Vec<Sighting>>>,
+    pub(super) blank: Box<(Slot<T>, T::Cold)>,
+}
+
+impl<T: Part> Pool<T> {
+    pub fn new(stage: Rc<Stage>) -> Self {
+        Self {
+            common: T::Common::default(),
+            stage,
+            pages: Pages::default(),
+            len: Cell::new(0),
+            count: Cell::new(0),
+            alive: RefCell::default(),
+            vacant: RefCell::default(),
+            awake: RefCell::default(),
+            alarms: RefCell::default(),
+            newborns: RefCell::default(),
+            paces: RefCell::default(),
+            owners: RefCell::default(),
+            members: Members::default(),
+            before_restore: RefCell::default(),
+            blank: Box::default(),
+        }
+    }
+
+    #[inline]
+    pub fn stage(&self) -> &Stage {
+        &self.stage
+    }
+
+    pub fn count(&self) -> u32 {
+        self.count.get()
+    }
+
+    /// The slot with this id, whether or not anything lives in it.
+    #[inline]
+    pub(super) fn slot(&self, id: u32) -> Option<Instance<'_, T>> {
+        Some(Instance::new(self, self.pages.get(id as usize / PAGE)?, id))
+    }
+
+    #[inline]
+    pub fn at(&self, id: u32) -> Option<Instance<'_, T>> {
+        self.slot(id).filter(|instance| instance.has(flag::ALIVE))
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key) -> Result<Instance<'_, T>> {
+        #[cold]
+        fn gone(kind: Kind) -> Error {
+            Error::new(ErrorKind::Handle, format!("this {} does not exist any more", kind.name()))
+        }
+        self.at(key.id).filter(|found| found.handle() == key.handle).ok_or_else(|| gone(T::KIND))
+    }
+
+    #[inline]
+    pub fn follow(&self, link: Link) -> Option<Instance<'_, T>> {
+        self.at(link.id).filter(|found| found.link() == link)
+    }
+
+    /// Visits every instance by rising id. `visit` must run no callback.
+    #[inline]
+    pub fn each<'w>(&'w self, visit: impl FnMut(Instance<'w, T>)) {
+        self.each_in(&self.alive.borrow(), visit);
+    }
+
+    #[inline]
+    pub(super) fn each_in<'w>(&'w self, ids: &BitSet, mut visit: impl FnMut(Instance<'w, T>)) {
+        let mut first = 0;
+        while let Some((base, bits)) = ids.word_from(first) {
+            let Some(page) = self.pages.get(base as usize / PAGE) else { return };
+            ones(bits).for_each(|bit| visit(Instance::new(self, page, base + bit)));
+            first = base + 64;
+        }
+    }
+
+    /// Refuses a crowd that would not fit, before any of it is made.
+    pub fn expect_room(&self, more: usize) -> Result<()> {
+        if more > MOST_INSTANCES - self.count() as usize {
+            let kind = T::KIND.name();
+            let message =
+                format!("no room for {more} more: a world holds {MOST_INSTANCES} {kind}s");
+            return Err(Error::new(ErrorKind::Full, message));
+        }
+        Ok(())
+    }
+
+    /// A new instance with default fields, at the lowest free id. `None` if the world is closing.
+    pub fn create(&self, user: User) -> Result<Option<Instance<'_, T>>> {
+        if self.stage.is_closing() {
+            return Ok(None);
+        }
+        self.expect_room(1)?;
+        let len = self.len.get();
+        let reused = (self.count() < len).then(|| self.vacant.borrow().first_from(0)).flatten();
+        let id = reused.unwrap_or(len);
+        let Some(handle) = self.stage.handles.issue(T::KIND, id) else {
+            return Err(Error::new(ErrorKind::Full, "the process has run out of handles"));
+        };
+        if reused.is_some() {
+            self.vacant.borrow_mut().remove(id);
+        } else {
+            self.len.set(len + 1);
+            self.alarms.borrow_mut().reserve(len + 1);
+            self.vacant.borrow_mut().reserve(len + 1);
+        }
+        self.count.set(self.count() + 1);
+        self.alive.borrow_mut().insert(id);
+
+        let instance =
+            Instance::new(self, self.pages.get_or_add(id as usize / PAGE, Page::new), id);
+        let (head, calendar) = (instance.head(), &self.stage.calendar);
+        head.handle.set(handle);
+        head.birth.set(calendar.next_birth());
+        if calendar.is_updating() {
+            head.flags.set(flag::ALIVE | flag::NEWBORN);
+            self.newborns.borrow_mut().push(id);
+        } else {
+            head.flags.set(flag::ALIVE);
+            head.clock.set(-calendar.now());
+        }
+        instance.hold_user(user, None);
+        instance.wake();
+        instance.trace("create");
+        Ok(Some(instance))
+    }
+
+    pub(super) fn release(&self, instance: Instance<'_, T>) {
+        let id = instance.id();
+        instance.trace("destroy");
+        self.stage.handles.set_live(instance.handle(), false);
+        instance.hold_user(User::NULL, None);
+        if let Some(pace) = self.paces.borrow_mut().get_mut(id as usize) {
+            *pace = Pace::default();
+        }
+        instance.page.mirror_entry(id as usize % PAGE, &self.blank.0, &self.blank.1);
+        self.alarms.borrow_mut().set(id, crate::base::time::NEVER);
+        self.awake.borrow_mut().remove(id);
+        self.alive.borrow_mut().remove(id);
+        self.vacant.borrow_mut().insert(id);
+        self.count.set(self.count() - 1);
+    }
+}
+
+/// A pool of any kind, as its world uses it.
+pub trait AnyPool: std::any::Any {
+    fn kind(&self) -> Kind;
+    /// Every id in use is below this.
+    fn id_limit(&self) -> u32;
+    fn begin_update(&self);
+    /// Steps what is awake, by rising id.
+    fn sweep(&self);
+    fn end_update(&self);
+    /// Destroys everything, by falling id.
+    fn clear(&self);
+    /// Returns whether anything lives at `id`.
+    fn inspect(&self, id: u32, out: &mut Inspector) -> bool;
+    fn remember_appearances(&self);
+    /// `source` is a pool of the same kind.
+    fn mirror_pool(&self, source: &dyn AnyPool);
+    fn differences(&self, visit: &mut dyn FnMut(Difference));
+}
+
+impl<T: Part> AnyPool for Pool<T> {
+    fn kind(&self) -> Kind {
+        T::KIND
+    }
+
+    fn id_limit(&self) -> u32 {
+        self.len.get()
+    }
+
+    fn begin_update(&self) {
+        T::begin_update(&self.common);
+    }
+
+    fn sweep(&self) {
+        self.sweep_awake();
+    }
+
+    fn end_update(&self) {
+        for id in self.newborns.borrow_mut().drain(..) {
+            if let Some(instance) = self.at(id) {
+                instance.repace(|flags, _| *flags &= !flag::NEWBORN);
+            }
+        }
+    }
+
+    fn clear(&self) {
+        (0..self.len.get()).rev().filter_map(|id| self.at(id)).for_each(Instance::end);
+    }
+
+    fn inspect(&self, id: u32, out: &mut Inspector) -> bool {
+        self.at(id).map(|instance| instance.inspect(out)).is_some()
+    }
+
+    fn remember_appearances(&self) {
+        self.remember_sightings();
+    }
+
+    fn mirror_pool(&self, source: &dyn AnyPool) {
+        let source: &dyn std::any::Any = source;
+        self.mirror(source.downcast_ref().expect("both worlds list their pools in one order"));
+    }
+
+    fn differences(&self, visit: &mut dyn FnMut(Difference)) {
+        self.each_difference(visit);
+    }
+}

@@ -1,0 +1,117 @@
+//! Copying a pool to or from a snapshot, and what a restore has changed.
+
+use super::pool::{PAGE, Page};
+use super::{Handle, Instance, Kind, Mirror, Part, Pool, User};
+use std::rc::Rc;
+
+/// An instance as the host last saw it before a restore. The default is a vacant slot.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sighting {
+    handle: Handle,
+    /// Null if it has a destructor, which the restore may have run.
+    user: User,
+    appearance: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    Appeared,
+    Vanished,
+    Changed,
+}
+
+/// An instance that is not as it was just before the latest restore.
+#[derive(Debug, Clone, Copy)]
+pub struct Difference {
+    pub kind: Kind,
+    pub handle: Handle,
+    pub user: User,
+    pub change: Change,
+}
+
+impl<T: Part> Mirror for Pool<T> {
+    fn mirror(&self, source: &Self) {
+        let used = self.len.get().max(source.len.get()) as usize;
+        for number in 0..used.div_ceil(PAGE) {
+            let page = self.pages.get_or_add(number, Page::new);
+            let theirs = source.pages.get(number);
+            for at in 0..PAGE.min(used - number * PAGE) {
+                let (slot, cold) = match theirs {
+                    Some(theirs) => (&theirs.slots[at], &theirs.cold[at]),
+                    None => (&self.blank.0, &self.blank.1),
+                };
+                let (before, after) = (page.slots[at].head.handle.get(), slot.head.handle.get());
+                if before != after {
+                    self.swap_handles(before, after);
+                }
+                page.mirror_entry(at, slot, cold);
+            }
+        }
+        self.len.mirror(&source.len);
+        self.count.mirror(&source.count);
+        self.alive.mirror(&source.alive);
+        self.vacant.mirror(&source.vacant);
+        self.awake.mirror(&source.awake);
+        self.alarms.mirror(&source.alarms);
+        self.paces.mirror(&source.paces);
+        self.mirror_owners(source);
+        self.members.mark_stale();
+        T::mirror_common(&self.common, &source.common);
+    }
+}
+
+impl<T: Part> Pool<T> {
+    #[cold]
+    fn swap_handles(&self, before: Handle, after: Handle) {
+        for (handle, live) in [(before, false), (after, true)] {
+            if handle != Handle::NULL {
+                self.stage.handles.set_live(handle, live);
+            }
+        }
+    }
+
+    fn mirror_owners(&self, source: &Self) {
+        let (mut ours, theirs) = (self.owners.borrow_mut(), source.owners.borrow());
+        ours.resize(theirs.len(), None);
+        for (ours, theirs) in ours.iter_mut().zip(theirs.iter()) {
+            if ours.as_ref().map(Rc::as_ptr) != theirs.as_ref().map(Rc::as_ptr) {
+                ours.clone_from(theirs);
+            }
+        }
+    }
+
+    pub(super) fn remember_sightings(&self) {
+        let mut sightings = self.before_restore.borrow_mut();
+        let sightings = sightings.get_or_insert_default();
+        sightings.clear();
+        sightings.resize(self.len.get() as usize, Sighting::default());
+        self.each(|instance| {
+            sightings[instance.id() as usize] = Sighting {
+                handle: instance.handle(),
+                user: if instance.has_destructor() { User::NULL } else { instance.user() },
+                appearance: T::appearance(instance),
+            };
+        });
+    }
+
+    pub(super) fn each_difference(&self, visit: &mut dyn FnMut(Difference)) {
+        let Some(sightings) = &*self.before_restore.borrow() else { return };
+        let mut report =
+            |handle, user, change| visit(Difference { kind: T::KIND, handle, user, change });
+        for id in 0..self.len.get().max(sightings.len() as u32) {
+            let before = sightings.get(id as usize).copied().unwrap_or_default();
+            let now = self.at(id);
+            let is_same = now.map_or(Handle::NULL, Instance::handle) == before.handle;
+            if !is_same && before.handle != Handle::NULL {
+                report(before.handle, before.user, Change::Vanished);
+            }
+            match now {
+                Some(now) if !is_same => report(now.handle(), now.user(), Change::Appeared),
+                Some(now) if T::appearance(now) != before.appearance => {
+                    report(now.handle(), now.user(), Change::Changed);
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The recording of a trace: lines of JSON, into a bounded buffer or a callback.
+
+use super::Calendar;
+use crate::base::time::seconds;
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::VecDeque;
+use std::ffi::CStr;
+use std::fmt::{Display, Write};
+use std::rc::Rc;
+
+pub const TRACE_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TraceScope {
+    All,
+    /// Only the instances that are marked as traced.
+    Chosen,
+}
+
+pub enum TraceSink {
+    /// Keeps the latest lines that fit in this many bytes.
+    Buffer(usize),
+    /// Gets each line, without its line end, when the outermost call ends.
+    Callback(Rc<dyn Fn(&CStr)>),
+}
+
+pub struct Trace {
+    scope: Cell<Option<TraceScope>>,
+    tape: RefCell<Tape>,
+    has_chores: Rc<Cell<bool>>,
+}
+
+#[derive(Default)]
+struct Tape {
+    sink: Option<TraceSink>,
+    /// The record being written.
+    line: String,
+    lines: VecDeque<u8>,
+    dropped: u64,
+}
+
+impl Tape {
+    fn commit_line(&mut self) {
+        self.line.push('\n');
+        if let Some(TraceSink::Buffer(capacity)) = self.sink {
+            while self.lines.len() + self.line.len() > capacity {
+                self.dropped += 1;
+                let Some(end) = self.lines.iter().position(|&byte| byte == b'\n') else { return };
+                self.lines.drain(..=end);
+            }
+        }
+        self.lines.extend(self.line.as_bytes());
+    }
+}
+
+fn first_line(dropped: u64) -> String {
+    format!(r#"{{"kind":"trace","format":{TRACE_VERSION},"dropped":{dropped}}}"#)
+}
+
+impl Trace {
+    pub(super) fn new(has_chores: Rc<Cell<bool>>) -> Self {
+        Self { scope: Cell::new(None), tape: RefCell::default(), has_chores }
+    }
+
+    /// `None` while nothing is recorded.
+    #[inline]
+    pub fn scope(&self) -> Option<TraceScope> {
+        self.scope.get()
+    }
+
+    /// Begins a new trace, in place of any other.
+    pub(crate) fn start(&self, scope: TraceScope, sink: TraceSink) {
+        let mut tape = Tape::default();
+        match sink {
+            TraceSink::Buffer(capacity) => tape.lines.reserve_exact(capacity),
+            TraceSink::Callback(_) => {
+                tape.line = first_line(0);
+                tape.commit_line();
+                self.has_chores.set(true);
+            }
+        }
+        self.tape.replace(Tape { sink: Some(sink), ..tape });
+        self.scope.set(Some(scope));
+    }
+
+    /// What was recorded can still be read.
+    pub(crate) fn stop(&self) {
+        self.scope.set(None);
+    }
+
+    /// The buffer as a whole trace file. `None` if no trace has gone to a buffer.
+    pub fn text(&self) -> Option<String> {
+        let mut tape = self.tape.borrow_mut();
+        matches!(tape.sink, Some(TraceSink::Buffer(_))).then(|| {
+            first_line(tape.dropped) + "\n" + &String::from_utf8_lossy(tape.lines.make_contiguous())
+        })
+    }
+
+    #[cold]
+    pub fn begin(&self, calendar: &Calendar, kind: &str) -> Record<'_> {
+        let mut tape = self.tape.borrow_mut();
+        tape.line.clear();
+        let _ = write!(tape.line, r#"{{"frame":{}"#, calendar.frame());
+        if matches!(tape.sink, Some(TraceSink::Callback(_))) {
+            self.has_chores.set(true);
+        }
+        let mut record = Record(tape);
+        record.number("time", seconds(calendar.now())).text("kind", kind);
+        record
+    }
+
+    pub(super) fn deliver(&self) {
+        let mut line = Vec::new();
+        loop {
+            let mut tape = self.tape.borrow_mut();
+            let Some(TraceSink::Callback(sink)) = &tape.sink else { return };
+            let sink = sink.clone();
+            let Some(end) = tape.lines.iter().position(|&byte| byte == b'\n') else { return };
+            line.clear();
+            line.extend(tape.lines.drain(..=end));
+            line[end] = 0;
+            drop(tape);
+            sink(CStr::from_bytes_with_nul(&line).unwrap_or_default());
+        }
+    }
+}
+
+/// One line being written. It is complete when dropped, which must be before any callback runs.
+pub struct Record<'w>(RefMut<'w, Tape>);
+
+impl Record<'_> {
+    pub fn text(&mut self, key: &str, value: impl Display) -> &mut Self {
+        self.json(key, Quoted(value))
+    }
+
+    pub fn integer(&mut self, key: &str, value: impl Into<i128>) -> &mut Self {
+        self.json(key, value.into())
+    }
+
+    /// JSON has no infinity and no NaN: they are written as `null`.
+    pub fn number(&mut self, key: &str, value: f64) -> &mut Self {
+        if value.is_finite() { self.json(key, value) } else { self.json(key, "null") }
+    }
+
+    /// `value` prints as JSON, on one line.
+    pub fn json(&mut self, key: &str, value: impl Display) -> &mut Self {
+        let _ = write!(self.0.line, ",{}:{value}", Quoted(key));
+        self
+    }
+}
+
+impl Drop for Record<'_> {
+    fn drop(&mut self) {
+        self.0.line.push('}');
+        self.0.commit_line();
+    }
+}
+
+/// Prints its content as a JSON string.
+pub struct Quoted<T>(pub T);
+
+impl<T: Display> Display for Quoted<T> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        struct Escaping<'a, 'b>(&'a mut std::fmt::Formatter<'b>);
+
+        impl Write for Escaping<'_, '_> {
+            fn write_str(&mut self, text: &str) -> std::fmt::Result {
+                text.chars().try_for_each(|letter| match letter {
+                    '"' | '\\' => write!(self.0, "\\{letter}"),
+                    _ if letter.is_control() => write!(self.0, "\\u{:04x}", letter as u32),
+                    _ => self.0.write_char(letter),
+                })
+            }
+        }
+
+        out.write_char('"')?;
+        write!(Escaping(out), "{}", self.0)?;
+        out.write_char('"')
+    }
+}

@@ -1,0 +1,104 @@
+//! The host's `user` pointers, and when their destructors run.
+
+use super::{Instance, Part};
+use crate::base::error::Outcome;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, VecDeque};
+use std::ffi::c_void;
+use std::rc::{Rc, Weak};
+
+/// Handed back to the host, and never looked into.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct User(pub *mut c_void);
+
+impl User {
+    pub const NULL: Self = Self(std::ptr::null_mut());
+}
+
+pub type Destructor = extern "C" fn(User);
+
+/// Shared by the instances and snapshots that hold one pointer. The last to go makes it due.
+pub(super) struct Owner {
+    user: User,
+    destructor: Cell<Destructor>,
+    ledger: Rc<Ledger>,
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.ledger.due.borrow_mut().push_back((self.user, self.destructor.get()));
+        self.ledger.has_chores.set(true);
+    }
+}
+
+struct Ledger {
+    due: RefCell<VecDeque<(User, Destructor)>>,
+    has_chores: Rc<Cell<bool>>,
+}
+
+pub(super) struct Users {
+    /// An entry stays until its destructor has run.
+    owners: RefCell<BTreeMap<User, Weak<Owner>>>,
+    ledger: Rc<Ledger>,
+}
+
+impl Users {
+    pub fn new(has_chores: Rc<Cell<bool>>) -> Self {
+        let ledger = Rc::new(Ledger { due: RefCell::default(), has_chores });
+        Self { owners: RefCell::default(), ledger }
+    }
+
+    /// A share in the pointer, if it has a destructor already or gets one now.
+    fn share(&self, user: User, mut destructor: Option<Destructor>) -> Option<Rc<Owner>> {
+        let mut owners = self.owners.borrow_mut();
+        if let Some(known) = owners.get(&user) {
+            if let Some(owner) = known.upgrade() {
+                owner.destructor.set(destructor.unwrap_or(owner.destructor.get()));
+                return Some(owner);
+            }
+            // Its last holder went earlier in this call, and the destructor has not run yet.
+            let mut due = self.ledger.due.borrow_mut();
+            let reprieved =
+                due.iter().position(|entry| entry.0 == user).and_then(|at| due.remove(at));
+            destructor = destructor.or(reprieved.map(|entry| entry.1));
+        }
+        let destructor = Cell::new(destructor.filter(|_| user != User::NULL)?);
+        let owner = Rc::new(Owner { user, destructor, ledger: self.ledger.clone() });
+        owners.insert(user, Rc::downgrade(&owner));
+        Some(owner)
+    }
+
+    pub fn run_destructors(&self) {
+        loop {
+            let Some((user, destructor)) = self.ledger.due.borrow_mut().pop_front() else { return };
+            self.owners.borrow_mut().remove(&user);
+            destructor(user);
+        }
+    }
+}
+
+impl<T: Part> Instance<'_, T> {
+    /// The destructor runs once, when no instance and no snapshot of this world holds the pointer.
+    pub fn set_user(self, user: User, destructor: Option<Destructor>) -> Outcome {
+        let outcome = self.unless_leaving(|| self.hold_user(user, destructor));
+        self.stage().finish_call();
+        outcome
+    }
+
+    pub(super) fn hold_user(self, user: User, destructor: Option<Destructor>) {
+        self.head().user.set(user);
+        let owner = self.stage().users.share(user, destructor);
+        let (mut owners, at) = (self.pool().owners.borrow_mut(), self.id() as usize);
+        if owner.is_some() && owners.len() <= at {
+            owners.resize(at + 1, None);
+        }
+        if let Some(held) = owners.get_mut(at) {
+            *held = owner;
+        }
+    }
+
+    pub(super) fn has_destructor(self) -> bool {
+        self.pool().owners.borrow().get(self.id() as usize).is_some_and(Option::is_some)
+    }
+}

@@ -1,0 +1,76 @@
+//! What other threads post to a world, and its delivery.
+
+use super::World;
+use crate::base::error::{Error, ErrorKind, Outcome, Result};
+use crate::base::lock::BriefLock;
+use crate::stage::Key;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Delivering one only records and wakes: it runs no callback.
+pub enum Letter {
+    Request { binder: Key, state: i32 },
+}
+
+pub struct Mailbox {
+    letters: BriefLock<Vec<Letter>>,
+    has_letters: AtomicBool,
+    capacity: usize,
+}
+
+impl Mailbox {
+    pub(super) fn new(capacity: usize) -> Self {
+        Self { letters: BriefLock::default(), has_letters: AtomicBool::new(false), capacity }
+    }
+
+    pub fn post(&self, letter: Letter) -> Result {
+        let mut letters = self.letters.lock();
+        if letters.len() < self.capacity {
+            letters.push(letter);
+            self.has_letters.store(true, Ordering::Release);
+            return Ok(Outcome::Done);
+        }
+        drop(letters);
+        let message = format!(
+            "the mailbox is full at {} posts; update the world, or raise mailbox_capacity",
+            self.capacity
+        );
+        Err(Error::new(ErrorKind::Full, message))
+    }
+}
+
+impl World {
+    #[inline]
+    pub fn deliver_mail_if_outermost(&self) {
+        if self.mailbox.has_letters.load(Ordering::Acquire) && !self.stage.is_in_callback() {
+            self.deliver_mail();
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn deliver_mail(&self) {
+        if !self.mailbox.has_letters.load(Ordering::Acquire) {
+            return;
+        }
+        let mut mailbag = self.mailbag.borrow_mut();
+        {
+            let mut letters = self.mailbox.letters.lock();
+            std::mem::swap(&mut *letters, &mut mailbag);
+            self.mailbox.has_letters.store(false, Ordering::Relaxed);
+        }
+        mailbag.drain(..).for_each(|letter| self.deliver(letter));
+    }
+
+    /// A letter for an instance that has gone is dropped.
+    fn deliver(&self, letter: Letter) {
+        match letter {
+            Letter::Request { binder, state } => {
+                if let Ok(binder) = self.binders.get(binder)
+                    && let Err(error) = binder.request(state)
+                {
+                    let message = format_args!("{binder}: a posted request was dropped: {error}");
+                    self.stage.log.warn("posted request", state as u64, message);
+                }
+            }
+        }
+    }
+}

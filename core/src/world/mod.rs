@@ -1,0 +1,152 @@
+//! A world: the pools of all parts, their order in an update, mail, snapshots and the hash.
+//! Uses every layer but `kit`.
+
+mod compare;
+mod mail;
+mod pools;
+mod snapshot;
+
+pub use mail::{Letter, Mailbox};
+pub use pools::{Pools, Resident};
+
+use crate::base::error::{Error, Outcome, Result};
+use crate::base::time::{Speed, flicks};
+use crate::stage::{Handles, Instance, LogSink, Part, SerialHandles, Stage, TraceScope, TraceSink};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub const MOST_LETTERS: usize = 1 << 24;
+pub const MOST_TRACE_BYTES: usize = 1 << 30;
+
+pub struct WorldOptions {
+    /// Seeds the generators of instances that are not given a seed of their own.
+    pub seed: u64,
+    pub mailbox_capacity: usize,
+    pub log: Option<LogSink>,
+    pub handles: Box<dyn Handles>,
+}
+
+impl Default for WorldOptions {
+    fn default() -> Self {
+        Self { seed: 0, mailbox_capacity: 4096, log: None, handles: Box::new(SerialHandles) }
+    }
+}
+
+/// Dereferences to its [`Pools`]. Dropping it runs no exit: call [`World::destroy`] first.
+pub struct World {
+    pools: Pools,
+    mailbox: Arc<Mailbox>,
+    /// The mail being delivered, kept for its memory.
+    mailbag: RefCell<Vec<Letter>>,
+    snapshots: snapshot::Snapshots,
+}
+
+impl std::ops::Deref for World {
+    type Target = Pools;
+
+    #[inline(always)]
+    fn deref(&self) -> &Pools {
+        &self.pools
+    }
+}
+
+impl World {
+    pub fn new(options: WorldOptions) -> Result<Rc<Self>> {
+        let capacity = options.mailbox_capacity;
+        if !(1..=MOST_LETTERS).contains(&capacity) {
+            let message = format!("mailbox_capacity is {capacity}; it must be 1 to {MOST_LETTERS}");
+            return Err(Error::argument(message));
+        }
+        let world = Rc::new(Self {
+            pools: Pools::new(Stage::new(options.handles, options.seed, options.log)),
+            mailbox: Arc::new(Mailbox::new(capacity)),
+            mailbag: RefCell::default(),
+            snapshots: snapshot::Snapshots::default(),
+        });
+        let weak = Rc::downgrade(&world);
+        world.stage.world.get_or_init(|| weak);
+        Ok(world)
+    }
+
+    /// The world that `stage` belongs to. A snapshot's stage has none.
+    pub fn of(stage: &Stage) -> Option<Rc<Self>> {
+        stage.world.get()?.upgrade()?.downcast().ok()
+    }
+
+    /// Any thread may keep this, and post to it.
+    pub fn mailbox(&self) -> &Arc<Mailbox> {
+        &self.mailbox
+    }
+
+    /// Delivers the mail, and advances every instance that is neither manual nor paused.
+    pub fn update(&self, dt: f64) -> Result {
+        let (stage, dt) = (&self.stage, flicks(dt, "dt")?);
+        stage.expect_no_callback()?;
+        if stage.is_closing() {
+            return Ok(Outcome::Ignored);
+        }
+        let time = stage.calendar.after(dt)?;
+        stage.call(|| {
+            self.deliver_mail();
+            stage.calendar.begin_update(time);
+            self.all().iter().for_each(|pool| pool.begin_update());
+            self.all().iter().for_each(|pool| pool.sweep());
+            stage.calendar.end_update();
+            self.all().iter().for_each(|pool| pool.end_update());
+        });
+        Ok(Outcome::Done)
+    }
+
+    /// Advances one instance of this world, on top of any other time that it gets.
+    #[inline(always)]
+    pub fn update_one<T: Part>(&self, instance: Instance<'_, T>, dt: f64) -> Result {
+        let dt = flicks(dt, "dt")?;
+        if !instance.accepts_update(dt)? {
+            return Ok(Outcome::Ignored);
+        }
+        self.deliver_mail_if_outermost();
+        Ok(instance.update(dt))
+    }
+
+    /// Applies from the next update on.
+    pub fn set_time_scale(&self, scale: f64) -> Result {
+        let scale = Speed::new(scale, "the time scale")?;
+        Ok(self.unless_closing(|| self.stage.calendar.set_scale(scale)))
+    }
+
+    pub fn start_trace(&self, scope: TraceScope, sink: TraceSink) -> Result {
+        if let TraceSink::Buffer(bytes @ (0 | MOST_TRACE_BYTES..)) = sink {
+            let message =
+                format!("a trace buffer of {bytes} bytes; it must be above 0 and below 1 GiB");
+            return Err(Error::argument(message));
+        }
+        Ok(self.unless_closing(|| self.stage.call(|| self.stage.trace.start(scope, sink))))
+    }
+
+    pub fn stop_trace(&self) -> Outcome {
+        self.unless_closing(|| self.stage.trace.stop())
+    }
+
+    fn unless_closing(&self, change: impl FnOnce()) -> Outcome {
+        if self.stage.is_closing() {
+            return Outcome::Ignored;
+        }
+        change();
+        Outcome::Done
+    }
+
+    /// Ends every instance and snapshot: now, or once the outermost call has returned.
+    pub fn destroy(self: &Rc<Self>) -> Outcome {
+        self.unless_closing(|| self.tear_down())
+    }
+
+    /// The same, for a world that a panic has halted.
+    pub fn tear_down(self: &Rc<Self>) {
+        let world = self.clone();
+        self.stage.close(Box::new(move || {
+            world.destruction_order().iter().for_each(|pool| pool.clear());
+            world.destroy_snapshots();
+        }));
+    }
+}

@@ -1,0 +1,93 @@
+//! Exact copies of a world in memory, for rollback.
+
+use super::{Pools, World};
+use crate::base::error::{Error, ErrorKind, Outcome, Result};
+use crate::stage::{Difference, Handle, Key, Kind, Mirror, SerialHandles, Stage};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+type Snapshot = (Handle, Rc<Pools>);
+
+/// Indexed by local id.
+#[derive(Default)]
+pub(super) struct Snapshots(RefCell<Vec<Option<Snapshot>>>);
+
+impl Mirror for Pools {
+    fn mirror(&self, source: &Self) {
+        self.stage.calendar.mirror(&source.stage.calendar);
+        for (ours, theirs) in self.all().into_iter().zip(source.all()) {
+            ours.mirror_pool(theirs);
+        }
+    }
+}
+
+impl World {
+    /// The copy, to be read. It runs no callback.
+    pub fn snapshot(&self, key: Key) -> Result<Rc<Pools>> {
+        match self.snapshots.0.borrow().get(key.id as usize) {
+            Some(Some((handle, pools))) if *handle == key.handle => Ok(pools.clone()),
+            _ => Err(Error::new(ErrorKind::Handle, "this snapshot does not exist any more")),
+        }
+    }
+
+    pub fn create_snapshot(&self) -> Result<Key> {
+        self.stage.expect_no_callback()?;
+        let mut snapshots = self.snapshots.0.borrow_mut();
+        let at = snapshots.iter().position(Option::is_none).unwrap_or(snapshots.len());
+        let Some(handle) = self.stage.handles.issue(Kind::Snapshot, at as u32) else {
+            return Err(Error::new(ErrorKind::Full, "the process has run out of handles"));
+        };
+        let copy = Pools::new(Stage::new(Box::new(SerialHandles), 0, None));
+        copy.mirror(self);
+        if at == snapshots.len() {
+            snapshots.push(None);
+        }
+        snapshots[at] = Some((handle, Rc::new(copy)));
+        Ok(Key { handle, id: at as u32 })
+    }
+
+    pub fn retake_snapshot(&self, key: Key) -> Result {
+        let copy = self.snapshot(key)?;
+        self.stage.expect_no_callback()?;
+        self.stage.call(|| copy.mirror(self));
+        Ok(Outcome::Done)
+    }
+
+    /// Runs no enter and no exit.
+    pub fn restore_snapshot(&self, key: Key) -> Result {
+        let (copy, stage) = (self.snapshot(key)?, &self.stage);
+        stage.expect_no_callback()?;
+        stage.call(|| {
+            let from = stage.calendar.frame();
+            self.all().iter().for_each(|pool| pool.remember_appearances());
+            self.pools.mirror(&copy);
+            if stage.trace.scope().is_some() {
+                stage.trace.begin(&stage.calendar, "restore").integer("from", from);
+            }
+        });
+        Ok(Outcome::Done)
+    }
+
+    pub fn destroy_snapshot(&self, key: Key) -> Result {
+        self.snapshot(key)?;
+        Ok(self.unless_closing(|| self.stage.call(|| self.discard_snapshot(key.id as usize))))
+    }
+
+    pub(super) fn destroy_snapshots(&self) {
+        let count = self.snapshots.0.borrow().len();
+        (0..count).rev().for_each(|at| self.discard_snapshot(at));
+    }
+
+    fn discard_snapshot(&self, at: usize) {
+        let taken = self.snapshots.0.borrow_mut()[at].take();
+        if let Some((handle, _)) = taken {
+            self.stage.handles.set_live(handle, false);
+        }
+    }
+
+    /// Compares the world as it is now with how it looked just before the latest restore. So after
+    /// a restore and a replay, this gives the net change.
+    pub fn each_difference(&self, mut visit: impl FnMut(Difference)) {
+        self.all().iter().for_each(|pool| pool.differences(&mut visit));
+    }
+}
