@@ -6,6 +6,7 @@ pub mod animset;
 pub mod base;
 pub mod binder;
 pub mod kit;
+pub mod puppet;
 pub mod stage;
 pub mod task;
 pub mod text;

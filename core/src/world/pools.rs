@@ -1,6 +1,7 @@
 //! The one list of the parts. A part that is added here is updated, snapshotted and hashed.
 
 use crate::binder::Binder;
+use crate::puppet::Puppet;
 use crate::stage::{AnyPool, Part, Pool, Stage};
 use std::rc::Rc;
 
@@ -46,15 +47,16 @@ macro_rules! pools {
 
 // Puppets go last, so that the exits of logic can still read them.
 pools! {
-    binders: Binder;
-    destroyed in the order binders
+    binders: Binder,
+    puppets: Puppet;
+    destroyed in the order binders, puppets
 }
 
 /// Evaluates `$body` with `$pool` as the pool of a [`Kind`](crate::stage::Kind), if it has one.
 #[macro_export]
 macro_rules! with_pool {
     ($pools:expr, $kind:expr, |$pool:ident| $body:expr) => {
-        $crate::with_pool!(@each $pools, $kind, $pool, $body; Binder binders)
+        $crate::with_pool!(@each $pools, $kind, $pool, $body; Binder binders, Puppet puppets)
     };
     (@each $pools:expr, $kind:expr, $pool:ident, $body:expr; $($variant:ident $field:ident),*) => {
         match $kind {

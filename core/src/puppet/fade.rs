@@ -1,0 +1,118 @@
+//! The clips that are fading out.
+
+use crate::animset::{Animset, ClipId};
+use crate::base::time::{Flicks, Fraction, Speed};
+
+pub(super) const MOST_FADING: usize = 4;
+
+/// A clip that is no longer in charge, as it was when the present fade began.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Fading {
+    pub clip: ClipId,
+    pub wraps: bool,
+    pub position: Flicks,
+    pub rate: Speed,
+    pub weight: f64,
+}
+
+impl Fading {
+    #[inline]
+    pub fn position_after(&self, animset: &Animset, time: Flicks) -> Flicks {
+        let length = animset.clip(self.clip).length;
+        match self.position + self.rate.scale(time, &mut Fraction(0)) {
+            position if position >= length && self.wraps && length > 0 => position % length,
+            position => position.min(length),
+        }
+    }
+}
+
+/// One linear fade, from a mix of the outgoing clips to whatever is in charge.
+#[derive(Debug, Clone, Copy)]
+#[repr(C)]
+pub(super) struct Fade {
+    count: usize,
+    pub length: Flicks,
+    pub elapsed: Flicks,
+    /// `elapsed` before the last advance.
+    pub previous: Flicks,
+    outgoing: [Fading; MOST_FADING],
+}
+
+impl Default for Fade {
+    fn default() -> Self {
+        let none =
+            Fading { clip: ClipId(0), wraps: false, position: 0, rate: Speed::ZERO, weight: 0.0 };
+        Self { count: 0, length: 0, elapsed: 0, previous: 0, outgoing: [none; MOST_FADING] }
+    }
+}
+
+impl Fade {
+    /// Their weights sum to 1.
+    #[inline]
+    pub fn outgoing(&self) -> &[Fading] {
+        &self.outgoing[..self.count]
+    }
+
+    /// The weight of what is in charge, `time` from now.
+    #[inline]
+    pub fn progress_after(&self, time: Flicks) -> f64 {
+        if self.count == 0 || self.elapsed + time >= self.length {
+            return 1.0;
+        }
+        (self.elapsed + time) as f64 / self.length as f64
+    }
+
+    #[inline]
+    pub fn pass(&mut self, time: Flicks) {
+        self.elapsed += time;
+        if self.count == 0 || self.elapsed >= self.length {
+            (self.count, self.length, self.elapsed, self.previous) = (0, 0, 0, 0);
+        }
+    }
+
+    /// Makes the whole present pose the outgoing one. `in_charge` has weights that sum to 1.
+    pub fn fold(&mut self, animset: &Animset, in_charge: impl Iterator<Item = Fading>) {
+        let (progress, elapsed) = (self.progress_after(0), self.elapsed);
+        self.retain(|it| {
+            it.position = it.position_after(animset, elapsed);
+            it.weight *= 1.0 - progress;
+            it.weight > 0.0
+        });
+        in_charge.for_each(|it| self.admit(Fading { weight: it.weight * progress, ..it }));
+        self.normalise();
+        (self.length, self.elapsed, self.previous) = (0, 0, 0);
+    }
+
+    /// When there is no room, the faintest goes.
+    fn admit(&mut self, fading: Fading) {
+        if fading.weight <= 0.0 {
+            return;
+        }
+        if self.count < MOST_FADING {
+            self.outgoing[self.count] = fading;
+            self.count += 1;
+        } else if let Some(faintest) =
+            self.outgoing.iter_mut().min_by(|a, b| a.weight.total_cmp(&b.weight))
+            && faintest.weight <= fading.weight
+        {
+            *faintest = fading;
+        }
+    }
+
+    /// Lets `keep` change each outgoing clip, or drop it. Do [`Self::normalise`] afterwards.
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut Fading) -> bool) {
+        let before = std::mem::take(&mut self.count);
+        for at in 0..before {
+            let mut fading = self.outgoing[at];
+            if keep(&mut fading) {
+                self.outgoing[self.count] = fading;
+                self.count += 1;
+            }
+        }
+    }
+
+    pub fn normalise(&mut self) {
+        let total: f64 = self.outgoing().iter().map(|it| it.weight).sum();
+        self.outgoing[..self.count].iter_mut().for_each(|it| it.weight /= total);
+    }
+}

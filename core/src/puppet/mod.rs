@@ -1,0 +1,93 @@
+//! The puppet: owns a character's animation time. Uses `animset`, `stage` and `base`.
+//!
+//! [`playback`] is the rules of time, as plain data. The rest puts it to sleep between events, and
+//! tells the host and the other parts what happened.
+
+mod calls;
+mod crowd;
+mod event;
+mod fade;
+mod layers;
+mod playback;
+mod pose;
+mod reads;
+mod step;
+mod swap;
+mod track;
+
+pub use calls::{LoopOptions, OnceOptions, Play, Start};
+pub use crowd::FrameEvent;
+pub use event::{Event, EventKind, Listener, Relay, ShotId};
+pub use pose::{MOST_POSE_ENTRIES, PoseEntry};
+pub use reads::{Layer, Status};
+
+use crate::animset::Animset;
+use crate::base::random::Random;
+use crate::stage::{Held, Mirror};
+use event::Watcher;
+use playback::Playback;
+use smallvec::SmallVec;
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+/// Its instance's clock is the time that it has slept through, and that [`State`] does not show yet.
+#[derive(Default)]
+pub struct Puppet {
+    /// The frame that [`State`] is up to.
+    settled_frame: Cell<u64>,
+    listener: Held<Listener>,
+}
+
+crate::mirror_fields!(Puppet { settled_frame, listener });
+
+#[derive(Default)]
+pub struct Cold(RefCell<State>);
+
+#[derive(Default)]
+struct State {
+    /// `None` only in a vacant slot.
+    animset: Option<Arc<Animset>>,
+    playback: Playback,
+    /// Of the last advance.
+    events: SmallVec<[Event; 3]>,
+    /// Caused by calls since the last advance, and reported by the next.
+    waiting: SmallVec<[Event; 1]>,
+    /// How often each flag has been raised, by rising flag.
+    totals: SmallVec<[(i32, u64); 3]>,
+    /// One for each blend of the animset.
+    blend_values: SmallVec<[f64; 2]>,
+    watchers: SmallVec<[Watcher; 1]>,
+    random: Random,
+}
+
+impl Mirror for Cold {
+    #[inline]
+    fn mirror(&self, source: &Self) {
+        fn copy<T: Copy, const N: usize>(ours: &mut SmallVec<[T; N]>, theirs: &SmallVec<[T; N]>) {
+            if ours.len() == theirs.len() {
+                ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours = *theirs);
+            } else {
+                ours.clear();
+                ours.extend_from_slice(theirs);
+            }
+        }
+        let State { animset, playback, events, waiting, totals, blend_values, watchers, random } =
+            &mut *self.0.borrow_mut();
+        let source = source.0.borrow();
+        if animset.as_ref().map(Arc::as_ptr) != source.animset.as_ref().map(Arc::as_ptr) {
+            animset.clone_from(&source.animset);
+        }
+        (*playback, *random) = (source.playback, source.random);
+        copy(events, &source.events);
+        copy(waiting, &source.waiting);
+        copy(totals, &source.totals);
+        copy(blend_values, &source.blend_values);
+        copy(watchers, &source.watchers);
+    }
+}
+
+/// A field and not a method, so that the other fields can be changed while it is borrowed.
+#[inline]
+fn animset_of(field: &Option<Arc<Animset>>) -> &Arc<Animset> {
+    field.as_ref().expect("a live puppet has an animset")
+}

@@ -1,0 +1,58 @@
+//! The pose: which clips to show, where, and how strongly.
+
+use super::fade::MOST_FADING;
+use super::playback::Playback;
+use super::step::Sleep;
+use super::track::at_same_phase;
+use crate::animset::{Animset, ClipId};
+use crate::base::time::Flicks;
+
+/// The two clips of a blend, and those fading out.
+pub const MOST_POSE_ENTRIES: usize = 2 + MOST_FADING;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PoseEntry {
+    pub clip: ClipId,
+    /// Before the last advance. Later than `time` if the clip wrapped.
+    pub previous: Flicks,
+    pub time: Flicks,
+    pub weight: f64,
+}
+
+impl Playback {
+    /// The clip in charge comes first. `sleep` is time that has not been settled.
+    #[inline]
+    pub fn pose(&self, animset: &Animset, sleep: Option<Sleep>, mut out: impl FnMut(PoseEntry)) {
+        let scaled = |dt| self.speed.scale(dt, &mut self.fraction.clone());
+        let (before, now) = match sleep {
+            Some(sleep) => (Some(scaled(sleep.earlier)), scaled(sleep.earlier + sleep.last_dt)),
+            None => (None, 0),
+        };
+
+        let mut progress = 0.0;
+        if let Some(track) = self.in_charge() {
+            progress = self.fade.progress_after(now);
+            let previous = before.map_or(self.previous, |time| track.position_after(time));
+            let (clip, time, lighter) = (track.clip, track.position_after(now), self.lighter());
+            let weight = progress * (1.0 - lighter.map_or(0.0, |(_, weight)| weight));
+            out(PoseEntry { clip, previous, time, weight });
+            if let Some((clip, weight)) = lighter {
+                let length = animset.clip(clip).length;
+                let [previous, time] =
+                    [previous, time].map(|it| at_same_phase(it, track.length, length));
+                out(PoseEntry { clip, previous, time, weight: weight * progress });
+            }
+        }
+        if progress < 1.0 {
+            let before = before.map_or(self.fade.previous, |time| self.fade.elapsed + time);
+            for fading in self.fade.outgoing() {
+                out(PoseEntry {
+                    clip: fading.clip,
+                    previous: fading.position_after(animset, before),
+                    time: fading.position_after(animset, self.fade.elapsed + now),
+                    weight: fading.weight * (1.0 - progress),
+                });
+            }
+        }
+    }
+}

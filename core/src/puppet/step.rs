@@ -1,0 +1,215 @@
+//! A puppet's advance: catching up on sleep, moving, and telling everyone what happened.
+
+use super::calls::wait;
+use super::crowd::Common;
+use super::event::{Event, EventKind};
+use super::playback::Playback;
+use super::{Cold, Puppet, State, animset_of};
+use crate::base::time::Flicks;
+use crate::stage::{Inspector, Instance, Kind, Part, Plan};
+
+/// World updates that a puppet has slept through. Nothing happened in them but the passing of time.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sleep {
+    pub earlier: Flicks,
+    pub last_dt: Flicks,
+}
+
+impl Sleep {
+    pub fn settle(self, playback: &mut Playback) {
+        playback.glide(self.earlier);
+        playback.glide(self.last_dt);
+    }
+}
+
+impl Part for Puppet {
+    const KIND: Kind = Kind::Puppet;
+    type Cold = Cold;
+    type Common = Common;
+
+    fn mirror_common(common: &Common, _: &Common) {
+        common.clear_frame();
+    }
+
+    fn begin_update(common: &Common) {
+        common.clear_frame();
+    }
+
+    #[inline]
+    fn step(this: Instance<'_, Self>, dt: Flicks) {
+        let slept = this.clock() - dt;
+        this.mark_settled();
+        {
+            let State { animset, playback, events, waiting, .. } = &mut *this.cold().0.borrow_mut();
+            events.clear();
+            if !waiting.is_empty() {
+                events.extend(waiting.drain(..));
+            }
+            if slept > 0 {
+                playback.glide(slept);
+            }
+            playback.advance(animset_of(animset), dt, &mut |event| events.push(event));
+            if events.is_empty() {
+                return;
+            }
+        }
+        this.announce();
+    }
+
+    #[inline]
+    fn plan(this: Instance<'_, Self>) -> Plan {
+        let state = this.cold().0.borrow();
+        match state.playback.time_to_next_event(animset_of(&state.animset)) {
+            Some(due) if state.waiting.is_empty() => Plan { every_frame: false, due },
+            _ => Plan::NEXT_UPDATE,
+        }
+    }
+
+    #[inline]
+    fn settle(this: Instance<'_, Self>) {
+        if let Some(sleep) = this.sleep() {
+            let mut state = this.cold().0.borrow_mut();
+            sleep.settle(&mut state.playback);
+            state.events.clear();
+        }
+        this.mark_settled();
+    }
+
+    fn skip(this: Instance<'_, Self>) {
+        Self::settle(this);
+        let mut state = this.cold().0.borrow_mut();
+        state.playback.glide(0);
+        state.events.clear();
+    }
+
+    fn finish(this: Instance<'_, Self>) {
+        Self::settle(this);
+        {
+            let State { animset, playback, events, waiting, .. } = &mut *this.cold().0.borrow_mut();
+            playback.stop_shot(animset_of(animset), &mut wait(waiting));
+            playback.close_windows(animset_of(animset), &mut wait(waiting));
+            events.clear();
+            events.extend(waiting.drain(..));
+        }
+        this.announce();
+    }
+
+    fn inspect(this: Instance<'_, Self>, out: &mut Inspector) {
+        this.inspect_state(out);
+    }
+
+    #[inline]
+    fn appearance(this: Instance<'_, Self>) -> u64 {
+        let status = this.status();
+        status.clip.map_or(u64::MAX, |clip| u64::from(clip.0) << 48 | status.time as u64)
+    }
+}
+
+impl Instance<'_, Puppet> {
+    #[inline]
+    pub(super) fn sleep(self) -> Option<Sleep> {
+        if self.is_out_of_updates() || self.settled_frame.get() == self.frame() {
+            return None;
+        }
+        let last_dt = self.latest_dt();
+        Some(Sleep { earlier: self.clock() - last_dt, last_dt })
+    }
+
+    #[inline]
+    fn mark_settled(self) {
+        self.shift_clock(-self.clock());
+        self.settled_frame.set(self.frame());
+    }
+
+    #[inline]
+    fn announce(self) {
+        let is_watched = {
+            let State { animset, events, totals, watchers, .. } = &mut *self.cold().0.borrow_mut();
+            for event in events.iter().filter(|event| event.kind == EventKind::Cue) {
+                let count = u64::from(event.count);
+                match totals.binary_search_by_key(&event.flag, |entry| entry.0) {
+                    Ok(at) => totals[at].1 = totals[at].1.saturating_add(count),
+                    Err(at) => totals.insert(at, (event.flag, count)),
+                }
+            }
+            if self.stage().calendar.is_updating() {
+                self.pool().common.record(self, animset_of(animset), events);
+            }
+            !watchers.is_empty()
+        };
+        if self.is_traced() {
+            self.trace_events();
+        }
+        if is_watched {
+            self.tell_watchers();
+        }
+        if self.listener.get().is_some() {
+            self.tell_listener();
+        }
+    }
+
+    /// The list stands while it is told, though a swap of the animset rewrites its ids.
+    fn event_at(self, at: usize) -> Option<Event> {
+        self.cold().0.borrow().events.get(at).copied()
+    }
+
+    #[cold]
+    fn trace_events(self) {
+        let animset = self.animset();
+        for event in self.events().iter() {
+            let Some(mut record) = self.trace(event.kind.name()) else { return };
+            record.text("clip", event.clip_name(&animset));
+            if matches!(event.kind, EventKind::Cue | EventKind::Closed) {
+                record.text("cue", event.cue_name(&animset)).integer("flag", event.flag);
+            }
+            record.integer("count", event.count).integer("shot", event.shot);
+        }
+    }
+
+    #[inline(never)]
+    fn tell_watchers(self) {
+        for event in (0..).map_while(|at| self.event_at(at)).flat_map(Event::singly) {
+            let mut at = 0;
+            loop {
+                let Some(watcher) = self.cold().0.borrow().watchers.get(at).copied() else { break };
+                if (watcher.relay)(self, watcher.link, &event) {
+                    at += 1;
+                } else {
+                    self.unwatch(watcher.kind, watcher.link);
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn tell_listener(self) {
+        for (at, event) in (0..).map_while(|at| Some((at, self.event_at(at)?))) {
+            if self.is_leaving() && !self.is_owed(at, event) {
+                continue;
+            }
+            let animset = self.animset().clone();
+            for event in event.singly() {
+                let Some(listener) = self.listener.get() else { return };
+                listener(self, &event, &animset);
+            }
+        }
+    }
+
+    /// A puppet on its way out still ends its one-shots, and closes the windows that the host heard
+    /// open. The closing of any other is struck out here.
+    #[cold]
+    fn is_owed(self, at: usize, event: Event) -> bool {
+        if event.kind == EventKind::Cue {
+            let State { animset, playback, events, waiting, .. } = &mut *self.cold().0.borrow_mut();
+            playback.close_windows(animset_of(animset), &mut wait(waiting));
+            let mut later = events[at..].iter_mut().chain(waiting);
+            if let Some(closing) =
+                later.find(|it| it.kind == EventKind::Closed && it.cue == event.cue)
+            {
+                closing.count = closing.count.saturating_sub(event.count);
+            }
+        }
+        matches!(event.kind, EventKind::Closed | EventKind::Finished | EventKind::Interrupted)
+            && event.count > 0
+    }
+}

@@ -1,0 +1,152 @@
+//! One clip in play: its position, and the cues that moving it raises.
+
+use super::event::{Event, EventKind, ShotId};
+use crate::animset::{Animset, ClipId, Cue, CueId, Mark};
+use crate::base::time::{Flicks, Fraction, NEVER, Speed};
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Track {
+    pub clip: ClipId,
+    pub length: Flicks,
+    pub position: Flicks,
+    pub rate: Speed,
+    pub fraction: Fraction,
+    /// It has had no advance yet, so the next also raises the cues exactly at its position.
+    pub is_fresh: bool,
+    /// In this pass, the windows that begin earlier than this were not opened.
+    pub heard_from: Flicks,
+}
+
+/// Carries a position over to the same phase of a clip of another length.
+#[inline]
+pub(super) fn at_same_phase(position: Flicks, from_length: Flicks, to_length: Flicks) -> Flicks {
+    if from_length == to_length {
+        return position;
+    }
+    let scaled = i128::from(position) * i128::from(to_length) / i128::from(from_length.max(1));
+    scaled.min(NEVER.into()) as Flicks
+}
+
+impl Track {
+    pub fn new(animset: &Animset, clip: ClipId, position: Flicks, rate: Speed) -> Self {
+        let length = animset.clip(clip).length;
+        let fraction = Fraction(0);
+        Self { clip, length, position, rate, fraction, is_fresh: true, heard_from: position }
+    }
+
+    /// Where it is after time in which nothing happens.
+    #[inline]
+    pub fn position_after(&self, time: Flicks) -> Flicks {
+        (self.position + self.rate.scale(time, &mut self.fraction.clone())).min(self.length)
+    }
+
+    #[inline]
+    pub fn glide(&mut self, time: Flicks) {
+        self.position =
+            (self.position + self.rate.scale(time, &mut self.fraction)).min(self.length);
+    }
+
+    #[inline]
+    pub fn time_to(&self, position: Flicks) -> Flicks {
+        self.rate.time_to_cover(position - self.position, self.fraction)
+    }
+
+    #[inline]
+    pub fn time_to_next_event(&self, animset: &Animset) -> Flicks {
+        if self.length == 0 {
+            return NEVER;
+        }
+        self.time_to(self.marks_ahead(animset).first().map_or(self.length, |mark| mark.time))
+    }
+
+    #[inline]
+    fn first_unraised(&self) -> Flicks {
+        self.position + Flicks::from(!self.is_fresh)
+    }
+
+    #[inline]
+    fn marks_ahead<'a>(&self, animset: &'a Animset) -> &'a [Mark] {
+        let (marks, first) = (&animset.clip(self.clip).marks, self.first_unraised());
+        &marks[marks.partition_point(|mark| mark.time < first)..]
+    }
+
+    /// Whether the pass that it is in has yet to raise this mark.
+    #[inline]
+    fn owes(&self, animset: &Animset, mark: &Mark) -> bool {
+        mark.time >= self.first_unraised()
+            && !(mark.closes && animset.cue(mark.cue).time < self.heard_from)
+    }
+
+    #[inline]
+    fn event(&self, animset: &Animset, cue: CueId, closes: bool, shot: ShotId) -> Event {
+        let kind = if closes { EventKind::Closed } else { EventKind::Cue };
+        Event {
+            cue: Some(cue),
+            flag: animset.cue(cue).flag,
+            ..Event::new(kind, Some(self.clip), shot)
+        }
+    }
+
+    /// Moves to `to`, within the clip.
+    #[inline]
+    pub fn pass(
+        &mut self,
+        animset: &Animset,
+        to: Flicks,
+        shot: ShotId,
+        out: &mut impl FnMut(Event),
+    ) {
+        for mark in self.marks_ahead(animset).iter().take_while(|mark| mark.time <= to) {
+            if self.owes(animset, mark) {
+                out(self.event(animset, mark.cue, mark.closes, shot));
+            }
+        }
+        (self.position, self.is_fresh) = (to, false);
+    }
+
+    /// Moves to `to`, which is at or past the end, going round as often as that takes.
+    ///
+    /// Each event stands where it last happened, so that their order still says which windows are
+    /// left open.
+    pub fn pass_around(&mut self, animset: &Animset, to: Flicks, out: &mut impl FnMut(Event)) {
+        let (wraps, position) = if to < 2 * self.length {
+            (1, to - self.length)
+        } else {
+            (to / self.length, to % self.length)
+        };
+        let marks = &animset.clip(self.clip).marks;
+        let (after_wrap, before_wrap) =
+            marks.split_at(marks.partition_point(|it| it.time <= position));
+        let raise = |marks: &[Mark], later_passes: i64, out: &mut dyn FnMut(Event)| {
+            for mark in marks {
+                let count = later_passes + i64::from(self.owes(animset, mark));
+                if count > 0 {
+                    out(self.event(animset, mark.cue, mark.closes, 0).times(count));
+                }
+            }
+        };
+        raise(before_wrap, wraps - 1, out);
+        out(Event::new(EventKind::Looped, Some(self.clip), 0).times(wraps));
+        raise(after_wrap, wraps, out);
+        (self.position, self.is_fresh, self.heard_from) = (position, false, 0);
+    }
+
+    pub fn open_windows<'a>(&self, animset: &'a Animset) -> impl Iterator<Item = (CueId, &'a Cue)> {
+        let opened = self.heard_from..self.first_unraised();
+        let closings = self.marks_ahead(animset).iter().filter(|mark| mark.closes);
+        closings
+            .map(|mark| (mark.cue, animset.cue(mark.cue)))
+            .filter(move |(_, window)| opened.contains(&window.time))
+    }
+
+    pub fn close_windows(&mut self, animset: &Animset, shot: ShotId, out: &mut impl FnMut(Event)) {
+        self.open_windows(animset).for_each(|(cue, _)| out(self.event(animset, cue, true, shot)));
+        self.heard_from = self.first_unraised();
+    }
+
+    /// Goes on in another clip. Its windows have been closed.
+    pub fn continue_in(&mut self, animset: &Animset, clip: ClipId, position: Flicks) {
+        *self = Self { is_fresh: self.is_fresh, ..Self::new(animset, clip, position, self.rate) };
+        self.heard_from = self.first_unraised();
+    }
+}
