@@ -1,1 +1,25 @@
-//! The C ABI.
+//! The C ABI. A function here checks, converts, calls one method of the core, and returns.
+//!
+//! The comments on public items become those of `include/karakuri.h`, which lists the modules in
+//! this order. What makes a call safe is the same for all of them, and opens that header.
+#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+
+mod boundary;
+
+mod library;
+
+mod world;
+
+mod instance;
+
+mod binder;
+
+mod animset;
+
+mod puppet;
+
+mod crowd;
+
+mod snapshot;
+
+mod trace;

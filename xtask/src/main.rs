@@ -1,1 +1,44 @@
-fn main() {}
+//! The project's commands: `cargo xtask help`.
+
+mod bench;
+mod demo;
+mod docs;
+mod godot;
+mod header;
+mod lint;
+mod native;
+mod shell;
+mod test;
+
+use anyhow::{Result, bail};
+
+const HELP: &str = "\
+cargo xtask COMMAND
+
+  demo                       build and run the C examples
+  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, examples, memory, godot
+  godot [--screenshot FILE]  build the addon and run the Godot demo
+  bench [NAME]               run the benchmarks beside their peers
+  header                     regenerate include/karakuri.h
+  lint                       run the formatters' checks and the linters";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match words[..] {
+        ["demo"] => demo::run(),
+        ["test"] => test::all(),
+        ["test", suite] => test::suite(suite, ""),
+        ["test", suite, filter] => test::suite(suite, filter),
+        ["godot", ..] => godot::demo(&arguments[1..]),
+        ["bench"] => bench::run(""),
+        ["bench", name] => bench::run(name),
+        ["header"] => header::write(),
+        ["lint"] => lint::run(),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{HELP}");
+            Ok(())
+        }
+        _ => bail!("unknown command: {}\n\n{HELP}", words.join(" ")),
+    }
+}

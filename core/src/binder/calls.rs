@@ -71,10 +71,10 @@ impl<'w> Instance<'w, Binder> {
                 _ => format!("state {state} is out of range: the states are 0 to {}", count - 1),
             })
         }
-        match self.state_count() {
-            count if (0..count).contains(&state) => Ok(state as State),
-            count => Err(out_of_range(state, count)),
+        if !self.is_valid_state(state) {
+            return Err(out_of_range(state, self.state_count()));
         }
+        Ok(state as State)
     }
 
     /// Exits the current state, and begins again with this many. Bindings below that are kept.
@@ -166,6 +166,15 @@ impl<'w> Instance<'w, Binder> {
     #[inline]
     pub fn state_count(self) -> i32 {
         self.bindings().count.into()
+    }
+
+    #[inline]
+    pub fn is_valid_state(self, state: i32) -> bool {
+        (0..self.state_count()).contains(&state)
+    }
+
+    pub fn is_current_state(self, state: i32) -> bool {
+        state >= 0 && state == self.state()
     }
 
     #[inline]

@@ -16,6 +16,10 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const fn is_instance(self) -> bool {
+        matches!(self, Self::Binder | Self::Tree | Self::Caster | Self::Puppet)
+    }
+
     pub const fn name(self) -> &'static str {
         match self {
             Self::Binder => "binder",

@@ -26,7 +26,7 @@ pub use instance::Instance;
 pub use log::{Log, LogLevel, LogSink};
 pub use mirror::{Held, Mirror};
 pub use part::{Part, Plan};
-pub use pool::{AnyPool, Pool};
+pub use pool::{AnyPool, MOST_INSTANCES, Pool};
 pub use rewind::{Change, Difference};
 pub use trace::{Quoted, Record, TRACE_VERSION, Trace, TraceScope, TraceSink};
 pub use users::{Destructor, User};

@@ -13,7 +13,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub(super) const PAGE: usize = 256;
-const MOST_INSTANCES: usize = PAGE * Pages::<()>::MOST;
+pub const MOST_INSTANCES: usize = PAGE * Pages::<()>::MOST;
 
 pub(super) mod flag {
     pub const ALIVE: u16 = 1;
@@ -145,7 +145,12 @@ impl<T: Part> Pool<T> {
         fn gone(kind: Kind) -> Error {
             Error::new(ErrorKind::Handle, format!("this {} does not exist any more", kind.name()))
         }
-        self.at(key.id).filter(|found| found.handle() == key.handle).ok_or_else(|| gone(T::KIND))
+        self.find(key).ok_or_else(|| gone(T::KIND))
+    }
+
+    #[inline]
+    pub fn find(&self, key: Key) -> Option<Instance<'_, T>> {
+        self.at(key.id).filter(|found| found.handle() == key.handle)
     }
 
     #[inline]

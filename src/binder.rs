@@ -1,0 +1,292 @@
+//! Binders.
+
+use crate::boundary::*;
+use crate::library::{NO_TEXT, kkr_result};
+use crate::world::kkr_world;
+use karakuri_core::base::error::Result;
+use karakuri_core::base::time::seconds;
+use karakuri_core::binder::{Binder, Callbacks, StateFn, UpdateFn, check_state_number};
+use karakuri_core::stage::{Instance, Kind, User};
+use karakuri_core::world::Letter;
+use std::ffi::{c_char, c_void};
+
+/// A small state machine. Its states are the numbers 0 to n - 1, each with three optional
+/// callbacks: enter, update and exit.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_binder {
+    pub id: u64,
+}
+
+impl From<u64> for kkr_binder {
+    fn from(id: u64) -> Self {
+        Self { id }
+    }
+}
+
+/// An enter or an exit. Inside either, `state` is the binder's current state.
+pub type kkr_state_fn = Option<extern "C" fn(user: *mut c_void, binder: kkr_binder, state: i32)>;
+
+/// The current state's update.
+pub type kkr_update_fn =
+    Option<extern "C" fn(user: *mut c_void, binder: kkr_binder, state: i32, dt: f64)>;
+
+fn state_fn(callback: kkr_state_fn) -> Option<StateFn> {
+    // SAFETY: to C, `User` is a pointer and `Handle` is the same struct as `kkr_binder`.
+    unsafe { std::mem::transmute(callback) }
+}
+
+fn update_fn(callback: kkr_update_fn) -> Option<UpdateFn> {
+    // SAFETY: as for `state_fn`.
+    unsafe { std::mem::transmute(callback) }
+}
+
+#[inline(always)]
+fn with_binder<R>(
+    binder: kkr_binder,
+    work: impl FnOnce(Instance<'_, Binder>) -> Result<R>,
+) -> Result<R> {
+    with(binder.id, |_, binder| work(binder))
+}
+
+fn handle_of(binder: Option<Instance<'_, Binder>>) -> Option<kkr_binder> {
+    binder.map(|binder| binder.handle().id.into())
+}
+
+/// Creates a binder with no current state and state 0 pending. It has at most 32,767 states; with
+/// 0 or fewer it is empty, and updates do nothing. `user` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_binder_create(
+    world: kkr_world,
+    num_states: i32,
+    user: *mut c_void,
+    out: *mut kkr_binder,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let out = unsafe { Out::required(out, "out") }?;
+        with_world(world.id, |world| {
+            Ok(out.set_some(handle_of(world.binders.create_binder(num_states, User(user))?)))
+        })
+    })
+}
+
+/// Creates a fresh binder with the original's states, callbacks, names and group. The two share
+/// them until one changes them, so a crowd of clones stays small.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_binder_clone(
+    original: kkr_binder,
+    user: *mut c_void,
+    out: *mut kkr_binder,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let out = unsafe { Out::required(out, "out") }?;
+        with_binder(original, |it| Ok(out.set_some(handle_of(it.clone_binder(User(user))?))))
+    })
+}
+
+/// Creates `count` clones, or none. `users` is null, or has a pointer for each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_binder_clone_many(
+    original: kkr_binder,
+    count: usize,
+    users: *const *mut c_void,
+    out: *mut kkr_binder,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let crowd = unsafe { NewCrowd::new(count, users, out) }?;
+        with_binder(original, |it| crowd.create(it.pool(), |user| it.clone_binder(user)))
+    })
+}
+
+/// Sets all three callbacks of a state. Null unbinds.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_bind(
+    binder: kkr_binder,
+    state: i32,
+    on_enter: kkr_state_fn,
+    on_update: kkr_update_fn,
+    on_exit: kkr_state_fn,
+) -> kkr_result {
+    let all = Callbacks {
+        enter: state_fn(on_enter),
+        update: update_fn(on_update),
+        exit: state_fn(on_exit),
+    };
+    guard(|| with_binder(binder, |it| it.bind(state, |bound| *bound = all)))
+}
+
+/// Sets a state's enter alone. Null unbinds.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_bind_enter(
+    binder: kkr_binder,
+    state: i32,
+    on_enter: kkr_state_fn,
+) -> kkr_result {
+    guard(|| with_binder(binder, |it| it.bind(state, |bound| bound.enter = state_fn(on_enter))))
+}
+
+/// Sets a state's update alone. Null unbinds, and a binder in a state with no update sleeps.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_bind_update(
+    binder: kkr_binder,
+    state: i32,
+    on_update: kkr_update_fn,
+) -> kkr_result {
+    guard(|| with_binder(binder, |it| it.bind(state, |bound| bound.update = update_fn(on_update))))
+}
+
+/// Sets a state's exit alone. Null unbinds.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_bind_exit(
+    binder: kkr_binder,
+    state: i32,
+    on_exit: kkr_state_fn,
+) -> kkr_result {
+    guard(|| with_binder(binder, |it| it.bind(state, |bound| bound.exit = state_fn(on_exit))))
+}
+
+/// Names a state, for traces and saves. No two states share a name. The empty name removes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_binder_set_state_name(
+    binder: kkr_binder,
+    state: i32,
+    name: *const c_char,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| with_binder(binder, |it| it.set_state_name(state, unsafe { text(name, "name") }?)))
+}
+
+/// A state's name, or "". Valid until the state is renamed, or the binder is reset, restored or
+/// destroyed.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_state_name(binder: kkr_binder, state: i32) -> *const c_char {
+    getter(NO_TEXT, || {
+        with_binder(binder, |it| Ok(it.state_name(state)?.map_or(NO_TEXT, |name| name.as_ptr())))
+    })
+}
+
+/// Tells guards from doors in `kkr_world_binders_in`. A number of your choice; it is 0 at first.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_set_group(binder: kkr_binder, group: u32) -> kkr_result {
+    guard(|| with_binder(binder, |it| Ok(it.set_group(group))))
+}
+
+/// Advances this binder alone. If a change is pending, the old state exits and the new one enters.
+/// Then the current state's update runs. `KKR_ERR_REENTRANT` inside the binder's own callback.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_update(binder: kkr_binder, dt: f64) -> kkr_result {
+    guard(|| with::<Binder, _>(binder.id, |world, binder| world.update_one(binder, dt)))
+}
+
+/// Asks for a change at the next update; the last request wins. Asking for the current state
+/// answers `KKR_IGNORED`, and leaves a pending request standing.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_request(binder: kkr_binder, state: i32) -> kkr_result {
+    guard(|| with_binder(binder, |it| it.request(state)))
+}
+
+/// Makes that request at the end of the update in which the current state is `seconds` old. A new
+/// call replaces the timer, and leaving the state cancels it. `KKR_IGNORED` with no current state.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_request_after(
+    binder: kkr_binder,
+    state: i32,
+    seconds: f64,
+) -> kkr_result {
+    guard(|| with_binder(binder, |it| it.request_after(state, seconds)))
+}
+
+/// Makes a request from any thread; the next update of any kind delivers it. A state that the
+/// binder then lacks is dropped with a warning. `KKR_ERR_FULL` if the world's mailbox is.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_post_request(binder: kkr_binder, state: i32) -> kkr_result {
+    guard(|| {
+        post(binder.id, Kind::Binder, |binder| {
+            check_state_number(state).map(|()| Letter::Request { binder, state })
+        })
+    })
+}
+
+/// Drops the pending request, but not the timer. Before the first update, state 0 is pending again.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_cancel_request(binder: kkr_binder) -> kkr_result {
+    guard(|| with_binder(binder, |it| Ok(it.cancel_request())))
+}
+
+/// Requests that the current state exit and enter again. `KKR_IGNORED` with no current state.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_restart(binder: kkr_binder) -> kkr_result {
+    guard(|| with_binder(binder, |it| Ok(it.restart())))
+}
+
+/// Requests no state: the next update exits the current one, and later ones do nothing until a new
+/// request.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_exit(binder: kkr_binder) -> kkr_result {
+    guard(|| with_binder(binder, |it| Ok(it.exit())))
+}
+
+/// Exits the current state, and begins as if just created with `num_states`. The callbacks and
+/// names below that are kept. From the binder's own callback, this waits until that has returned.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_reset(binder: kkr_binder, num_states: i32) -> kkr_result {
+    guard(|| with_binder(binder, |it| it.reset(num_states)))
+}
+
+/// The current state, or -1.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_state(binder: kkr_binder) -> i32 {
+    getter(-1, || with_binder(binder, |it| Ok(it.state())))
+}
+
+/// The state before the last change, or -1.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_previous_state(binder: kkr_binder) -> i32 {
+    getter(-1, || with_binder(binder, |it| Ok(it.previous_state())))
+}
+
+/// The state that the next update enters, or -1.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_pending_state(binder: kkr_binder) -> i32 {
+    getter(-1, || with_binder(binder, |it| Ok(it.pending_state().unwrap_or(-1))))
+}
+
+/// Whether a request is pending, one to exit included.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_has_request(binder: kkr_binder) -> bool {
+    getter(false, || with_binder(binder, |it| Ok(it.pending_state().is_some())))
+}
+
+/// How many states it has.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_state_count(binder: kkr_binder) -> i32 {
+    getter(0, || with_binder(binder, |it| Ok(it.state_count())))
+}
+
+/// Whether `state` is one of its states.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_is_valid_state(binder: kkr_binder, state: i32) -> bool {
+    getter(false, || with_binder(binder, |it| Ok(it.is_valid_state(state))))
+}
+
+/// Whether `state` is one of its states, and the current one.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_is_current_state(binder: kkr_binder, state: i32) -> bool {
+    getter(false, || with_binder(binder, |it| Ok(it.is_current_state(state))))
+}
+
+/// Seconds in the current state: 0 inside its enter, and inside its update that `dt` is included.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_time_in_state(binder: kkr_binder) -> f64 {
+    getter(0.0, || with_binder(binder, |it| Ok(seconds(it.time_in_state()))))
+}
+
+/// Exits the current state and destroys the binder. From the binder's own callback, this waits
+/// until that has returned.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_binder_destroy(binder: kkr_binder) -> kkr_result {
+    guard(|| with_binder(binder, |it| Ok(it.destroy())))
+}

@@ -1,0 +1,146 @@
+//! The host's arrays: reading a list into one, and filling one with new instances.
+
+use super::pointers::{Out, null};
+use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::stage::{Instance, MOST_INSTANCES, Part, Pool, User};
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+/// The `out, stride, capacity, count` of an array read. Make it first, as it clears the count.
+pub(crate) struct ArrayOut<T> {
+    first: *mut u8,
+    stride: usize,
+    capacity: usize,
+    total: usize,
+    count: Out<usize>,
+    element: PhantomData<T>,
+}
+
+impl<T> ArrayOut<T> {
+    /// # Safety
+    /// `out` is null or writable for `stride * capacity` bytes, and `count` is null or writable.
+    #[inline]
+    pub unsafe fn new(
+        out: *mut T,
+        stride: usize,
+        capacity: usize,
+        count: *mut usize,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let count = unsafe { Out::required(count, "count") }?;
+        if capacity > 0 && out.is_null() {
+            return Err(null("out"));
+        }
+        if capacity > 0
+            && (stride < 4
+                || stride.checked_mul(capacity).is_none_or(|bytes| bytes as u64 > 1 << 40))
+        {
+            return Err(Error::argument(format!(
+                "no array has stride {stride} and capacity {capacity}"
+            )));
+        }
+        Ok(Self { first: out.cast(), stride, capacity, total: 0, count, element: PhantomData })
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, element: T) {
+        if self.total < self.capacity {
+            // SAFETY: within the array, and at most `stride` bytes.
+            unsafe {
+                let place = self.first.add(self.total * self.stride);
+                if self.stride >= size_of::<T>() {
+                    place.cast::<T>().write_unaligned(element);
+                } else {
+                    write_part(place, element, self.stride);
+                }
+            }
+        }
+        self.total += 1;
+    }
+
+    /// The same array, if it takes only each element's first field, an `F`.
+    #[inline]
+    pub fn narrow<F>(self) -> std::result::Result<ArrayOut<F>, Self> {
+        if self.stride != size_of::<F>() {
+            return Err(self);
+        }
+        let Self { first, stride, capacity, total, count, .. } = self;
+        Ok(ArrayOut { first, stride, capacity, total, count, element: PhantomData })
+    }
+
+    #[inline]
+    pub fn finish(self) -> Result {
+        self.count.set(self.total);
+        if self.total > self.capacity && !self.first.is_null() {
+            let message =
+                format!("there are {} entries, and room for {}", self.total, self.capacity);
+            return Err(Error::new(ErrorKind::Full, message));
+        }
+        Ok(Outcome::Done)
+    }
+}
+
+/// Out of line, so that a whole element need never be built in memory.
+#[inline(never)]
+unsafe fn write_part<T>(place: *mut u8, element: T, bytes: usize) {
+    // SAFETY: `push` has checked that `bytes` fit both sides.
+    unsafe { place.copy_from_nonoverlapping((&raw const element).cast(), bytes) };
+}
+
+/// The `count, users, out` of a call that creates many. Make it first, as it clears the handles.
+pub(crate) struct NewCrowd<H> {
+    count: usize,
+    users: *const *mut c_void,
+    out: *mut H,
+}
+
+impl<H: From<u64>> NewCrowd<H> {
+    /// # Safety
+    /// `out` is null or has `count` entries, and so has `users`.
+    pub unsafe fn new(count: usize, users: *const *mut c_void, out: *mut H) -> Result<Self> {
+        if count > MOST_INSTANCES {
+            let message = format!("count is {count}; a world holds {MOST_INSTANCES} of each kind");
+            return Err(Error::argument(message));
+        }
+        if count > 0 && out.is_null() {
+            return Err(null("out"));
+        }
+        let crowd = Self { count, users, out };
+        crowd.write(std::iter::repeat(0));
+        Ok(crowd)
+    }
+
+    fn write(&self, handles: impl Iterator<Item = u64>) {
+        // SAFETY: promised when this was made.
+        (0..self.count)
+            .zip(handles)
+            .for_each(|(at, id)| unsafe { self.out.add(at).write(id.into()) });
+    }
+
+    /// Makes them all, or none. `create` runs no callback.
+    pub fn create<'w, T: Part>(
+        &self,
+        pool: &'w Pool<T>,
+        mut create: impl FnMut(User) -> Result<Option<Instance<'w, T>>>,
+    ) -> Result {
+        pool.expect_room(self.count)?;
+        let mut made = Vec::with_capacity(self.count);
+        for at in 0..self.count {
+            let user = if self.users.is_null() {
+                User::NULL
+            } else {
+                // SAFETY: promised when this was made.
+                User(unsafe { self.users.add(at).read() })
+            };
+            match create(user) {
+                Ok(Some(instance)) => made.push(instance),
+                refused => {
+                    made.iter().rev().for_each(|instance| _ = instance.destroy());
+                    return refused.map(|_| Outcome::Ignored);
+                }
+            }
+        }
+        self.write(made.iter().map(|instance| instance.handle().id));
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,260 @@
+//! The gate that lets one thread at a time into a world, and the world's life behind it.
+
+use super::guard::{catch, this_thread};
+use super::handles::{Leases, bad_handle, find, set_live};
+use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::base::lock::BriefLock;
+use karakuri_core::stage::{Handle, Handles, Key, Kind};
+use karakuri_core::world::{Letter, Mailbox, World, WorldOptions};
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::ffi::c_char;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Outlives its world and is then reused, so that a thread with a stale handle can still knock.
+#[derive(Default)]
+#[repr(align(128))] // Worlds on different threads share no cache line.
+pub(super) struct Gate {
+    /// The thread inside, or 0. Only that thread touches the cells below.
+    holder: AtomicUsize,
+    world: UnsafeCell<Option<Rc<World>>>,
+    is_poisoned: Cell<bool>,
+    is_destroyed: Cell<bool>,
+    leases: RefCell<Option<Leases>>,
+    lent_text: RefCell<String>,
+    mailbox: BriefLock<Option<Arc<Mailbox>>>,
+}
+
+// SAFETY: `holder` is a lock on the cells. Nothing that they own is shared outside the world, so
+// it may move from thread to thread with that lock.
+unsafe impl Sync for Gate {}
+
+/// How many gates exist, and those that are not in use.
+static GATES: BriefLock<(usize, Vec<&'static Gate>)> = BriefLock::new((0, Vec::new()));
+
+struct WorldHandles(&'static Gate);
+
+impl Handles for WorldHandles {
+    fn issue(&self, kind: Kind, id: u32) -> Option<Handle> {
+        self.0.leases.borrow_mut().as_mut()?.issue(kind, id)
+    }
+
+    fn set_live(&self, handle: Handle, live: bool) {
+        set_live(handle, live);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn prefetch(&self, addresses: &[*const u8]) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
+        addresses.iter().for_each(|address| unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) });
+    }
+}
+
+/// A thread's view from inside a world.
+pub(crate) struct Inside<'a> {
+    pub world: &'a Rc<World>,
+    /// What the call's handle stands for.
+    pub key: Key,
+    gate: &'static Gate,
+}
+
+impl Inside<'_> {
+    /// Keeps a string for the host, until the next one that this world lends.
+    pub fn lend(&self, text: String) -> *const c_char {
+        let mut lent = self.gate.lent_text.borrow_mut();
+        *lent = text + "\0";
+        lent.as_ptr().cast()
+    }
+
+    fn destroy(&self) -> Outcome {
+        if self.gate.is_destroyed.replace(true) {
+            return Outcome::Ignored;
+        }
+        self.world.tear_down();
+        Outcome::Done
+    }
+}
+
+pub(crate) fn open_world(options: WorldOptions, set_up: impl FnOnce(&World)) -> Result<Handle> {
+    let gate = {
+        let (made, spare) = &mut *GATES.lock();
+        spare.pop().unwrap_or_else(|| {
+            *made += 1;
+            Box::leak(Box::default())
+        })
+    };
+    // A thread with a stale handle may be inside for an instant.
+    while !gate.try_take(this_thread()) {
+        std::thread::yield_now();
+    }
+    gate.leases.replace(Some(Leases::new(Some(gate))));
+    let opened = World::new(WorldOptions { handles: Box::new(WorldHandles(gate)), ..options })
+        .and_then(|world| {
+            set_up(&world);
+            *gate.mailbox.lock() = Some(world.mailbox().clone());
+            // SAFETY: this thread holds the gate, and no call is in progress behind it.
+            unsafe { *gate.world.get() = Some(world) };
+            let handle = WorldHandles(gate).issue(Kind::World, 0);
+            handle.ok_or_else(|| Error::new(ErrorKind::Full, "the process has run out of handles"))
+        });
+    if opened.is_ok() {
+        gate.let_go()
+    } else {
+        gate.vacate()
+    }
+    opened
+}
+
+/// Runs `work` inside the world that `handle` belongs to.
+#[inline(always)]
+pub(crate) fn enter<R>(
+    handle: u64,
+    kind: Kind,
+    work: impl FnOnce(Inside<'_>) -> Result<R>,
+) -> Result<R> {
+    enter_even_if_poisoned(handle, kind, |inside| {
+        if inside.gate.is_poisoned.get() {
+            return Err(poisoned());
+        }
+        work(inside)
+    })
+}
+
+pub(crate) fn destroy_world(handle: u64) -> Result {
+    enter_even_if_poisoned(handle, Kind::World, |inside| Ok(inside.destroy()))
+}
+
+#[inline(always)]
+fn enter_even_if_poisoned<R>(
+    handle: u64,
+    kind: Kind,
+    work: impl FnOnce(Inside<'_>) -> Result<R>,
+) -> Result<R> {
+    let found = find(handle, kind)?;
+    let gate = found.gate().ok_or_else(|| bad_handle(handle, kind.name()))?;
+    let thread = this_thread();
+    let is_outermost = gate.holder.load(Ordering::Relaxed) != thread;
+    if is_outermost && !gate.try_take(thread) {
+        return Err(busy());
+    }
+    // SAFETY: this thread holds the gate, and only its outermost call, at its end, writes the cell.
+    let world = unsafe { &*gate.world.get() };
+    // Another thread may have destroyed it between the look-up and the gate.
+    let (Some(world), true) = (world, found.is_live()) else {
+        if is_outermost {
+            gate.let_go();
+        }
+        return Err(bad_handle(handle, kind.name()));
+    };
+
+    let mut has_returned = false;
+    let mut result = catch(|| {
+        let result = work(Inside { world, key: found.key(), gate });
+        world.stage.finish_call();
+        has_returned = true;
+        result
+    });
+    if !has_returned || world.stage.is_closing() {
+        if let Some(error) = gate.leave_closing(!has_returned, is_outermost) {
+            result = result.and(Err(error));
+        }
+    } else if is_outermost {
+        gate.let_go();
+    }
+    result
+}
+
+#[cold]
+fn busy() -> Error {
+    let message = "another thread is inside this world; from a second thread, use the post calls";
+    Error::new(ErrorKind::Busy, message)
+}
+
+#[cold]
+fn poisoned() -> Error {
+    Error::new(
+        ErrorKind::Panic,
+        "a bug in karakuri has stopped this world; it can only be destroyed",
+    )
+}
+
+impl Gate {
+    #[inline(always)]
+    fn try_take(&self, thread: usize) -> bool {
+        self.holder.compare_exchange(0, thread, Ordering::Acquire, Ordering::Relaxed).is_ok()
+    }
+
+    #[inline(always)]
+    fn let_go(&self) {
+        self.holder.store(0, Ordering::Release);
+    }
+
+    /// Ends a call on a world that has panicked or is being destroyed.
+    #[cold]
+    fn leave_closing(&'static self, has_panicked: bool, is_outermost: bool) -> Option<Error> {
+        // SAFETY: this thread holds the gate, and the cell is written only by `vacate` below.
+        let stage = unsafe { &*self.world.get() }.as_ref()?.stage.clone();
+        if has_panicked {
+            self.is_poisoned.set(true);
+            stage.halt();
+        }
+        let error = (self.is_poisoned.get() && !self.is_destroyed.get()).then(poisoned);
+        if !is_outermost {
+            return error;
+        }
+        stage.abandon_calls();
+        if self.is_destroyed.get() {
+            // Only a panic can have left part of the teardown undone.
+            let _ = catch(|| {
+                stage.finish_call();
+                Ok(())
+            });
+            drop(stage);
+            self.vacate();
+        } else {
+            drop(stage);
+            self.let_go();
+        }
+        error
+    }
+
+    /// Frees the world, and makes the gate available. This thread holds it, in its outermost call.
+    fn vacate(&'static self) {
+        self.leases.take().into_iter().for_each(|mut leases| leases.give_back());
+        let mailbox = self.mailbox.lock().take();
+        // SAFETY: no call is in progress behind the gate, and with its handles dead none can begin.
+        drop((unsafe { (*self.world.get()).take() }, mailbox, self.lent_text.take()));
+        self.is_poisoned.set(false);
+        self.is_destroyed.set(false);
+        self.let_go();
+        GATES.lock().1.push(self);
+    }
+}
+
+/// Posts to the world that `handle` belongs to, from any thread, without entering it.
+pub(crate) fn post(handle: u64, kind: Kind, letter: impl FnOnce(Key) -> Result<Letter>) -> Result {
+    let found = find(handle, kind)?;
+    let (key, mailbox) = (found.key(), found.gate().and_then(|gate| gate.mailbox.lock().clone()));
+    // If it is still live, then the page had not passed to another world when it was read.
+    let mailbox =
+        mailbox.filter(|_| found.is_live()).ok_or_else(|| bad_handle(handle, kind.name()))?;
+    mailbox.post(letter(key)?)
+}
+
+/// # Safety
+/// No other thread is in the library, and the pages are freed next.
+pub(super) unsafe fn free_gates() -> Result<()> {
+    let (made, spare) = &mut *GATES.lock();
+    if *made > spare.len() {
+        let worlds = *made - spare.len();
+        return Err(Error::argument(format!("worlds still exist ({worlds}); destroy them first")));
+    }
+    for gate in std::mem::take(spare) {
+        // SAFETY: it came from `Box::leak`, and only unleased pages still point to it.
+        drop(unsafe { Box::from_raw(std::ptr::from_ref(gate).cast_mut()) });
+    }
+    *made = 0;
+    Ok(())
+}

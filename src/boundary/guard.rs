@@ -1,0 +1,99 @@
+//! The guard around every entry point, and this thread's last result.
+
+use crate::library::*;
+use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
+use std::any::Any;
+use std::cell::Cell;
+use std::ffi::c_char;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+const MESSAGE_BYTES: usize = 4096;
+
+struct Last {
+    result: Cell<kkr_result>,
+    message: Cell<[u8; MESSAGE_BYTES]>,
+}
+
+// A thread-local with a destructor would keep an editor from unloading the library.
+const _: () = assert!(!std::mem::needs_drop::<Last>());
+
+thread_local! {
+    static LAST: Last = const { Last { result: Cell::new(0), message: Cell::new([0; MESSAGE_BYTES]) } };
+}
+
+/// Not 0, and different for any two living threads.
+#[inline(always)]
+pub(super) fn this_thread() -> usize {
+    LAST.with(|last| std::ptr::from_ref(last).addr())
+}
+
+pub(crate) fn last_result() -> kkr_result {
+    LAST.with(|last| last.result.get())
+}
+
+pub(crate) fn last_message() -> *const c_char {
+    LAST.with(|last| last.message.as_ptr().cast_const().cast())
+}
+
+/// The body of a function that returns a `kkr_result`.
+#[inline(always)]
+pub(crate) fn guard<F: FnOnce() -> Result>(work: F) -> kkr_result {
+    let result = match catch(work) {
+        Ok(Outcome::Done) => KKR_OK,
+        Ok(Outcome::Ignored) => KKR_IGNORED,
+        Err(error) => return refuse(std::any::type_name::<F>(), error),
+    };
+    LAST.with(|last| last.result.set(result));
+    result
+}
+
+/// The body of a function that returns a value, or `fallback` on an error.
+#[inline(always)]
+pub(crate) fn getter<T, F: FnOnce() -> Result<T>>(fallback: T, work: F) -> T {
+    match catch(work) {
+        Ok(value) => {
+            LAST.with(|last| last.result.set(KKR_OK));
+            value
+        }
+        Err(error) => {
+            refuse(std::any::type_name::<F>(), error);
+            fallback
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(describe_panic(panic)))
+}
+
+#[cold]
+fn describe_panic(panic: Box<dyn Any + Send>) -> Error {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+    Error::new(ErrorKind::Panic, format!("a bug in karakuri; please report it: {text}"))
+}
+
+/// `closure` is the path of the entry point's body, which holds the entry point's name.
+#[cold]
+#[inline(never)]
+fn refuse(closure: &str, error: Error) -> kkr_result {
+    let function = closure.split("::").find(|part| part.starts_with("kkr_")).unwrap_or("karakuri");
+    let message = format!("{function}: {error}");
+    let message = &message.as_bytes()[..message.floor_char_boundary(MESSAGE_BYTES - 1)];
+    let result = match error.kind() {
+        ErrorKind::Handle => KKR_ERR_HANDLE,
+        ErrorKind::Argument => KKR_ERR_ARGUMENT,
+        ErrorKind::Reentrant => KKR_ERR_REENTRANT,
+        ErrorKind::Busy => KKR_ERR_BUSY,
+        ErrorKind::Full => KKR_ERR_FULL,
+        ErrorKind::Load => KKR_ERR_LOAD,
+        ErrorKind::Panic => KKR_ERR_PANIC,
+    };
+    LAST.with(|last| {
+        let cells = last.message.as_array_of_cells();
+        cells.iter().zip(message.iter().chain(&[0])).for_each(|(cell, &byte)| cell.set(byte));
+        last.result.set(result);
+    });
+    result
+}

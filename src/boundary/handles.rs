@@ -1,0 +1,242 @@
+//! The process's table of handles, which any thread reads without a lock.
+//!
+//! A handle is a 32-bit generation above a 32-bit slot. Slots come in pages, each leased to one
+//! world and kind. A page counts its generations up for good, so no handle is ever issued twice.
+
+use super::gate::Gate;
+use karakuri_core::base::error::{Error, ErrorKind, Result};
+use karakuri_core::base::lock::BriefLock;
+use karakuri_core::stage::{Handle, Key, Kind};
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32};
+
+const SLOTS: u32 = 256;
+const FAN: usize = 4096;
+
+#[repr(C)]
+pub(super) struct Page {
+    /// Null for assets.
+    gate: AtomicPtr<Gate>,
+    /// The local id of slot 0.
+    first_id: AtomicU32,
+    kind: AtomicU8,
+    number: u32,
+    last_generation: AtomicU32,
+    /// Each slot's live generation, or 0.
+    live: [AtomicU32; SLOTS as usize],
+}
+
+type Shelf = [AtomicPtr<Page>; FAN];
+
+static SHELVES: [AtomicPtr<Shelf>; FAN] = [const { AtomicPtr::new(null_mut()) }; FAN];
+static STOCK: BriefLock<Stock> = BriefLock::new(Stock { made: 0, spare: Vec::new(), floor: 0 });
+
+struct Stock {
+    made: usize,
+    spare: Vec<&'static Page>,
+    /// Above every generation of the pages that a shutdown has freed.
+    floor: u32,
+}
+
+/// A handle that was live when it was looked up.
+#[derive(Clone, Copy)]
+pub(super) struct Found {
+    page: &'static Page,
+    handle: u64,
+}
+
+impl Found {
+    #[inline(always)]
+    pub fn is_live(self) -> bool {
+        let generation = (self.handle >> 32) as u32;
+        generation != 0 && self.page.slot(self.handle as u32).load(Acquire) == generation
+    }
+
+    #[inline(always)]
+    pub fn gate(self) -> Option<&'static Gate> {
+        // SAFETY: gates are freed only by a shutdown, together with the pages that point to them.
+        unsafe { self.page.gate.load(Acquire).as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn key(self) -> Key {
+        let id = self.page.first_id.load(Relaxed) + self.handle as u32 % SLOTS;
+        Key { handle: Handle { id: self.handle }, id }
+    }
+}
+
+impl Page {
+    #[inline(always)]
+    fn slot(&self, slot: u32) -> &AtomicU32 {
+        &self.live[(slot % SLOTS) as usize]
+    }
+
+    fn kind(&self) -> Kind {
+        // SAFETY: `Kind` is a byte, and only `lease` stores one here.
+        unsafe { std::mem::transmute::<u8, Kind>(self.kind.load(Relaxed)) }
+    }
+
+    fn is_used_up(&self) -> bool {
+        self.last_generation.load(Relaxed) == u32::MAX
+    }
+}
+
+#[inline(always)]
+fn page_of(handle: u64) -> Option<&'static Page> {
+    let number = (handle as u32 / SLOTS) as usize;
+    // SAFETY: shelves and pages are freed only by a shutdown, when no other call is running.
+    unsafe { SHELVES[number / FAN].load(Acquire).as_ref()?[number % FAN].load(Acquire).as_ref() }
+}
+
+#[inline(always)]
+fn find_any(handle: u64) -> Option<Found> {
+    Some(Found { page: page_of(handle)?, handle }).filter(|found| found.is_live())
+}
+
+pub(crate) fn kind_of(handle: u64) -> Option<Kind> {
+    find_any(handle).map(|found| found.page.kind())
+}
+
+#[inline(always)]
+pub(super) fn find(handle: u64, kind: Kind) -> Result<Found> {
+    match find_any(handle) {
+        Some(found) if found.page.kind() == kind => Ok(found),
+        _ => Err(bad_handle(handle, kind.name())),
+    }
+}
+
+#[cold]
+pub(crate) fn bad_handle(handle: u64, expected: &str) -> Error {
+    let fault = match kind_of(handle) {
+        _ if handle == 0 => "is null".into(),
+        None => format!("{handle:#x} was destroyed, or never issued"),
+        Some(kind) => format!("{handle:#x} is of another kind: {}", kind.name()),
+    };
+    Error::new(ErrorKind::Handle, format!("the {expected} handle {fault}"))
+}
+
+/// Only the holder of the handle's lease may call this.
+pub(super) fn set_live(handle: Handle, live: bool) {
+    if let Some(page) = page_of(handle.id) {
+        page.slot(handle.id as u32).store(if live { (handle.id >> 32) as u32 } else { 0 }, Release);
+    }
+}
+
+fn lease(gate: Option<&'static Gate>, kind: Kind, first_id: u32) -> Option<&'static Page> {
+    let mut stock = STOCK.lock();
+    let page = stock.spare.pop().or_else(|| stock.make_page())?;
+    page.first_id.store(first_id, Relaxed);
+    page.kind.store(kind as u8, Relaxed);
+    page.gate.store(gate.map_or(null_mut(), |gate| std::ptr::from_ref(gate).cast_mut()), Release);
+    Some(page)
+}
+
+impl Stock {
+    fn make_page(&mut self) -> Option<&'static Page> {
+        let shelf = SHELVES.get(self.made / FAN)?;
+        if shelf.load(Relaxed).is_null() {
+            shelf.store(
+                Box::into_raw(Box::new([const { AtomicPtr::new(null_mut()) }; FAN])),
+                Release,
+            );
+        }
+        let page = Box::into_raw(Box::new(Page {
+            gate: AtomicPtr::default(),
+            first_id: AtomicU32::new(0),
+            kind: AtomicU8::new(Kind::Asset as u8),
+            number: self.made as u32,
+            last_generation: AtomicU32::new(self.floor),
+            live: [const { AtomicU32::new(0) }; SLOTS as usize],
+        }));
+        // SAFETY: both were allocated above or by an earlier call, and live until a shutdown.
+        let (shelf, shared) = unsafe { (&*shelf.load(Relaxed), &*page) };
+        shelf[self.made % FAN].store(page, Release);
+        self.made += 1;
+        Some(shared)
+    }
+}
+
+/// The pages of one world, or of the assets.
+pub(super) struct Leases {
+    gate: Option<&'static Gate>,
+    /// By kind, and then by local id, the page that new handles come from.
+    current: Vec<Vec<Option<&'static Page>>>,
+    /// Also those whose generations are used up: their old handles stay good.
+    all: Vec<&'static Page>,
+}
+
+impl Leases {
+    pub const fn new(gate: Option<&'static Gate>) -> Self {
+        Self { gate, current: Vec::new(), all: Vec::new() }
+    }
+
+    pub fn issue(&mut self, kind: Kind, id: u32) -> Option<Handle> {
+        fn entry<T: Default>(list: &mut Vec<T>, at: usize) -> &mut T {
+            list.resize_with(list.len().max(at + 1), T::default);
+            &mut list[at]
+        }
+        let current = entry(entry(&mut self.current, kind as usize), (id / SLOTS) as usize);
+        if current.is_none_or(Page::is_used_up) {
+            *current = Some(lease(self.gate, kind, id - id % SLOTS)?);
+            self.all.extend(*current);
+        }
+        let page = (*current)?;
+        let generation = page.last_generation.load(Relaxed) + 1;
+        page.last_generation.store(generation, Relaxed);
+        page.slot(id).store(generation, Release);
+        Some(Handle {
+            id: u64::from(generation) << 32 | u64::from(page.number * SLOTS + id % SLOTS),
+        })
+    }
+
+    /// Kills every handle, and returns the pages.
+    pub fn give_back(&mut self) {
+        let mut pages = std::mem::replace(self, Self::new(self.gate)).all;
+        pages.iter().flat_map(|page| &page.live).for_each(|slot| slot.store(0, Release));
+        pages.retain(|page| !page.is_used_up());
+        STOCK.lock().spare.append(&mut pages);
+    }
+}
+
+/// # Safety
+/// No page is leased, and no other thread is in the library.
+pub(super) unsafe fn free_pages() {
+    let mut stock = STOCK.lock();
+    let floor = stock.spare.iter().map(|page| page.last_generation.load(Relaxed)).max();
+    *stock = Stock { made: 0, spare: Vec::new(), floor: floor.unwrap_or(stock.floor) };
+    for shelf in
+        SHELVES.iter().map(|it| it.swap(null_mut(), Relaxed)).take_while(|it| !it.is_null())
+    {
+        // SAFETY: each came from `Box::into_raw`, and nothing can reach it any more.
+        unsafe {
+            for page in Box::from_raw(shelf)
+                .iter()
+                .map(|it| it.load(Relaxed))
+                .take_while(|it| !it.is_null())
+            {
+                drop(Box::from_raw(page));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_that_runs_out_of_generations_is_replaced_and_its_handles_stay_good() {
+        let mut leases = Leases::new(None);
+        let old = leases.issue(Kind::Snapshot, 300).unwrap();
+        page_of(old.id).unwrap().last_generation.store(u32::MAX, Relaxed);
+        let new = leases.issue(Kind::Snapshot, 301).unwrap();
+
+        assert_ne!(old.id as u32 / SLOTS, new.id as u32 / SLOTS);
+        assert_eq!(find(old.id, Kind::Snapshot).unwrap().key().id, 300);
+        assert_eq!(find(new.id, Kind::Snapshot).unwrap().key().id, 301);
+        leases.give_back();
+        assert_eq!((kind_of(old.id), kind_of(new.id)), (None, None));
+        assert!(STOCK.lock().spare.iter().all(|page| !page.is_used_up()));
+    }
+}

@@ -1,0 +1,123 @@
+//! What all kinds of instance have in common.
+
+use crate::boundary::*;
+use crate::library::kkr_result;
+use karakuri_core::stage::{Destructor, User};
+use std::ffi::c_void;
+
+/// Any binder, tree, caster or puppet. `KKR_INSTANCE(handle)` makes one; it has the same `id`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_instance {
+    pub id: u64,
+}
+
+/// Frees a `user` pointer. Called when the outermost call into the world ends.
+pub type kkr_destructor_fn = Option<extern "C" fn(user: *mut c_void)>;
+
+/// Enters the world of an instance of any kind, and evaluates a `Result` with it.
+macro_rules! with_any {
+    ($handle:expr, |$it:ident| $body:expr) => {{
+        let handle: u64 = $handle.id;
+        let wrong = || bad_handle(handle, "instance");
+        let kind = kind_of(handle).filter(|kind| kind.is_instance()).ok_or_else(wrong)?;
+        enter(handle, kind, |Inside { world, key, .. }| {
+            karakuri_core::with_pool!(world, kind, |pool| {
+                let $it = pool.get(key)?;
+                let result: karakuri_core::base::error::Result<_> = $body;
+                result.map_err(|error| error.about($it))
+            })
+            .ok_or_else(wrong)?
+        })
+    }};
+}
+pub(crate) use with_any;
+
+/// Whether the handle names an instance that exists. Works from any thread, and is never an error.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_exists(instance: kkr_instance) -> bool {
+    getter(false, || Ok(kind_of(instance.id).is_some_and(|kind| kind.is_instance())))
+}
+
+/// Its local id: its place in an update among its kind, and its name in traces and diffs. The
+/// lowest free id goes to the next new instance. Unlike a handle, it is the same in every replay.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_local_id(instance: kkr_instance) -> u32 {
+    getter(0, || with_any!(instance, |it| Ok(it.id())))
+}
+
+/// Sets the pointer that its callbacks get. `destructor` may be null. Otherwise it runs once, when
+/// the pointer is held by no instance and no snapshot of this world. That counts this instance,
+/// those that are given the same pointer from now on, and snapshots taken from now on.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_set_user(
+    instance: kkr_instance,
+    user: *mut c_void,
+    destructor: kkr_destructor_fn,
+) -> kkr_result {
+    // SAFETY: `User` is a transparent pointer, so the two signatures are one.
+    let destructor =
+        unsafe { std::mem::transmute::<kkr_destructor_fn, Option<Destructor>>(destructor) };
+    guard(|| with_any!(instance, |it| Ok(it.set_user(User(user), destructor))))
+}
+
+/// The pointer that its callbacks get.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_user(instance: kkr_instance) -> *mut c_void {
+    getter(std::ptr::null_mut(), || with_any!(instance, |it| Ok(it.user().0)))
+}
+
+/// `kkr_world_update` leaves a manual instance out: only its own update call moves it. Instances
+/// start automatic.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_set_manual(instance: kkr_instance, manual: bool) -> kkr_result {
+    guard(|| with_any!(instance, |it| Ok(it.set_manual(manual))))
+}
+
+/// Whether it is manual.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_is_manual(instance: kkr_instance) -> bool {
+    getter(false, || with_any!(instance, |it| Ok(it.is_manual())))
+}
+
+/// A paused instance gets no time and no update, and its own update call answers `KKR_IGNORED`.
+/// What you ask of it meanwhile waits.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_set_paused(instance: kkr_instance, paused: bool) -> kkr_result {
+    guard(|| with_any!(instance, |it| Ok(it.set_paused(paused))))
+}
+
+/// Whether it is paused.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_is_paused(instance: kkr_instance) -> bool {
+    getter(false, || with_any!(instance, |it| Ok(it.is_paused())))
+}
+
+/// Scales all the time that it gets, from the world or from its own update call. 0 or more; at 0 it
+/// is still updated, with a `dt` of 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_set_time_scale(instance: kkr_instance, scale: f64) -> kkr_result {
+    guard(|| with_any!(instance, |it| it.set_time_scale(scale)))
+}
+
+/// Its time scale. It is 1 at first.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_time_scale(instance: kkr_instance) -> f64 {
+    getter(0.0, || with_any!(instance, |it| Ok(it.time_scale().factor())))
+}
+
+/// Level of detail: the world updates it on one frame in `frames` (1 to 240), with the time of
+/// them all. Instances take turns by local id, so each frame does an equal share.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_set_frames_per_update(
+    instance: kkr_instance,
+    frames: i32,
+) -> kkr_result {
+    guard(|| with_any!(instance, |it| it.set_frames_per_update(frames.into())))
+}
+
+/// Its frames per update. It is 1 at first.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_frames_per_update(instance: kkr_instance) -> i32 {
+    getter(0, || with_any!(instance, |it| Ok(it.frames_per_update() as i32)))
+}

@@ -1,0 +1,187 @@
+//! Telling a puppet what to play.
+
+use super::{kkr_puppet, with_puppet};
+use crate::boundary::*;
+use crate::library::kkr_result;
+use karakuri_core::base::error::{Outcome, Result};
+use karakuri_core::base::time::{Speed, flicks};
+use karakuri_core::puppet::{LoopOptions, OnceOptions, Play, Start};
+use std::ffi::c_char;
+
+/// For `kkr_puppet_loop` and `kkr_puppet_loop_intent`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_loop_options {
+    pub size: usize,
+    /// Multiplies the puppet's speed for this loop. The default is 1.
+    pub rate: f64,
+    /// Seconds over which it fades in. Under a one-shot, that one's `fade_back` is used instead.
+    pub fade: f64,
+    /// Seconds into the clip at which a new loop starts. Past the end, it wraps.
+    pub start: f64,
+    /// A new loop starts anywhere, by the world's seed, so that a crowd is out of step.
+    pub random_start: Flag,
+    /// At its end it goes back to 0 and drops the time left over, at most once per advance.
+    pub restart_at_end: Flag,
+}
+
+impl Default for kkr_loop_options {
+    fn default() -> Self {
+        let (fade, start, random_start, restart_at_end) = Default::default();
+        Self { size: size_of::<Self>(), rate: 1.0, fade, start, random_start, restart_at_end }
+    }
+}
+
+/// For `kkr_puppet_once` and `kkr_puppet_once_intent`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_once_options {
+    pub size: usize,
+    /// Multiplies the puppet's speed for this one-shot. The default is 1.
+    pub rate: f64,
+    /// Seconds over which it fades in.
+    pub fade: f64,
+    /// Seconds over which the loop fades back in, once this has finished or was stopped.
+    pub fade_back: f64,
+    /// Seconds into the clip at which it starts. Past the end, it starts at the end.
+    pub start: f64,
+    /// Its last pose stays, as for a death, until it is stopped or another one-shot starts.
+    pub hold: Flag,
+}
+
+impl Default for kkr_once_options {
+    fn default() -> Self {
+        let (fade, fade_back, start, hold) = Default::default();
+        Self { size: size_of::<Self>(), rate: 1.0, fade, fade_back, start, hold }
+    }
+}
+
+// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+unsafe impl Options for kkr_loop_options {}
+// SAFETY: likewise.
+unsafe impl Options for kkr_once_options {}
+
+fn play_loop(puppet: kkr_puppet, play: Play<'_>, given: kkr_loop_options) -> Result {
+    with_puppet(puppet, |puppet| {
+        let start = Start::At(flicks(given.start, "start")?);
+        let options = LoopOptions {
+            rate: Speed::new(given.rate, "rate")?,
+            fade: flicks(given.fade, "fade")?,
+            start: if given.random_start.is_set() { Start::Random } else { start },
+            restarts: given.restart_at_end.is_set(),
+        };
+        puppet.play_loop(play, options)
+    })
+}
+
+fn play_once(puppet: kkr_puppet, play: Play<'_>, given: kkr_once_options) -> Result {
+    with_puppet(puppet, |puppet| {
+        let options = OnceOptions {
+            rate: Speed::new(given.rate, "rate")?,
+            fade: flicks(given.fade, "fade")?,
+            fade_back: flicks(given.fade_back, "fade_back")?,
+            start: flicks(given.start, "start")?,
+            holds: given.hold.is_set(),
+        };
+        Ok(puppet.play_once(play, options)?.map_or(Outcome::Ignored, |_| Outcome::Done))
+    })
+}
+
+/// Fills in the defaults. Pass `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_loop_options_init(
+    options: *mut kkr_loop_options,
+    size: usize,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(options, size) })
+}
+
+/// Fills in the defaults. Pass `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_once_options_init(
+    options: *mut kkr_once_options,
+    size: usize,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(options, size) })
+}
+
+/// Keeps a clip or a blend going. Asking for the current loop again takes the new `rate` and
+/// `restart_at_end`, and never restarts it, so you may ask every frame. Under a one-shot this sets
+/// what comes next. An unknown name is `KKR_ERR_ARGUMENT`. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_loop(
+    puppet: kkr_puppet,
+    clip: *const c_char,
+    options: *const kkr_loop_options,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { play_loop(puppet, Play::Clip(text(clip, "clip")?), read_options(options)?) })
+}
+
+/// The same, for whatever the anim map gives an intent such as "move/run". No intent is an error:
+/// one that resolves to nothing clears the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_loop_intent(
+    puppet: kkr_puppet,
+    intent: *const c_char,
+    options: *const kkr_loop_options,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        play_loop(puppet, Play::Intent(text(intent, "intent")?), read_options(options)?)
+    })
+}
+
+/// Leaves the puppet with no loop. If nothing else plays, the pose stays as it is.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_clear_loop(puppet: kkr_puppet) -> kkr_result {
+    guard(|| with_puppet(puppet, |it| Ok(it.clear_loop())))
+}
+
+/// Sets a blend's place on its axis. The value is kept whether or not the blend plays, and is 0 at
+/// first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_set_blend(
+    puppet: kkr_puppet,
+    blend: *const c_char,
+    value: f64,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| with_puppet(puppet, |it| it.set_blend(unsafe { text(blend, "blend") }?, value)))
+}
+
+/// Starts a clip now, even if it is already playing, and interrupts any other one-shot. The loop
+/// stands still underneath, and carries on when this finishes. `kkr_puppet_shot` gives its id. An
+/// unknown name, or a blend's, is `KKR_ERR_ARGUMENT`. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_once(
+    puppet: kkr_puppet,
+    clip: *const c_char,
+    options: *const kkr_once_options,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { play_once(puppet, Play::Clip(text(clip, "clip")?), read_options(options)?) })
+}
+
+/// The same, for whatever the anim map gives an intent; of a blend, its heaviest clip. No intent is
+/// an error: one that resolves to nothing finishes in the next advance.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_once_intent(
+    puppet: kkr_puppet,
+    intent: *const c_char,
+    options: *const kkr_once_options,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        play_once(puppet, Play::Intent(text(intent, "intent")?), read_options(options)?)
+    })
+}
+
+/// Interrupts the one-shot with the id `shot`, or with 0 whichever is running. It also lets go of a
+/// held last pose. `KKR_IGNORED` if that one-shot is gone.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_stop_once(puppet: kkr_puppet, shot: u32) -> kkr_result {
+    guard(|| with_puppet(puppet, |it| Ok(it.stop_once(shot))))
+}

@@ -1,0 +1,249 @@
+//! Reading a puppet: its status, events and pose.
+
+use super::{kkr_puppet, with_puppet};
+use crate::boundary::*;
+use crate::library::{NO_TEXT, kkr_result};
+use karakuri_core::animset::Animset;
+use karakuri_core::base::name::Name;
+use karakuri_core::base::time::seconds;
+use karakuri_core::puppet::{
+    Event, EventKind, Layer, Listener, MOST_POSE_ENTRIES, PoseEntry, Puppet,
+};
+use karakuri_core::stage::{Handle, Instance, User};
+use std::ffi::{c_char, c_void};
+use std::rc::Rc;
+
+/// A layer: nothing is in charge.
+pub const KKR_LAYER_NONE: i32 = 0;
+/// A layer: the loop is in charge.
+pub const KKR_LAYER_LOOP: i32 = 1;
+/// A layer: a one-shot is in charge, or a finished one's last pose stays.
+pub const KKR_LAYER_ONCE: i32 = 2;
+
+/// A puppet event: a new loop or one-shot had its first advance.
+pub const KKR_PUPPET_STARTED: i32 = 0;
+/// A puppet event: a cue was raised, or a window opened.
+pub const KKR_PUPPET_CUE: i32 = 1;
+/// A puppet event: a window closed, at its end or because its clip lost charge.
+pub const KKR_PUPPET_CLOSED: i32 = 2;
+/// A puppet event: the loop wrapped.
+pub const KKR_PUPPET_LOOPED: i32 = 3;
+/// A puppet event: a one-shot reached its end.
+pub const KKR_PUPPET_FINISHED: i32 = 4;
+/// A puppet event: a one-shot was stopped or replaced.
+pub const KKR_PUPPET_INTERRUPTED: i32 = 5;
+
+/// A pose never has more entries than this.
+pub const KKR_POSE_MAX: usize = 6;
+const _: () = assert!(KKR_POSE_MAX == MOST_POSE_ENTRIES);
+
+/// Something that happened in an advance. Its strings are valid as long as the animset.
+#[repr(C)]
+pub struct kkr_puppet_event {
+    /// One of `KKR_PUPPET_*`.
+    pub kind: i32,
+    /// The flag of a cue or a window, else 0.
+    pub flag: i32,
+    /// How often it happened; more than 1 only after a hitch. If over 64 one-shots are replaced
+    /// between two advances, a list gives the rest as one event, with ids from `shot` up.
+    pub count: i32,
+    /// The id of the one-shot, or 0 for the loop.
+    pub shot: u32,
+    /// The clip's name, or "".
+    pub clip: *const c_char,
+    /// The name of the cue or the window, or "".
+    pub cue: *const c_char,
+    pub puppet: kkr_puppet,
+    /// The puppet's `user`, or null if it has been destroyed.
+    pub user: *mut c_void,
+}
+
+impl kkr_puppet_event {
+    #[inline]
+    pub(crate) fn new(puppet: Handle, user: User, event: &Event, animset: &Animset) -> Self {
+        Self {
+            kind: match event.kind {
+                EventKind::Started => KKR_PUPPET_STARTED,
+                EventKind::Cue => KKR_PUPPET_CUE,
+                EventKind::Closed => KKR_PUPPET_CLOSED,
+                EventKind::Looped => KKR_PUPPET_LOOPED,
+                EventKind::Finished => KKR_PUPPET_FINISHED,
+                EventKind::Interrupted => KKR_PUPPET_INTERRUPTED,
+            },
+            flag: event.flag,
+            count: event.count as i32,
+            shot: event.shot,
+            clip: event.clip.map_or(NO_TEXT, |clip| animset.clip(clip).name.as_ptr()),
+            cue: event.cue.map_or(NO_TEXT, |cue| animset.cue(cue).name.as_ptr()),
+            puppet: puppet.id.into(),
+            user: user.0,
+        }
+    }
+}
+
+/// Hears each event once, after the advance that raised it. `event` is valid during this call.
+pub type kkr_puppet_fn =
+    Option<extern "C" fn(user: *mut c_void, puppet: kkr_puppet, event: *const kkr_puppet_event)>;
+
+/// One clip of a pose. A clip stands in a pose twice while it fades into its own restart.
+#[repr(C)]
+pub struct kkr_pose_entry {
+    /// The clip's name. Valid as long as the animset.
+    pub clip: *const c_char,
+    /// Its time before the last advance, for root motion. Later than `time` if it wrapped.
+    pub previous_time: f64,
+    /// Seconds into the clip.
+    pub time: f64,
+    /// The weights of a pose sum to 1.
+    pub weight: f64,
+    pub puppet: kkr_puppet,
+    /// The puppet's `user`.
+    pub user: *mut c_void,
+    /// `kkr_name_id(clip)`.
+    pub clip_id: u64,
+}
+
+impl kkr_pose_entry {
+    #[inline(always)]
+    pub(crate) fn new(puppet: Instance<'_, Puppet>, entry: PoseEntry, clip: &Name) -> Self {
+        Self {
+            clip: clip.as_ptr(),
+            previous_time: seconds(entry.previous),
+            time: seconds(entry.time),
+            weight: entry.weight,
+            puppet: puppet.handle().id.into(),
+            user: puppet.user().0,
+            clip_id: clip.id().0,
+        }
+    }
+}
+
+/// Sets the callback for the puppet's events; null removes it. It gets the `user` of
+/// `kkr_instance_set_user`.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_listen(puppet: kkr_puppet, listener: kkr_puppet_fn) -> kkr_result {
+    guard(|| {
+        let listener = listener.map(|listener| -> Listener {
+            Box::new(move |puppet, event, animset| {
+                let event = kkr_puppet_event::new(puppet.handle(), puppet.user(), event, animset);
+                listener(event.user, event.puppet, &event);
+            })
+        });
+        with_puppet(puppet, |it| Ok(it.set_listener(listener.map(Rc::new))))
+    })
+}
+
+/// An array read of the last advance's events, in time order. What happened more than once stands
+/// where it last happened.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_events(
+    puppet: kkr_puppet,
+    out: *mut kkr_puppet_event,
+    stride: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
+        with_puppet(puppet, |it| {
+            for event in it.events().iter() {
+                out.push(kkr_puppet_event::new(it.handle(), it.user(), event, &it.animset()));
+            }
+            out.finish()
+        })
+    })
+}
+
+/// An array read of the pose, with the clip in charge first. It is empty until something plays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_pose(
+    puppet: kkr_puppet,
+    out: *mut kkr_pose_entry,
+    stride: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
+        with_puppet(puppet, |it| {
+            it.pose(|entry, clip| out.push(kkr_pose_entry::new(it, entry, clip)));
+            out.finish()
+        })
+    })
+}
+
+/// How often the last advance raised a cue with this flag.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_cue_count(puppet: kkr_puppet, flag: i32) -> i32 {
+    getter(0, || with_puppet(puppet, |it| Ok(it.cue_count(flag))))
+}
+
+/// How often the puppet has ever raised a cue with this flag. Compare it with the total that you
+/// last saw, and you miss none, whoever advances the puppet.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_cue_total(puppet: kkr_puppet, flag: i32) -> u64 {
+    getter(0, || with_puppet(puppet, |it| Ok(it.cue_total(flag))))
+}
+
+/// Whether a window with this flag is open.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_is_window_open(puppet: kkr_puppet, flag: i32) -> bool {
+    getter(false, || with_puppet(puppet, |it| Ok(it.has_open_window(|cue| cue.flag == flag))))
+}
+
+/// Which layer is in charge: one of `KKR_LAYER_*`.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_layer(puppet: kkr_puppet) -> i32 {
+    getter(KKR_LAYER_NONE, || {
+        with_puppet(puppet, |it| {
+            Ok(match it.status().layer {
+                Layer::None => KKR_LAYER_NONE,
+                Layer::Loop => KKR_LAYER_LOOP,
+                Layer::Once => KKR_LAYER_ONCE,
+            })
+        })
+    })
+}
+
+/// The clip in charge, which in a blend is the heaviest, or "". Valid as long as the animset.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_clip(puppet: kkr_puppet) -> *const c_char {
+    getter(NO_TEXT, || {
+        with_puppet(puppet, |it| {
+            Ok(it.status().clip.map_or(NO_TEXT, |clip| it.animset().clip(clip).name.as_ptr()))
+        })
+    })
+}
+
+/// Seconds into the clip in charge.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_time(puppet: kkr_puppet) -> f64 {
+    getter(0.0, || with_puppet(puppet, |it| Ok(seconds(it.status().time))))
+}
+
+/// Its speed. It is 1 at first.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_speed(puppet: kkr_puppet) -> f64 {
+    getter(0.0, || with_puppet(puppet, |it| Ok(it.status().speed.factor())))
+}
+
+/// The value of a blend.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_blend(puppet: kkr_puppet, blend: *const c_char) -> f64 {
+    // SAFETY: the header's rule for pointers.
+    getter(0.0, || with_puppet(puppet, |it| it.blend_value(unsafe { text(blend, "blend") }?)))
+}
+
+/// The id of its latest one-shot, running or not. Ids count from 1; 0 if it has played none.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_shot(puppet: kkr_puppet) -> u32 {
+    getter(0, || with_puppet(puppet, |it| Ok(it.status().shot)))
+}
+
+/// Whether its latest one-shot has reached its end. False while it runs, and if it was interrupted.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_puppet_is_shot_finished(puppet: kkr_puppet) -> bool {
+    getter(false, || with_puppet(puppet, |it| Ok(it.status().is_shot_finished)))
+}

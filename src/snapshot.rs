@@ -1,0 +1,127 @@
+//! Snapshots, the state hash and the diff.
+
+use crate::boundary::*;
+use crate::instance::kkr_instance;
+use crate::library::{NO_TEXT, kkr_result};
+use crate::world::kkr_world;
+use karakuri_core::stage::{Change, Kind};
+use std::ffi::{c_char, c_void};
+
+/// An exact copy of a world in memory, for rollback. It belongs to that world.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_snapshot {
+    pub id: u64,
+}
+
+/// A difference: the instance exists, and did not before the restore.
+pub const KKR_APPEARED: i32 = 0;
+/// A difference: the instance existed before the restore, and does not now.
+pub const KKR_VANISHED: i32 = 1;
+/// A difference: the instance is in another state, or shows another clip or time.
+pub const KKR_CHANGED: i32 = 2;
+
+/// An instance that is not as it was just before the latest restore.
+#[repr(C)]
+pub struct kkr_difference {
+    /// Its `user`. Null for one that vanished and had a destructor.
+    pub user: *mut c_void,
+    pub instance: kkr_instance,
+    /// `KKR_APPEARED`, `KKR_VANISHED` or `KKR_CHANGED`.
+    pub change: i32,
+}
+
+/// Takes a snapshot. `KKR_ERR_REENTRANT` inside any callback of the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_snapshot_create(
+    world: kkr_world,
+    out: *mut kkr_snapshot,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let out = unsafe { Out::required(out, "out") }?;
+        with_world(world.id, |world| {
+            Ok(out.set(kkr_snapshot { id: world.create_snapshot()?.handle.id }))
+        })
+    })
+}
+
+/// Takes it again, in the memory that it has. `KKR_ERR_REENTRANT` inside any callback of the world.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_snapshot_retake(snapshot: kkr_snapshot) -> kkr_result {
+    guard(|| enter(snapshot.id, Kind::Snapshot, |it| it.world.retake_snapshot(it.key)))
+}
+
+/// Makes the world as it was, with no enter and no exit. Instances destroyed since come back under
+/// their old handles; those created since are gone, and their handles are never issued again.
+/// Unread mail stays. `KKR_ERR_REENTRANT` inside any callback of the world.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_snapshot_restore(snapshot: kkr_snapshot) -> kkr_result {
+    guard(|| enter(snapshot.id, Kind::Snapshot, |it| it.world.restore_snapshot(it.key)))
+}
+
+/// Destroys a snapshot, and lets go of the `user` pointers and assets that it holds.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_snapshot_destroy(snapshot: kkr_snapshot) -> kkr_result {
+    guard(|| enter(snapshot.id, Kind::Snapshot, |it| it.world.destroy_snapshot(it.key)))
+}
+
+/// An array read of what differs between the world now and just before its latest restore. Ask
+/// after you have replayed, and you get the net change for your visuals to catch up on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_world_differences(
+    world: kkr_world,
+    out: *mut kkr_difference,
+    stride: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
+        with_world(world.id, |world| {
+            world.each_difference(|it| {
+                let change = match it.change {
+                    Change::Appeared => KKR_APPEARED,
+                    Change::Vanished => KKR_VANISHED,
+                    Change::Changed => KKR_CHANGED,
+                };
+                out.push(kkr_difference {
+                    user: it.user.0,
+                    instance: kkr_instance { id: it.handle.id },
+                    change,
+                });
+            });
+            out.finish()
+        })
+    })
+}
+
+/// A hash of everything in the world that decides what it will do, apart from your callbacks and
+/// unread mail. The same across processes and platforms, for one version of the library.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_world_hash(world: kkr_world) -> u64 {
+    getter(0, || with_world(world.id, |world| Ok(world.hash())))
+}
+
+/// The first instance and field in which two worlds differ, such as "binder 3: state: 1 vs 2", or
+/// "" if their hashes are equal. Valid until `a` next returns a diff or a trace.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_world_diff(a: kkr_world, b: kkr_world) -> *const c_char {
+    getter(NO_TEXT, || {
+        enter(a.id, Kind::World, |a| {
+            with_world(b.id, |b| Ok(a.lend(a.world.diff(b).unwrap_or_default())))
+        })
+    })
+}
+
+/// The same, between a snapshot and its world as it is now. Valid until that world next returns a
+/// diff or a trace.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_snapshot_diff(snapshot: kkr_snapshot) -> *const c_char {
+    getter(NO_TEXT, || {
+        enter(snapshot.id, Kind::Snapshot, |it| {
+            Ok(it.lend(it.world.snapshot(it.key)?.diff(it.world).unwrap_or_default()))
+        })
+    })
+}

@@ -1,0 +1,15 @@
+//! The formatters' checks and the linters. The C compiler's warnings are errors in every build.
+
+use crate::shell::{self, cargo, command, files};
+use anyhow::Result;
+
+pub fn run() -> Result<()> {
+    shell::run(cargo().args(["fmt", "--all", "--check"]))?;
+    shell::run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
+    shell::run(
+        command("clang-format")
+            .args(["--dry-run", "--Werror"])
+            .args(files(".", &["c", "h", "cpp", "hpp"])?),
+    )?;
+    shell::run(command("gdlint").args(files(".", &["gd"])?))
+}

@@ -1,0 +1,42 @@
+//! The test suites.
+
+use crate::native::{Profile, Program};
+use crate::shell::{cargo, command, files, run};
+use crate::{demo, docs, godot, header};
+use anyhow::{Result, bail};
+
+pub fn all() -> Result<()> {
+    for name in ["docs", "rust", "c", "examples", "memory", "godot"] {
+        println!("\n== {name}");
+        suite(name, "")?;
+    }
+    Ok(())
+}
+
+pub fn suite(name: &str, filter: &str) -> Result<()> {
+    match name {
+        "docs" => header::check().and_then(|()| docs::check()),
+        "rust" => run(cargo().args(["test", "--quiet", filter])),
+        "c" => run(command(harness("plain", &[])?.build(Profile::Debug)?).arg(filter)),
+        "examples" => demo::check(filter),
+        "memory" => check_memory(filter),
+        "godot" => godot::test(),
+        _ => bail!("there is no suite \"{name}\"; see `cargo xtask help`"),
+    }
+}
+
+fn harness<'a>(variant: &'a str, flags: &'a [&'a str]) -> Result<Program<'a>> {
+    Ok(Program { name: "tests", sources: files("tests/c", &["c"])?, variant, flags })
+}
+
+/// The C tests again, against the release build. Only valgrind sees the library's own reads and
+/// writes; it is slow, so there the property tests try fewer seeds.
+fn check_memory(filter: &str) -> Result<()> {
+    let sanitizers = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+    run(command(harness("sanitized", &sanitizers)?.build(Profile::Release)?).arg(filter))?;
+
+    let mut valgrind = command("valgrind");
+    valgrind.args(["--quiet", "--error-exitcode=1", "--fair-sched=yes", "--leak-check=full"]);
+    valgrind.args(["--show-leak-kinds=all", "--errors-for-leak-kinds=all"]);
+    run(valgrind.arg(harness("plain", &[])?.build(Profile::Release)?).args([filter, "--few-seeds"]))
+}
