@@ -154,10 +154,75 @@ typedef void (*kkr_state_fn)(void *user, kkr_binder binder, int32_t state);
 /** The current state's update. */
 typedef void (*kkr_update_fn)(void *user, kkr_binder binder, int32_t state, double dt);
 
-/** A puppet's shared data: clips, blends, cue table and anim map. It belongs to no world. */
+/**
+ * Gives the bytes of a file that another names: set `*text` and `*size` and return true, or return
+ * false if there is no such file. The bytes need last only until it is called again or the load
+ * returns.
+ *
+ * `path` is already joined to the folder of the naming file, and is asked for once per load. A
+ * file can name any path: if you load mods, refuse those outside their folder.
+ */
+typedef bool (*kkr_resolver_fn)(void *user, const char *path, const char **text, size_t *size);
+
+/** An error or a warning from a load. No string is null. */
+typedef struct kkr_fault {
+    /** All of it as one line: `FILE:LINE:COLUMN: error[code]: message; did you mean "name"?` */
+    const char *text;
+    /** `<text>` for a load with no file name, and `<calls>` for what a builder was told. */
+    const char *file;
+    /** From 1, or 0 for what a builder was told. */
+    uint32_t line;
+    /** From 1, in Unicode code points. */
+    uint32_t column;
+    /** Such as `unknown-key`. Codes never change; messages may. */
+    const char *code;
+    const char *message;
+    /** The name that was probably meant, or "". */
+    const char *suggestion;
+    /** An error fails the load. A warning does not. */
+    bool is_error;
+} kkr_fault;
+
+/**
+ * Hears each fault, by file and position, just before the load returns. `fault` and its strings
+ * are valid during this call.
+ */
+typedef void (*kkr_fault_fn)(void *user, const kkr_fault *fault);
+
+/**
+ * For every call that loads a file.
+ *
+ * The library opens no files: you pass the bytes, TOML or JSON, in UTF-8 or UTF-16, at most 16 MiB.
+ * They need no final NUL. A file with errors gives `KKR_ERR_LOAD`, and `kkr_last_error` then lists
+ * as many of its faults as fit, one a line.
+ */
+typedef struct kkr_load_options {
+    size_t size;
+    /** Stands in faults, and the files that this one names are relative to it. May be null. */
+    const char *file_name;
+    /** Without one, naming another file is an error. */
+    kkr_resolver_fn resolver;
+    /** The only way to hear the warnings of a load that succeeds. May be null. */
+    kkr_fault_fn on_fault;
+    /** Passed to both callbacks. */
+    void *user;
+} kkr_load_options;
+
+/**
+ * A puppet's shared data: clips, blends, cue table and anim map. It is immutable, and belongs to
+ * no world or thread.
+ */
 typedef struct kkr_animset {
     uint64_t id;
 } kkr_animset;
+
+/**
+ * Collects the parts of an animset, in any order. Each call checks its own arguments, and
+ * `kkr_animset_builder_build` checks what refers to what. It belongs to no world or thread.
+ */
+typedef struct kkr_animset_builder {
+    uint64_t id;
+} kkr_animset_builder;
 
 /**
  * Owns a character's animation time: a loop, a one-shot that covers it, fades and cues. You read
@@ -556,6 +621,105 @@ double kkr_binder_time_in_state(kkr_binder binder);
  * until that has returned.
  */
 kkr_result kkr_binder_destroy(kkr_binder binder);
+
+/** Fills in the defaults. Pass `sizeof *options`. */
+kkr_result kkr_load_options_init(kkr_load_options *options, size_t size);
+
+/** Loads an animset from `size` bytes of TOML or JSON. `options` may be null. */
+kkr_result kkr_animset_load(const char *text,
+                            size_t size,
+                            const kkr_load_options *options,
+                            kkr_animset *out);
+
+/** Gives up the handle. Puppets that use the animset keep it alive, and go on. */
+kkr_result kkr_animset_release(kkr_animset animset);
+
+/**
+ * What an intent plays. `*clip` is the clip or blend, or "" for none. `*through` is the intent, or
+ * its nearest ancestor, that has it; "" is the root. Both are valid until the animset is released,
+ * and either pointer may be null.
+ */
+kkr_result kkr_animset_resolve(kkr_animset animset,
+                               const char *intent,
+                               const char **clip,
+                               const char **through);
+
+/** The length of a clip, in seconds. */
+double kkr_animset_clip_length(kkr_animset animset, const char *clip);
+
+/**
+ * Writes the names and lengths of the clips as an animset file, for a server that has no model.
+ *
+ * `*size` is set to the length of the text. It is written with a final NUL if `capacity` is above
+ * that; otherwise `out` is left empty, and the result is `KKR_ERR_FULL`. To ask for the size alone,
+ * pass a null `out` and a capacity of 0.
+ */
+kkr_result kkr_animset_export_clips(kkr_animset animset,
+                                    char *out,
+                                    size_t capacity,
+                                    size_t *size);
+
+/** Creates an empty builder. */
+kkr_result kkr_animset_builder_create(kkr_animset_builder *out);
+
+/** Adds a clip, or replaces the clip or blend with this name. */
+kkr_result kkr_animset_builder_set_clip(kkr_animset_builder builder,
+                                        const char *name,
+                                        double seconds);
+
+/** Adds a blend with `clips[i]` placed at `at[i]`, or replaces the clip or blend with this name. */
+kkr_result kkr_animset_builder_set_blend(kkr_animset_builder builder,
+                                         const char *name,
+                                         const char *const *clips,
+                                         const double *at,
+                                         size_t count);
+
+/** Adds a row to the cue table: `flag` is raised `time` seconds into the clip. `name` may be null. */
+kkr_result kkr_animset_builder_add_cue(kkr_animset_builder builder,
+                                       const char *clip,
+                                       double time,
+                                       int32_t flag,
+                                       const char *name);
+
+/** Adds a window: a cue that stays open from `time` until `end`. `name` may be null. */
+kkr_result kkr_animset_builder_add_window(kkr_animset_builder builder,
+                                          const char *clip,
+                                          double time,
+                                          double end,
+                                          int32_t flag,
+                                          const char *name);
+
+/**
+ * Maps an intent, such as "act/attack", to a clip or blend. The intent "" is the root, which files
+ * call `default_clip`. The clip "" is a blank, which falls back to an ancestor.
+ */
+kkr_result kkr_animset_builder_set_intent(kkr_animset_builder builder,
+                                          const char *intent,
+                                          const char *clip);
+
+/**
+ * Adds an intent and its ancestors to the template. Once there is one, only its intents may be
+ * mapped.
+ */
+kkr_result kkr_animset_builder_add_to_template(kkr_animset_builder builder,
+                                               const char *intent);
+
+/**
+ * Makes an animset, with faults as for a load. The builder stays as it is, and can build again.
+ *
+ * `text` may be null, with a size of 0. Otherwise it is an animset file that extends what the
+ * builder holds. That is how an engine supplies its clips: set each on a builder, and the file can
+ * leave them out. Where both have a clip the file wins, and a mismatch is a warning. `options` may
+ * be null.
+ */
+kkr_result kkr_animset_builder_build(kkr_animset_builder builder,
+                                     const char *text,
+                                     size_t size,
+                                     const kkr_load_options *options,
+                                     kkr_animset *out);
+
+/** Destroys the builder. The animsets that it has built are not affected. */
+kkr_result kkr_animset_builder_destroy(kkr_animset_builder builder);
 
 /** Creates a puppet that plays nothing yet. It keeps the animset alive. */
 kkr_result kkr_puppet_create(kkr_world world,

@@ -14,6 +14,8 @@ mod instance;
 
 mod binder;
 
+mod load;
+
 mod animset;
 
 mod puppet;

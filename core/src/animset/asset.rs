@@ -1,8 +1,9 @@
 //! The immutable animset, as a running puppet reads it.
 
+use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, SECOND};
-use crate::text::Place;
+use crate::text::{Place, quoted};
 
 /// Clips, blends and cue rows are each numbered in 16 bits, and the last number means none.
 pub const MOST_ENTRIES: usize = u16::MAX as usize;
@@ -123,6 +124,13 @@ impl Animset {
     pub fn find(&self, name: NameId) -> Option<Motion> {
         let at = self.motions.binary_search_by_key(&name, |&(id, _)| id).ok()?;
         Some(self.motions[at].1)
+    }
+
+    pub fn clip_length(&self, name: &str) -> Result<Flicks> {
+        match self.find(NameId::of(name)) {
+            Some(Motion::Clip(id)) => Ok(self.clip(id).length),
+            _ => Err(Error::argument(format!("the animset has no clip {}", quoted(name)))),
+        }
     }
 
     pub fn place_of(&self, motion: Motion) -> &Place {

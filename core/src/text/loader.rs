@@ -63,11 +63,6 @@ impl<'a> Loader<'a> {
         self.enter(join("", self.options.file_name), &document, read)
     }
 
-    /// Whether a first file of this size may be read, for callers that have no slice yet.
-    pub fn admits(&self, size: usize) -> bool {
-        self.check_size(self.first_name(), size)
-    }
-
     /// The path of the file that is called `name` at `from`. The same for every way to spell it.
     pub fn path_of(&self, from: &Place, name: &str) -> String {
         join(&from.file, name)
@@ -147,17 +142,13 @@ impl<'a> Loader<'a> {
         Err(("too-large", format!("the files that this load names add up to over {most} MiB")))
     }
 
-    fn check_size(&self, name: &str, size: usize) -> bool {
-        if size > LARGEST_FILE {
+    fn parse(&self, name: &str, bytes: &[u8]) -> Option<Document> {
+        if bytes.len() > LARGEST_FILE {
             let place = Place { file: name.into(), line: 1, column: 1 };
             let message = format!("a file may have at most {} MiB", LARGEST_FILE >> 20);
             self.faults.error(&place, "too-large", message);
+            return None;
         }
-        size <= LARGEST_FILE
-    }
-
-    fn parse(&self, name: &str, bytes: &[u8]) -> Option<Document> {
-        self.check_size(name, bytes.len()).then_some(())?;
         let name = Arc::from(name);
         match decode(bytes) {
             Ok(text) => Document::parse(Lines::new(name, text), &self.faults),
