@@ -1,0 +1,86 @@
+/* What holds for every random world. Each run also checks that enters and exits pair. */
+#include "sim.h"
+
+/* Prints the first line that differs, and frees both. */
+static void check_same_record(char *first, char *second, int seed) {
+    size_t at = 0;
+    while (first[at] && first[at] == second[at]) {
+        at++;
+    }
+    if (!CHECK(first[at] == second[at])) {
+        size_t from = at > 400 ? at - 400 : 0;
+        printf("seed %d:\n%.*s\n--- against\n%.*s\n", seed, (int)(at - from + 60), first + from, (int)(at - from + 60), second + from);
+    }
+    free(first);
+    free(second);
+}
+
+static char *record_frames(int frames) {
+    for (int frame = 0; frame < frames; frame++) {
+        sim_frame();
+    }
+    return sim_take_record();
+}
+
+static char *record_run(int seed, bool visit_sleepers, int frames, const char *const *parts) {
+    sim_begin((uint64_t)seed, visit_sleepers, parts);
+    char *record = record_frames(frames);
+    sim_end();
+    return record;
+}
+
+TEST(enters_and_exits_pair_under_any_sequence_of_calls) {
+    static const char *const parts[] = {"instance", "binder", NULL};
+    for (int seed = 0; seed < seeds(300) && !has_failed(); seed++) {
+        char *record = record_run(seed, false, 40, parts);
+        CHECK_CONTAINS(record, "exit ");
+        free(record);
+    }
+}
+
+TEST(sleep_changes_no_callback_and_no_hash) {
+    for (int seed = 0; seed < seeds(100) && !has_failed(); seed++) {
+        char *asleep = record_run(seed, false, 150, NULL);
+        check_same_record(asleep, record_run(seed, true, 150, NULL), seed);
+    }
+}
+
+TEST(a_restored_world_replays_the_same_callbacks_and_hashes) {
+    for (int seed = 0; seed < seeds(60) && !has_failed(); seed++) {
+        sim_begin((uint64_t)seed, false, NULL);
+        kkr_snapshot snapshot;
+        OK(kkr_snapshot_create(sim.world, &snapshot));
+        for (int round = 0; round < 4; round++) {
+            free(record_frames(10));
+            OK(kkr_snapshot_retake(snapshot));
+            Host host = sim.host;
+            uint64_t hash = kkr_world_hash(sim.world);
+            char *first = record_frames(25);
+
+            /* A different future in between must leave nothing behind. */
+            OK(kkr_snapshot_restore(snapshot));
+            sim.host = host;
+            sim.host.random++;
+            free(record_frames(10));
+
+            OK(kkr_snapshot_restore(snapshot));
+            sim.host = host;
+            CHECK(kkr_world_hash(sim.world) == hash);
+            CHECK_TEXT(kkr_snapshot_diff(snapshot), "");
+            check_same_record(first, record_frames(25), seed);
+        }
+        sim_end();
+    }
+}
+
+/* The debug and the release build both run this. A change to a rule, to what is hashed or to an
+ * operation changes the number; nothing else may. */
+TEST(a_long_mixed_run_has_the_golden_hash) {
+    static const char *const parts[] = {"instance", "binder", "puppet", NULL};
+    sim_begin(2026, false, parts);
+    free(record_frames(3000));
+    char hash[17];
+    sprintf(hash, "%016llx", (unsigned long long)kkr_world_hash(sim.world));
+    CHECK_TEXT(hash, "GOLDEN");
+    sim_end();
+}
