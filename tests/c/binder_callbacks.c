@@ -27,17 +27,21 @@ static void check_run(Moment moment, int32_t state, void (*act)(kkr_binder), con
 static void request_2(kkr_binder binder) { OK(kkr_binder_request(binder, 2)); }
 
 TEST(a_request_from_an_enter_waits_so_both_states_get_one_enter_and_one_exit) {
-    check_run(ON_ENTER, 0, request_2, "enter 0, update 0, exit 0, enter 2, update 2, update 2, end, exit 2");
+    check_run(ON_ENTER, 0, request_2,
+              "enter 0, update 0, exit 0, enter 2, update 2, update 2, end, exit 2");
 }
 
 TEST(a_request_from_an_exit_waits_for_the_next_update) {
-    check_run(ON_EXIT, 0, request_2, "enter 0, update 0, exit 0, enter 1, update 1, exit 1, enter 2, update 2, end, exit 2");
+    check_run(
+        ON_EXIT, 0, request_2,
+        "enter 0, update 0, exit 0, enter 1, update 1, exit 1, enter 2, update 2, end, exit 2");
 }
 
 static void request_1(kkr_binder binder) { OK(kkr_binder_request(binder, 1)); }
 
 TEST(a_request_for_the_state_that_is_being_entered_is_dropped) {
-    check_run(ON_EXIT, 0, request_1, "enter 0, update 0, exit 0, enter 1, update 1, update 1, end, exit 1");
+    check_run(ON_EXIT, 0, request_1,
+              "enter 0, update 0, exit 0, enter 1, update 1, update 1, end, exit 1");
 }
 
 static void ask_for_2_at_once(kkr_binder binder) { OK(kkr_binder_request_after(binder, 2, 0)); }
@@ -53,7 +57,8 @@ TEST(a_timer_that_is_already_due_fires_at_the_end_of_the_update_that_set_it) {
 }
 
 TEST(a_timer_set_in_an_exit_goes_with_its_state) {
-    check_run(ON_EXIT, 0, ask_for_2_at_once, "enter 0, update 0, exit 0, enter 1, update 1, update 1, end, exit 1");
+    check_run(ON_EXIT, 0, ask_for_2_at_once,
+              "enter 0, update 0, exit 0, enter 1, update 1, update 1, end, exit 1");
 }
 
 static void destroy_itself(kkr_binder binder) {
@@ -112,8 +117,10 @@ static void reset_itself(kkr_binder binder) {
 }
 
 TEST(a_reset_from_a_callback_waits_until_it_has_returned) {
-    check_run(ON_ENTER, 0, reset_itself, "enter 0, returns, exit 0, enter 0, update 0, update 0, end, exit 0");
-    check_run(ON_EXIT, 0, reset_itself, "enter 0, update 0, exit 0, returns, enter 0, update 0, end, exit 0");
+    check_run(ON_ENTER, 0, reset_itself,
+              "enter 0, returns, exit 0, enter 0, update 0, update 0, end, exit 0");
+    check_run(ON_EXIT, 0, reset_itself,
+              "enter 0, update 0, exit 0, returns, enter 0, update 0, end, exit 0");
 }
 
 static void reset_then_destroy(kkr_binder binder) {
@@ -121,7 +128,9 @@ static void reset_then_destroy(kkr_binder binder) {
     OK(kkr_binder_destroy(binder));
 }
 
-TEST(a_destroy_after_a_deferred_reset_is_not_lost) { check_run(ON_ENTER, 0, reset_then_destroy, "enter 0, exit 0, end"); }
+TEST(a_destroy_after_a_deferred_reset_is_not_lost) {
+    check_run(ON_ENTER, 0, reset_then_destroy, "enter 0, exit 0, end");
+}
 
 static void try_updates(kkr_binder binder) {
     kkr_snapshot snapshot;
@@ -133,7 +142,8 @@ static void try_updates(kkr_binder binder) {
 
 TEST(a_callback_cannot_update_its_own_binder_or_world) {
     for (Moment moment = ON_ENTER; moment <= ON_EXIT; moment++) {
-        check_run(moment, 0, try_updates, "enter 0, update 0, exit 0, enter 1, update 1, update 1, end, exit 1");
+        check_run(moment, 0, try_updates,
+                  "enter 0, update 0, exit 0, enter 1, update 1, update 1, end, exit 1");
     }
 }
 

@@ -11,14 +11,18 @@ static void follow(Script *script, Moment moment, kkr_binder binder, int32_t sta
     }
 }
 
-void note_enter(void *script, kkr_binder binder, int32_t state) { follow(script, ON_ENTER, binder, state); }
+void note_enter(void *script, kkr_binder binder, int32_t state) {
+    follow(script, ON_ENTER, binder, state);
+}
 
 void note_update(void *script, kkr_binder binder, int32_t state, double dt) {
     (void)dt;
     follow(script, ON_UPDATE, binder, state);
 }
 
-void note_exit(void *script, kkr_binder binder, int32_t state) { follow(script, ON_EXIT, binder, state); }
+void note_exit(void *script, kkr_binder binder, int32_t state) {
+    follow(script, ON_EXIT, binder, state);
+}
 
 kkr_binder new_binder(kkr_world world, Script *script) {
     kkr_binder binder;

@@ -49,7 +49,8 @@ TEST(a_clip_that_is_fading_out_raises_no_cue) {
 TEST(a_hitch_of_any_length_gives_one_event_per_row_with_a_count) {
     kkr_puppet puppet = looping("walk");
     OK(kkr_puppet_advance(puppet, 1e9 + 0.5));
-    CHECK_STORY("started walk, cue walk 1 x1000000000, looped walk x1000000000, cue walk 1 x1000000001");
+    CHECK_STORY(
+        "started walk, cue walk 1 x1000000000, looped walk x1000000000, cue walk 1 x1000000001");
     CHECK_INT(kkr_puppet_cue_count(puppet, STEP), 2000000001);
     CHECK(kkr_puppet_time(puppet) == 0.5);
 }
@@ -162,7 +163,9 @@ static void check_hit_handler(void (*handler)(kkr_puppet), const char *after_the
 
 static void pause_it(kkr_puppet puppet) { OK(kkr_instance_set_paused(KKR_INSTANCE(puppet), true)); }
 
-TEST(a_handler_that_pauses_the_puppet_loses_no_cue) { check_hit_handler(pause_it, REST_OF_THE_ADVANCE ", then"); }
+TEST(a_handler_that_pauses_the_puppet_loses_no_cue) {
+    check_hit_handler(pause_it, REST_OF_THE_ADVANCE ", then");
+}
 
 static void start_spin(kkr_puppet puppet) {
     OK(kkr_puppet_once(puppet, "spin", NULL));
@@ -170,7 +173,8 @@ static void start_spin(kkr_puppet puppet) {
 }
 
 TEST(a_handler_that_starts_another_clip_loses_no_cue_and_doubles_none) {
-    check_hit_handler(start_spin, REST_OF_THE_ADVANCE ", then, closed run 6, started spin, cue spin 3");
+    check_hit_handler(start_spin,
+                      REST_OF_THE_ADVANCE ", then, closed run 6, started spin, cue spin 3");
 }
 
 static void destroy_it(kkr_puppet puppet) {
@@ -182,6 +186,10 @@ TEST(a_handler_that_destroys_the_puppet_hears_only_the_ends_that_it_is_owed) {
     check_hit_handler(destroy_it, "closed slash 5, finished slash #1, then");
 }
 
-static void swap_its_animset(kkr_puppet puppet) { OK(kkr_puppet_set_animset(puppet, knight_animset())); }
+static void swap_its_animset(kkr_puppet puppet) {
+    OK(kkr_puppet_set_animset(puppet, knight_animset()));
+}
 
-TEST(a_handler_that_swaps_the_animset_loses_no_cue) { check_hit_handler(swap_its_animset, REST_OF_THE_ADVANCE ", then, closed run 6"); }
+TEST(a_handler_that_swaps_the_animset_loses_no_cue) {
+    check_hit_handler(swap_its_animset, REST_OF_THE_ADVANCE ", then, closed run 6");
+}

@@ -128,10 +128,11 @@ TEST(in_a_blend_only_the_heaviest_clip_raises_cues) {
 
 TEST(a_blend_that_flips_its_heaviest_clip_every_frame_raises_a_shared_step_once_a_pass) {
     kkr_puppet puppet = looping_for("move", 0);
-    OK(kkr_puppet_set_animset(puppet, animset_from("clips = { walk = 1, run = 0.5 }\n"
-        "blends.move = [{ clip = 'walk', at = 0 }, { clip = 'run', at = 1 }]\n"
-        "cue = [{ clip = 'walk', time = 0.5, flag = 1 },\n"
-        "       { clip = 'run', time = 0.25, flag = 1 }]")));
+    OK(kkr_puppet_set_animset(
+        puppet, animset_from("clips = { walk = 1, run = 0.5 }\n"
+                             "blends.move = [{ clip = 'walk', at = 0 }, { clip = 'run', at = 1 }]\n"
+                             "cue = [{ clip = 'walk', time = 0.5, flag = 1 },\n"
+                             "       { clip = 'run', time = 0.25, flag = 1 }]")));
     for (int frame = 0; frame < 45 * 20; frame++) {
         OK(kkr_puppet_set_blend(puppet, "move", frame % 2 ? 0.499 : 0.501));
         OK(kkr_puppet_advance(puppet, FRAME));

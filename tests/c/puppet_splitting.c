@@ -48,10 +48,12 @@ static void check_same(const Twin *whole, const Twin *split) {
     OK(kkr_puppet_pose(whole->puppet, a, sizeof *a, KKR_POSE_MAX, &count));
     OK(kkr_puppet_pose(split->puppet, b, sizeof *b, KKR_POSE_MAX, &other_count));
     for (size_t at = 0; CHECK_INT(count, other_count) && at < count; at++) {
-        CHECK(a[at].clip_id == b[at].clip_id && a[at].time == b[at].time && a[at].weight == b[at].weight);
+        CHECK(a[at].clip_id == b[at].clip_id && a[at].time == b[at].time &&
+              a[at].weight == b[at].weight);
     }
     CHECK(memcmp(whole->heard, split->heard, sizeof whole->heard) == 0);
-    CHECK_INT(kkr_puppet_is_window_open(whole->puppet, DUST), kkr_puppet_is_window_open(split->puppet, DUST));
+    CHECK_INT(kkr_puppet_is_window_open(whole->puppet, DUST),
+              kkr_puppet_is_window_open(split->puppet, DUST));
 }
 
 TEST(splitting_an_advance_changes_nothing) {
@@ -71,7 +73,8 @@ TEST(splitting_an_advance_changes_nothing) {
             /* On the grid of 1/18,000 s, so that the pieces sum exactly. */
             uint32_t total = 0, longest = round % 3 ? 3000 : 40000;
             for (uint32_t pieces = 1 + random_below(&random, 6); pieces > 0; pieces--) {
-                uint32_t piece = round % 2 ? random_below(&random, longest) : 900 * random_below(&random, 6);
+                uint32_t piece =
+                    round % 2 ? random_below(&random, longest) : 900 * random_below(&random, 6);
                 OK(kkr_puppet_advance(twins[1].puppet, piece / 18000.0));
                 total += piece;
             }

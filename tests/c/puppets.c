@@ -13,7 +13,8 @@ kkr_animset knight_animset(void) {
         "intents = { 'act/attack' = 'slash', 'move' = 'walk', 'move/flee' = 'walk' }\n"
         "blends.move = [{ clip = 'idle', at = 0 }, { clip = 'walk', at = 1.5 },\n"
         "               { clip = 'run', at = 4 }]\n"
-        "cue = [{ clip = 'walk', time = 0.25, flag = 1 }, { clip = 'walk', time = 0.75, flag = 1 },\n"
+        "cue = [{ clip = 'walk', time = 0.25, flag = 1 }, { clip = 'walk', time = 0.75, flag = 1 "
+        "},\n"
         "       { clip = 'run', time = 0.125, flag = 1 },\n"
         "       { clip = 'run', time = 0.25, end = 0.375, flag = 6 },\n"
         "       { clip = 'spin', time = 0, flag = 3 }, { clip = 'spin', time = 1, flag = 4 },\n"
@@ -22,7 +23,8 @@ kkr_animset knight_animset(void) {
 }
 
 void note_event(void *user, kkr_puppet puppet, const kkr_puppet_event *event) {
-    static const char *const kinds[] = {"started", "cue", "closed", "looped", "finished", "interrupted"};
+    static const char *const kinds[] = {"started", "cue",      "closed",
+                                        "looped",  "finished", "interrupted"};
     CHECK(event->user == user && event->puppet.id == puppet.id);
     char details[64] = "";
     if (event->flag) {
@@ -52,7 +54,8 @@ const char *pose_of(kkr_puppet puppet) {
     OK(kkr_puppet_pose(puppet, pose, sizeof *pose, KKR_POSE_MAX, &count));
     text[0] = '\0';
     for (size_t at = 0; at < count; at++) {
-        sprintf(text + strlen(text), "%s%s %g at %g", at ? ", " : "", pose[at].clip, pose[at].time, pose[at].weight);
+        sprintf(text + strlen(text), "%s%s %g at %g", at ? ", " : "", pose[at].clip, pose[at].time,
+                pose[at].weight);
     }
     return text;
 }

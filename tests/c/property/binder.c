@@ -12,7 +12,8 @@ static void hear(Actor *actor, const char *what, kkr_binder binder, int32_t stat
     CHECK(binder.id == actor->handle);
     CHECK_INT(kkr_binder_state(binder), state);
     CHECK_INT(actor->owed[0], state + 1);
-    sim_record("%s %d of binder %d, dt %.17g, at %.17g", what, state, sim_number(actor), dt, kkr_binder_time_in_state(binder));
+    sim_record("%s %d of binder %d, dt %.17g, at %.17g", what, state, sim_number(actor), dt,
+               kkr_binder_time_in_state(binder));
 }
 
 static void on_enter(void *user, kkr_binder binder, int32_t state) {
@@ -45,7 +46,8 @@ OPERATION(binder_create, 6) {
     if (actor && kkr_binder_clone(original, actor, &binder) != KKR_OK) {
         RECORD_RESULT(kkr_binder_create(sim.world, STATES, actor, &binder));
         for (int32_t state = 0; state < STATES; state++) {
-            kkr_binder_bind(binder, state, on_enter, sim_chance(35) ? on_update : NULL, on_exit_state);
+            kkr_binder_bind(binder, state, on_enter, sim_chance(35) ? on_update : NULL,
+                            on_exit_state);
         }
     }
     if (actor) {
@@ -95,14 +97,17 @@ OPERATION(binder_update, 4) {
 
 OPERATION(binder_read, 5) {
     kkr_binder binder = pick();
-    sim_record("state %d after %d, next %d, at %.17g", kkr_binder_state(binder), kkr_binder_previous_state(binder), kkr_binder_pending_state(binder), kkr_binder_time_in_state(binder));
+    sim_record("state %d after %d, next %d, at %.17g", kkr_binder_state(binder),
+               kkr_binder_previous_state(binder), kkr_binder_pending_state(binder),
+               kkr_binder_time_in_state(binder));
 }
 
 OPERATION(binder_list_members, 2) {
     int32_t state = some_state();
     kkr_member members[COUNT_OF(sim.host.actors)];
     size_t count, expected = 0;
-    OK(kkr_world_binders_in(sim.world, 0, state, members, sizeof *members, COUNT_OF(members), &count));
+    OK(kkr_world_binders_in(sim.world, 0, state, members, sizeof *members, COUNT_OF(members),
+                            &count));
     for (size_t at = 0; at < COUNT_OF(sim.host.actors); at++) {
         expected += kkr_binder_state((kkr_binder){sim.host.actors[at].handle}) == state;
     }

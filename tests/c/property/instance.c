@@ -29,9 +29,13 @@ OPERATION(instance_set_frames_per_update, 3) {
     RECORD_RESULT(kkr_instance_set_frames_per_update(instance, frames));
 }
 
-OPERATION(instance_world_set_time_scale, 1) { RECORD_RESULT(kkr_world_set_time_scale(sim.world, sim_chance(70) ? 1 : some_scale())); }
+OPERATION(instance_world_set_time_scale, 1) {
+    RECORD_RESULT(kkr_world_set_time_scale(sim.world, sim_chance(70) ? 1 : some_scale()));
+}
 
-OPERATION(instance_world_hash, 1) { sim_record("hash now %016llx", (unsigned long long)kkr_world_hash(sim.world)); }
+OPERATION(instance_world_hash, 1) {
+    sim_record("hash now %016llx", (unsigned long long)kkr_world_hash(sim.world));
+}
 
 OPERATION(instance_world_update_from_a_callback, 1) {
     if (sim.depth > 0) {

@@ -42,7 +42,8 @@ static double some_fade(void) { return sim_chance(40) ? 0 : sim_seconds(); }
 static void on_event(void *user, kkr_puppet puppet, const kkr_puppet_event *event) {
     Actor *actor = user;
     CHECK(puppet.id == actor->handle);
-    sim_record("event %d of puppet %d: %s, flag %d, %d times, shot %u", event->kind, sim_number(actor), event->clip, event->flag, event->count, event->shot);
+    sim_record("event %d of puppet %d: %s, flag %d, %d times, shot %u", event->kind,
+               sim_number(actor), event->clip, event->flag, event->count, event->shot);
     if (event->kind == KKR_PUPPET_FINISHED || event->kind == KKR_PUPPET_INTERRUPTED) {
         CHECK_INT(event->shot, ++actor->memory[0]);
         actor->owed[0]--;
@@ -74,7 +75,8 @@ OPERATION(puppet_loop, 7) {
     if (sim_chance(70)) {
         RECORD_RESULT(kkr_puppet_loop(puppet, CLIPS[sim_random(COUNT_OF(CLIPS))], &options));
     } else {
-        RECORD_RESULT(kkr_puppet_loop_intent(puppet, INTENTS[sim_random(COUNT_OF(INTENTS))], &options));
+        RECORD_RESULT(
+            kkr_puppet_loop_intent(puppet, INTENTS[sim_random(COUNT_OF(INTENTS))], &options));
     }
 }
 
@@ -88,7 +90,10 @@ OPERATION(puppet_once, 6) {
     options.fade_back = some_fade();
     options.start = sim_chance(70) ? 0 : sim_seconds();
     options.hold = sim_chance(15);
-    kkr_result result = sim_chance(70) ? kkr_puppet_once(puppet, CLIPS[sim_random(COUNT_OF(CLIPS))], &options) : kkr_puppet_once_intent(puppet, INTENTS[sim_random(COUNT_OF(INTENTS))], &options);
+    kkr_result result =
+        sim_chance(70)
+            ? kkr_puppet_once(puppet, CLIPS[sim_random(COUNT_OF(CLIPS))], &options)
+            : kkr_puppet_once_intent(puppet, INTENTS[sim_random(COUNT_OF(INTENTS))], &options);
     RECORD_RESULT(result);
     actor->owed[0] += result == KKR_OK;
 }
@@ -121,7 +126,10 @@ OPERATION(puppet_destroy, 2) { RECORD_RESULT(kkr_puppet_destroy(pick())); }
 
 OPERATION(puppet_read, 6) {
     kkr_puppet puppet = pick();
-    sim_record("%s at %.17g, layer %d, cues %d of %d, window %d, finished %d", kkr_puppet_clip(puppet), kkr_puppet_time(puppet), kkr_puppet_layer(puppet), kkr_puppet_cue_count(puppet, 1), (int)kkr_puppet_cue_total(puppet, 1), kkr_puppet_is_window_open(puppet, 6), kkr_puppet_is_shot_finished(puppet));
+    sim_record("%s at %.17g, layer %d, cues %d of %d, window %d, finished %d",
+               kkr_puppet_clip(puppet), kkr_puppet_time(puppet), kkr_puppet_layer(puppet),
+               kkr_puppet_cue_count(puppet, 1), (int)kkr_puppet_cue_total(puppet, 1),
+               kkr_puppet_is_window_open(puppet, 6), kkr_puppet_is_shot_finished(puppet));
 }
 
 OPERATION(puppet_read_poses, 3) {
@@ -130,8 +138,10 @@ OPERATION(puppet_read_poses, 3) {
     OK(kkr_world_poses(sim.world, poses, sizeof *poses, COUNT_OF(poses), &count));
     double weight = 0;
     for (const kkr_pose_entry *entry = poses; entry < poses + count; entry++) {
-        sim_record("puppet %d: %s from %.17g to %.17g, weight %.17g", sim_number(entry->user), entry->clip, entry->previous_time, entry->time, entry->weight);
-        if (kkr_puppet_layer(entry->puppet) != KKR_LAYER_NONE && (entry == poses || entry[-1].puppet.id != entry->puppet.id)) {
+        sim_record("puppet %d: %s from %.17g to %.17g, weight %.17g", sim_number(entry->user),
+                   entry->clip, entry->previous_time, entry->time, entry->weight);
+        if (kkr_puppet_layer(entry->puppet) != KKR_LAYER_NONE &&
+            (entry == poses || entry[-1].puppet.id != entry->puppet.id)) {
             CHECK_TEXT(entry->clip, kkr_puppet_clip(entry->puppet));
             CHECK(entry->time == kkr_puppet_time(entry->puppet));
         }

@@ -43,7 +43,9 @@ double sim_seconds(void) {
     }
 }
 
-static bool exists(const Actor *actor) { return kkr_instance_exists((kkr_instance){actor->handle}); }
+static bool exists(const Actor *actor) {
+    return kkr_instance_exists((kkr_instance){actor->handle});
+}
 
 static void check_nothing_is_owed(const Actor *actor) {
     for (size_t at = 0; at < COUNT_OF(actor->owed); at++) {
@@ -69,7 +71,8 @@ Actor *sim_pick(const char *part) {
     static Actor nobody;
     for (int attempt = 0; attempt < 12; attempt++) {
         Actor *actor = attempt == 0 && calling_back && sim_chance(60) ? calling_back : any_actor();
-        if (actor->part && (!part || strcmp(actor->part, part) == 0) && (exists(actor) || sim_chance(10))) {
+        if (actor->part && (!part || strcmp(actor->part, part) == 0) &&
+            (exists(actor) || sim_chance(10))) {
             return actor;
         }
     }
@@ -77,7 +80,9 @@ Actor *sim_pick(const char *part) {
     return &nobody;
 }
 
-int sim_number(const Actor *actor) { return actor && actor->part ? (int)(actor - sim.host.actors) : -1; }
+int sim_number(const Actor *actor) {
+    return actor && actor->part ? (int)(actor - sim.host.actors) : -1;
+}
 
 void sim_record(const char *format, ...) {
     enum { LONGEST_LINE = 1024 };
@@ -127,7 +132,9 @@ void sim_call_back_in(Actor *self) {
     calling_back = outer;
 }
 
-static int by_name(const void *a, const void *b) { return strcmp(((const Operation *)a)->name, ((const Operation *)b)->name); }
+static int by_name(const void *a, const void *b) {
+    return strcmp(((const Operation *)a)->name, ((const Operation *)b)->name);
+}
 
 void sim_begin(uint64_t seed, bool visit_sleepers, const char *const *parts) {
     sim = (Sim){.host.random = seed};

@@ -9,7 +9,8 @@ static void check_same_record(char *first, char *second, int seed) {
     }
     if (!CHECK(first[at] == second[at])) {
         size_t from = at > 400 ? at - 400 : 0;
-        printf("seed %d:\n%.*s\n--- against\n%.*s\n", seed, (int)(at - from + 60), first + from, (int)(at - from + 60), second + from);
+        printf("seed %d:\n%.*s\n--- against\n%.*s\n", seed, (int)(at - from + 60), first + from,
+               (int)(at - from + 60), second + from);
     }
     free(first);
     free(second);
