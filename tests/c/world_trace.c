@@ -27,7 +27,7 @@ TEST(a_trace_of_enters_exits_and_cues_is_the_fixture_of_version_1) {
     OK(kkr_snapshot_restore(snapshot));
     OK(kkr_world_stop_trace(world));
     run_frames(world, 200);
-    CHECK_TEXT(kkr_world_trace(world), read_file("tests/fixtures/trace-1.jsonl"));
+    CHECK_TEXT(kkr_world_trace(world), read_file("tests/fixtures/trace/v1.jsonl"));
 }
 
 TEST(a_full_buffer_keeps_the_latest_whole_lines_and_counts_the_rest) {

@@ -183,10 +183,12 @@ impl Instance<'_, Puppet> {
 
     #[inline(never)]
     fn tell_listener(self) {
-        for (at, event) in (0..).map_while(|at| Some((at, self.event_at(at)?))) {
-            if self.is_leaving() && !self.is_owed(at, event) {
-                continue;
+        let mut is_cut_short = false;
+        for at in 0.. {
+            if self.is_leaving() && !std::mem::replace(&mut is_cut_short, true) {
+                self.cold().0.borrow_mut().keep_only_ends_from(at);
             }
+            let Some(event) = self.event_at(at) else { return };
             let animset = self.animset().clone();
             for event in event.singly() {
                 let Some(listener) = self.listener.get() else { return };
@@ -194,22 +196,28 @@ impl Instance<'_, Puppet> {
             }
         }
     }
+}
 
-    /// A puppet on its way out still ends its one-shots, and closes the windows that the host heard
-    /// open. The closing of any other is struck out here.
+impl State {
+    /// A puppet on its way out still ends its one-shots, and closes the windows that the host has
+    /// heard open. The rest of what it has not told yet is dropped.
     #[cold]
-    fn is_owed(self, at: usize, event: Event) -> bool {
-        if event.kind == EventKind::Cue {
-            let State { animset, playback, events, waiting, .. } = &mut *self.cold().0.borrow_mut();
-            playback.close_windows(animset_of(animset), &mut wait(waiting));
-            let mut later = events[at..].iter_mut().chain(waiting);
-            if let Some(closing) =
-                later.find(|it| it.kind == EventKind::Closed && it.cue == event.cue)
-            {
-                closing.count = closing.count.saturating_sub(event.count);
+    fn keep_only_ends_from(&mut self, first_untold: usize) {
+        self.playback.close_windows(animset_of(&self.animset), &mut wait(&mut self.waiting));
+        let mut untold: Vec<Event> = self.events.drain(first_untold..).collect();
+        for mut opening in untold.clone().into_iter().filter(|it| it.kind == EventKind::Cue) {
+            for closing in untold.iter_mut().chain(&mut self.waiting).rev() {
+                if (closing.kind, closing.cue, closing.flag)
+                    == (EventKind::Closed, opening.cue, opening.flag)
+                {
+                    let unheard = closing.count.min(opening.count);
+                    (closing.count, opening.count) =
+                        (closing.count - unheard, opening.count - unheard);
+                }
             }
         }
-        matches!(event.kind, EventKind::Closed | EventKind::Finished | EventKind::Interrupted)
-            && event.count > 0
+        let ends = [EventKind::Closed, EventKind::Finished, EventKind::Interrupted];
+        self.events.extend(untold.into_iter().filter(|it| ends.contains(&it.kind) && it.count > 0));
+        self.waiting.retain(|it| it.count > 0);
     }
 }

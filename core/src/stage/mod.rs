@@ -146,6 +146,5 @@ impl Stage {
     /// After a panic: forgets the calls that it cut short.
     pub fn abandon_calls(&self) {
         self.depth.set(0);
-        self.calendar.end_update();
     }
 }

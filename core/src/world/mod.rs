@@ -92,8 +92,11 @@ impl World {
             stage.calendar.begin_update(time);
             self.all().iter().for_each(|pool| pool.begin_update());
             self.all().iter().for_each(|pool| pool.sweep());
-            stage.calendar.end_update();
-            self.all().iter().for_each(|pool| pool.end_update());
+            // An update that was cut short never reaches the rest, so their clocks must not move.
+            if !stage.is_closing() {
+                stage.calendar.end_update();
+                self.all().iter().for_each(|pool| pool.end_update());
+            }
         });
         Ok(Outcome::Done)
     }

@@ -1,4 +1,4 @@
-/* Operations on puppets. `owed[0]` counts one-shots, and `owed[flag]` a window's openings. */
+/* Operations on puppets. `owed[0]` counts one-shots, and `owed[flag]` is an open window. */
 #include "sim.h"
 
 enum { FIRST_WINDOW = 5 };
@@ -39,6 +39,14 @@ static double some_rate(void) {
 
 static double some_fade(void) { return sim_chance(40) ? 0 : sim_seconds(); }
 
+/* When one advance passes a window more than once, its closings may be told before its openings. */
+static void hear_window(Actor *actor, const kkr_puppet_event *event) {
+    int64_t change = event->kind == KKR_PUPPET_CUE ? event->count : -event->count;
+    int64_t open = (int64_t)(actor->memory[event->flag] += (uint64_t)change);
+    actor->owed[event->flag] = open > 0;
+    CHECK(open >= 0 || kkr_puppet_cue_count(event->puppet, event->flag) > 1);
+}
+
 static void on_event(void *user, kkr_puppet puppet, const kkr_puppet_event *event) {
     Actor *actor = user;
     CHECK(puppet.id == actor->handle);
@@ -48,7 +56,7 @@ static void on_event(void *user, kkr_puppet puppet, const kkr_puppet_event *even
         CHECK_INT(event->shot, ++actor->memory[0]);
         actor->owed[0]--;
     } else if (event->flag >= FIRST_WINDOW) {
-        actor->owed[event->flag] += event->kind == KKR_PUPPET_CUE ? event->count : -event->count;
+        hear_window(actor, event);
     }
     sim_call_back_in(actor);
 }

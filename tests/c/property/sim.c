@@ -172,7 +172,7 @@ void sim_frame(void) {
 
 void sim_end(void) {
     may_destroy_world = true;
-    sim_frame();
+    kkr_world_update(sim.world, FRAME);
     kkr_world_destroy(sim.world);
     for (size_t at = 0; at < COUNT_OF(sim.host.actors); at++) {
         check_nothing_is_owed(&sim.host.actors[at]);

@@ -82,6 +82,6 @@ TEST(a_long_mixed_run_has_the_golden_hash) {
     free(record_frames(3000));
     char hash[17];
     sprintf(hash, "%016llx", (unsigned long long)kkr_world_hash(sim.world));
-    CHECK_TEXT(hash, "GOLDEN");
+    CHECK_TEXT(hash, "6b801162d78a3d65");
     sim_end();
 }
