@@ -1,0 +1,151 @@
+extends Node
+## Times whole frames of a crowd, once for each side. The sides take turns, and each keeps its best.
+
+const AGENTS := 1000
+const BONES := 20
+const ROUNDS := 3
+const PASSES := 4
+
+var _library := AnimationLibrary.new()
+var _animset := KarakuriAnimset.from_text('[[cue]]\nclip = "walk"\ntime = 0.25\nflag = 1')
+
+
+func _ready() -> void:
+	_library.add_animation("walk", _clip())
+	print("Godot, an exported release build, in ns per agent per frame")
+	await _patrol()
+	await _puppets()
+	get_tree().quit()
+
+
+func _patrol() -> void:
+	var sides := {
+		"script match": _patroller.bind(preload("patrol_match.gd")),
+		"binder": _patroller.bind(preload("patrol_binder.gd")),
+	}
+	var times := await _compare(sides, 300)
+	_row("patrol: a match in each node's script", times["script match"])
+	_row("patrol: binders with script callbacks", times.binder, times["script match"], "under 1")
+
+
+func _puppets() -> void:
+	var sides := {"player": _played, "sought": _sought, "puppet": _puppet}
+	var times := await _compare(sides, 10)
+	_row("one loop on 20 bones: AnimationPlayer", times.player)
+	_row("the same, by play() and seek() from script", times.sought, times.player)
+	_row("the same, by a visible puppet", times.puppet, times.player, "at most 1.2")
+	var idle := await _compare({"model": _model, "hidden": _hidden_puppet}, 120)
+	var net_player: float = times.player - idle.model
+	_row("net of the model: AnimationPlayer", net_player)
+	_row(
+		"net of the model: a puppet off screen",
+		idle.hidden - idle.model,
+		net_player,
+		"at most 0.02"
+	)
+
+
+func _row(title: String, time: float, peer := 0.0, target := "") -> void:
+	var ratio := "  %.3f x" % (time / peer) if peer > 0.0 else ""
+	print("  %-46s %7.0f%s%s" % [title, time, ratio, "  (target %s)" % target if target else ""])
+
+
+## Each side makes the agent with a given index. Those that do any work must agree on its sum.
+func _compare(sides: Dictionary, frames: int) -> Dictionary:
+	var best := {}
+	var sums: Array[float] = []
+	for turn in ROUNDS * sides.size():
+		var side: String = sides.keys()[turn % sides.size()]
+		var crowd := Node.new()
+		for index in AGENTS:
+			crowd.add_child(sides[side].call(index))
+		await get_tree().physics_frame
+		add_child(crowd)
+		await _frames(frames)
+		for repeat in PASSES:
+			var start := Time.get_ticks_usec()
+			await _frames(frames)
+			var time := (Time.get_ticks_usec() - start) * 1000.0 / (frames * AGENTS)
+			best[side] = minf(best.get(side, INF), time)
+		if side not in ["model", "hidden"]:
+			sums.append(crowd.get_children().reduce(_add_work, 0.0))
+		crowd.free()
+	if sums and sums.max() - sums.min() > 0.001 * absf(sums[0]):
+		push_error("the sides did not do the same work: %s" % [sums])
+		get_tree().quit(1)
+	return best
+
+
+func _frames(count: int) -> void:
+	for frame in count:
+		await get_tree().physics_frame
+
+
+func _add_work(sum: float, agent: Node) -> float:
+	if agent is Skeleton3D:
+		return sum + agent.get_bone_pose_rotation(BONES - 1).get_angle()
+	return sum + agent.place.length() + agent.heading
+
+
+func _patroller(index: int, script: GDScript) -> Node:
+	var agent: Node = script.new()
+	agent.first_idle = 1 + hash(index) % 300
+	return agent
+
+
+func _clip() -> Animation:
+	var clip := Animation.new()
+	clip.loop_mode = Animation.LOOP_LINEAR
+	for bone in BONES:
+		var track := clip.add_track(Animation.TYPE_ROTATION_3D)
+		clip.track_set_path(track, ".:bone%d" % bone)
+		for key in 9:
+			var turn := Quaternion(Vector3.RIGHT, sin(TAU * key / 8.0 + bone))
+			clip.track_insert_key(track, key / 8.0, turn)
+	return clip
+
+
+func _model(_index: int) -> Skeleton3D:
+	var skeleton := Skeleton3D.new()
+	for bone in BONES:
+		skeleton.add_bone("bone%d" % bone)
+		skeleton.set_bone_parent(bone, bone - 1)
+	var player := AnimationPlayer.new()
+	player.name = "Player"
+	player.add_animation_library("", _library)
+	player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS
+	skeleton.add_child(player)
+	return skeleton
+
+
+func _played(index: int) -> Node:
+	var model := _model(index)
+	var player: AnimationPlayer = model.get_child(0)
+	player.ready.connect(player.play.bind("walk"))
+	player.ready.connect(player.advance.bind(0.0))
+	return model
+
+
+func _sought(index: int) -> Node:
+	var model := _model(index)
+	model.get_child(0).set_script(preload("seeker.gd"))
+	return model
+
+
+func _puppet(index: int) -> Node:
+	var model := _model(index)
+	var puppet := KarakuriPuppet.new()
+	puppet.target = ^"../Player"
+	puppet.animset = _animset
+	puppet.autoplay = "walk"
+	model.add_child(puppet)
+	return model
+
+
+func _hidden_puppet(index: int) -> Node:
+	var model := _puppet(index)
+	var puppet: KarakuriPuppet = model.get_child(1)
+	puppet.on_screen = false
+	puppet.autoplay = ""
+	puppet.ready.connect(puppet.loop.bind("walk", 0.0, 1.0, KarakuriPuppet.START_RANDOM))
+	return model

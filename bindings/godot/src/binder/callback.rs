@@ -1,0 +1,85 @@
+//! A script's `Callable`, checked when it is bound and again when it is called.
+
+use godot::prelude::*;
+use godot::register::info::MethodFlags;
+use karakuri_core::base::error::{Error, Result};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// A parameter that may be left out. godot-rust allows a plain `Callable` no default.
+#[derive(Debug, Clone, GodotConvert)]
+#[godot(transparent)]
+pub struct OptionalCallable(pub Callable);
+
+pub struct Callback {
+    name: String,
+    /// The object that it cannot outlive.
+    object: Option<InstanceId>,
+    /// Going through a `Variant` is the one way to call that tells whether the call was made.
+    receiver: Variant,
+    method: StringName,
+}
+
+impl Callback {
+    /// `None` for the empty `Callable`. `parameters` are those that it will be called with.
+    pub fn new(callable: &Callable, role: &str, parameters: &[&str]) -> Result<Option<Self>> {
+        if callable.is_null() {
+            return Ok(None);
+        }
+        let name = callable.to_string();
+        if !callable.is_valid() {
+            let why = "its object is freed, or has no such method";
+            return Err(Error::argument(format!("{role} cannot be {name}: {why}")));
+        }
+        if !accepts(callable, parameters.len()) {
+            return Err(Error::argument(format!(
+                "{role} is called with ({}), but {name} takes {} argument(s)",
+                parameters.join(", "),
+                argument_count(callable),
+            )));
+        }
+        let (receiver, method) = (callable.to_variant(), StringName::from("call"));
+        Ok(Some(Self { name, object: callable.object_id(), receiver, method }))
+    }
+
+    #[inline]
+    pub fn call(&self, arguments: &[Variant]) -> Result<()> {
+        if self.object.is_some_and(|object| !object.lookup_validity()) {
+            return Err(self.failure("its object has been freed"));
+        }
+        // godot-rust reports a call that the engine refuses by a panic.
+        catch_unwind(AssertUnwindSafe(|| drop(self.receiver.call(&self.method, arguments))))
+            .map_err(|_| self.failure("the engine refused the call; check its parameters' types"))
+    }
+
+    #[cold]
+    fn failure(&self, why: &str) -> Error {
+        Error::argument(format!("{} is unbound, because {why}", self.name))
+    }
+}
+
+/// Negative if more are bound than it takes.
+fn argument_count(callable: &Callable) -> i64 {
+    callable.to_variant().call("get_argument_count", &[]).to()
+}
+
+fn accepts(callable: &Callable, given: usize) -> bool {
+    let spare = argument_count(callable) - given as i64;
+    // The count includes optional parameters. Only the slow list of all methods tells them apart.
+    spare == 0
+        || declaration(callable).is_some_and(|method| {
+            let flags = method.get("flags").and_then(|flags| flags.try_to().ok());
+            let defaults = method.get("default_args").and_then(|list| list.try_to().ok());
+            match spare > 0 {
+                true => defaults.is_some_and(|list: AnyArray| spare <= list.len() as i64),
+                false => {
+                    flags.is_some_and(|flags: i64| flags as u64 & MethodFlags::VARARG.ord() != 0)
+                }
+            }
+        })
+}
+
+fn declaration(callable: &Callable) -> Option<VarDictionary> {
+    let name = callable.method_name()?.to_variant();
+    let methods = callable.object()?.get_method_list();
+    methods.iter_shared().find(|method| method.get("name").as_ref() == Some(&name))
+}

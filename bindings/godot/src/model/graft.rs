@@ -1,0 +1,77 @@
+//! Puts a node into the user's `AnimationTree`, in place of a named one.
+//!
+//! Every instance of a scene shares the tree's resources, so those on the way to it are copied.
+
+use godot::classes::{
+    AnimationNode, AnimationNodeBlendTree, AnimationNodeStateMachine, AnimationTree,
+};
+use godot::prelude::*;
+use karakuri_core::base::error::{Error, Result};
+use karakuri_core::text::quoted;
+
+/// Returns the node that stood there.
+pub fn replace(
+    tree: &mut Gd<AnimationTree>,
+    path: &str,
+    node: Gd<AnimationNode>,
+) -> Result<Gd<AnimationNode>> {
+    let (parents, old) = descend(tree, path)?;
+    let root = parents.iter().rfold(node, |child, (parent, name)| copy_with(parent, name, &child));
+    tree.set("tree_root", &root.to_variant());
+    Ok(old)
+}
+
+pub fn check(tree: &Gd<AnimationTree>, path: &str) -> Result<()> {
+    descend(tree, path).map(drop)
+}
+
+/// Each node on the way, with the name of the next.
+type Parents = Vec<(Gd<AnimationNode>, StringName)>;
+
+fn descend(tree: &Gd<AnimationTree>, path: &str) -> Result<(Parents, Gd<AnimationNode>)> {
+    let refuse = |why| Error::argument(format!("tree_node is {}, {why}", quoted(path)));
+    let missing = || refuse("but the AnimationTree has no such node");
+    let mut node: Gd<AnimationNode> = tree.get_tree_root().ok_or_else(missing)?.upcast();
+    let mut parents = Parents::new();
+    for name in path.split('/').map(StringName::from) {
+        let child = child_of(&node, &name).ok_or_else(missing)?;
+        parents.push((std::mem::replace(&mut node, child), name));
+    }
+    let is_terminal = ["AnimationNodeStartState", "AnimationNodeEndState"];
+    if node.get_input_count() > 0 || is_terminal.iter().any(|&class| node.is_class(class)) {
+        return Err(refuse("but it must name a node that plays something, such as an Animation"));
+    }
+    Ok((parents, node))
+}
+
+fn child_of(parent: &Gd<AnimationNode>, name: &StringName) -> Option<Gd<AnimationNode>> {
+    if let Ok(blend) = parent.clone().try_cast::<AnimationNodeBlendTree>() {
+        return blend.has_node(name).then(|| blend.get_node(name))?;
+    }
+    let machine = parent.clone().try_cast::<AnimationNodeStateMachine>().ok()?;
+    machine.has_node(name).then(|| machine.get_node(name))?
+}
+
+fn copy_with(
+    parent: &Gd<AnimationNode>,
+    name: &StringName,
+    child: &Gd<AnimationNode>,
+) -> Gd<AnimationNode> {
+    let mut blend = match parent.duplicate_resource().try_cast::<AnimationNodeBlendTree>() {
+        Ok(blend) => blend,
+        Err(machine) => {
+            machine.clone().cast::<AnimationNodeStateMachine>().replace_node(name, child);
+            return machine;
+        }
+    };
+    // Triples of a node, one of its inputs, and the node that feeds it.
+    let connections: Vec<_> =
+        blend.get("node_connections").to::<VarArray>().iter_shared().collect();
+    let position = blend.get_node_position(name);
+    blend.remove_node(name);
+    blend.add_node_ex(name, child).position(position).done();
+    for wire in connections.chunks_exact(3).filter(|wire| wire[2] == name.to_variant()) {
+        blend.connect_node(&wire[0].to::<StringName>(), wire[1].to(), name);
+    }
+    blend.upcast()
+}

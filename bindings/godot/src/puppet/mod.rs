@@ -1,0 +1,155 @@
+//! The puppet node: turns the core's events into signals, and its pose into the model's.
+
+mod node;
+mod showing;
+mod wiring;
+
+use crate::animset::{Repertoire, Row};
+use crate::model::Poses;
+use crate::world::{Host, Lineup, Member, Roster, Seat, UpdateMode};
+use godot::prelude::*;
+use karakuri_core::base::error::Result;
+use karakuri_core::puppet::{Event, EventKind, Listener, Puppet};
+use karakuri_core::stage::{Instance, User};
+use node::KarakuriPuppet;
+use showing::Showing;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use wiring::{Rig, Wiring};
+
+pub struct Puppets {
+    roster: Roster<LivePuppet>,
+    /// Those whose wiring has changed.
+    stale: Lineup<LivePuppet>,
+    /// Those with a pose to show or root motion to measure, in physics and in idle frames.
+    showing: [Lineup<LivePuppet>; 2],
+    pub poses: Poses,
+    listener: Rc<Listener>,
+    /// By [`EventKind`].
+    signals: [StringName; 6],
+}
+
+impl Default for Puppets {
+    fn default() -> Self {
+        let ended = "one_shot_ended";
+        Self {
+            roster: Roster::default(),
+            stale: Lineup::default(),
+            showing: Default::default(),
+            poses: Poses::default(),
+            listener: Rc::new(Box::new(|instance, event, _| hear(instance, event))),
+            signals: ["started", "cue", "window_closed", "looped", ended, ended].map(Into::into),
+        }
+    }
+}
+
+impl Puppets {
+    pub fn refresh(&self, host: &Host) {
+        self.stale.each(|puppet| puppet.refresh(host));
+    }
+
+    pub fn show(&self, host: &Host, mode: UpdateMode) {
+        self.showing[mode as usize].each(|puppet| {
+            if puppet.seat.mode() == mode {
+                puppet.after_advance(host);
+            }
+        });
+    }
+}
+
+pub struct LivePuppet {
+    seat: Seat,
+    wiring: RefCell<Wiring>,
+    is_stale: Cell<bool>,
+    /// What the core's instance has, so its ids are valid here.
+    repertoire: RefCell<Rc<Repertoire>>,
+    rig: RefCell<Option<Rc<Rig>>>,
+    showing: Showing,
+}
+
+impl Member for LivePuppet {
+    type Node = KarakuriPuppet;
+    type Part = Puppet;
+
+    fn roster(host: &Host) -> &Roster<Self> {
+        &host.puppets.roster
+    }
+
+    fn seat(&self) -> &Seat {
+        &self.seat
+    }
+
+    fn create(host: &Host, node: &Gd<KarakuriPuppet>) -> Result<Rc<Self>> {
+        let (id, node) = (node.instance_id(), node.bind());
+        let (mode, nothing) = (UpdateMode::new(node.update_mode)?, Rc::<Repertoire>::default());
+        let instance = host.world.puppets.create_puppet(&nothing.animset, User::NULL)?;
+        let puppet = Self::enrol(host, id, instance, mode, |seat| Self {
+            seat,
+            wiring: RefCell::new(node.wiring()),
+            is_stale: Cell::new(false),
+            repertoire: RefCell::new(nothing),
+            rig: RefCell::default(),
+            showing: Showing::new(node.on_screen),
+        })?;
+        let instance = puppet.instance(host)?;
+        instance.set_listener(Some(host.puppets.listener.clone()));
+        instance.set_speed(node.speed)?;
+        instance.set_paused(node.paused);
+        puppet.mark_stale(host);
+        Ok(puppet)
+    }
+
+    fn after_pacing(self: &Rc<Self>, host: &Host) {
+        self.line_up(host);
+    }
+
+    fn after_release(self: &Rc<Self>, host: &Host) {
+        self.unwire(host);
+    }
+}
+
+impl LivePuppet {
+    fn repertoire(&self) -> Rc<Repertoire> {
+        self.repertoire.borrow().clone()
+    }
+
+    fn rig(&self) -> Option<Rc<Rig>> {
+        self.rig.borrow().clone()
+    }
+}
+
+fn hear(instance: Instance<Puppet>, event: &Event) {
+    let Some(host) = Host::get() else { return };
+    let Some(puppet) = host.puppets.roster.of_user(instance.user()) else { return };
+    // A handler may play something else, and the way that this advance has gone would be lost.
+    puppet.measure_root_motion(instance);
+
+    let repertoire = puppet.repertoire();
+    let emit = |arguments: &[Variant]| {
+        puppet.seat.emit(&host.puppets.signals[event.kind as usize], arguments);
+    };
+    let clip = || repertoire.clip_name(event.clip).to_variant();
+    let (flag, count) = (event.flag.to_variant(), event.count.to_variant());
+    match (event.kind, event.cue.map(|cue| repertoire.row(cue))) {
+        (EventKind::Started, _) => emit(&[clip()]),
+        (EventKind::Looped, _) => emit(&[clip(), count]),
+        (EventKind::Finished | EventKind::Interrupted, _) => {
+            emit(&[event.shot.to_variant(), (event.kind == EventKind::Finished).to_variant()]);
+        }
+        (_, Some(Row::Key(key))) => {
+            if let Some(mixer) = puppet.rig().as_ref().and_then(|rig| rig.mixer()) {
+                key.fire(mixer);
+            }
+        }
+        // A row is gone if the animset was swapped since it was raised.
+        (_, None) if event.flag == crate::animset::KEY_FLAG => {}
+        (kind, row) => {
+            let name = match row {
+                Some(Row::Cue { name }) => name.to_variant(),
+                _ => StringName::default().to_variant(),
+            };
+            let arguments = [flag, name, count];
+            emit(&arguments[..if kind == EventKind::Cue { 3 } else { 2 }]);
+        }
+    }
+}

@@ -1,0 +1,481 @@
+//! `KarakuriPuppet`, as scripts and the editor see it.
+
+use super::LivePuppet;
+use super::showing::pose_of;
+use super::wiring::Wiring;
+use crate::animset::KarakuriAnimset;
+use crate::report;
+use crate::world::{Member, UpdateMode, is_heeded, narrow};
+use godot::classes::Engine;
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use karakuri_core::base::error::{Outcome, Result};
+use karakuri_core::base::time::{Speed, flicks, seconds};
+use karakuri_core::puppet::{Layer, LoopOptions, OnceOptions, Play, Puppet, Start, Status};
+use karakuri_core::stage::Instance;
+
+/// Keeps a character's animation time, and tells its target which clips to show.
+///
+/// It has two layers. A loop keeps going, however often you ask for it. A one-shot starts now,
+/// covers the loop, and ends exactly once. Time, cues, method tracks and root motion go on when it
+/// is off screen, where the target is asked for no pose.
+#[derive(GodotClass)]
+#[class(base = Node, init, tool)]
+pub struct KarakuriPuppet {
+    /// The `AnimationPlayer`, `AnimationTree`, `AnimatedSprite2D` or `AnimatedSprite3D` that has the
+    /// clips and shows them. Leave it empty on a server.
+    #[export]
+    #[var(
+        set,
+        hint = NODE_PATH_VALID_TYPES,
+        hint_string = "AnimationPlayer,AnimationTree,AnimatedSprite2D,AnimatedSprite3D"
+    )]
+    target: NodePath,
+    /// If the target is an `AnimationTree`: the node in it whose place the puppet takes, such as
+    /// `UpperBody` or `Combat/Arms`.
+    #[export]
+    #[var(set)]
+    tree_node: GString,
+    /// Its blends, cues and intents. Without one it has the target's clips and nothing more.
+    #[export]
+    #[var(set)]
+    animset: Option<Gd<KarakuriAnimset>>,
+    /// The clip or blend that it loops once it is ready.
+    #[export]
+    #[var(set)]
+    autoplay: GString,
+    /// Who advances it. The automatic modes follow the scene tree's pause and `Engine.time_scale`.
+    #[export(enum = (Physics = 0, Idle = 1, Manual = 2))]
+    #[var(set)]
+    pub(super) update_mode: i64,
+    /// A factor on the time of its clips and fades.
+    #[export(range = (0.0, 4.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    pub(super) speed: f64,
+    /// While it is paused, an advance does nothing.
+    #[export]
+    #[var(set)]
+    pub(super) paused: bool,
+    /// A `VisibleOnScreenNotifier2D` or `VisibleOnScreenNotifier3D` that keeps `on_screen` right.
+    #[export]
+    #[var(
+        set,
+        hint = NODE_PATH_VALID_TYPES,
+        hint_string = "VisibleOnScreenNotifier2D,VisibleOnScreenNotifier3D"
+    )]
+    screen_notifier: NodePath,
+    /// While it is `false` the target is asked for no pose.
+    #[var(get = is_on_screen, set)]
+    #[init(val = true)]
+    pub(super) on_screen: bool,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for KarakuriPuppet {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if !is_heeded(what) {
+            return;
+        }
+        let id = self.id();
+        let autoplay = (what == NodeNotification::READY).then(|| self.autoplay.to_string());
+        let _unborrowed = self.base_mut();
+        LivePuppet::notify(id, what);
+        if let Some(autoplay) = autoplay.filter(|_| !Engine::singleton().is_editor_hint()) {
+            LivePuppet::call(&Gd::from_instance_id(id), "autoplay", |host, it| {
+                it.get_ready(host, &autoplay).map(|()| it.show(host))
+            });
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let problems = self.wiring().problems(&self.base(), &self.autoplay.to_string());
+        problems.iter().map(GString::from).collect()
+    }
+}
+
+#[godot_api]
+impl KarakuriPuppet {
+    /// `KarakuriWorld` advances it in every physics frame.
+    #[constant]
+    const UPDATE_PHYSICS: i64 = UpdateMode::Physics as i64;
+    /// `KarakuriWorld` advances it in every drawn frame.
+    #[constant]
+    const UPDATE_IDLE: i64 = UpdateMode::Idle as i64;
+    /// Only `advance` moves it.
+    #[constant]
+    const UPDATE_MANUAL: i64 = UpdateMode::Manual as i64;
+    /// Nothing is playing.
+    #[constant]
+    const LAYER_NONE: i64 = 0;
+    /// The loop is in charge.
+    #[constant]
+    const LAYER_LOOP: i64 = 1;
+    /// A one-shot is in charge, or its last pose stays.
+    #[constant]
+    const LAYER_ONCE: i64 = 2;
+    /// As a loop's `start`: a random position, so that a crowd is out of step.
+    #[constant]
+    const START_RANDOM: i64 = -1;
+
+    /// A clip has begun to play.
+    #[signal]
+    fn started(clip: StringName);
+
+    /// The clip in charge has passed a cue, or opened a window. `count` is above 1 only after a
+    /// hitch that spans more than a loop.
+    #[signal]
+    fn cue(flag: i64, cue_name: StringName, count: i64);
+
+    /// A window has ended, or its clip was interrupted.
+    #[signal]
+    fn window_closed(flag: i64, cue_name: StringName);
+
+    /// The loop has wrapped `count` times.
+    #[signal]
+    fn looped(clip: StringName, count: i64);
+
+    /// Comes exactly once for each one-shot. `finished` is `false` if it was replaced or stopped,
+    /// or the puppet is being freed.
+    #[signal]
+    fn one_shot_ended(id: i64, finished: bool);
+
+    /// Keeps a clip or blend going. Asking for the current one again never restarts it. With
+    /// `restart` it goes back to 0 at its end, and drops the time left over.
+    #[func(gd_self, rename = loop)]
+    fn loop_clip(
+        this: Gd<Self>,
+        clip: String,
+        #[opt(default = 0.0)] fade: f64,
+        #[opt(default = 1.0)] rate: f64,
+        #[opt(default = 0.0)] start: f64,
+        #[opt(default = false)] restart: bool,
+    ) {
+        play_loop(&this, "loop", Play::Clip(&clip), [fade, rate, start], restart);
+    }
+
+    /// As `loop`, with whatever the animset has for an intent such as `move/sneak`.
+    #[func(gd_self)]
+    fn loop_intent(
+        this: Gd<Self>,
+        intent: String,
+        #[opt(default = 0.0)] fade: f64,
+        #[opt(default = 1.0)] rate: f64,
+        #[opt(default = 0.0)] start: f64,
+        #[opt(default = false)] restart: bool,
+    ) {
+        play_loop(&this, "loop_intent", Play::Intent(&intent), [fade, rate, start], restart);
+    }
+
+    /// Leaves it without a loop.
+    #[func(gd_self)]
+    fn clear_loop(this: Gd<Self>) {
+        with(&this, "clear_loop", |puppet| Ok(puppet.clear_loop()));
+    }
+
+    /// Starts a clip now, over the loop. With `hold` its last pose stays. Returns the id that
+    /// `one_shot_ended` will have, or 0 after an error.
+    #[func(gd_self)]
+    fn once(
+        this: Gd<Self>,
+        clip: String,
+        #[opt(default = 0.0)] fade: f64,
+        #[opt(default = 0.0)] fade_back: f64,
+        #[opt(default = 1.0)] rate: f64,
+        #[opt(default = 0.0)] start: f64,
+        #[opt(default = false)] hold: bool,
+    ) -> u32 {
+        play_once(&this, "once", Play::Clip(&clip), [fade, fade_back, rate, start], hold)
+    }
+
+    /// As `once`, with whatever the animset has for an intent. If that is nothing, the one-shot
+    /// finishes in the next advance.
+    #[func(gd_self)]
+    fn once_intent(
+        this: Gd<Self>,
+        intent: String,
+        #[opt(default = 0.0)] fade: f64,
+        #[opt(default = 0.0)] fade_back: f64,
+        #[opt(default = 1.0)] rate: f64,
+        #[opt(default = 0.0)] start: f64,
+        #[opt(default = false)] hold: bool,
+    ) -> u32 {
+        play_once(&this, "once_intent", Play::Intent(&intent), [fade, fade_back, rate, start], hold)
+    }
+
+    /// Stops the one-shot with this id, or with 0 whichever there is. Returns whether there was one.
+    #[func(gd_self)]
+    fn stop_once(this: Gd<Self>, #[opt(default = 0)] id: i64) -> bool {
+        let outcome = with(&this, "stop_once", |puppet| Ok(puppet.stop_once(narrow(id, "id")?)));
+        outcome == Some(Outcome::Done)
+    }
+
+    /// Sets where a blend stands on its axis, whether or not it is playing.
+    #[func(gd_self)]
+    fn set_blend(this: Gd<Self>, blend: String, value: f64) {
+        with(&this, "set_blend", |puppet| puppet.set_blend(&blend, value));
+    }
+
+    /// Where a blend stands on its axis. It is 0 at first.
+    #[func(gd_self)]
+    fn get_blend(this: Gd<Self>, blend: String) -> f64 {
+        with(&this, "get_blend", |puppet| puppet.blend_value(&blend)).unwrap_or(0.0)
+    }
+
+    /// Moves it on, on top of any time that it gets by itself. Its signals are emitted and its pose
+    /// is shown before this returns.
+    #[func(gd_self)]
+    fn advance(this: Gd<Self>, delta: f64) {
+        LivePuppet::call(&this, "advance", |host, it| {
+            it.refresh(host);
+            host.world.update_one(it.instance(host)?, delta).map(|_| it.after_advance(host))
+        });
+    }
+
+    /// The clip in charge, or an empty name. In a blend it is the heaviest.
+    #[func(gd_self)]
+    fn get_clip(this: Gd<Self>) -> StringName {
+        let name = LivePuppet::call(&this, "get_clip", |host, it| {
+            Ok(it.repertoire().clip_name(it.instance(host)?.status().clip))
+        });
+        name.unwrap_or_default()
+    }
+
+    /// The position of the clip in charge, in seconds.
+    #[func(gd_self)]
+    fn get_time(this: Gd<Self>) -> f64 {
+        status(&this, "get_time", |status| seconds(status.time))
+    }
+
+    /// `LAYER_NONE`, `LAYER_LOOP` or `LAYER_ONCE`.
+    #[func(gd_self)]
+    fn get_layer(this: Gd<Self>) -> i64 {
+        status(&this, "get_layer", |status| match status.layer {
+            Layer::None => Self::LAYER_NONE,
+            Layer::Loop => Self::LAYER_LOOP,
+            Layer::Once => Self::LAYER_ONCE,
+        })
+    }
+
+    /// Whether the latest one-shot has played to its end.
+    #[func(gd_self)]
+    fn is_one_shot_finished(this: Gd<Self>) -> bool {
+        status(&this, "is_one_shot_finished", |status| status.is_shot_finished)
+    }
+
+    /// How often the last advance raised this flag.
+    #[func(gd_self)]
+    fn get_cue_count(this: Gd<Self>, flag: i64) -> i32 {
+        with(&this, "get_cue_count", |it| Ok(it.cue_count(narrow(flag, "flag")?))).unwrap_or(0)
+    }
+
+    /// How often this flag has ever been raised.
+    #[func(gd_self)]
+    fn get_cue_total(this: Gd<Self>, flag: i64) -> i64 {
+        let total = with(&this, "get_cue_total", |it| Ok(it.cue_total(narrow(flag, "flag")?)));
+        total.map_or(0, |total| total.try_into().unwrap_or(i64::MAX))
+    }
+
+    /// Whether a window with this flag is open.
+    #[func(gd_self)]
+    fn is_window_open(this: Gd<Self>, flag: i64) -> bool {
+        let matches = |cue: &karakuri_core::animset::Cue| i64::from(cue.flag) == flag;
+        with(&this, "is_window_open", |it| Ok(it.has_open_window(matches))).unwrap_or(false)
+    }
+
+    /// The clip or blend that an intent plays, or an empty name.
+    #[func(gd_self)]
+    fn resolve_intent(this: Gd<Self>, intent: String) -> StringName {
+        let name = with(&this, "resolve_intent", |puppet| {
+            let animset = puppet.animset();
+            Ok(animset.resolve(&intent).motion.map(|it| animset.name_of(it).as_str().into()))
+        });
+        name.flatten().unwrap_or_default()
+    }
+
+    /// What it shows. Each entry has a `clip`, its `previous_time` and `time`, and a `weight`. The
+    /// clip in charge comes first, and the weights sum to 1.
+    #[func(gd_self)]
+    fn get_pose(this: Gd<Self>) -> Array<VarDictionary> {
+        let pose = LivePuppet::call(&this, "get_pose", |host, it| {
+            let entries = pose_of(it.instance(host)?).into_iter().map(|entry| {
+                vdict! {
+                    "clip" => &it.repertoire().clip_name(Some(entry.clip)),
+                    "previous_time" => seconds(entry.previous),
+                    "time" => seconds(entry.time),
+                    "weight" => entry.weight,
+                }
+            });
+            Ok(entries.collect())
+        });
+        pose.unwrap_or_default()
+    }
+
+    /// How far the target's `root_motion_track` moved in the last advance.
+    #[func(gd_self)]
+    fn get_root_motion_position(this: Gd<Self>) -> Vector3 {
+        let motion =
+            LivePuppet::call(&this, "get_root_motion_position", |_, it| Ok(it.root_motion()));
+        motion.flatten().map_or(Vector3::ZERO, |(position, _)| position)
+    }
+
+    /// How far the target's `root_motion_track` turned in the last advance.
+    #[func(gd_self)]
+    fn get_root_motion_rotation(this: Gd<Self>) -> Quaternion {
+        let motion =
+            LivePuppet::call(&this, "get_root_motion_rotation", |_, it| Ok(it.root_motion()));
+        motion.flatten().map_or(Quaternion::IDENTITY, |(_, rotation)| rotation)
+    }
+
+    #[func]
+    fn set_target(&mut self, target: NodePath) {
+        self.target = target;
+        self.rewire();
+    }
+
+    #[func]
+    fn set_tree_node(&mut self, tree_node: GString) {
+        self.tree_node = tree_node;
+        self.rewire();
+    }
+
+    #[func]
+    fn set_animset(&mut self, animset: Option<Gd<KarakuriAnimset>>) {
+        if Engine::singleton().is_editor_hint() {
+            let check = self.base().callable("update_configuration_warnings");
+            let old = self.animset.clone().filter(|it| it.is_connected("changed", &check));
+            old.into_iter().for_each(|mut it| it.disconnect("changed", &check));
+            animset.clone().into_iter().for_each(|mut it| _ = it.connect("changed", &check));
+        }
+        self.animset = animset;
+        self.rewire();
+    }
+
+    #[func]
+    fn set_autoplay(&mut self, clip: GString) {
+        self.autoplay = clip;
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_screen_notifier(&mut self, notifier: NodePath) {
+        self.screen_notifier = notifier;
+        self.rewire();
+    }
+
+    #[func]
+    fn set_update_mode(&mut self, mode: i64) {
+        if LivePuppet::change_mode(self.id(), mode) {
+            self.update_mode = mode;
+        }
+    }
+
+    #[func]
+    fn set_speed(&mut self, speed: f64) {
+        if report::refusal(self.id(), "speed", Speed::new(speed, "speed")).is_some() {
+            self.speed = speed;
+            LivePuppet::forward(self.id(), |host, it| {
+                _ = it.instance(host).and_then(|puppet| puppet.set_speed(speed));
+            });
+        }
+    }
+
+    #[func]
+    fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+        LivePuppet::forward(self.id(), |host, it| {
+            _ = it.instance(host).map(|puppet| puppet.set_paused(paused));
+        });
+    }
+
+    #[func]
+    fn is_on_screen(&self) -> bool {
+        let mut is_on_screen = self.on_screen;
+        LivePuppet::forward(self.id(), |_, it| is_on_screen = it.showing.is_on_screen());
+        is_on_screen
+    }
+
+    #[func]
+    fn set_on_screen(&mut self, on_screen: bool) {
+        self.on_screen = on_screen;
+        let id = self.id();
+        let _unborrowed = self.base_mut();
+        LivePuppet::forward(id, |host, it| it.set_on_screen(host, on_screen));
+    }
+}
+
+impl KarakuriPuppet {
+    fn id(&self) -> InstanceId {
+        self.base().instance_id()
+    }
+
+    pub(super) fn wiring(&self) -> Wiring {
+        Wiring {
+            animset: self.animset.clone(),
+            target: self.target.clone(),
+            tree_node: self.tree_node.to_string(),
+            screen_notifier: self.screen_notifier.clone(),
+        }
+    }
+
+    fn rewire(&mut self) {
+        LivePuppet::forward(self.id(), |host, it| it.rewire(host, self.wiring()));
+        self.base_mut().update_configuration_warnings();
+    }
+}
+
+#[inline]
+fn with<R>(
+    node: &Gd<KarakuriPuppet>,
+    method: &str,
+    work: impl FnOnce(Instance<Puppet>) -> Result<R>,
+) -> Option<R> {
+    LivePuppet::call(node, method, |host, it| {
+        it.refresh(host);
+        work(it.instance(host)?)
+    })
+}
+
+fn status<R: Default>(node: &Gd<KarakuriPuppet>, method: &str, read: fn(Status) -> R) -> R {
+    with(node, method, |puppet| Ok(read(puppet.status()))).unwrap_or_default()
+}
+
+fn play_loop(
+    node: &Gd<KarakuriPuppet>,
+    method: &str,
+    play: Play,
+    numbers: [f64; 3],
+    restarts: bool,
+) {
+    let [fade, rate, start] = numbers;
+    with(node, method, |puppet| {
+        let is_random = start == KarakuriPuppet::START_RANDOM as f64;
+        let start = if is_random { Start::Random } else { Start::At(flicks(start, "start")?) };
+        let (rate, fade) = (Speed::new(rate, "rate")?, flicks(fade, "fade")?);
+        puppet.play_loop(play, LoopOptions { rate, fade, start, restarts })
+    });
+}
+
+fn play_once(
+    node: &Gd<KarakuriPuppet>,
+    method: &str,
+    play: Play,
+    numbers: [f64; 4],
+    holds: bool,
+) -> u32 {
+    let [fade, fade_back, rate, start] = numbers;
+    let id = LivePuppet::call(node, method, |host, it| {
+        let options = OnceOptions {
+            rate: Speed::new(rate, "rate")?,
+            fade: flicks(fade, "fade")?,
+            fade_back: flicks(fade_back, "fade_back")?,
+            start: flicks(start, "start")?,
+            holds,
+        };
+        it.refresh(host);
+        let puppet = it.instance(host)?;
+        puppet.play_once(play, options).inspect(|_| it.showing.note_shot(puppet))
+    });
+    id.flatten().unwrap_or(0)
+}

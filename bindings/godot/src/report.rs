@@ -1,0 +1,34 @@
+//! Refusals and warnings, on their way to Godot's log.
+
+use godot::global::{push_error, push_warning};
+use godot::prelude::*;
+use karakuri_core::base::error::Result;
+use std::fmt::Display;
+
+pub fn error(message: impl Display) {
+    push_error(&[message.to_string().to_variant()]);
+}
+
+pub fn warning(message: impl Display) {
+    push_warning(&[message.to_string().to_variant()]);
+}
+
+/// Logs a refusal, with the method that was called and the node that it was called on.
+#[inline]
+pub fn refusal<R>(node: InstanceId, method: &str, result: Result<R>) -> Option<R> {
+    result.map_err(|why| error(format_args!("{}: {method}: {why}", describe(node)))).ok()
+}
+
+#[cold]
+pub fn describe(node: InstanceId) -> String {
+    let Ok(object) = Gd::<Object>::try_from_instance_id(node) else {
+        return "a freed node".into();
+    };
+    let class = object.get_class();
+    match object.try_cast::<Node>() {
+        Ok(node) if crate::world::Host::get().is_some() && node.is_inside_tree() => {
+            format!("{class} {}", node.get_path())
+        }
+        _ => class.to_string(),
+    }
+}

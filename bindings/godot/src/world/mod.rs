@@ -1,0 +1,102 @@
+//! The one world of a Godot process, its nodes, and what updates them.
+
+mod driver;
+mod member;
+mod roster;
+mod singleton;
+
+pub use member::{Member, Seat, UpdateMode, is_heeded};
+pub use roster::{Lineup, Roster};
+
+use crate::animset::Library;
+use crate::binder::LiveBinder;
+use crate::puppet::{LivePuppet, Puppets};
+use crate::report;
+use driver::Driver;
+use godot::prelude::*;
+use karakuri_core::base::error::{Error, ErrorKind, Result};
+use karakuri_core::stage::LogLevel;
+use karakuri_core::world::{World, WorldOptions};
+use std::cell::RefCell;
+use std::ffi::CStr;
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+
+thread_local! {
+    // A thread-local with a destructor would keep the editor from unloading the library.
+    static HOST: ManuallyDrop<RefCell<Option<Rc<Host>>>> =
+        const { ManuallyDrop::new(RefCell::new(None)) };
+}
+
+/// Everything that belongs to the main thread.
+pub struct Host {
+    pub world: Rc<World>,
+    pub binders: Roster<LiveBinder>,
+    pub puppets: Puppets,
+    pub library: Library,
+    driver: Driver,
+}
+
+impl Host {
+    pub fn open() {
+        let log = |level, text: &CStr| match level {
+            LogLevel::Info => godot_print!("{}", text.to_string_lossy()),
+            LogLevel::Warning => report::warning(text.to_string_lossy()),
+        };
+        let options = WorldOptions { log: Some(Box::new(log)), ..WorldOptions::default() };
+        let host = Self {
+            world: World::new(options).expect("the default options are valid"),
+            binders: Roster::default(),
+            puppets: Puppets::default(),
+            library: Library::open(),
+            driver: Driver::default(),
+        };
+        HOST.with(|slot| slot.replace(Some(Rc::new(host))));
+        // There is no scene tree yet. A node that comes sooner than this starts the driver itself.
+        let start = |_: &[&Variant]| _ = Self::get().inspect(|host| host.driver.start());
+        Callable::from_fn("start_driver", start).call_deferred(&[]);
+    }
+
+    /// Nodes that are still alive have leaked, and their scripts are gone: they get no exit.
+    pub fn close() {
+        if let Some(host) = HOST.with(|slot| slot.take()) {
+            host.library.close();
+        }
+    }
+
+    /// `None` on any other thread.
+    #[inline]
+    pub fn get() -> Option<Rc<Self>> {
+        HOST.with(|slot| slot.borrow().clone())
+    }
+
+    #[inline]
+    pub fn expect() -> Result<Rc<Self>> {
+        Self::get().ok_or_else(|| {
+            let message = "it must be called on the main thread; use call_deferred";
+            Error::new(ErrorKind::Busy, message)
+        })
+    }
+
+    /// The core's own update, in which whoever has nothing to do costs nothing.
+    fn update_physics(&self, delta: f64) -> Result {
+        self.puppets.refresh(self);
+        let outcome = self.world.update(delta)?;
+        self.puppets.show(self, UpdateMode::Physics);
+        Ok(outcome)
+    }
+
+    /// To the core these instances are manual, so that a node can change its mode and lose nothing.
+    fn update_idle(&self, delta: f64) {
+        let delta = delta * self.world.stage.calendar.scale().factor();
+        self.puppets.refresh(self);
+        LiveBinder::update_idle(self, delta);
+        LivePuppet::update_idle(self, delta);
+        self.puppets.show(self, UpdateMode::Idle);
+    }
+}
+
+/// A script's integer, which has 64 bits.
+pub fn narrow<T: TryFrom<i64>>(value: i64, what: &str) -> Result<T> {
+    T::try_from(value).map_err(|_| Error::argument(format!("{what} {value} is out of range")))
+}

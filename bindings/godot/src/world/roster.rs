@@ -1,0 +1,80 @@
+//! Finds what stands behind a node, from the node or from the core's `user` pointer.
+
+use godot::prelude::*;
+use karakuri_core::stage::User;
+use rustc_hash::FxHashMap;
+use slab::Slab;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub struct Roster<T> {
+    /// An entry outlives its node until the core has run its last callback.
+    by_user: RefCell<Slab<Rc<T>>>,
+    by_node: RefCell<FxHashMap<InstanceId, Rc<T>>>,
+    pub idle: Lineup<T>,
+}
+
+impl<T> Default for Roster<T> {
+    fn default() -> Self {
+        Self { by_user: RefCell::default(), by_node: RefCell::default(), idle: Lineup::default() }
+    }
+}
+
+impl<T> Roster<T> {
+    /// Returns the pointer that finds it again, which is a number and never null.
+    pub fn add(&self, node: InstanceId, member: Rc<T>) -> User {
+        self.by_node.borrow_mut().insert(node, member.clone());
+        User(std::ptr::without_provenance_mut(self.by_user.borrow_mut().insert(member) + 1))
+    }
+
+    #[inline]
+    pub fn of_node(&self, node: InstanceId) -> Option<Rc<T>> {
+        self.by_node.borrow().get(&node).cloned()
+    }
+
+    #[inline]
+    pub fn of_user(&self, user: User) -> Option<Rc<T>> {
+        self.by_user.borrow().get(user.0.addr().wrapping_sub(1)).cloned()
+    }
+
+    pub fn forget_node(&self, node: InstanceId) -> Option<Rc<T>> {
+        self.by_node.borrow_mut().remove(&node)
+    }
+
+    pub fn forget_user(&self, user: User) -> Option<Rc<T>> {
+        self.by_user.borrow_mut().try_remove(user.0.addr().wrapping_sub(1))
+    }
+}
+
+/// Some members, in the order of their local ids.
+pub struct Lineup<T> {
+    members: RefCell<BTreeMap<u32, Rc<T>>>,
+    /// Kept for its memory.
+    spare: Cell<Vec<Rc<T>>>,
+}
+
+impl<T> Default for Lineup<T> {
+    fn default() -> Self {
+        Self { members: RefCell::default(), spare: Cell::default() }
+    }
+}
+
+impl<T> Lineup<T> {
+    pub fn set(&self, id: u32, member: &Rc<T>, is_in: bool) {
+        let mut members = self.members.borrow_mut();
+        if is_in {
+            members.insert(id, member.clone());
+        } else {
+            members.remove(&id);
+        }
+    }
+
+    /// Visits those that are in it now. A visit may change it, so check that each still belongs.
+    pub fn each(&self, mut visit: impl FnMut(&Rc<T>)) {
+        let mut members = self.spare.take();
+        members.extend(self.members.borrow().values().cloned());
+        members.drain(..).for_each(|member| visit(&member));
+        self.spare.set(members);
+    }
+}

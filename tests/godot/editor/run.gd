@@ -1,0 +1,111 @@
+@tool
+extends Node
+## The tests that need the editor, which has this scene open. They read what its docks show.
+
+@onready var _scene := get_parent()
+@onready var _editor := get_tree().root
+
+
+func _ready() -> void:
+	# The editor opens the scene again when it is next started, to export.
+	if not _scene.scene_file_path in OS.get_cmdline_args():
+		return
+	var filter := "".join(OS.get_cmdline_user_args())
+	await _frames(30)
+	for method in get_method_list():
+		if method.name.begins_with("test_") and (filter.is_empty() or filter in method.name):
+			printerr("@test ", method.name)
+			await call(method.name)
+			printerr("@end")
+	printerr("@done")
+	get_tree().quit()
+
+
+func _frames(count: int) -> void:
+	for frame in count:
+		await get_tree().process_frame
+
+
+func _contains(text: String, part: String) -> void:
+	if not part in text:
+		push_error('"%s" is not in "%s"' % [part, text])
+
+
+func _row(node_name: String) -> TreeItem:
+	var dock := _editor.find_children("*", "SceneTreeDock", true, false)[0]
+	for tree: Tree in dock.find_children("*", "Tree", true, false):
+		var row := tree.get_root() if tree.is_visible_in_tree() else null
+		while row != null:
+			if row.get_text(0) == node_name:
+				return row
+			row = row.get_next_in_tree()
+	return null
+
+
+func _warnings_of(node_name: String) -> String:
+	await _frames(90)
+	var row := _row(node_name)
+	var text := ""
+	for button in row.get_button_count(0):
+		text += row.get_button_tooltip_text(0, button)
+	return " ".join(text.replace("\n", " ").split(" ", false))
+
+
+func test_the_nodes_have_their_icons() -> void:
+	_contains(_row("Binder").get_icon(0).resource_path, "icons/binder.svg")
+	_contains(_row("Puppet").get_icon(0).resource_path, "icons/puppet.svg")
+
+
+func test_an_animset_file_is_a_resource_of_its_own_type() -> void:
+	var files := EditorInterface.get_resource_filesystem()
+	_contains(files.get_file_type("res://robot.animset.toml"), "KarakuriAnimset")
+	_contains(files.get_file_type("res://tests/files/base.animset.json"), "KarakuriAnimset")
+
+
+func test_a_puppet_warns_of_what_is_wrong_with_it() -> void:
+	var puppet: KarakuriPuppet = _scene.get_node("Puppet")
+	_contains("[%s]" % await _warnings_of("Puppet"), "[]")
+	for change: Array in [
+		["target", ^"../Probe", "Probe is a RayCast3D"],
+		["autoplay", "dance", 'autoplay is "dance"'],
+		["animset", load("res://tests/files/misspelt.animset.toml"), "misspelt.animset.toml:2:10"],
+	]:
+		var before: Variant = puppet.get(change[0])
+		puppet.set(change[0], change[1])
+		_contains(await _warnings_of("Puppet"), change[2])
+		puppet.set(change[0], before)
+
+
+func test_nothing_plays_in_the_editor() -> void:
+	var player: AnimationPlayer = _scene.get_node("Model/AnimationPlayer")
+	_contains(str([player.active, player.get_child_count(true)]), "[true, 0]")
+
+
+func test_the_class_reference_is_built_in() -> void:
+	var expected := {
+		"KarakuriAnimset": "A server with no model",
+		"KarakuriBinder": "The last request wins",
+		"KarakuriPuppet": "Comes exactly once for each one-shot",
+		"KarakuriWorld": "Where the update stands",
+	}
+	var scripts := EditorInterface.get_script_editor()
+	for title: String in expected:
+		scripts.goto_help("class_name:" + title)
+		await _frames(10)
+		var page := scripts.find_children(title, "EditorHelp", true, false)[0]
+		var text: RichTextLabel = page.find_children("*", "RichTextLabel", true, false)[0]
+		_contains(text.get_parsed_text(), expected[title])
+
+
+func test_the_tools_menu_exports_the_selected_nodes_clips() -> void:
+	var path := "res://exported.animset.toml"
+	EditorInterface.get_selection().add_node(_scene.get_node("Model/AnimationPlayer"))
+	for menu: PopupMenu in _editor.find_children("*", "PopupMenu", true, false):
+		for item in menu.item_count:
+			if menu.get_item_text(item).begins_with("Export Clips"):
+				menu.index_pressed.emit(item)
+	await _frames(2)
+	var dialog := _editor.find_child("ExportClips", true, false)
+	dialog.file_selected.emit(path)
+	_contains(FileAccess.get_file_as_string(path), "[clips]\nidle = 2.0\nturn = 2.0\nwalk = 1.0\n")
+	await _frames(2)

@@ -1,0 +1,89 @@
+//! The Godot addon: building it, its demo, its tests and its benchmarks.
+
+mod log;
+mod project;
+
+use crate::native::Profile;
+use crate::shell::{self, command};
+use anyhow::{Result, bail, ensure};
+use log::Tally;
+use project::Project;
+use std::process::Command;
+
+/// Every frame is one step of physics, and none waits for the clock.
+const FAST: [&str; 2] = ["--fixed-fps", "60"];
+/// Ends a run in which a test waits for something that never comes.
+const FRAME_LIMIT: [&str; 2] = ["--quit-after", "50000"];
+
+pub fn demo(arguments: &[String]) -> Result<()> {
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => play(),
+        ["--screenshot", file] => screenshot(file),
+        ["--test", filter] => test_matching(filter),
+        ["--bench"] => bench(),
+        _ => bail!("usage: cargo xtask godot [--screenshot FILE]"),
+    }
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+fn play() -> Result<()> {
+    let mut godot = Project::demo()?.godot();
+    if !has_display() {
+        godot.arg("--headless").args(FAST);
+    }
+    shell::run(&mut godot)
+}
+
+fn screenshot(file: &str) -> Result<()> {
+    let file = std::path::absolute(file)?;
+    file.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    let mut godot = Project::demo()?.godot();
+    if !has_display() {
+        let mut virtual_display = command("xvfb-run");
+        virtual_display.args(["--auto-servernum", "--server-args=-screen 0 1280x720x24"]);
+        virtual_display.arg(godot.get_program()).args(godot.get_args());
+        godot = virtual_display;
+    }
+    godot.args(["--audio-driver", "Dummy"]).args(FAST).args(FRAME_LIMIT);
+    shell::run(godot.arg("--").arg(format!("--screenshot={}", file.display())))?;
+    println!("saved {}", file.display());
+    Ok(())
+}
+
+pub fn test() -> Result<()> {
+    test_matching("")
+}
+
+/// Runs the tests whose names contain `filter`: in a game, in the editor, and in an exported game.
+pub fn test_matching(filter: &str) -> Result<()> {
+    let project = Project::with("tests", "tests/godot", &[("c_robot.json", c_robot_trace()?)])?;
+    let mut tally = Tally::default();
+    let mut run = |place: &str, godot: &mut Command| {
+        tally.read(place, godot.arg("--headless").args(FAST).args(FRAME_LIMIT).args(["--", filter]))
+    };
+    run("game", &mut project.godot())?;
+    run("editor", project.godot().args(["--editor", "res://tests/editor/run.tscn"]))?;
+    run("export", &mut project.export()?)?;
+    println!("{} passed, {} failed", tally.passed, tally.failed);
+    ensure!(tally.failed == 0, "the Godot tests failed");
+    ensure!(tally.passed > 0, "no test has \"{filter}\" in its name");
+    Ok(())
+}
+
+/// The lines `FRAME state NAME` and `FRAME cue NAME`, as a JSON list.
+fn c_robot_trace() -> Result<String> {
+    let printed = crate::demo::output("robot", Profile::Debug)?;
+    let lines = printed.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    let trace = lines.filter(|words| matches!(words[..], [_, "state" | "cue", _]));
+    Ok(format!("{:?}", trace.map(|words| words.join(" ")).collect::<Vec<_>>()))
+}
+
+/// In an exported release build, as players would run it.
+pub fn bench() -> Result<()> {
+    let project = Project::with("benches", "benches/godot", &[])?;
+    shell::run(project.export()?.args(["--headless", "--no-header"]).args(FAST))
+}

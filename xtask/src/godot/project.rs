@@ -1,0 +1,119 @@
+//! Godot projects under `target`, put together from the example, the addon and more files.
+
+use super::log;
+use crate::shell::{self, cargo, command, root, target};
+use anyhow::{Context, Result};
+use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX, OS};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub struct Project {
+    folder: PathBuf,
+    godot: PathBuf,
+}
+
+impl Project {
+    pub fn demo() -> Result<Self> {
+        let project = Self::assemble("godot")?;
+        project.import()?;
+        Ok(project)
+    }
+
+    /// The demo, with the files of `source` and some `generated` ones in `res://NAME`. It starts
+    /// with `run.tscn` there.
+    pub fn with(name: &str, source: &str, generated: &[(&str, String)]) -> Result<Self> {
+        // What an earlier run left could stand in for a file that is gone.
+        let folder = format!("godot-{name}");
+        _ = fs::remove_dir_all(target().join(&folder));
+        let project = Self::assemble(&folder)?;
+        copy(&root().join(source), &project.folder.join(name))?;
+        for (file, text) in generated {
+            fs::write(project.folder.join(name).join(file), text)?;
+        }
+        let settings = project.folder.join("project.godot");
+        let scene = format!("res://{name}/run.tscn");
+        fs::write(&settings, fs::read_to_string(&settings)?.replace("res://main.tscn", &scene))?;
+        project.import()?;
+        Ok(project)
+    }
+
+    fn assemble(name: &str) -> Result<Self> {
+        shell::run(cargo().args(["build", "--package", "karakuri-godot", "--profile", "addon"]))?;
+        let folder = target().join(name);
+        let addon = folder.join("addons/karakuri");
+        let library = format!("{DLL_PREFIX}karakuri_godot{DLL_SUFFIX}");
+        copy(&root().join("examples/godot"), &folder)?;
+        copy(&root().join("examples/robot.animset.toml"), &folder.join("robot.animset.toml"))?;
+        copy(&root().join("bindings/godot/addon"), &addon)?;
+        copy(
+            &target().join("addon").join(&library),
+            &addon.join(format!("bin/{OS}.{ARCH}/{library}")),
+        )?;
+        Ok(Self { folder, godot: find_godot()? })
+    }
+
+    fn import(&self) -> Result<()> {
+        // If the editor finds an extension only while it scans, it aborts on its way out.
+        fs::create_dir_all(self.folder.join(".godot"))?;
+        let extension = "res://addons/karakuri/karakuri.gdextension\n";
+        fs::write(self.folder.join(".godot/extension_list.cfg"), extension)?;
+        log::expect_no_error(self.godot().args(["--headless", "--import"]))
+    }
+
+    pub fn godot(&self) -> Command {
+        let mut godot = command(&self.godot);
+        godot.arg("--path").arg(&self.folder);
+        godot
+    }
+
+    /// Exports a release build, and returns the command that runs it.
+    pub fn export(&self) -> Result<Command> {
+        // Without one beside it, Godot looks among the templates that are installed.
+        let template = format!("{}-template-release", self.godot.display());
+        let template = if Path::new(&template).exists() { &template } else { "" };
+        let presets = fs::read_to_string(root().join("tests/godot/export_presets.cfg"))?;
+        fs::write(self.folder.join("export_presets.cfg"), presets.replace("TEMPLATE", template))?;
+
+        let folder = self.folder.with_extension("export");
+        let game = folder.join(format!("game{EXE_SUFFIX}"));
+        fs::create_dir_all(folder)?;
+        log::expect_no_error(
+            self.godot().args(["--headless", "--export-release", "Linux"]).arg(&game),
+        )?;
+        let mut game = command(game);
+        // The one library that is built here is the editor's, with the class reference in it.
+        game.env("GDRUST_SUPPRESSED_WARNINGS", "RegisterDocsInExport");
+        Ok(game)
+    }
+}
+
+/// `$GODOT`, or a Godot 4 on the path, or else one that is fetched.
+fn find_godot() -> Result<PathBuf> {
+    if let Some(path) = std::env::var_os("GODOT").filter(|path| !path.is_empty()) {
+        return Ok(path.into());
+    }
+    let is_godot_4 = |name: &&str| {
+        command(name).arg("--version").output().is_ok_and(|it| it.stdout.starts_with(b"4."))
+    };
+    if let Some(name) = ["godot4", "godot"].into_iter().find(is_godot_4) {
+        return Ok(name.into());
+    }
+    let fetched = shell::output(command("bash").arg("tools/get-godot.sh"));
+    Ok(fetched.context("install Godot 4.3 or later, and set GODOT to its path")?.trim().into())
+}
+
+/// Copies a file or a whole folder.
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    if from.is_dir() {
+        return fs::read_dir(from)?.try_for_each(|entry| {
+            let name = entry?.file_name();
+            if name == ".godot" { Ok(()) } else { copy(&from.join(&name), &to.join(&name)) }
+        });
+    }
+    to.parent().map_or(Ok(()), fs::create_dir_all)?;
+    // An open editor has the library mapped, and would crash if it were written over.
+    _ = fs::remove_file(to);
+    fs::copy(from, to).with_context(|| format!("copying {}", from.display()))?;
+    Ok(())
+}
