@@ -1,5 +1,5 @@
 /* Counts the process's allocations, the library's included. */
-#include "harness.h"
+#include "allocations.h"
 
 static size_t count;
 
@@ -34,10 +34,3 @@ int posix_memalign(void **out, size_t alignment, size_t size) {
 }
 
 #endif
-
-TEST(the_count_of_allocations_sees_the_library) {
-    bool is_under_valgrind = seeds(100) < 100;
-    size_t before = allocations();
-    new_world();
-    CHECK(allocations() > before || is_under_valgrind);
-}

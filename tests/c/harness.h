@@ -2,6 +2,7 @@
 #ifndef HARNESS_H
 #define HARNESS_H
 
+#include "allocations.h"
 #include "karakuri.h"
 
 #include <stdio.h>
@@ -47,9 +48,6 @@ void run_frames(kkr_world world, int frames);
 
 /* The contents of a file, by its path in the checkout. Freed after the test. */
 const char *read_file(const char *path);
-
-/* How many allocations the process has made. Under valgrind it stays 0. */
-size_t allocations(void);
 
 /* How many seeds a property test tries: `usual`, or a fiftieth of that under valgrind. */
 int seeds(int usual);

@@ -121,6 +121,13 @@ TEST(an_array_read_touches_only_its_stride_and_says_when_it_is_short) {
     CHECK(members[1].user == &people[1] && members[1].time_in_state > 0 && !members[2].user);
 }
 
+TEST(the_count_of_allocations_sees_the_library) {
+    bool is_under_valgrind = seeds(100) < 100;
+    size_t before = allocations();
+    new_world();
+    CHECK(allocations() > before || is_under_valgrind);
+}
+
 TEST(a_steady_update_a_retake_and_a_restore_allocate_nothing) {
     kkr_world world = crowded_world();
     kkr_once_options options = once_options(0.1, 0.1);

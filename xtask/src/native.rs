@@ -45,9 +45,15 @@ fn modified(path: &Path) -> Option<SystemTime> {
 impl Program<'_> {
     /// Links it to the shared library, and returns its path.
     pub fn build(&self, profile: Profile) -> Result<PathBuf> {
+        self.build_with(profile, &[])
+    }
+
+    /// The same, with more libraries from the shared library's folder.
+    pub fn build_with(&self, profile: Profile, others: &[&str]) -> Result<PathBuf> {
         let folder = library(profile)?;
-        let rpath = format!("-Wl,-rpath,{}", folder.display());
-        self.link(&folder, &[&format!("-L{}", folder.display()), "-lkarakuri", &rpath])
+        let [search, rpath] =
+            ["-L", "-Wl,-rpath,"].map(|flag| format!("{flag}{}", folder.display()));
+        self.link(&folder, &[&[&search, &rpath, "-lkarakuri"], others].concat())
     }
 
     /// Links it to the static library, and returns its path.

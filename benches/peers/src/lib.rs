@@ -1,0 +1,4 @@
+//! The peers' sides of the benchmarks. Each runs its whole frame here, compiled in and inlined.
+
+mod agent;
+mod with_statig;
