@@ -302,8 +302,8 @@ typedef struct kkr_pose_entry {
     kkr_puppet puppet;
     /** The puppet's `user`. */
     void *user;
-    /** `kkr_name_id(clip)`. */
-    uint64_t clip_id;
+    /** The clip's place among those of the animset, which stand in the order of their names. */
+    int32_t clip_index;
 } kkr_pose_entry;
 
 /**

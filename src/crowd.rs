@@ -6,9 +6,9 @@ use crate::instance::kkr_instance;
 use crate::library::kkr_result;
 use crate::puppet::{kkr_pose_entry, kkr_puppet_event};
 use crate::world::kkr_world;
-use karakuri_core::base::time::seconds;
-use karakuri_core::binder::check_state_number;
-use karakuri_core::stage::{Instance, Key, User};
+use karakuri_core::base::error::Result;
+use karakuri_core::base::time::{Flicks, seconds};
+use karakuri_core::stage::{Instance, Key, MemberList, Part, User};
 use std::ffi::c_void;
 
 /// An instance that is in a state. With a stride of `sizeof(void *)` you get the `user`s alone,
@@ -48,25 +48,31 @@ pub unsafe extern "C" fn kkr_world_binders_in(
     guard(|| {
         // SAFETY: the header's rule for pointers.
         let out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
-        check_state_number(state)?;
-        with_world(world.id, |world| match out.narrow::<User>() {
-            Ok(mut out) => {
-                world.binders.each_in_state(group, state, |it| out.push(it.user()));
-                out.finish()
-            }
-            Err(mut out) => {
-                world.binders.each_in_state(group, state, |it| {
-                    let (user, instance) = (it.user().0, kkr_instance { id: it.handle().id });
-                    out.push(kkr_member {
-                        user,
-                        time_in_state: seconds(it.time_in_state()),
-                        instance,
-                    });
-                });
-                out.finish()
-            }
+        with_world(world.id, |world| {
+            read_members(world.binders.in_state(group, state)?, out, Instance::time_in_state)
         })
     })
+}
+
+#[inline(never)]
+pub(crate) fn read_members<'w, T: Part>(
+    members: MemberList<'w, T>,
+    out: ArrayOut<kkr_member>,
+    time_in_state: impl Fn(Instance<'w, T>) -> Flicks,
+) -> Result {
+    match out.narrow::<User>() {
+        Ok(mut out) => {
+            members.each_user(|user| out.push(user));
+            out.finish()
+        }
+        Err(mut out) => {
+            members.each(|it| {
+                let (user, instance) = (it.user().0, kkr_instance { id: it.handle().id });
+                out.push(kkr_member { user, time_in_state: seconds(time_in_state(it)), instance });
+            });
+            out.finish()
+        }
+    }
 }
 
 /// An array read of the changes that binders made during the latest `kkr_world_update`, in order.
@@ -131,9 +137,10 @@ pub unsafe extern "C" fn kkr_world_poses(
         // SAFETY: the header's rule for pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_world(world.id, |world| {
-            world
-                .puppets
-                .each(|it| it.pose(|entry, clip| out.push(kkr_pose_entry::new(it, entry, clip))));
+            world.puppets.each_pose(
+                #[inline(always)]
+                |it, entry, clip| out.push(kkr_pose_entry::new(it, entry, clip)),
+            );
             out.finish()
         })
     })

@@ -80,11 +80,22 @@ impl<T> ArrayOut<T> {
     }
 }
 
-/// Out of line, so that a whole element need never be built in memory.
-#[inline(never)]
+/// Copies word by word where it can, so that the element stays in registers and what is cut off is
+/// never worked out.
+#[inline(always)]
 unsafe fn write_part<T>(place: *mut u8, element: T, bytes: usize) {
-    // SAFETY: `push` has checked that `bytes` fit both sides.
-    unsafe { place.copy_from_nonoverlapping((&raw const element).cast(), bytes) };
+    let source = (&raw const element).cast::<u8>();
+    for at in (0..size_of::<T>()).step_by(8) {
+        // SAFETY: within the element, and within the `bytes` that `push` has checked.
+        let copy = |size| unsafe { place.add(at).copy_from_nonoverlapping(source.add(at), size) };
+        if at + 8 > bytes {
+            if at + 4 <= bytes {
+                copy(4);
+            }
+            return;
+        }
+        copy(8);
+    }
 }
 
 /// The `count, users, out` of a call that creates many. Make it first, as it clears the handles.

@@ -1,7 +1,7 @@
 //! The gate that lets one thread at a time into a world, and the world's life behind it.
 
 use super::guard::{catch, this_thread};
-use super::handles::{Leases, bad_handle, find, set_live};
+use super::handles::{Found, Leases, bad_handle, find, set_live};
 use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
 use karakuri_core::base::lock::BriefLock;
 use karakuri_core::stage::{Handle, Handles, Key, Kind};
@@ -57,6 +57,7 @@ pub(crate) struct Inside<'a> {
     pub world: &'a Rc<World>,
     /// What the call's handle stands for.
     pub key: Key,
+    pub(super) found: Found,
     gate: &'static Gate,
 }
 
@@ -114,12 +115,17 @@ pub(crate) fn enter<R>(
     kind: Kind,
     work: impl FnOnce(Inside<'_>) -> Result<R>,
 ) -> Result<R> {
-    enter_even_if_poisoned(handle, kind, |inside| {
-        if inside.gate.is_poisoned.get() {
-            return Err(poisoned());
-        }
-        work(inside)
-    })
+    enter_even_if_poisoned(
+        handle,
+        kind,
+        #[inline(always)]
+        |inside| {
+            if inside.gate.is_poisoned.get() {
+                return Err(poisoned());
+            }
+            work(inside)
+        },
+    )
 }
 
 pub(crate) fn destroy_world(handle: u64) -> Result {
@@ -149,18 +155,23 @@ fn enter_even_if_poisoned<R>(
         return Err(bad_handle(handle, kind.name()));
     };
 
-    let mut has_returned = false;
-    let mut result = catch(|| {
-        let result = work(Inside { world, key: found.key(), gate });
-        world.stage.finish_call();
-        has_returned = true;
-        result
-    });
-    if !has_returned || world.stage.is_closing() {
-        if let Some(error) = gate.leave_closing(!has_returned, is_outermost) {
-            result = result.and(Err(error));
-        }
-    } else if is_outermost {
+    let mut has_panicked = true;
+    let result = catch(
+        #[inline(always)]
+        || {
+            let result = work(Inside { world, key: found.key(), found, gate });
+            has_panicked = false;
+            result
+        },
+    );
+
+    if has_panicked || (is_outermost && world.stage.has_chores()) {
+        return match gate.leave_with_care(has_panicked, is_outermost) {
+            Some(error) => result.and(Err(error)),
+            None => result,
+        };
+    }
+    if is_outermost {
         gate.let_go();
     }
     result
@@ -191,32 +202,35 @@ impl Gate {
         self.holder.store(0, Ordering::Release);
     }
 
-    /// Ends a call on a world that has panicked or is being destroyed.
+    /// Ends a call that has panicked, or that leaves the world with chores or destroyed.
     #[cold]
-    fn leave_closing(&'static self, has_panicked: bool, is_outermost: bool) -> Option<Error> {
+    fn leave_with_care(&'static self, has_panicked: bool, is_outermost: bool) -> Option<Error> {
         // SAFETY: this thread holds the gate, and the cell is written only by `vacate` below.
-        let stage = unsafe { &*self.world.get() }.as_ref()?.stage.clone();
-        if has_panicked {
+        let stage = &unsafe { &*self.world.get() }.as_ref()?.stage;
+        let poison = || {
             self.is_poisoned.set(true);
             stage.halt();
+        };
+        if has_panicked {
+            poison();
         }
-        let error = (self.is_poisoned.get() && !self.is_destroyed.get()).then(poisoned);
         if !is_outermost {
-            return error;
+            return None;
         }
         stage.abandon_calls();
-        if self.is_destroyed.get() {
-            // Only a panic can have left part of the teardown undone.
-            let _ = catch(|| {
-                stage.finish_call();
-                Ok(())
-            });
-            drop(stage);
-            self.vacate();
-        } else {
-            drop(stage);
-            self.let_go();
+        let chores = catch(|| {
+            stage.finish_call();
+            Ok(())
+        });
+        if chores.is_err() {
+            poison();
         }
+        if self.is_destroyed.get() {
+            self.vacate();
+            return None;
+        }
+        let error = self.is_poisoned.get().then(poisoned);
+        self.let_go();
         error
     }
 

@@ -24,6 +24,17 @@ thread_local! {
 /// Not 0, and different for any two living threads.
 #[inline(always)]
 pub(super) fn this_thread() -> usize {
+    // In a shared library, finding a thread-local is a call. The thread's own block is one load.
+    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+    {
+        let block;
+        // SAFETY: the platform's ABI keeps the block's address in its first word.
+        unsafe {
+            std::arch::asm!("mov {}, fs:0", out(reg) block, options(nostack, readonly, pure, preserves_flags))
+        };
+        block
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
     LAST.with(|last| std::ptr::from_ref(last).addr())
 }
 

@@ -6,20 +6,23 @@
 use super::gate::Gate;
 use karakuri_core::base::error::{Error, ErrorKind, Result};
 use karakuri_core::base::lock::BriefLock;
-use karakuri_core::stage::{Handle, Key, Kind};
+use karakuri_core::stage::{Handle, Instance, Key, Kind, PAGE, PageView, Part, Pool};
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32};
 
-const SLOTS: u32 = 256;
+/// One page of handles stands for one page of a pool.
+const SLOTS: u32 = PAGE as u32;
 const FAN: usize = 4096;
 
 #[repr(C)]
 pub(super) struct Page {
     /// Null for assets.
     gate: AtomicPtr<Gate>,
-    /// The local id of slot 0.
-    first_id: AtomicU32,
+    /// The pool's [`PageView`], once it has been looked up; else null.
+    view: [AtomicPtr<()>; 2],
+    /// Which page of the pool it stands for.
+    pool_page: AtomicU32,
     kind: AtomicU8,
     number: u32,
     last_generation: AtomicU32,
@@ -61,8 +64,36 @@ impl Found {
 
     #[inline(always)]
     pub fn key(self) -> Key {
-        let id = self.page.first_id.load(Relaxed) + self.handle as u32 % SLOTS;
+        let id = self.page.pool_page.load(Relaxed) * SLOTS + self.handle as u32 % SLOTS;
         Key { handle: Handle { id: self.handle }, id }
+    }
+
+    /// # Safety
+    /// The handle is live, `pool` is that of its world and kind, and this thread holds the gate.
+    #[inline(always)]
+    pub unsafe fn instance<T: Part>(self, pool: &Pool<T>) -> Result<Instance<'_, T>> {
+        let view = self.page.view.each_ref().map(|word| word.load(Relaxed));
+        if view[0].is_null() {
+            return self.look_up(pool);
+        }
+        // SAFETY: `look_up` stored it from this pool, whose pages stay where they are until the
+        // world goes and this page's lease with it.
+        let view = unsafe { std::mem::transmute::<[*mut (); 2], PageView<'_, T>>(view) };
+        Ok(view.instance(pool, self.key().id))
+    }
+
+    #[cold]
+    fn look_up<T: Part>(self, pool: &Pool<T>) -> Result<Instance<'_, T>> {
+        if let Some(view) = pool.page_of(self.key().id) {
+            // SAFETY: it is two references, and any address is a valid pointer.
+            let view = unsafe { std::mem::transmute::<PageView<'_, T>, [*mut (); 2]>(view) };
+            self.page
+                .view
+                .iter()
+                .zip(view)
+                .for_each(|(word, address)| word.store(address, Relaxed));
+        }
+        pool.get(self.key())
     }
 }
 
@@ -123,10 +154,11 @@ pub(super) fn set_live(handle: Handle, live: bool) {
     }
 }
 
-fn lease(gate: Option<&'static Gate>, kind: Kind, first_id: u32) -> Option<&'static Page> {
+fn lease(gate: Option<&'static Gate>, kind: Kind, pool_page: u32) -> Option<&'static Page> {
     let mut stock = STOCK.lock();
     let page = stock.spare.pop().or_else(|| stock.make_page())?;
-    page.first_id.store(first_id, Relaxed);
+    page.view.iter().for_each(|word| word.store(null_mut(), Relaxed));
+    page.pool_page.store(pool_page, Relaxed);
     page.kind.store(kind as u8, Relaxed);
     page.gate.store(gate.map_or(null_mut(), |gate| std::ptr::from_ref(gate).cast_mut()), Release);
     Some(page)
@@ -143,7 +175,8 @@ impl Stock {
         }
         let page = Box::into_raw(Box::new(Page {
             gate: AtomicPtr::default(),
-            first_id: AtomicU32::new(0),
+            view: Default::default(),
+            pool_page: AtomicU32::new(0),
             kind: AtomicU8::new(Kind::Asset as u8),
             number: self.made as u32,
             last_generation: AtomicU32::new(self.floor),
@@ -178,7 +211,7 @@ impl Leases {
         }
         let current = entry(entry(&mut self.current, kind as usize), (id / SLOTS) as usize);
         if current.is_none_or(Page::is_used_up) {
-            *current = Some(lease(self.gate, kind, id - id % SLOTS)?);
+            *current = Some(lease(self.gate, kind, id / SLOTS)?);
             self.all.extend(*current);
         }
         let page = (*current)?;

@@ -34,9 +34,16 @@ pub(crate) fn with<T: Resident, R>(
     fn name(error: Error, kind: Kind, id: u32) -> Error {
         error.about(format_args!("{} {id}", kind.name()))
     }
-    enter(handle, T::KIND, |Inside { world, key, .. }| {
-        work(world, T::pool(world).get(key)?).map_err(|error| name(error, T::KIND, key.id))
-    })
+    enter(
+        handle,
+        T::KIND,
+        #[inline(always)]
+        |Inside { world, key, found, .. }| {
+            // SAFETY: `enter` has checked the handle and its kind, and holds the gate of its world.
+            let instance = unsafe { found.instance(T::pool(world)) }?;
+            work(world, instance).map_err(|error| name(error, T::KIND, key.id))
+        },
+    )
 }
 
 /// Frees the global tables. Refused while a world exists.

@@ -4,7 +4,7 @@ use super::{kkr_puppet, with_puppet};
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
 use karakuri_core::animset::Animset;
-use karakuri_core::base::name::Name;
+
 use karakuri_core::base::time::seconds;
 use karakuri_core::puppet::{
     Event, EventKind, Layer, Listener, MOST_POSE_ENTRIES, PoseEntry, Puppet,
@@ -99,21 +99,21 @@ pub struct kkr_pose_entry {
     pub puppet: kkr_puppet,
     /// The puppet's `user`.
     pub user: *mut c_void,
-    /// `kkr_name_id(clip)`.
-    pub clip_id: u64,
+    /// The clip's place among those of the animset, which stand in the order of their names.
+    pub clip_index: i32,
 }
 
 impl kkr_pose_entry {
     #[inline(always)]
-    pub(crate) fn new(puppet: Instance<'_, Puppet>, entry: PoseEntry, clip: &Name) -> Self {
+    pub(crate) fn new(puppet: Instance<'_, Puppet>, entry: PoseEntry, clip: *const c_char) -> Self {
         Self {
-            clip: clip.as_ptr(),
+            clip,
             previous_time: seconds(entry.previous),
             time: seconds(entry.time),
             weight: entry.weight,
             puppet: puppet.handle().id.into(),
             user: puppet.user().0,
-            clip_id: clip.id().0,
+            clip_index: entry.clip.0.into(),
         }
     }
 }
@@ -168,7 +168,7 @@ pub unsafe extern "C" fn kkr_puppet_pose(
         // SAFETY: the header's rule for pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_puppet(puppet, |it| {
-            it.pose(|entry, clip| out.push(kkr_pose_entry::new(it, entry, clip)));
+            it.pose(|entry, clip| out.push(kkr_pose_entry::new(it, entry, clip.as_ptr())));
             out.finish()
         })
     })

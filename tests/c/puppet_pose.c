@@ -94,7 +94,7 @@ TEST(a_pose_gives_the_time_before_the_last_advance_also_for_a_sleeper) {
         OK(kkr_puppet_pose(puppet, &entry, sizeof entry, 1, &count));
         CHECK_NEAR(entry.previous_time, (frame - 1) % 120 * FRAME);
         CHECK_NEAR(entry.time, frame % 120 * FRAME);
-        CHECK(entry.clip_id == kkr_name_id("idle") && entry.puppet.id == puppet.id);
+        CHECK(entry.clip_index == 1 && entry.puppet.id == puppet.id);
     }
 }
 

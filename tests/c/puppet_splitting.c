@@ -48,7 +48,7 @@ static void check_same(const Twin *whole, const Twin *split) {
     OK(kkr_puppet_pose(whole->puppet, a, sizeof *a, KKR_POSE_MAX, &count));
     OK(kkr_puppet_pose(split->puppet, b, sizeof *b, KKR_POSE_MAX, &other_count));
     for (size_t at = 0; CHECK_INT(count, other_count) && at < count; at++) {
-        CHECK(a[at].clip_id == b[at].clip_id && a[at].time == b[at].time &&
+        CHECK(a[at].clip_index == b[at].clip_index && a[at].time == b[at].time &&
               a[at].weight == b[at].weight);
     }
     CHECK(memcmp(whole->heard, split->heard, sizeof whole->heard) == 0);

@@ -6,19 +6,37 @@ use super::time::{Flicks, NEVER};
 const FAN: usize = 16;
 const LEVELS: usize = 6;
 
+/// A time since the epoch, in units of 93 µs. Sixteen fill a cache line, and compare as vectors.
+type Coarse = i32;
+const UNIT_BITS: u32 = 16;
+const UNSET: Coarse = Coarse::MAX;
+
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+struct Group([Coarse; FAN]);
+
 /// Level 0 holds the times. Each entry above is at most the earliest of the sixteen below it.
 ///
 /// Unlike a heap, it costs nothing to cancel, and alarms that fall due together share their work.
+/// An alarm is never late. It may be early by one unit, or by any time if it was over a day away.
 #[derive(Debug, Default)]
-pub struct Alarms([Vec<[Flicks; FAN]>; LEVELS]);
+pub struct Alarms {
+    levels: [Vec<Group>; LEVELS],
+    /// In units.
+    epoch: i64,
+}
 
 impl Clone for Alarms {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self { levels: self.levels.clone(), epoch: self.epoch }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.0.iter_mut().zip(&source.0).for_each(|(level, source)| level.clone_from(source));
+        self.levels
+            .iter_mut()
+            .zip(&source.levels)
+            .for_each(|(ours, theirs)| ours.clone_from(theirs));
+        self.epoch = source.epoch;
     }
 }
 
@@ -26,23 +44,28 @@ impl Alarms {
     /// Makes room for the indices below `len`, which is at most 16⁶.
     pub fn reserve(&mut self, len: u32) {
         let mut groups = len as usize;
-        for level in &mut self.0 {
+        for level in &mut self.levels {
             groups = groups.div_ceil(FAN);
             if groups <= level.len() {
                 return;
             }
-            level.resize(groups, [NEVER; FAN]);
+            level.resize(groups, Group([UNSET; FAN]));
         }
+    }
+
+    #[inline]
+    fn coarse(&self, time: Flicks) -> Coarse {
+        ((time >> UNIT_BITS) - self.epoch).clamp(0, i64::from(UNSET - 1)) as Coarse
     }
 
     /// Replaces the alarm of `index`. [`NEVER`] cancels it.
     #[inline]
     pub fn set(&mut self, index: u32, due: Flicks) {
-        let mut at = index as usize;
-        self.0[0][at / FAN][at % FAN] = due;
-        for level in &mut self.0[1..] {
+        let (mut at, due) = (index as usize, if due == NEVER { UNSET } else { self.coarse(due) });
+        self.levels[0][at / FAN].0[at % FAN] = due;
+        for level in &mut self.levels[1..] {
             at /= FAN;
-            let earliest = &mut level[at / FAN][at % FAN];
+            let earliest = &mut level[at / FAN].0[at % FAN];
             if *earliest <= due {
                 return;
             }
@@ -50,56 +73,99 @@ impl Alarms {
         }
     }
 
-    /// Reports and cancels every alarm that is due by `now`, by rising index.
-    pub fn ring(&mut self, now: Flicks, mut rung: impl FnMut(u32)) {
-        if !self.0[0].is_empty() {
-            ring_group(&mut self.0, 0, now, &mut rung);
+    /// Reports and cancels every alarm that is due by `now`: for each group of sixteen that has
+    /// any, its first index and their bits.
+    pub fn ring(&mut self, now: Flicks, mut rung: impl FnMut(u32, u64)) {
+        if self.coarse(now) > UNSET / 2 {
+            self.move_epoch(now >> UNIT_BITS);
         }
+        let now = self.coarse(now);
+        if !self.levels[0].is_empty() {
+            ring_group(&mut self.levels, 0, now, &mut rung);
+        }
+    }
+
+    #[cold]
+    fn move_epoch(&mut self, epoch: i64) {
+        let by = epoch - std::mem::replace(&mut self.epoch, epoch);
+        let times = self.levels.iter_mut().flatten().flat_map(|group| &mut group.0);
+        for time in times.filter(|time| **time != UNSET) {
+            *time = (i64::from(*time) - by).max(0) as Coarse;
+        }
+    }
+}
+
+impl Group {
+    #[inline]
+    fn due_by(&self, now: Coarse) -> u64 {
+        let bits: [i32; FAN] = std::array::from_fn(|at| -i32::from(self.0[at] <= now) & 1 << at);
+        bits.into_iter().fold(0, |all, bit| all | bit) as u64
+    }
+
+    #[inline]
+    fn earliest(&self) -> Coarse {
+        self.0.into_iter().fold(UNSET, Coarse::min)
     }
 }
 
 /// Rings below one group of the top level in `levels`, and returns the earliest time left there.
 fn ring_group(
-    levels: &mut [Vec<[Flicks; FAN]>],
-    group: usize,
-    now: Flicks,
-    rung: &mut impl FnMut(u32),
-) -> Flicks {
-    let Some((level, below)) = levels.split_last_mut() else { return NEVER };
-    let times = &mut level[group];
-    let due = times.iter().rev().fold(0, |bits, &time| bits << 1 | u64::from(time <= now));
-    for place in ones(due) {
-        let child = group * FAN + place as usize;
-        times[place as usize % FAN] = if below.is_empty() {
-            rung(child as u32);
-            NEVER
-        } else {
-            ring_group(below, child, now, rung)
+    levels: &mut [Vec<Group>],
+    at: usize,
+    now: Coarse,
+    rung: &mut impl FnMut(u32, u64),
+) -> Coarse {
+    let Some((level, below)) = levels.split_last_mut() else { return UNSET };
+    let group = &mut level[at];
+    for place in ones(group.due_by(now)).map(|place| place as usize % FAN) {
+        let child = at * FAN + place;
+        group.0[place] = match below {
+            [leaves] => {
+                let leaf = &mut leaves[child];
+                rung((child * FAN) as u32, leaf.due_by(now));
+                leaf.0 = leaf.0.map(|time| if time <= now { UNSET } else { time });
+                leaf.earliest()
+            }
+            _ => ring_group(below, child, now, rung),
         };
     }
-    times.iter().copied().fold(NEVER, Flicks::min)
+    group.earliest()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::base::random::Random;
+    use crate::base::time::SECOND;
 
     #[test]
-    fn rings_exactly_what_is_due() {
+    fn rings_exactly_what_is_due_over_many_days() {
         let (mut random, mut alarms, mut model) = (Random(3), Alarms::default(), Vec::new());
-        for now in 0..400 {
+        const STEP: Flicks = 1000 * SECOND;
+        for now in (0..400).map(|step| step * STEP) {
             model.resize(model.len() + 20, NEVER);
             alarms.reserve(model.len() as u32);
             for _ in 0..30 {
                 let index = random.below(model.len() as u64) as usize;
-                model[index] = [now + random.below(90) as Flicks, NEVER][index % 7 / 6];
+                model[index] = [now + random.below(90) as Flicks * STEP, NEVER][index % 7 / 6];
                 alarms.set(index as u32, model[index]);
             }
             let mut rung = Vec::new();
-            alarms.ring(now, |index| rung.push(index as usize));
+            alarms
+                .ring(now, |first, bits| rung.extend(ones(bits).map(|bit| (first + bit) as usize)));
             assert_eq!(rung, (0..model.len()).filter(|&at| model[at] <= now).collect::<Vec<_>>());
             rung.iter().for_each(|&at| model[at] = NEVER);
         }
+    }
+
+    #[test]
+    fn an_alarm_beyond_the_range_of_the_epoch_is_not_late() {
+        let (mut alarms, year, mut rung) = (Alarms::default(), 365 * 86_400 * SECOND, 0);
+        alarms.reserve(1);
+        alarms.set(0, year);
+        alarms.ring(SECOND, |_, bits| rung += bits);
+        assert_eq!(rung, 0);
+        alarms.ring(year, |_, bits| rung += bits);
+        assert_eq!(rung, 1);
     }
 }

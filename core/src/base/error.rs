@@ -28,6 +28,7 @@ pub type Result<T = Outcome> = std::result::Result<T, Error>;
 
 /// What an accepted call did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(usize)] // A whole word, so that a result is two plain registers.
 pub enum Outcome {
     Done,
     /// There was nothing to do, or the instance is on its way out.

@@ -4,7 +4,7 @@ use once_cell::unsync::OnceCell;
 
 const FAN: usize = 256;
 
-type Shelf<P> = [OnceCell<Box<P>>; FAN];
+type Shelf<P> = [OnceCell<P>; FAN];
 
 /// A reference to a page stays good while a callback adds more.
 pub struct Pages<P>([OnceCell<Box<Shelf<P>>>; FAN]);
@@ -20,12 +20,12 @@ impl<P> Pages<P> {
 
     #[inline]
     pub fn get(&self, number: usize) -> Option<&P> {
-        Some(self.0.get(number / FAN)?.get()?[number % FAN].get()?)
+        self.0.get(number / FAN)?.get()?[number % FAN].get()
     }
 
     /// `number` is below [`Self::MOST`].
     pub fn get_or_add(&self, number: usize, make: impl FnOnce() -> P) -> &P {
         let shelf = self.0[number / FAN].get_or_init(|| Box::new([const { OnceCell::new() }; FAN]));
-        shelf[number % FAN].get_or_init(|| Box::new(make()))
+        shelf[number % FAN].get_or_init(make)
     }
 }

@@ -1,8 +1,8 @@
 //! Many binders at once: the members of a state, and the changes of the last update.
 
-use super::{Binder, NO_STATE, State};
-use crate::base::error::Outcome;
-use crate::stage::{Handle, Instance, Pool};
+use super::{Binder, NO_STATE, State, check_state_number};
+use crate::base::error::{Outcome, Result};
+use crate::stage::{Handle, Instance, MemberList, Pool};
 use std::cell::{Ref, RefCell};
 
 #[derive(Debug, Clone, Copy)]
@@ -33,17 +33,11 @@ impl Pool<Binder> {
         Ref::map(self.common.0.borrow(), Vec::as_slice)
     }
 
-    /// Visits the binders of a group that are in `state`, by rising id.
-    #[inline]
-    pub fn each_in_state<'w>(
-        &'w self,
-        group: u32,
-        state: i32,
-        visit: impl FnMut(Instance<'w, Binder>),
-    ) {
-        let Ok(state @ 0..) = State::try_from(state) else { return };
-        let is_member = |it: Instance<'_, Binder>| it.current.get() == state && it.group() == group;
-        self.each_member(list_key(group, state), is_member, visit);
+    /// The binders of a group that are in `state`.
+    pub fn in_state(&self, group: u32, state: i32) -> Result<MemberList<'_, Binder>> {
+        check_state_number(state)?;
+        let key = list_key(group, state as State);
+        Ok(self.members(key, |it| it.state() == state && it.group() == group))
     }
 }
 

@@ -40,6 +40,11 @@ impl Part for Binder {
     }
 
     #[inline(always)]
+    fn is_steady(this: Instance<'_, Self>) -> bool {
+        this.pending.get() == UNSET
+    }
+
+    #[inline(always)]
     fn after_steady_step(this: Instance<'_, Self>) {
         if this.timer_state.get() != UNSET {
             this.check_timer();
@@ -134,7 +139,7 @@ impl Instance<'_, Binder> {
         callbacks
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_timer(self) {
         if self.clock() >= self.timer_due.get() {
             let state = self.timer_state.replace(UNSET);

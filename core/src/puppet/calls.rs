@@ -132,6 +132,7 @@ impl Instance<'_, Puppet> {
     pub(super) fn edit(self, edit: impl FnOnce(&mut State)) -> Outcome {
         self.unless_leaving(|| {
             Puppet::settle(self);
+            self.forget_glance();
             edit(&mut self.cold().0.borrow_mut());
             self.wake();
         })
@@ -243,7 +244,9 @@ impl Instance<'_, Puppet> {
 
     /// It hears each event once, after the advance that raised it.
     pub fn set_listener(self, listener: Option<Rc<Listener>>) -> Outcome {
-        self.unless_leaving(|| drop(self.listener.replace(listener)))
+        self.unless_leaving(|| {
+            drop(std::mem::replace(&mut self.cold().0.borrow_mut().listener, listener))
+        })
     }
 
     /// Has an instance of another part hear each event once, before the host does.

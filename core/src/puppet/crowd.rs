@@ -2,11 +2,13 @@
 
 use super::Puppet;
 use super::event::Event;
+use super::pose::PoseEntry;
 use crate::animset::Animset;
 use crate::base::name::NameId;
 use crate::stage::{Instance, Key, Pool};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ffi::c_char;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -78,6 +80,22 @@ impl Common {
 }
 
 impl Pool<Puppet> {
+    /// The poses of all puppets by rising id, with each clip's name. `visit` runs no callback.
+    #[inline(always)]
+    pub fn each_pose(&self, mut visit: impl FnMut(Instance<'_, Puppet>, PoseEntry, *const c_char)) {
+        let rest = self.stage().calendar.rest();
+        self.each(
+            #[inline(always)]
+            |puppet| match rest.and_then(|rest| puppet.glance(rest)) {
+                Some((entry, name)) => visit(puppet, entry, name),
+                None => puppet.pose(
+                    #[inline(always)]
+                    |entry, clip| visit(puppet, entry, clip.as_ptr()),
+                ),
+            },
+        );
+    }
+
     /// The events raised during the latest world update, in order. `visit` runs no callback.
     #[inline]
     pub fn each_frame_event(&self, mut visit: impl FnMut(&FrameEvent, &Animset)) {

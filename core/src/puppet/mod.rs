@@ -7,6 +7,7 @@ mod calls;
 mod crowd;
 mod event;
 mod fade;
+mod glance;
 mod layers;
 mod playback;
 mod pose;
@@ -23,11 +24,13 @@ pub use reads::{Layer, Status};
 
 use crate::animset::Animset;
 use crate::base::random::Random;
-use crate::stage::{Held, Mirror};
+use crate::stage::Mirror;
 use event::Watcher;
+use glance::Glance;
 use playback::Playback;
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// Its instance's clock is the time that it has slept through, and that [`State`] does not show yet.
@@ -35,28 +38,31 @@ use std::sync::Arc;
 pub struct Puppet {
     /// The frame that [`State`] is up to.
     settled_frame: Cell<u64>,
-    listener: Held<Listener>,
+    glance: Cell<Glance>,
 }
 
-crate::mirror_fields!(Puppet { settled_frame, listener });
+crate::mirror_fields!(Puppet { settled_frame, glance });
 
 #[derive(Default)]
+#[repr(align(64))]
 pub struct Cold(RefCell<State>);
 
 #[derive(Default)]
+#[repr(C)] // What every advance touches comes first.
 struct State {
     /// `None` only in a vacant slot.
     animset: Option<Arc<Animset>>,
-    playback: Playback,
-    /// Of the last advance.
-    events: SmallVec<[Event; 3]>,
+    listener: Option<Rc<Listener>>,
     /// Caused by calls since the last advance, and reported by the next.
     waiting: SmallVec<[Event; 1]>,
+    watchers: SmallVec<[Watcher; 1]>,
+    /// Of the last advance.
+    events: SmallVec<[Event; 2]>,
     /// How often each flag has been raised, by rising flag.
     totals: SmallVec<[(i32, u64); 3]>,
+    playback: Playback,
     /// One for each blend of the animset.
     blend_values: SmallVec<[f64; 2]>,
-    watchers: SmallVec<[Watcher; 1]>,
     random: Random,
 }
 
@@ -71,11 +77,23 @@ impl Mirror for Cold {
                 ours.extend_from_slice(theirs);
             }
         }
-        let State { animset, playback, events, waiting, totals, blend_values, watchers, random } =
-            &mut *self.0.borrow_mut();
+        let State {
+            animset,
+            listener,
+            playback,
+            events,
+            waiting,
+            totals,
+            blend_values,
+            watchers,
+            random,
+        } = &mut *self.0.borrow_mut();
         let source = source.0.borrow();
         if animset.as_ref().map(Arc::as_ptr) != source.animset.as_ref().map(Arc::as_ptr) {
             animset.clone_from(&source.animset);
+        }
+        if listener.as_ref().map(Rc::as_ptr) != source.listener.as_ref().map(Rc::as_ptr) {
+            listener.clone_from(&source.listener);
         }
         (*playback, *random) = (source.playback, source.random);
         copy(events, &source.events);

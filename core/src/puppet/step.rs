@@ -3,6 +3,7 @@
 use super::calls::wait;
 use super::crowd::Common;
 use super::event::{Event, EventKind};
+use super::glance::Glance;
 use super::playback::Playback;
 use super::{Cold, Puppet, State, animset_of};
 use crate::base::time::Flicks;
@@ -49,6 +50,7 @@ impl Part for Puppet {
                 playback.glide(slept);
             }
             playback.advance(animset_of(animset), dt, &mut |event| events.push(event));
+            this.glance.set(Glance::of(playback, animset_of(animset)));
             if events.is_empty() {
                 return;
             }
@@ -70,6 +72,7 @@ impl Part for Puppet {
         if let Some(sleep) = this.sleep() {
             let mut state = this.cold().0.borrow_mut();
             sleep.settle(&mut state.playback);
+            this.forget_glance();
             state.events.clear();
         }
         this.mark_settled();
@@ -123,8 +126,9 @@ impl Instance<'_, Puppet> {
 
     #[inline]
     fn announce(self) {
-        let is_watched = {
-            let State { animset, events, totals, watchers, .. } = &mut *self.cold().0.borrow_mut();
+        let (is_watched, is_heard) = {
+            let State { animset, events, totals, watchers, listener, .. } =
+                &mut *self.cold().0.borrow_mut();
             for event in events.iter().filter(|event| event.kind == EventKind::Cue) {
                 let count = u64::from(event.count);
                 match totals.binary_search_by_key(&event.flag, |entry| entry.0) {
@@ -135,7 +139,7 @@ impl Instance<'_, Puppet> {
             if self.stage().calendar.is_updating() {
                 self.pool().common.record(self, animset_of(animset), events);
             }
-            !watchers.is_empty()
+            (!watchers.is_empty(), listener.is_some())
         };
         if self.is_traced() {
             self.trace_events();
@@ -143,7 +147,7 @@ impl Instance<'_, Puppet> {
         if is_watched {
             self.tell_watchers();
         }
-        if self.listener.get().is_some() {
+        if is_heard {
             self.tell_listener();
         }
     }
@@ -191,7 +195,7 @@ impl Instance<'_, Puppet> {
             let Some(event) = self.event_at(at) else { return };
             let animset = self.animset().clone();
             for event in event.singly() {
-                let Some(listener) = self.listener.get() else { return };
+                let Some(listener) = self.cold().0.borrow().listener.clone() else { return };
                 listener(self, &event, &animset);
             }
         }

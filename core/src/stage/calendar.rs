@@ -23,6 +23,13 @@ impl Place {
     }
 }
 
+/// The world's time between two updates, read once for a loop over many instances.
+#[derive(Debug, Clone, Copy)]
+pub struct Rest {
+    pub(super) now: Flicks,
+    pub(super) dt: Flicks,
+}
+
 pub struct Calendar {
     frame: Cell<u64>,
     now: Cell<Flicks>,
@@ -74,6 +81,17 @@ impl Calendar {
     #[inline]
     pub fn is_updating(&self) -> bool {
         self.cursor.get() != Place::END
+    }
+
+    /// `None` during an update.
+    #[inline]
+    pub fn rest(&self) -> Option<Rest> {
+        (!self.is_updating()).then(|| Rest { now: self.now(), dt: self.latest_dt() })
+    }
+
+    #[inline]
+    pub(super) fn latest_dt(&self) -> Flicks {
+        self.now() - self.time_of(self.frame().saturating_sub(1))
     }
 
     /// Where an update by `dt` would take the clock.

@@ -1,6 +1,6 @@
 //! An instance's own clock. It is worked out from the world's when read, so a sleeper costs nothing.
 
-use super::calendar::HISTORY;
+use super::calendar::{HISTORY, Rest};
 use super::pool::flag;
 use super::{Inspector, Instance, Part};
 use crate::base::error::{Error, Outcome, Result};
@@ -60,6 +60,13 @@ impl<T: Part> Instance<'_, T> {
     #[inline]
     pub fn clock(self) -> Flicks {
         self.head().clock.get() + self.time_from_world(self.frame())
+    }
+
+    /// [`Self::clock`] and [`Self::latest_dt`], if they are simply the world's and it is at rest.
+    #[inline(always)]
+    pub fn plain_clock(self, rest: Rest) -> Option<(Flicks, Flicks)> {
+        (!self.has(flag::STILL | flag::PACED))
+            .then(|| (self.head().clock.get() + rest.now, rest.dt))
     }
 
     /// Moves the origin of its clock. Do [`Self::wake`] too, outside a step.

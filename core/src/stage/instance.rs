@@ -1,7 +1,7 @@
 //! A view of one instance, and the rules of its life: callbacks, stopping and destruction.
 
 use super::calendar::Place;
-use super::pool::{Head, PAGE, Page, flag};
+use super::pool::{Head, Slot, flag};
 use super::{Handle, Inspector, Key, Link, Part, Pool, Record, Stage, TraceScope, User};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::random::Random;
@@ -11,7 +11,8 @@ use crate::base::time::{Flicks, LATEST};
 /// one itself, so look any other up again afterwards.
 pub struct Instance<'w, T: Part> {
     pool: &'w Pool<T>,
-    pub(super) page: &'w Page<T>,
+    pub(super) slot: &'w Slot<T>,
+    cold: &'w T::Cold,
     id: u32,
 }
 
@@ -40,23 +41,23 @@ impl<T: Part> std::fmt::Display for Instance<'_, T> {
 
 impl<'w, T: Part> Instance<'w, T> {
     #[inline(always)]
-    pub(super) fn new(pool: &'w Pool<T>, page: &'w Page<T>, id: u32) -> Self {
-        Self { pool, page, id }
+    pub(super) fn new(pool: &'w Pool<T>, slot: &'w Slot<T>, cold: &'w T::Cold, id: u32) -> Self {
+        Self { pool, slot, cold, id }
     }
 
     #[inline(always)]
     pub(super) fn head(self) -> &'w Head {
-        &self.page.slots[self.id as usize % PAGE].head
+        &self.slot.head
     }
 
     #[inline(always)]
     pub fn part(self) -> &'w T {
-        &self.page.slots[self.id as usize % PAGE].part
+        &self.slot.part
     }
 
     #[inline(always)]
     pub fn cold(self) -> &'w T::Cold {
-        &self.page.cold[self.id as usize % PAGE]
+        self.cold
     }
 
     #[inline(always)]
@@ -239,6 +240,32 @@ impl<'w, T: Part> Instance<'w, T> {
             self.wake();
         });
         Outcome::Done
+    }
+
+    /// The usual case of [`Self::update`] in few instructions. Returns `false`, having done
+    /// nothing, in any other. No callback of the world is in progress.
+    #[inline(always)]
+    pub(crate) fn update_steadily(self, dt: Flicks, dt_seconds: f64) -> bool {
+        let (head, stage) = (self.head(), self.stage());
+        let (flags, clock) = (head.flags.get(), head.clock.get() + dt);
+        if flags & !flag::MANUAL != flag::ALIVE | flag::DUE
+            || clock >= LATEST
+            || !T::is_steady(self)
+        {
+            return false;
+        }
+        stage.depth.set(1);
+        head.flags.set(flags | flag::BUSY);
+        head.clock.set(clock);
+        T::step_steadily(self, dt_seconds);
+        T::after_steady_step(self);
+        self.lower(flag::BUSY);
+        if self.has(flag::LEAVING) {
+            self.leave();
+        }
+        stage.depth.set(0);
+        stage.finish_call();
+        true
     }
 
     /// Begins a record of the trace, if this instance is traced.

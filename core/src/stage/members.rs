@@ -1,12 +1,16 @@
 //! The instances that are in a given state, so that a host can loop over them with no callback.
 
-use super::{Instance, Part, Pool};
-use crate::base::bits::BitSet;
-use std::cell::RefCell;
+use super::{Instance, Part, Pool, User};
+use crate::base::bits::{BitSet, ones};
+use std::cell::{RefCell, RefMut};
 
 /// A list is built when it is first asked for, and kept up from then on. A part chooses the keys.
 #[derive(Default)]
-pub(super) struct Members(RefCell<Vec<List>>);
+pub(super) struct Members {
+    lists: RefCell<Vec<List>>,
+    /// Every instance's `user`, packed, from the first time that a list of them is asked for.
+    users: RefCell<Vec<User>>,
+}
 
 struct List {
     key: u64,
@@ -16,29 +20,63 @@ struct List {
 
 impl Members {
     pub fn mark_stale(&self) {
-        self.0.borrow_mut().iter_mut().for_each(|list| list.is_stale = true);
+        self.lists.borrow_mut().iter_mut().for_each(|list| list.is_stale = true);
+        self.users.borrow_mut().clear();
+    }
+
+    #[inline]
+    pub fn note_user(&self, id: u32, user: User) {
+        if let Some(packed) = self.users.borrow_mut().get_mut(id as usize) {
+            *packed = user;
+        }
     }
 
     #[inline]
     fn edit(&self, key: u64, edit: impl FnOnce(&mut BitSet)) {
-        let mut lists = self.0.borrow_mut();
+        let mut lists = self.lists.borrow_mut();
         if let Ok(at) = lists.binary_search_by_key(&key, |list| list.key) {
             edit(&mut lists[at].ids);
         }
     }
 }
 
+/// One list, by rising id. No callback may run while it is held.
+pub struct MemberList<'w, T: Part> {
+    pool: &'w Pool<T>,
+    ids: RefMut<'w, BitSet>,
+}
+
+impl<'w, T: Part> MemberList<'w, T> {
+    #[inline(always)]
+    pub fn each(&self, visit: impl FnMut(Instance<'w, T>)) {
+        self.pool.each_in(&self.ids, visit);
+    }
+
+    /// Much quicker than [`Self::each`], because it touches no instance.
+    #[inline(always)]
+    pub fn each_user(&self, mut visit: impl FnMut(User)) {
+        let (pool, mut users) = (self.pool, self.pool.members.users.borrow_mut());
+        let unpacked = users.len() as u32..pool.len.get().next_multiple_of(64);
+        users.extend(unpacked.map(|id| pool.slot(id).map_or(User::NULL, Instance::user)));
+        let (words, mut first) = (users.as_chunks::<64>().0, 0);
+        while let Some((base, bits)) = self.ids.word_from(first) {
+            let word = &words[base as usize / 64];
+            for bit in ones(bits) {
+                visit(word[bit as usize % 64]);
+            }
+            first = base + 64;
+        }
+    }
+}
+
 impl<T: Part> Pool<T> {
-    /// Visits a list by rising id. `is_member` agrees with the part's joins and quits, and `visit`
-    /// runs no callback.
-    #[inline]
-    pub fn each_member<'w>(
+    /// `is_member` agrees with the part's joins and quits.
+    pub fn members<'w>(
         &'w self,
         key: u64,
         is_member: impl Fn(Instance<'w, T>) -> bool,
-        visit: impl FnMut(Instance<'w, T>),
-    ) {
-        let mut lists = self.members.0.borrow_mut();
+    ) -> MemberList<'w, T> {
+        let mut lists = self.members.lists.borrow_mut();
         let at = lists.binary_search_by_key(&key, |list| list.key).unwrap_or_else(|at| {
             lists.insert(at, List { key, is_stale: true, ids: BitSet::default() });
             at
@@ -53,7 +91,18 @@ impl<T: Part> Pool<T> {
                 }
             });
         }
-        self.each_in(&list.ids, visit);
+        MemberList { pool: self, ids: RefMut::map(lists, |lists| &mut lists[at].ids) }
+    }
+
+    /// Visits a list by rising id. `visit` runs no callback.
+    #[inline]
+    pub fn each_member<'w>(
+        &'w self,
+        key: u64,
+        is_member: impl Fn(Instance<'w, T>) -> bool,
+        visit: impl FnMut(Instance<'w, T>),
+    ) {
+        self.members(key, is_member).each(visit);
     }
 }
 

@@ -14,19 +14,21 @@ mod mirror;
 mod part;
 mod pool;
 mod rewind;
+mod scout;
 mod sweep;
 mod trace;
 mod users;
 
-pub use calendar::Calendar;
+pub use calendar::{Calendar, Rest};
 pub use clock::MOST_FRAMES_PER_UPDATE;
 pub use identity::{Handle, Handles, Key, Kind, Link, SerialHandles};
 pub use inspect::{Inspector, Observable};
 pub use instance::Instance;
 pub use log::{Log, LogLevel, LogSink};
+pub use members::MemberList;
 pub use mirror::{Held, Mirror};
 pub use part::{Part, Plan};
-pub use pool::{AnyPool, MOST_INSTANCES, Pool};
+pub use pool::{AnyPool, MOST_INSTANCES, PAGE, PageView, Pool};
 pub use rewind::{Change, Difference};
 pub use trace::{Quoted, Record, TRACE_VERSION, Trace, TraceScope, TraceSink};
 pub use users::{Destructor, User};
@@ -121,6 +123,13 @@ impl Stage {
             self.users.run_destructors();
         }
         self.depth.set(0);
+        self.has_chores.set(self.is_closing());
+    }
+
+    /// Stays true once the world is closing, so that one test after a call covers both.
+    #[inline]
+    pub fn has_chores(&self) -> bool {
+        self.has_chores.get()
     }
 
     /// The world is being destroyed: instances get only the exits that they are owed.
@@ -133,13 +142,13 @@ impl Stage {
     pub fn halt(&self) {
         self.closing.set(true);
         self.attention.set(true);
+        self.has_chores.set(true);
     }
 
     /// Halts, and runs `teardown` once no callback is in progress.
     pub(crate) fn close(&self, teardown: Box<dyn FnOnce()>) {
         self.halt();
         self.teardown.set(Some(teardown));
-        self.has_chores.set(true);
         self.finish_call();
     }
 

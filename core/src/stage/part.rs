@@ -33,6 +33,12 @@ pub trait Part: Default + Mirror + 'static {
         this.visit();
     }
 
+    /// Whether the short step and its completion can stand for its own update call, too.
+    #[inline(always)]
+    fn is_steady(_this: Instance<'_, Self>) -> bool {
+        false
+    }
+
     /// Completes a short step during which the instance was woken, to make it a whole one.
     #[inline(always)]
     fn after_steady_step(_this: Instance<'_, Self>) {}

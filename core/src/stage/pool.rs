@@ -12,7 +12,7 @@ use crate::base::pages::Pages;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-pub(super) const PAGE: usize = 256;
+pub const PAGE: usize = 256;
 pub const MOST_INSTANCES: usize = PAGE * Pages::<()>::MOST;
 
 pub(super) mod flag {
@@ -55,6 +55,21 @@ pub(super) struct Slot<T> {
     pub part: T,
 }
 
+/// Where the instances of [`PAGE`] consecutive ids live, for as long as their pool. A host that
+/// keeps this saves the look-up.
+pub struct PageView<'w, T: Part> {
+    slots: &'w [Slot<T>; PAGE],
+    cold: &'w [T::Cold; PAGE],
+}
+
+impl<'w, T: Part> PageView<'w, T> {
+    /// `id` is on this page of `pool`.
+    #[inline(always)]
+    pub fn instance(&self, pool: &'w Pool<T>, id: u32) -> Instance<'w, T> {
+        Instance::new(pool, &self.slots[id as usize % PAGE], &self.cold[id as usize % PAGE], id)
+    }
+}
+
 pub(super) struct Page<T: Part> {
     pub slots: Box<[Slot<T>; PAGE]>,
     pub cold: Box<[T::Cold; PAGE]>,
@@ -70,11 +85,17 @@ impl<T: Part> Page<T> {
         Self { slots: column(), cold: column() }
     }
 
+    #[inline(always)]
+    pub fn view(&self) -> PageView<'_, T> {
+        PageView { slots: &self.slots, cold: &self.cold }
+    }
+}
+
+impl<T: Mirror> Mirror for Slot<T> {
     #[inline]
-    pub fn mirror_entry(&self, at: usize, slot: &Slot<T>, cold: &T::Cold) {
-        self.slots[at].head.mirror(&slot.head);
-        self.slots[at].part.mirror(&slot.part);
-        self.cold[at].mirror(cold);
+    fn mirror(&self, source: &Self) {
+        self.head.mirror(&source.head);
+        self.part.mirror(&source.part);
     }
 }
 
@@ -128,10 +149,15 @@ impl<T: Part> Pool<T> {
         self.count.get()
     }
 
+    #[inline]
+    pub fn page_of(&self, id: u32) -> Option<PageView<'_, T>> {
+        self.pages.get(id as usize / PAGE).map(Page::view)
+    }
+
     /// The slot with this id, whether or not anything lives in it.
     #[inline]
     pub(super) fn slot(&self, id: u32) -> Option<Instance<'_, T>> {
-        Some(Instance::new(self, self.pages.get(id as usize / PAGE)?, id))
+        Some(self.page_of(id)?.instance(self, id))
     }
 
     #[inline]
@@ -159,17 +185,19 @@ impl<T: Part> Pool<T> {
     }
 
     /// Visits every instance by rising id. `visit` must run no callback.
-    #[inline]
+    #[inline(always)]
     pub fn each<'w>(&'w self, visit: impl FnMut(Instance<'w, T>)) {
         self.each_in(&self.alive.borrow(), visit);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn each_in<'w>(&'w self, ids: &BitSet, mut visit: impl FnMut(Instance<'w, T>)) {
         let mut first = 0;
         while let Some((base, bits)) = ids.word_from(first) {
-            let Some(page) = self.pages.get(base as usize / PAGE) else { return };
-            ones(bits).for_each(|bit| visit(Instance::new(self, page, base + bit)));
+            let Some(page) = self.page_of(base) else { return };
+            for bit in ones(bits) {
+                visit(page.instance(self, base + bit));
+            }
             first = base + 64;
         }
     }
@@ -208,7 +236,7 @@ impl<T: Part> Pool<T> {
         self.alive.borrow_mut().insert(id);
 
         let instance =
-            Instance::new(self, self.pages.get_or_add(id as usize / PAGE, Page::new), id);
+            self.pages.get_or_add(id as usize / PAGE, Page::new).view().instance(self, id);
         let (head, calendar) = (instance.head(), &self.stage.calendar);
         head.handle.set(handle);
         head.birth.set(calendar.next_birth());
@@ -233,7 +261,8 @@ impl<T: Part> Pool<T> {
         if let Some(pace) = self.paces.borrow_mut().get_mut(id as usize) {
             *pace = Pace::default();
         }
-        instance.page.mirror_entry(id as usize % PAGE, &self.blank.0, &self.blank.1);
+        instance.slot.mirror(&self.blank.0);
+        instance.cold().mirror(&self.blank.1);
         self.alarms.borrow_mut().set(id, crate::base::time::NEVER);
         self.awake.borrow_mut().remove(id);
         self.alive.borrow_mut().remove(id);

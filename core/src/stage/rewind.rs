@@ -44,7 +44,8 @@ impl<T: Part> Mirror for Pool<T> {
                 if before != after {
                     self.swap_handles(before, after);
                 }
-                page.mirror_entry(at, slot, cold);
+                page.slots[at].mirror(slot);
+                page.cold[at].mirror(cold);
             }
         }
         self.len.mirror(&source.len);

@@ -1,7 +1,8 @@
 //! Sleep: who is awake, and the pass of an update over them.
 
 use super::calendar::Place;
-use super::pool::{PAGE, flag};
+use super::pool::flag;
+use super::scout::Scout;
 use super::{Instance, Part, Plan, Pool};
 use crate::base::bits::ones;
 use crate::base::time::{NEVER, seconds};
@@ -10,18 +11,19 @@ impl<T: Part> Pool<T> {
     pub(super) fn sweep_awake(&self) {
         let (stage, calendar) = (&*self.stage, &self.stage.calendar);
         self.ring_alarms();
-        let dt = seconds(calendar.now() - calendar.time_of(calendar.frame() - 1));
+        let dt = seconds(calendar.latest_dt());
         // With sleep off, no flags match, and so nothing takes the short path.
         let (to_visit, steady) =
             if stage.sleep.get() { (&self.awake, flag::ALIVE) } else { (&self.alive, u16::MAX) };
 
-        let mut first = 0;
+        let (mut first, mut scout) = (0, Scout::default());
         while !stage.is_closing() {
             let Some((base, bits)) = to_visit.borrow().word_from(first) else { break };
-            let Some(page) = self.pages.get(base as usize / PAGE) else { break };
+            let Some(page) = self.page_of(base) else { break };
+            scout.look_ahead(self, base, bits);
             first = base + 64;
             for id in ones(bits).map(|bit| base + bit) {
-                let instance = Instance::new(self, page, id);
+                let instance = page.instance(self, id);
                 calendar.cursor.set(Place::of(T::KIND, id));
                 if instance.head().flags.get() == steady {
                     T::step_steadily(instance, dt);
@@ -48,9 +50,10 @@ impl<T: Part> Pool<T> {
 
     fn ring_alarms(&self) {
         let mut awake = self.awake.borrow_mut();
-        self.alarms.borrow_mut().ring(self.stage.calendar.now(), |id| {
-            if let Some(instance) = self.slot(id) {
-                instance.raise(flag::DUE);
+        self.alarms.borrow_mut().ring(self.stage.calendar.now(), |first, bits| {
+            let Some(page) = self.page_of(first) else { return };
+            for id in ones(bits).map(|bit| first + bit) {
+                page.instance(self, id).raise(flag::DUE);
                 awake.insert(id);
             }
         });

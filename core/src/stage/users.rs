@@ -88,6 +88,7 @@ impl<T: Part> Instance<'_, T> {
 
     pub(super) fn hold_user(self, user: User, destructor: Option<Destructor>) {
         self.head().user.set(user);
+        self.pool().members.note_user(self.id(), user);
         let owner = self.stage().users.share(user, destructor);
         let (mut owners, at) = (self.pool().owners.borrow_mut(), self.id() as usize);
         if owner.is_some() && owners.len() <= at {

@@ -22,6 +22,11 @@ impl Mailbox {
         Self { letters: BriefLock::default(), has_letters: AtomicBool::new(false), capacity }
     }
 
+    #[inline]
+    pub(super) fn has_letters(&self) -> bool {
+        self.has_letters.load(Ordering::Acquire)
+    }
+
     pub fn post(&self, letter: Letter) -> Result {
         let mut letters = self.letters.lock();
         if letters.len() < self.capacity {
@@ -41,14 +46,14 @@ impl Mailbox {
 impl World {
     #[inline]
     pub fn deliver_mail_if_outermost(&self) {
-        if self.mailbox.has_letters.load(Ordering::Acquire) && !self.stage.is_in_callback() {
+        if self.mailbox.has_letters() && !self.stage.is_in_callback() {
             self.deliver_mail();
         }
     }
 
     #[inline(never)]
     pub(super) fn deliver_mail(&self) {
-        if !self.mailbox.has_letters.load(Ordering::Acquire) {
+        if !self.mailbox.has_letters() {
             return;
         }
         let mut mailbag = self.mailbag.borrow_mut();

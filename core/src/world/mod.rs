@@ -10,9 +10,9 @@ pub use mail::{Letter, Mailbox};
 pub use pools::{Pools, Resident};
 
 use crate::base::error::{Error, Outcome, Result};
-use crate::base::time::{Speed, flicks};
+use crate::base::time::{Flicks, Speed, flicks, seconds};
 use crate::stage::{Handles, Instance, LogSink, Part, SerialHandles, Stage, TraceScope, TraceSink};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -40,6 +40,8 @@ pub struct World {
     /// The mail being delivered, kept for its memory.
     mailbag: RefCell<Vec<Letter>>,
     snapshots: snapshot::Snapshots,
+    /// As given, in flicks, and snapped: a host passes the same one to each instance in turn.
+    last_own_dt: Cell<(f64, Flicks, f64)>,
 }
 
 impl std::ops::Deref for World {
@@ -63,6 +65,7 @@ impl World {
             mailbox: Arc::new(Mailbox::new(capacity)),
             mailbag: RefCell::default(),
             snapshots: snapshot::Snapshots::default(),
+            last_own_dt: Cell::default(),
         });
         let weak = Rc::downgrade(&world);
         world.stage.world.get_or_init(|| weak);
@@ -104,7 +107,18 @@ impl World {
     /// Advances one instance of this world, on top of any other time that it gets.
     #[inline(always)]
     pub fn update_one<T: Part>(&self, instance: Instance<'_, T>, dt: f64) -> Result {
-        let dt = flicks(dt, "dt")?;
+        let (given, flicks, snapped) = self.last_own_dt.get();
+        let is_usual = dt == given && !self.stage.is_in_callback() && !self.mailbox.has_letters();
+        if is_usual && instance.update_steadily(flicks, snapped) {
+            return Ok(Outcome::Done);
+        }
+        self.update_one_in_full(instance, dt)
+    }
+
+    #[inline(never)]
+    fn update_one_in_full<T: Part>(&self, instance: Instance<'_, T>, given: f64) -> Result {
+        let dt = flicks(given, "dt")?;
+        self.last_own_dt.set((given, dt, seconds(dt)));
         if !instance.accepts_update(dt)? {
             return Ok(Outcome::Ignored);
         }
