@@ -3,8 +3,7 @@ extends Node
 
 const AGENTS := 1000
 const BONES := 20
-const ROUNDS := 3
-const PASSES := 4
+const WARM_UP_FRAMES := 3
 
 var _library := AnimationLibrary.new()
 var _animset := KarakuriAnimset.from_text('[[cue]]\nclip = "walk"\ntime = 0.25\nflag = 1')
@@ -23,18 +22,18 @@ func _patrol() -> void:
 		"script match": _patroller.bind(preload("patrol_match.gd")),
 		"binder": _patroller.bind(preload("patrol_binder.gd")),
 	}
-	var times := await _compare(sides, 300)
+	var times := await _compare(sides, 10, 300)
 	_row("patrol: a match in each node's script", times["script match"])
 	_row("patrol: binders with script callbacks", times.binder, times["script match"], "under 1")
 
 
 func _puppets() -> void:
 	var sides := {"player": _played, "sought": _sought, "puppet": _puppet}
-	var times := await _compare(sides, 10)
+	var times := await _compare(sides, 20, 8)
 	_row("one loop on 20 bones: AnimationPlayer", times.player)
 	_row("the same, by play() and seek() from script", times.sought, times.player)
 	_row("the same, by a visible puppet", times.puppet, times.player, "at most 1.2")
-	var idle := await _compare({"model": _model, "hidden": _hidden_puppet}, 120)
+	var idle := await _compare({"model": _model, "hidden": _hidden_puppet}, 20, 60)
 	var net_player: float = times.player - idle.model
 	_row("net of the model: AnimationPlayer", net_player)
 	_row(
@@ -51,25 +50,28 @@ func _row(title: String, time: float, peer := 0.0, target := "") -> void:
 
 
 ## Each side makes the agent with a given index. Those that do any work must agree on its sum.
-func _compare(sides: Dictionary, frames: int) -> Dictionary:
+func _compare(sides: Dictionary, rounds: int, frames: int) -> Dictionary:
+	var crowds := {}
 	var best := {}
-	var sums: Array[float] = []
-	for turn in ROUNDS * sides.size():
+	for turn in rounds * sides.size():
 		var side: String = sides.keys()[turn % sides.size()]
-		var crowd := Node.new()
-		for index in AGENTS:
-			crowd.add_child(sides[side].call(index))
-		await get_tree().physics_frame
-		add_child(crowd)
+		if side not in crowds:
+			crowds[side] = Node.new()
+			for index in AGENTS:
+				crowds[side].add_child(sides[side].call(index))
+		await _frames(1)
+		add_child(crowds[side])
+		await _frames(WARM_UP_FRAMES)
+		var start := Time.get_ticks_usec()
 		await _frames(frames)
-		for repeat in PASSES:
-			var start := Time.get_ticks_usec()
-			await _frames(frames)
-			var time := (Time.get_ticks_usec() - start) * 1000.0 / (frames * AGENTS)
-			best[side] = minf(best.get(side, INF), time)
+		var time := (Time.get_ticks_usec() - start) * 1000.0 / (frames * AGENTS)
+		best[side] = minf(best.get(side, INF), time)
+		remove_child(crowds[side])
+	var sums: Array[float] = []
+	for side: String in crowds:
 		if side not in ["model", "hidden"]:
-			sums.append(crowd.get_children().reduce(_add_work, 0.0))
-		crowd.free()
+			sums.append(crowds[side].get_children().reduce(_add_work, 0.0))
+		crowds[side].free()
 	if sums and sums.max() - sums.min() > 0.001 * absf(sums[0]):
 		push_error("the sides did not do the same work: %s" % [sums])
 		get_tree().quit(1)

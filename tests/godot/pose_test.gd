@@ -34,6 +34,16 @@ func test_a_held_one_shot_shows_its_end_whatever_the_loop_mode() -> void:
 		expect_body(puppet, ramp(clip, RAMPS[clip][0]))
 
 
+func test_just_before_a_wrap_whatever_the_loop_mode() -> void:
+	var puppet := add_puppet()
+	for clip: String in RAMPS:
+		for gap: float in [1e-3, 1e-4, 5e-5, 3e-5, 1e-5, 1e-6]:
+			puppet.clear_loop()
+			puppet.loop(clip, 0.0, 1.0, RAMPS[clip][0] - gap)
+			puppet.advance(0.0)
+			expect_body(puppet, ramp(clip, RAMPS[clip][0] - gap))
+
+
 func test_in_a_blend() -> void:
 	var puppet := add_puppet(BLEND)
 	puppet.loop("move")
@@ -153,8 +163,9 @@ func test_off_screen_time_and_cues_go_on_and_no_pose_is_asked_for() -> void:
 	var puppet := add_puppet(cue("walk", 0.25, 1))
 	puppet.update_mode = KarakuriPuppet.UPDATE_PHYSICS
 	note_cues(puppet)
-	var mixer: AnimationMixer = player.get_child(0, true)
-	mixer.mixer_applied.connect(note.bind("pose"))
+	var hidden := player.get_child(0, true)
+	for mixer: AnimationMixer in [player, hidden, hidden.get_child(0)]:
+		mixer.mixer_applied.connect(note.bind("pose"))
 	puppet.loop("walk")
 	await frames(1)
 	expect_heard(["pose"])

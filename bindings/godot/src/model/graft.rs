@@ -2,6 +2,7 @@
 //!
 //! Every instance of a scene shares the tree's resources, so those on the way to it are copied.
 
+use super::pose_node::PoseNode;
 use godot::classes::{
     AnimationNode, AnimationNodeBlendTree, AnimationNodeStateMachine, AnimationTree,
 };
@@ -9,8 +10,35 @@ use godot::prelude::*;
 use karakuri_core::base::error::{Error, Result};
 use karakuri_core::text::quoted;
 
+pub struct Graft {
+    pub pose: PoseNode,
+    tree: Gd<AnimationTree>,
+    path: String,
+    replaced: Gd<AnimationNode>,
+}
+
+impl Graft {
+    pub fn new(mut tree: Gd<AnimationTree>, path: &str) -> Result<Self> {
+        let pose = PoseNode::new();
+        let replaced = replace(&mut tree, path, pose.node.clone().upcast())?;
+        Ok(Self { pose, tree, path: path.into(), replaced })
+    }
+}
+
+impl Drop for Graft {
+    fn drop(&mut self) {
+        // The user may have freed the tree meanwhile, or put something else there.
+        if self.tree.is_instance_valid()
+            && descend(&self.tree, &self.path)
+                .is_ok_and(|(_, it)| it == self.pose.node.clone().upcast())
+        {
+            _ = replace(&mut self.tree, &self.path, self.replaced.clone());
+        }
+    }
+}
+
 /// Returns the node that stood there.
-pub fn replace(
+fn replace(
     tree: &mut Gd<AnimationTree>,
     path: &str,
     node: Gd<AnimationNode>,

@@ -1,13 +1,11 @@
 //! An `AnimationPlayer` or `AnimationTree` as a model. Its `Animation`s are only ever read.
 
-use super::pose_node::PoseNode;
-use super::{Clip, Content, Sample, graft};
+use super::graft::Graft;
+use super::stand_in::StandIn;
+use super::{Clip, Content, Sample};
 use godot::classes::animation::{TrackType, UpdateMode};
-use godot::classes::animation_mixer::{
-    AnimationCallbackModeDiscrete, AnimationCallbackModeMethod, AnimationCallbackModeProcess,
-};
-use godot::classes::node::InternalMode;
-use godot::classes::{Animation, AnimationMixer, AnimationNode, AnimationTree};
+use godot::classes::animation_mixer::AnimationCallbackModeMethod;
+use godot::classes::{Animation, AnimationMixer, AnimationTree};
 use godot::prelude::*;
 use karakuri_core::base::error::Result;
 use std::cell::RefCell;
@@ -23,55 +21,39 @@ pub struct SteppedTrack {
 
 pub struct Mixer {
     target: Gd<AnimationMixer>,
-    pose: PoseNode,
     place: Place,
     /// The animation that set the stepped tracks last, and the key that each is at.
     steps: RefCell<(Option<InstanceId>, Vec<usize>)>,
 }
 
 enum Place {
-    /// A hidden tree samples the player's clips, while the player itself rests.
-    OwnTree {
-        tree: Gd<AnimationTree>,
-        was_active: bool,
-    },
-    UsersTree {
-        path: String,
-        replaced: Gd<AnimationNode>,
-    },
+    Player(StandIn),
+    Tree(Graft),
 }
 
 impl Mixer {
     pub fn take_over(target: Gd<AnimationMixer>, path: &str, puppet: &Gd<Node>) -> Result<Self> {
-        let pose = PoseNode::new();
         let place = match target.clone().try_cast() {
-            Ok(mut tree) => {
-                let replaced = graft::replace(&mut tree, path, pose.node.clone().upcast())?;
-                Place::UsersTree { path: path.into(), replaced }
-            }
-            Err(mut player) => {
-                let was_active = player.is_active();
-                player.set_active(false);
-                Place::OwnTree { tree: hidden_tree(&player, &pose, puppet), was_active }
-            }
+            Ok(tree) => Place::Tree(Graft::new(tree, path)?),
+            Err(player) => Place::Player(StandIn::new(player, puppet)),
         };
-        Ok(Self { target, pose, place, steps: RefCell::default() })
+        Ok(Self { target, place, steps: RefCell::default() })
     }
 
     pub fn show(&self, pose: &[Sample]) -> bool {
-        self.pose.set(pose);
-        if let (Place::OwnTree { tree, .. }, Some(first)) = (&self.place, pose.first()) {
-            if !tree.is_instance_valid() || !tree.is_inside_tree() {
-                return false;
+        match &self.place {
+            // The user's tree has its own filters, and its own way with stepped tracks.
+            Place::Tree(graft) => graft.pose.set(pose),
+            Place::Player(stand_in) if stand_in.show(pose) => {
+                pose.first().inspect(|first| self.step(first));
             }
-            tree.clone().advance(0.0);
-            self.step(first);
+            Place::Player(_) => return false,
         }
         true
     }
 
     fn step(&self, sample: &Sample) {
-        let Content::Tracks { animation, stepped } = &sample.clip.content else { return };
+        let Content::Tracks { animation, stepped, .. } = &sample.clip.content else { return };
         let (shown, mut keys) = self.steps.take();
         if shown != Some(animation.instance_id_unchecked()) {
             keys.clear();
@@ -109,46 +91,6 @@ impl Mixer {
 /// Keys that were placed in the editor have the precision of a `float`.
 pub const KEY_TOLERANCE: f64 = 1e-5;
 
-impl Drop for Mixer {
-    fn drop(&mut self) {
-        let target = self.target().cloned();
-        match &mut self.place {
-            Place::OwnTree { tree, was_active } => {
-                if tree.is_instance_valid() {
-                    tree.queue_free();
-                }
-                target.into_iter().for_each(|mut player| player.set_active(*was_active));
-            }
-            // If the user has taken the node out meanwhile, there is nothing to give back.
-            Place::UsersTree { path, replaced } => {
-                _ = target.map(|tree| graft::replace(&mut tree.cast(), path, replaced.clone()));
-            }
-        }
-    }
-}
-
-fn hidden_tree(
-    player: &Gd<AnimationMixer>,
-    pose: &PoseNode,
-    puppet: &Gd<Node>,
-) -> Gd<AnimationTree> {
-    let mut tree = AnimationTree::new_alloc();
-    tree.set_name("KarakuriMixer");
-    tree.set_tree_root(&pose.node);
-    tree.set_callback_mode_process(AnimationCallbackModeProcess::MANUAL);
-    tree.set_callback_mode_discrete(AnimationCallbackModeDiscrete::RECESSIVE);
-    tree.set_deterministic(player.is_deterministic());
-    tree.set_root_motion_track(&player.get_root_motion_track());
-    // Under the player it moves with the model. But a node takes no child while those that it has
-    // are getting ready, and the puppet may be one of them.
-    let player: Gd<Node> = player.clone().upcast();
-    let mut parent = if player.is_ancestor_of(puppet) { puppet.clone() } else { player.clone() };
-    parent.add_child_ex(&tree).internal(InternalMode::BACK).done();
-    let path = tree.get_path_to(&player);
-    tree.set_animation_player(&path);
-    tree
-}
-
 /// A tree has its player's clips only once it is in the scene.
 pub fn owner_of_clips(mixer: Gd<AnimationMixer>) -> Gd<AnimationMixer> {
     let tree = mixer.clone().try_cast::<AnimationTree>().ok();
@@ -170,9 +112,12 @@ pub fn read_clips(mixer: &Gd<AnimationMixer>) -> Vec<Clip> {
                 && animation.value_track_get_update_mode(track) == UpdateMode::DISCRETE
         };
         let stepped = enabled_tracks(&animation).filter(is_stepped);
-        let stepped = stepped.map(|track| stepped_track(&animation, track)).collect();
+        let stepped: Vec<_> = stepped.map(|track| stepped_track(&animation, track)).collect();
+        let keyed = [TrackType::METHOD, TrackType::AUDIO, TrackType::ANIMATION];
+        let is_smooth = stepped.is_empty()
+            && !enabled_tracks(&animation).any(|it| keyed.contains(&animation.track_get_type(it)));
         let length = animation.get_length().into();
-        Clip { name, length, content: Content::Tracks { animation, stepped } }
+        Clip { name, length, content: Content::Tracks { animation, stepped, is_smooth } }
     };
     animations(mixer).into_iter().map(clip).collect()
 }

@@ -6,6 +6,7 @@ mod mixer;
 mod pose_node;
 mod root_motion;
 mod sprite;
+mod stand_in;
 
 pub use keys::Key;
 pub use mixer::Mixer;
@@ -29,6 +30,8 @@ pub enum Content {
     Tracks {
         animation: Gd<Animation>,
         stepped: Vec<SteppedTrack>,
+        /// Every track is interpolated: none steps, calls or plays anything.
+        is_smooth: bool,
     },
     /// The time at which each frame ends.
     Frames(Vec<f64>),

@@ -1,0 +1,102 @@
+//! Samples an `AnimationPlayer`'s clips in its place, so that its own state is never touched.
+//!
+//! A hidden tree can show any pose. For one clip alone a hidden player is cheaper.
+
+use super::mixer::KEY_TOLERANCE;
+use super::pose_node::PoseNode;
+use super::{Content, Sample};
+use godot::classes::animation_mixer::{
+    AnimationCallbackModeDiscrete, AnimationCallbackModeProcess,
+};
+use godot::classes::node::InternalMode;
+use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree};
+use godot::prelude::*;
+use std::cell::RefCell;
+
+pub struct StandIn {
+    original: Gd<AnimationMixer>,
+    was_active: bool,
+    player: Gd<AnimationPlayer>,
+    playing: RefCell<StringName>,
+    /// A child of the player.
+    tree: Gd<AnimationTree>,
+    pose: PoseNode,
+}
+
+impl StandIn {
+    pub fn new(mut original: Gd<AnimationMixer>, puppet: &Gd<Node>) -> Self {
+        let was_active = original.is_active();
+        original.set_active(false);
+
+        let (mut player, mut tree) = (AnimationPlayer::new_alloc(), AnimationTree::new_alloc());
+        for mut mixer in [player.clone().upcast::<AnimationMixer>(), tree.clone().upcast()] {
+            mixer.set_callback_mode_process(AnimationCallbackModeProcess::MANUAL);
+            mixer.set_callback_mode_discrete(AnimationCallbackModeDiscrete::RECESSIVE);
+            mixer.set_deterministic(original.is_deterministic());
+            mixer.set_root_motion_track(&original.get_root_motion_track());
+        }
+        player.set_name("KarakuriMixer");
+        for name in original.get_animation_library_list().iter_shared() {
+            player.add_animation_library(&name, original.get_animation_library(&name).as_ref());
+        }
+        // Under the original it moves with the model. But a node takes no child while those that
+        // it has are getting ready, and the puppet may be one of them.
+        let mut parent = if original.is_ancestor_of(puppet) {
+            puppet.clone()
+        } else {
+            original.clone().upcast()
+        };
+        parent.add_child_ex(&player).internal(InternalMode::BACK).done();
+        if let Some(root) = original.get_node_or_null(&original.get_root_node()) {
+            let path = player.get_path_to(&root);
+            player.set_root_node(&path);
+        }
+
+        let pose = PoseNode::new();
+        tree.set_tree_root(&pose.node);
+        tree.set_animation_player("..");
+        player.add_child(&tree);
+        Self { original, was_active, player, playing: RefCell::default(), tree, pose }
+    }
+
+    /// Returns `false` if it cannot, outside the scene tree or after the model is freed.
+    pub fn show(&self, pose: &[Sample]) -> bool {
+        if !self.player.is_instance_valid() || !self.player.is_inside_tree() {
+            return false;
+        }
+        match pose {
+            [] => {}
+            [only] if can_be_sought(only) => {
+                let (mut player, name) = (self.player.clone(), &only.clip.name);
+                if *self.playing.borrow() != *name {
+                    self.playing.replace(name.clone());
+                    // Unlike `play`, this does not show the clip's start first.
+                    player.set("assigned_animation", &name.to_variant());
+                }
+                player.seek_ex(only.time).update(true).update_only(true).done();
+            }
+            _ => {
+                self.pose.set(pose);
+                self.tree.clone().advance(0.0);
+            }
+        }
+        true
+    }
+}
+
+/// A seek sets off the keys before it, and at a clip's end it wraps or stops the player.
+fn can_be_sought(sample: &Sample) -> bool {
+    matches!(sample.clip.content, Content::Tracks { is_smooth: true, .. })
+        && sample.time < sample.clip.length * (1.0 - KEY_TOLERANCE) - 2.0 * KEY_TOLERANCE
+}
+
+impl Drop for StandIn {
+    fn drop(&mut self) {
+        if self.player.is_instance_valid() {
+            self.player.queue_free();
+        }
+        if self.original.is_instance_valid() {
+            self.original.set_active(self.was_active);
+        }
+    }
+}
