@@ -114,6 +114,18 @@ func test_freeing_exits_once_and_the_exit_can_read_the_binder() -> void:
 		expect_heard(["enter IDLE", "update IDLE", "exit 0"])
 
 
+func test_a_call_while_the_node_is_taken_apart_is_ignored() -> void:
+	var binder := add_binder()
+	binder.update(TICK)
+	binder.tree_exiting.connect(
+		func() -> void:
+			binder.reset(1)
+			note("count %d" % binder.get_state_count())
+	)
+	binder.free()
+	expect_heard(["enter IDLE", "update IDLE", "exit IDLE", "count 0"])
+
+
 func test_a_callback_may_free_its_own_node() -> void:
 	var expected := {
 		"enter": ["exit IDLE"],

@@ -62,11 +62,12 @@ func test_a_callable_with_the_wrong_type_is_reported_once() -> void:
 
 
 func test_a_script_error_in_a_callback_does_not_wedge_the_binder() -> void:
+	if not OS.is_debug_build():
+		skip("a release build does not look for script errors")
+		return
 	var binder := add_binder()
-	# A release build does not look for such errors.
-	if OS.is_debug_build():
-		expect_error("index '99'")
-	binder.bind_enter(State.IDLE, func() -> void: assert(heard[99] == ""))
+	binder.bind_enter(State.IDLE, func() -> void: note(heard[99]))
+	expect_error("index '99'")
 	binder.update(TICK)
 	expect_heard(["update IDLE"])
 

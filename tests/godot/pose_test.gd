@@ -194,6 +194,9 @@ func test_a_notifier_decides_what_is_on_screen_after_the_first_pose() -> void:
 	notifier.screen_exited.emit()
 	puppet.advance(0.1)
 	near(body.position, ramp("walk", 0.3))
+	puppet.screen_notifier = ^""
+	puppet.advance(0.1)
+	near(body.position, ramp("walk", 0.5))
 
 
 func test_the_player_rests_meanwhile_and_is_given_back() -> void:

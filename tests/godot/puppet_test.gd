@@ -173,6 +173,22 @@ func test_bad_input_is_refused_by_name_and_changes_nothing() -> void:
 	near(body.position, ramp("walk", 0.5))
 
 
+func test_a_part_of_the_model_can_be_replaced() -> void:
+	var puppet := add_puppet()
+	puppet.loop("idle")
+	for fade: float in [0.0, 5.0]:
+		puppet.loop("wave" if fade > 0.0 else "walk", fade)
+		puppet.advance(0.25)
+		body.free()
+		body = Node3D.new()
+		body.name = "Body"
+		player.add_sibling(body)
+		player.clear_caches()
+		await frames(1)
+		puppet.advance(0.25)
+		check(body.position.x > 10.0)
+
+
 func test_wrong_wiring_is_named() -> void:
 	expect_error('target is "../Nobody", but there is no such node')
 	add_puppet("", ^"../Nobody")

@@ -40,6 +40,11 @@ func expect_error(text: String) -> void:
 	printerr("@expect ", text)
 
 
+func skip(reason: String) -> void:
+	checks += 1
+	printerr("@skip ", reason)
+
+
 func note(text: String) -> void:
 	heard.append(text)
 

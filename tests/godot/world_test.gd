@@ -158,3 +158,14 @@ func test_a_node_that_is_freed_on_another_thread_exits_on_the_main_one() -> void
 	thread.wait_to_finish()
 	await frames(1)
 	expect_heard([str(OS.get_main_thread_id())])
+
+
+func test_a_game_that_leaks_nodes_still_quits_cleanly() -> void:
+	if not OS.has_feature("editor"):
+		skip("an exported game runs no other script")
+		return
+	var project := ProjectSettings.globalize_path("res://")
+	var arguments := ["--headless", "--path", project, "--script", "res://tests/files/leak.gd"]
+	var output := []
+	equal(OS.execute(OS.get_executable_path(), arguments, output, true), 0)
+	check("leaving" in output[0])

@@ -77,6 +77,10 @@ func test_a_puppet_warns_of_what_is_wrong_with_it() -> void:
 
 
 func test_nothing_plays_in_the_editor() -> void:
+	var puppet: KarakuriPuppet = _scene.get_node("Puppet")
+	puppet.loop("walk")
+	await _frames(5)
+	_contains(str([puppet.get_clip(), puppet.get_time()]), '[&"walk", 0.0]')
 	var player: AnimationPlayer = _scene.get_node("Model/AnimationPlayer")
 	_contains(str([player.active, player.get_child_count(true)]), "[true, 0]")
 

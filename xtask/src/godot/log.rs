@@ -1,7 +1,7 @@
 //! Judges a run of Godot by its log, where every error, warning and leak ends up.
 //!
 //! The tests write their own lines there, so that the order is certain: `@test NAME`, `@end`,
-//! `@expect TEXT` before an error that they provoke, and `@done`.
+//! `@expect TEXT` before an error that they provoke, `@skip REASON`, and `@done`.
 
 use anyhow::{Context, Result, ensure};
 use std::collections::VecDeque;
@@ -75,6 +75,8 @@ impl Tally {
             println!("{place}: {name} ... FAILED");
             section.lines.iter().take(40).for_each(|line| println!("    {line}"));
             section.expected.iter().for_each(|text| println!("    never logged: {text}"));
+        } else if let Some(why) = section.lines.iter().find_map(|it| it.strip_prefix("@skip ")) {
+            println!("{place}: {name} ... skipped: {why}");
         } else if section.test.is_some() {
             self.passed += 1;
             println!("{place}: {name} ... ok");
@@ -94,6 +96,7 @@ mod tests {
             ("@test a\n@expect boom\n@end\n@done", true, (0, 1)),
             ("@test a\n@end\n@done\nWARNING: ObjectDB instances leaked at exit", true, (1, 1)),
             ("@test a\n@end\n@done", false, (1, 1)),
+            ("@test a\n@skip why\n@end\n@done", true, (0, 0)),
             ("@test a", true, (0, 1)),
         ] {
             let mut tally = Tally::default();

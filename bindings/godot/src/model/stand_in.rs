@@ -52,6 +52,8 @@ impl StandIn {
             player.set_root_node(&path);
         }
 
+        original.connect("caches_cleared", &player.callable("clear_caches"));
+
         let pose = PoseNode::new();
         tree.set_tree_root(&pose.node);
         tree.set_animation_player("..");

@@ -360,6 +360,9 @@ impl KarakuriPuppet {
 
     #[func]
     fn set_screen_notifier(&mut self, notifier: NodePath) {
+        if notifier.is_empty() && !self.screen_notifier.is_empty() {
+            self.set_on_screen(true);
+        }
         self.screen_notifier = notifier;
         self.rewire();
     }

@@ -8,6 +8,7 @@ use crate::animset::{KarakuriAnimset, Repertoire};
 use crate::model::{ClipSource, Mixer, Model, RootMotion};
 use crate::report;
 use crate::world::{Host, Member};
+use godot::classes::Engine;
 use godot::prelude::*;
 use karakuri_core::base::error::{Error, Result};
 use karakuri_core::base::name::NameId;
@@ -103,7 +104,11 @@ impl Rig {
         puppet: InstanceId,
         react: impl Fn(&Rc<LivePuppet>, &Host) + Send + Sync + 'static,
     ) {
-        let Ok(mut object) = Gd::<Object>::try_from_instance_id(source) else { return };
+        // The editor may unload the library, and this callable with it.
+        let object = Gd::<Object>::try_from_instance_id(source).ok();
+        let Some(mut object) = object.filter(|_| !Engine::singleton().is_editor_hint()) else {
+            return;
+        };
         let callable = Callable::from_sync_fn(signal, move |_| {
             LivePuppet::forward(puppet, |host, puppet| react(puppet, host));
         });
@@ -210,7 +215,10 @@ impl Rig {
             ClipSource::Mixer(mixer) => (mixer.instance_id(), "animation_list_changed"),
             ClipSource::Frames(_) => (target.instance_id(), "sprite_frames_changed"),
         };
-        self.model = Some(Model::take_over(target, &wiring.tree_node, puppet)?);
+        // What a tool script did to the model would be saved with the scene.
+        if !Engine::singleton().is_editor_hint() {
+            self.model = Some(Model::take_over(target, &wiring.tree_node, puppet)?);
+        }
         self.connect(source, signal, puppet.instance_id(), LivePuppet::mark_stale);
         Ok(Some(clips))
     }

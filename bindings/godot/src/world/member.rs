@@ -124,10 +124,14 @@ pub trait Member: Sized + 'static {
     ) -> Option<R> {
         let id = node.instance_id_unchecked();
         let result = Host::expect().and_then(|host| {
-            let known = Self::roster(&host).of_node(id);
-            work(&host, &known.map_or_else(|| Self::create(&host, node), Ok)?)
+            let member = match Self::roster(&host).of_node(id) {
+                Some(member) => member,
+                None if Self::roster(&host).is_departing(id) => return Ok(None),
+                None => Self::create(&host, node)?,
+            };
+            work(&host, &member).map(Some)
         });
-        report::refusal(id, method, result)
+        report::refusal(id, method, result).flatten()
     }
 
     /// The way in for a setter. A node that has no instance yet only keeps the value.

@@ -57,10 +57,13 @@ impl Host {
         Callable::from_fn("start_driver", start).call_deferred(&[]);
     }
 
-    /// Nodes that are still alive have leaked, and their scripts are gone: they get no exit.
     pub fn close() {
         if let Some(host) = HOST.with(|slot| slot.take()) {
             host.library.close();
+            // The game has leaked nodes, and GDScript is gone: dropping a lambda now would crash.
+            if !host.binders.is_empty() || !LivePuppet::roster(&host).is_empty() {
+                std::mem::forget(host);
+            }
         }
     }
 

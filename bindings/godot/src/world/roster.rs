@@ -12,12 +12,19 @@ pub struct Roster<T> {
     /// An entry outlives its node until the core has run its last callback.
     by_user: RefCell<Slab<Rc<T>>>,
     by_node: RefCell<FxHashMap<InstanceId, Rc<T>>>,
+    /// Nodes whose instance has ended, while the engine is still taking them apart.
+    departing: RefCell<Vec<InstanceId>>,
     pub idle: Lineup<T>,
 }
 
 impl<T> Default for Roster<T> {
     fn default() -> Self {
-        Self { by_user: RefCell::default(), by_node: RefCell::default(), idle: Lineup::default() }
+        Self {
+            by_user: RefCell::default(),
+            by_node: RefCell::default(),
+            departing: RefCell::default(),
+            idle: Lineup::default(),
+        }
     }
 }
 
@@ -39,7 +46,18 @@ impl<T> Roster<T> {
     }
 
     pub fn forget_node(&self, node: InstanceId) -> Option<Rc<T>> {
+        let mut departing = self.departing.borrow_mut();
+        departing.retain(|node| node.lookup_validity());
+        departing.push(node);
         self.by_node.borrow_mut().remove(&node)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_user.borrow().is_empty()
+    }
+
+    pub fn is_departing(&self, node: InstanceId) -> bool {
+        self.departing.borrow().contains(&node)
     }
 
     pub fn forget_user(&self, user: User) -> Option<Rc<T>> {
