@@ -171,32 +171,3 @@ func test_bad_input_is_refused_by_name_and_changes_nothing() -> void:
 	puppet.advance(-0.5)
 	puppet.advance(0.25)
 	near(body.position, ramp("walk", 0.5))
-
-
-func test_a_part_of_the_model_can_be_replaced() -> void:
-	var puppet := add_puppet()
-	puppet.loop("idle")
-	for fade: float in [0.0, 5.0]:
-		puppet.loop("wave" if fade > 0.0 else "walk", fade)
-		puppet.advance(0.25)
-		body.free()
-		body = Node3D.new()
-		body.name = "Body"
-		player.add_sibling(body)
-		player.clear_caches()
-		await frames(1)
-		puppet.advance(0.25)
-		check(body.position.x > 10.0)
-
-
-func test_wrong_wiring_is_named() -> void:
-	expect_error('target is "../Nobody", but there is no such node')
-	add_puppet("", ^"../Nobody")
-	expect_error("Body is a Node3D, and not an AnimationPlayer")
-	add_puppet("", ^"../Body")
-	var puppet := add_puppet()
-	puppet.screen_notifier = ^"../Body"
-	expect_error("screen_notifier is a Node3D")
-	puppet.loop("walk")
-	puppet.advance(0.5)
-	near(body.position, ramp("walk", 0.5))

@@ -7,7 +7,7 @@ use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::stage::{Instance, Key, User};
+use karakuri_core::stage::{Instance, Key, Part, User};
 use karakuri_core::world::Resident;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -106,7 +106,8 @@ pub trait Member: Sized + 'static {
         let is_released = Cell::new(false);
         let member = Rc::new(build(Seat { node, key: instance.key(), wanted, mode, is_released }));
         instance.set_manual(true);
-        instance.set_user(Self::roster(host).add(node, member.clone()), Some(forget::<Self>));
+        let user = Self::roster(host).add(node, Self::Part::KIND, member.clone());
+        instance.set_user(user, Some(forget::<Self>));
         Ok(member)
     }
 

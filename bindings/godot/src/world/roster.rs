@@ -1,12 +1,19 @@
 //! Finds what stands behind a node, from the node or from the core's `user` pointer.
 
 use godot::prelude::*;
-use karakuri_core::stage::User;
+use karakuri_core::stage::{Kind, User};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+
+/// A pointer holds its kind, because the core keeps one destructor for each pointer in a world.
+const KIND_BITS: u32 = 3;
+
+fn slot_of(user: User) -> usize {
+    (user.0.addr() >> KIND_BITS).wrapping_sub(1)
+}
 
 pub struct Roster<T> {
     /// An entry outlives its node until the core has run its last callback.
@@ -30,9 +37,10 @@ impl<T> Default for Roster<T> {
 
 impl<T> Roster<T> {
     /// Returns the pointer that finds it again, which is a number and never null.
-    pub fn add(&self, node: InstanceId, member: Rc<T>) -> User {
+    pub fn add(&self, node: InstanceId, kind: Kind, member: Rc<T>) -> User {
         self.by_node.borrow_mut().insert(node, member.clone());
-        User(std::ptr::without_provenance_mut(self.by_user.borrow_mut().insert(member) + 1))
+        let slot = self.by_user.borrow_mut().insert(member);
+        User(std::ptr::without_provenance_mut((slot + 1) << KIND_BITS | kind as usize))
     }
 
     #[inline]
@@ -42,7 +50,7 @@ impl<T> Roster<T> {
 
     #[inline]
     pub fn of_user(&self, user: User) -> Option<Rc<T>> {
-        self.by_user.borrow().get(user.0.addr().wrapping_sub(1)).cloned()
+        self.by_user.borrow().get(slot_of(user)).cloned()
     }
 
     pub fn forget_node(&self, node: InstanceId) -> Option<Rc<T>> {
@@ -61,7 +69,7 @@ impl<T> Roster<T> {
     }
 
     pub fn forget_user(&self, user: User) -> Option<Rc<T>> {
-        self.by_user.borrow_mut().try_remove(user.0.addr().wrapping_sub(1))
+        self.by_user.borrow_mut().try_remove(slot_of(user))
     }
 }
 
