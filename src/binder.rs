@@ -178,7 +178,13 @@ pub extern "C" fn kkr_binder_set_group(binder: kkr_binder, group: u32) -> kkr_re
 /// Then the current state's update runs. `KKR_ERR_REENTRANT` inside the binder's own callback.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_update(binder: kkr_binder, dt: f64) -> kkr_result {
-    guard(|| with::<Binder, _>(binder.id, |world, binder| world.update_one(binder, dt)))
+    #[inline(never)]
+    extern "C" fn in_full(binder: kkr_binder, dt: f64) -> kkr_result {
+        guard(|| with::<Binder, _>(binder.id, |world, binder| world.update_one(binder, dt)))
+    }
+    // A host may make this call for every character in every frame.
+    shortcut::<Binder>(binder.id, |world, binder| world.update_one_steadily(binder, dt))
+        .unwrap_or_else(|| in_full(binder, dt))
 }
 
 /// Asks for a change at the next update; the last request wins. Asking for the current state

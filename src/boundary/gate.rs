@@ -1,11 +1,12 @@
 //! The gate that lets one thread at a time into a world, and the world's life behind it.
 
-use super::guard::{catch, this_thread};
-use super::handles::{Found, Leases, bad_handle, find, set_live};
+use super::guard::{catch, guard, this_thread};
+use super::handles::{Found, Leases, bad_handle, find, find_quietly, prefetch, set_live};
+use crate::library::kkr_result;
 use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
 use karakuri_core::base::lock::BriefLock;
-use karakuri_core::stage::{Handle, Handles, Key, Kind};
-use karakuri_core::world::{Letter, Mailbox, World, WorldOptions};
+use karakuri_core::stage::{Handle, Handles, Instance, Key, Kind};
+use karakuri_core::world::{Letter, Mailbox, Resident, World, WorldOptions};
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::ffi::c_char;
 use std::rc::Rc;
@@ -44,11 +45,8 @@ impl Handles for WorldHandles {
         set_live(handle, live);
     }
 
-    #[cfg(target_arch = "x86_64")]
     fn prefetch(&self, addresses: &[*const u8]) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
-        addresses.iter().for_each(|address| unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) });
+        addresses.iter().copied().for_each(prefetch);
     }
 }
 
@@ -177,6 +175,44 @@ fn enter_even_if_poisoned<R>(
     result
 }
 
+/// A guard and a gate for an outermost call in its usual case. `None`, with nothing done, if
+/// `work` or anything else says that this is another case.
+#[inline(always)]
+pub(crate) fn shortcut<T: Resident>(
+    handle: u64,
+    work: impl FnOnce(&World, Instance<'_, T>) -> bool,
+) -> Option<kkr_result> {
+    let found = find_quietly(handle, T::KIND)?;
+    let gate = found.gate()?;
+    found.prefetch::<T>();
+    if !gate.try_take(this_thread()) {
+        return None;
+    }
+    // SAFETY: this thread holds the gate, and no other call is in progress behind it.
+    let world = unsafe { &*gate.world.get() }.as_deref().filter(|_| found.is_live());
+    let Some(world) = world.filter(|world| !world.stage.has_chores()) else {
+        gate.let_go();
+        return None;
+    };
+    // SAFETY: the handle is live and of this kind, and this thread holds the gate of its world.
+    let instance = unsafe { found.known_instance(T::pool(world)) };
+    match catch(
+        #[inline(always)]
+        || {
+            Ok(instance.is_some_and(
+                #[inline(always)]
+                |it| work(world, it),
+            ))
+        },
+    ) {
+        Ok(is_done) if !world.stage.has_chores() => {
+            gate.let_go();
+            is_done.then(|| guard(|| Ok(Outcome::Done)))
+        }
+        ended => Some(gate.end_shortcut(ended.err())),
+    }
+}
+
 #[cold]
 fn busy() -> Error {
     let message = "another thread is inside this world; from a second thread, use the post calls";
@@ -200,6 +236,12 @@ impl Gate {
     #[inline(always)]
     fn let_go(&self) {
         self.holder.store(0, Ordering::Release);
+    }
+
+    #[cold]
+    fn end_shortcut(&'static self, panic: Option<Error>) -> kkr_result {
+        let error = self.leave_with_care(panic.is_some(), true);
+        guard(|| panic.or(error).map_or(Ok(Outcome::Done), Err))
     }
 
     /// Ends a call that has panicked, or that leaves the world with chores or destroyed.

@@ -72,14 +72,33 @@ impl Found {
     /// The handle is live, `pool` is that of its world and kind, and this thread holds the gate.
     #[inline(always)]
     pub unsafe fn instance<T: Part>(self, pool: &Pool<T>) -> Result<Instance<'_, T>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.known_instance(pool) }.map_or_else(|| self.look_up(pool), Ok)
+    }
+
+    /// `None` until an instance of its page has been looked up.
+    ///
+    /// # Safety
+    /// As for [`Self::instance`].
+    #[inline(always)]
+    pub unsafe fn known_instance<T: Part>(self, pool: &Pool<T>) -> Option<Instance<'_, T>> {
         let view = self.page.view.each_ref().map(|word| word.load(Relaxed));
         if view[0].is_null() {
-            return self.look_up(pool);
+            return None;
         }
         // SAFETY: `look_up` stored it from this pool, whose pages stay where they are until the
         // world goes and this page's lease with it.
         let view = unsafe { std::mem::transmute::<[*mut (); 2], PageView<'_, T>>(view) };
-        Ok(view.instance(pool, self.key().id))
+        Some(view.instance(pool, self.key().id))
+    }
+
+    /// Taking the gate holds back every later load, so the instance is asked for before that.
+    #[inline(always)]
+    pub fn prefetch<T: Part>(self) {
+        let slots = self.page.view[0].load(Relaxed).cast::<u8>();
+        prefetch(
+            slots.wrapping_add((self.handle as u32 % SLOTS) as usize * PageView::<T>::SLOT_BYTES),
+        );
     }
 
     #[cold]
@@ -130,10 +149,21 @@ pub(crate) fn kind_of(handle: u64) -> Option<Kind> {
 }
 
 #[inline(always)]
+pub(super) fn find_quietly(handle: u64, kind: Kind) -> Option<Found> {
+    find_any(handle).filter(|found| found.page.kind() == kind)
+}
+
+#[inline(always)]
 pub(super) fn find(handle: u64, kind: Kind) -> Result<Found> {
-    match find_any(handle) {
-        Some(found) if found.page.kind() == kind => Ok(found),
-        _ => Err(bad_handle(handle, kind.name())),
+    find_quietly(handle, kind).ok_or_else(|| bad_handle(handle, kind.name()))
+}
+
+#[inline(always)]
+pub(super) fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 

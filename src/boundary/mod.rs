@@ -9,7 +9,7 @@ mod pointers;
 
 pub(crate) use arrays::{ArrayOut, NewCrowd};
 pub(crate) use assets::{add_asset, asset, release_asset};
-pub(crate) use gate::{Inside, destroy_world, enter, open_world, post};
+pub(crate) use gate::{Inside, destroy_world, enter, open_world, post, shortcut};
 pub(crate) use guard::{getter, guard, last_message, last_result};
 pub(crate) use handles::{bad_handle, kind_of};
 pub(crate) use pointers::{Flag, Options, Out, init_options, read_options, text};

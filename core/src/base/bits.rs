@@ -38,6 +38,17 @@ impl BitSet {
         self.summary[word / 64] |= 1 << (word % 64);
     }
 
+    /// Inserts `first + n` for each bit n, all in one word and within the room reserved. Returns the
+    /// bits that were there already.
+    #[inline]
+    pub fn insert_bits(&mut self, first: u32, bits: u64) -> u64 {
+        let (word, shift) = (first as usize / 64, first % 64);
+        let before = self.words[word];
+        self.words[word] |= bits << shift;
+        self.summary[word / 64] |= u64::from(bits != 0) << (word % 64);
+        before >> shift & bits
+    }
+
     #[inline]
     pub fn remove(&mut self, index: u32) {
         let word = index as usize / 64;

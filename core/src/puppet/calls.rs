@@ -82,7 +82,7 @@ impl Pool<Puppet> {
             state.blend_values.resize(animset.blends.len(), 0.0);
             state.animset = Some(animset.clone());
             state.random = puppet.first_generator();
-            puppet.settled_frame.set(puppet.frame());
+            puppet.settled_frame.set(puppet.frame() as u32);
         }))
     }
 }
@@ -132,7 +132,7 @@ impl Instance<'_, Puppet> {
     pub(super) fn edit(self, edit: impl FnOnce(&mut State)) -> Outcome {
         self.unless_leaving(|| {
             Puppet::settle(self);
-            self.forget_glance();
+
             edit(&mut self.cold().0.borrow_mut());
             self.wake();
         })

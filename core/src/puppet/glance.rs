@@ -10,6 +10,7 @@ use std::ffi::c_char;
 
 /// Only ever a copy of what the playback says. The default says nothing.
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(C, packed(4))] // To share a cache line with the instance's head.
 pub(super) struct Glance {
     /// The clip's name; null if the pose is not of the usual kind.
     name: *const c_char,
@@ -17,6 +18,8 @@ pub(super) struct Glance {
     position: Flicks,
     /// Until its clock reads this, a fade is still going on.
     good_from: u32,
+    /// How far the last advance moved it; back, if it wrapped.
+    moved: i32,
     clip: u16,
 }
 
@@ -24,21 +27,20 @@ impl Glance {
     #[inline]
     pub fn of(playback: &Playback, animset: &Animset) -> Self {
         let fade = &playback.fade;
-        match (playback.in_charge(), u32::try_from(fade.length - fade.elapsed)) {
-            (Some(track), Ok(good_from))
+        let Some(track) = playback.in_charge() else { return Self::default() };
+        match (
+            u32::try_from(fade.length - fade.elapsed),
+            i32::try_from(track.position - playback.previous),
+        ) {
+            (Ok(good_from), Ok(moved))
                 if [track.rate, playback.speed] == [Speed::ONE; 2]
                     && playback.is_shown
                     && playback.lighter().is_none()
                     && track.length > 0 =>
             {
                 let name = animset.clip(track.clip).name.as_ptr();
-                // At 0 it has not slept, and only the playback knows the time before the advance.
-                Self {
-                    name,
-                    position: track.position,
-                    good_from: good_from.max(1),
-                    clip: track.clip.0,
-                }
+
+                Self { name, position: track.position, good_from, moved, clip: track.clip.0 }
             }
             _ => Self::default(),
         }
@@ -52,13 +54,10 @@ impl Instance<'_, Puppet> {
         let (glance, (slept, last_dt)) = (self.glance.get(), self.plain_clock(rest)?);
         (!glance.name.is_null() && slept >= glance.good_from.into()).then(|| {
             let time = glance.position + slept;
+            let has_slept = self.settled_frame.get() != rest.frame as u32;
+            let moved = if has_slept { last_dt } else { glance.moved.into() };
             (
-                PoseEntry {
-                    clip: ClipId(glance.clip),
-                    previous: time - last_dt,
-                    time,
-                    weight: 1.0,
-                },
+                PoseEntry { clip: ClipId(glance.clip), previous: time - moved, time, weight: 1.0 },
                 glance.name,
             )
         })

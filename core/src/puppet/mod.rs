@@ -36,10 +36,12 @@ use std::sync::Arc;
 /// Its instance's clock is the time that it has slept through, and that [`State`] does not show yet.
 #[derive(Default)]
 pub struct Puppet {
-    /// The frame that [`State`] is up to.
-    settled_frame: Cell<u64>,
+    /// The low bits of the frame that [`State`] is up to.
+    settled_frame: Cell<u32>,
     glance: Cell<Glance>,
 }
+
+const _: () = assert!(size_of::<Puppet>() <= 32, "a puppet and its head fill one cache line");
 
 crate::mirror_fields!(Puppet { settled_frame, glance });
 

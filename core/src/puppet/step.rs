@@ -69,10 +69,10 @@ impl Part for Puppet {
 
     #[inline]
     fn settle(this: Instance<'_, Self>) {
+        this.forget_glance();
         if let Some(sleep) = this.sleep() {
             let mut state = this.cold().0.borrow_mut();
             sleep.settle(&mut state.playback);
-            this.forget_glance();
             state.events.clear();
         }
         this.mark_settled();
@@ -111,7 +111,7 @@ impl Part for Puppet {
 impl Instance<'_, Puppet> {
     #[inline]
     pub(super) fn sleep(self) -> Option<Sleep> {
-        if self.is_out_of_updates() || self.settled_frame.get() == self.frame() {
+        if self.is_out_of_updates() || self.settled_frame.get() == self.frame() as u32 {
             return None;
         }
         let last_dt = self.latest_dt();
@@ -121,10 +121,10 @@ impl Instance<'_, Puppet> {
     #[inline]
     fn mark_settled(self) {
         self.shift_clock(-self.clock());
-        self.settled_frame.set(self.frame());
+        self.settled_frame.set(self.frame() as u32);
     }
 
-    #[inline]
+    #[inline(always)]
     fn announce(self) {
         let (is_watched, is_heard) = {
             let State { animset, events, totals, watchers, listener, .. } =

@@ -88,7 +88,7 @@ impl Track {
     }
 
     /// Moves to `to`, within the clip.
-    #[inline]
+    #[inline(always)]
     pub fn pass(
         &mut self,
         animset: &Animset,

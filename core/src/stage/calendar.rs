@@ -26,6 +26,7 @@ impl Place {
 /// The world's time between two updates, read once for a loop over many instances.
 #[derive(Debug, Clone, Copy)]
 pub struct Rest {
+    pub frame: u64,
     pub(super) now: Flicks,
     pub(super) dt: Flicks,
 }
@@ -86,7 +87,11 @@ impl Calendar {
     /// `None` during an update.
     #[inline]
     pub fn rest(&self) -> Option<Rest> {
-        (!self.is_updating()).then(|| Rest { now: self.now(), dt: self.latest_dt() })
+        (!self.is_updating()).then(|| Rest {
+            frame: self.frame(),
+            now: self.now(),
+            dt: self.latest_dt(),
+        })
     }
 
     #[inline]

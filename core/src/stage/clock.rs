@@ -57,7 +57,7 @@ impl<T: Part> Instance<'_, T> {
     }
 
     /// Its own time: 0 when it was created, unless its part has moved it.
-    #[inline]
+    #[inline(always)]
     pub fn clock(self) -> Flicks {
         self.head().clock.get() + self.time_from_world(self.frame())
     }
@@ -82,7 +82,7 @@ impl<T: Part> Instance<'_, T> {
         self.time_from_world(frame) - self.time_from_world(frame.saturating_sub(1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn time_from_world(self, frame: u64) -> Flicks {
         if !self.has(flag::STILL | flag::PACED) {
             self.stage().calendar.time_of(frame)

@@ -243,12 +243,12 @@ impl<'w, T: Part> Instance<'w, T> {
     }
 
     /// The usual case of [`Self::update`] in few instructions. Returns `false`, having done
-    /// nothing, in any other. No callback of the world is in progress.
+    /// nothing, in any other. No callback of the world is in progress, and the caller does the chores.
     #[inline(always)]
     pub(crate) fn update_steadily(self, dt: Flicks, dt_seconds: f64) -> bool {
         let (head, stage) = (self.head(), self.stage());
         let (flags, clock) = (head.flags.get(), head.clock.get() + dt);
-        if flags & !flag::MANUAL != flag::ALIVE | flag::DUE
+        if flags & !(flag::MANUAL | flag::ASLEEP) != flag::ALIVE | flag::DUE
             || clock >= LATEST
             || !T::is_steady(self)
         {
@@ -264,7 +264,6 @@ impl<'w, T: Part> Instance<'w, T> {
             self.leave();
         }
         stage.depth.set(0);
-        stage.finish_call();
         true
     }
 

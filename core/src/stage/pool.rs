@@ -30,6 +30,9 @@ pub(super) mod flag {
     /// Has a time scale or an update rate.
     pub const PACED: u16 = 1 << 8;
 
+    /// Its plan does not ask for every frame, so being awake means that it needs a full step.
+    pub const ASLEEP: u16 = 1 << 9;
+
     pub const LEAVING: u16 = STOPPING | DOOMED;
     /// The world's time passes it by.
     pub const STILL: u16 = MANUAL | PAUSED | NEWBORN;
@@ -57,12 +60,15 @@ pub(super) struct Slot<T> {
 
 /// Where the instances of [`PAGE`] consecutive ids live, for as long as their pool. A host that
 /// keeps this saves the look-up.
+#[repr(C)]
 pub struct PageView<'w, T: Part> {
     slots: &'w [Slot<T>; PAGE],
     cold: &'w [T::Cold; PAGE],
 }
 
 impl<'w, T: Part> PageView<'w, T> {
+    pub const SLOT_BYTES: usize = size_of::<Slot<T>>();
+
     /// `id` is on this page of `pool`.
     #[inline(always)]
     pub fn instance(&self, pool: &'w Pool<T>, id: u32) -> Instance<'w, T> {

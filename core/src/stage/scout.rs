@@ -7,7 +7,7 @@ use crate::base::bits::ones;
 const BATCH: usize = 16;
 const LINE: usize = 64;
 /// Of each instance's cold fields.
-const MOST_COLD_LINES: usize = 6;
+const MOST_COLD_LINES: usize = 8;
 /// Below this many instances, they are all in the cache anyway.
 const SMALLEST_POOL: u32 = 2048;
 

@@ -24,6 +24,7 @@ impl<T: Part> Pool<T> {
             first = base + 64;
             for id in ones(bits).map(|bit| base + bit) {
                 let instance = page.instance(self, id);
+
                 calendar.cursor.set(Place::of(T::KIND, id));
                 if instance.head().flags.get() == steady {
                     T::step_steadily(instance, dt);
@@ -51,10 +52,9 @@ impl<T: Part> Pool<T> {
     fn ring_alarms(&self) {
         let mut awake = self.awake.borrow_mut();
         self.alarms.borrow_mut().ring(self.stage.calendar.now(), |first, bits| {
-            let Some(page) = self.page_of(first) else { return };
-            for id in ones(bits).map(|bit| first + bit) {
-                page.instance(self, id).raise(flag::DUE);
-                awake.insert(id);
+            // A sleeper needs no flag, and so its memory is not touched until it is visited.
+            for id in ones(awake.insert_bits(first, bits)).map(|bit| first + bit) {
+                self.slot(id).into_iter().for_each(|instance| instance.raise(flag::DUE));
             }
         });
     }
@@ -95,7 +95,7 @@ impl<T: Part> Instance<'_, T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow(self, plan: Plan) {
         let (pool, due) = (self.pool(), self.world_time_of(plan.due));
         if due <= self.stage().calendar.now() {
@@ -104,11 +104,12 @@ impl<T: Part> Instance<'_, T> {
             pool.alarms.borrow_mut().set(self.id(), NEVER);
             return;
         }
-        self.lower(flag::DUE);
+        self.lower(flag::DUE | flag::ASLEEP);
         pool.alarms.borrow_mut().set(self.id(), due);
         if plan.every_frame {
             pool.awake.borrow_mut().insert(self.id());
         } else {
+            self.raise(flag::ASLEEP);
             pool.awake.borrow_mut().remove(self.id());
         }
     }

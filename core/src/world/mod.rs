@@ -104,19 +104,18 @@ impl World {
         Ok(Outcome::Done)
     }
 
-    /// Advances one instance of this world, on top of any other time that it gets.
+    /// The usual case of [`Self::update_one`], for a caller that knows that no call is in progress
+    /// and that does the chores. Returns `false`, having done nothing, in any other case.
     #[inline(always)]
-    pub fn update_one<T: Part>(&self, instance: Instance<'_, T>, dt: f64) -> Result {
+    pub fn update_one_steadily<T: Part>(&self, instance: Instance<'_, T>, dt: f64) -> bool {
         let (given, flicks, snapped) = self.last_own_dt.get();
-        let is_usual = dt == given && !self.stage.is_in_callback() && !self.mailbox.has_letters();
-        if is_usual && instance.update_steadily(flicks, snapped) {
-            return Ok(Outcome::Done);
-        }
-        self.update_one_in_full(instance, dt)
+        dt.to_bits() == given.to_bits()
+            && !self.mailbox.has_letters()
+            && instance.update_steadily(flicks, snapped)
     }
 
-    #[inline(never)]
-    fn update_one_in_full<T: Part>(&self, instance: Instance<'_, T>, given: f64) -> Result {
+    /// Advances one instance of this world, on top of any other time that it gets.
+    pub fn update_one<T: Part>(&self, instance: Instance<'_, T>, given: f64) -> Result {
         let dt = flicks(given, "dt")?;
         self.last_own_dt.set((given, dt, seconds(dt)));
         if !instance.accepts_update(dt)? {
