@@ -20,6 +20,14 @@ mod animset;
 
 mod puppet;
 
+mod value;
+
+mod node;
+
+mod schema;
+
+mod tree;
+
 mod crowd;
 
 mod snapshot;

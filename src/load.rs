@@ -2,6 +2,7 @@
 
 use crate::boundary::*;
 use crate::library::kkr_result;
+use crate::schema::kkr_schema;
 use karakuri_core::base::error::{Error, Result};
 use karakuri_core::text::{Fault, LARGEST_FILE, LoadOptions, Resolver, Severity, refusal};
 use std::ffi::{c_char, c_void};
@@ -66,12 +67,21 @@ pub struct kkr_load_options {
     pub on_fault: kkr_fault_fn,
     /// Passed to both callbacks.
     pub user: *mut c_void,
+    /// For a tree: the game's node types and context data. With none it has only the built-in ones.
+    pub schema: kkr_schema,
 }
 
 impl Default for kkr_load_options {
     fn default() -> Self {
         let size = size_of::<Self>();
-        Self { size, file_name: null(), resolver: None, on_fault: None, user: null_mut() }
+        Self {
+            size,
+            file_name: null(),
+            resolver: None,
+            on_fault: None,
+            user: null_mut(),
+            schema: kkr_schema::default(),
+        }
     }
 }
 

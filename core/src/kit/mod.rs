@@ -1,1 +1,12 @@
-//! The kit layer.
+//! The built-in nodes that join the parts. Uses every other layer.
+
+mod puppet;
+
+pub use puppet::{CUE_TAG, set_puppet};
+
+use crate::tree::Schema;
+
+/// A schema with every built-in node, to which a game adds its own.
+pub fn schema() -> Schema {
+    Schema::with_builtins(puppet::nodes())
+}

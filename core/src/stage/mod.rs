@@ -1,5 +1,5 @@
 //! What every instance stands on: its slot, clock, sleep and end, and the world's time, log and
-//! trace. Uses `base`.
+//! trace. Uses `base` and `value`.
 //!
 //! A kind of instance implements [`Part`], is stored in a [`Pool`], and is used as an [`Instance`].
 
@@ -34,6 +34,7 @@ pub use trace::{Quoted, Record, TRACE_VERSION, Trace, TraceScope, TraceSink};
 pub use users::{Destructor, User};
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::value::Recyclers;
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::rc::{Rc, Weak};
@@ -45,7 +46,13 @@ pub struct Stage {
     pub trace: Trace,
     /// The world, for the layers that know its type.
     pub world: OnceCell<Weak<dyn Any>>,
+    /// What the world does at the end of an outermost call, once [`Self::ask_for_chores`] has asked.
+    pub world_chores: OnceCell<fn(&Stage)>,
     pub handles: Box<dyn Handles>,
+    /// Memory for the lists and payloads that are made during updates.
+    pub lists: Recyclers,
+    /// Whatever a binding keeps for each world. It is not state.
+    pub binding: OnceCell<Box<dyn Any>>,
     /// Off, an update visits every instance. Nothing else changes, which lets tests prove it.
     pub sleep: Cell<bool>,
     users: users::Users,
@@ -67,7 +74,10 @@ impl Stage {
             log: Log::new(log, has_chores.clone()),
             trace: Trace::new(has_chores.clone()),
             world: OnceCell::new(),
+            world_chores: OnceCell::new(),
             handles,
+ lists: Recyclers::default(),
+ binding: OnceCell::new(),
             sleep: Cell::new(true),
             users: users::Users::new(has_chores.clone()),
             depth: Cell::new(0),
@@ -111,12 +121,19 @@ impl Stage {
         }
     }
 
+    pub fn ask_for_chores(&self) {
+        self.has_chores.set(true);
+    }
+
     #[cold]
     fn do_chores(&self) {
         self.depth.set(1);
         while self.has_chores.replace(false) {
             if let Some(teardown) = self.teardown.take() {
                 teardown();
+            }
+            if let Some(world_chores) = self.world_chores.get() {
+                world_chores(self);
             }
             self.log.deliver();
             self.trace.deliver();

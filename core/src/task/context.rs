@@ -1,12 +1,12 @@
 //! What a node's callback is given: its data, its inputs, and a way to act on its owner.
 
-use std::any::Any;
 use std::cell::Cell;
 
 use super::{Event, NodeType, Port, Status, Token};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
+use crate::stage::Stage;
 use crate::value::Value;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,8 +73,12 @@ pub enum Visit {
 pub trait Owner {
     /// The handle of the instance.
     fn handle(&self) -> u64;
-    /// The world, for built-in nodes that join the parts to downcast.
-    fn world(&self) -> &dyn Any;
+    /// Built-in nodes that join the parts find the world through it.
+    fn stage(&self) -> &Stage;
+    /// The local id of the instance, if it is a tree.
+    fn tree(&self) -> Option<u32> {
+        None
+    }
     /// The instance's own clock.
     fn now(&self) -> Flicks;
     fn input(&self, index: usize) -> Value;

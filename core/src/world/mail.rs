@@ -3,12 +3,17 @@
 use super::World;
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::lock::BriefLock;
+use crate::base::time::Flicks;
 use crate::stage::Key;
+use crate::task::{Event, Fallback, Priority, Request};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Delivering one only records and wakes: it runs no callback.
 pub enum Letter {
     Request { binder: Key, state: i32 },
+    Event { tree: Key, event: Box<Event>, keep: Flicks },
+    Transition { tree: Key, target: Box<str>, priority: Priority, fallback: Fallback },
+    Finish { tree: Key, serial: u64, success: bool },
 }
 
 pub struct Mailbox {
@@ -75,6 +80,16 @@ impl World {
                     let message = format_args!("{binder}: a posted request was dropped: {error}");
                     self.stage.log.warn("posted request", state as u64, message);
                 }
+            }
+            Letter::Event { tree, event, keep } => {
+                _ = self.trees.get(tree).map(|tree| tree.deliver(*event, keep));
+            }
+            Letter::Transition { tree, target, priority, fallback } => {
+                let request = Request { target: &target, priority, fallback };
+                _ = self.trees.get(tree).map(|tree| tree.deliver_request(request));
+            }
+            Letter::Finish { tree, serial, success } => {
+                _ = self.trees.get(tree).map(|tree| tree.deliver_finish(serial, success));
             }
         }
     }

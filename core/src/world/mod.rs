@@ -13,6 +13,7 @@ use crate::base::error::{Error, Outcome, Result};
 use crate::base::time::{Flicks, Speed, flicks, seconds};
 use crate::stage::{Handles, Instance, LogSink, Part, SerialHandles, Stage, TraceScope, TraceSink};
 use std::cell::{Cell, RefCell};
+use crate::tree::Tree;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -69,6 +70,10 @@ impl World {
         });
         let weak = Rc::downgrade(&world);
         world.stage.world.get_or_init(|| weak);
+        world
+            .stage
+            .world_chores
+            .get_or_init(|| |stage| _ = Self::of(stage).map(|world| world.trees.tell_schedulers()));
         Ok(world)
     }
 
@@ -123,6 +128,11 @@ impl World {
         }
         self.deliver_mail_if_outermost();
         Ok(instance.update(dt))
+    }
+
+    /// The first half of a tree's update. [`Instance::update_transitions`] is the second.
+    pub fn update_tasks(&self, tree: Instance<'_, Tree>, dt: f64) -> Result {
+        tree.tasks_only(|| self.update_one(tree, dt))
     }
 
     /// Applies from the next update on.

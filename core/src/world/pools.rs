@@ -3,6 +3,7 @@
 use crate::binder::Binder;
 use crate::puppet::Puppet;
 use crate::stage::{AnyPool, Part, Pool, Stage};
+use crate::tree::Tree;
 use std::rc::Rc;
 
 /// A part that every world has a pool of.
@@ -48,15 +49,16 @@ macro_rules! pools {
 // Puppets go last, so that the exits of logic can still read them.
 pools! {
     binders: Binder,
+    trees: Tree,
     puppets: Puppet;
-    destroyed in the order binders, puppets
+    destroyed in the order binders, trees, puppets
 }
 
 /// Evaluates `$body` with `$pool` as the pool of a [`Kind`](crate::stage::Kind), if it has one.
 #[macro_export]
 macro_rules! with_pool {
     ($pools:expr, $kind:expr, |$pool:ident| $body:expr) => {
-        $crate::with_pool!(@each $pools, $kind, $pool, $body; Binder binders, Puppet puppets)
+        $crate::with_pool!(@each $pools, $kind, $pool, $body; Binder binders, Tree trees, Puppet puppets)
     };
     (@each $pools:expr, $kind:expr, $pool:ident, $body:expr; $($variant:ident $field:ident),*) => {
         match $kind {

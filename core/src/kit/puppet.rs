@@ -1,0 +1,261 @@
+//! The nodes with which a tree drives its puppets, and the way their cues reach it.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::base::error::{Error, Outcome, Result};
+use crate::base::name::{Name, NameId};
+use crate::base::time::{Flicks, Speed, flicks};
+use crate::puppet::{self, EventKind, LoopOptions, OnceOptions, Play, Puppet, ShotId};
+use crate::stage::{Instance, Kind, Link};
+use crate::task::{Context, Event, Node, NodeKind, NodeType, Port, Status, TaskFlags};
+use crate::tree::Tree;
+use crate::value::{Field, Object, Tag, Type, Value};
+use crate::world::World;
+
+/// A cue arrives as an event with this tag, and its name below that if it has one.
+pub const CUE_TAG: &str = "cue";
+
+/// The inputs of `loop` and `play`.
+const CLIP: usize = 0;
+const INTENT: usize = 1;
+const RATE: usize = 2;
+const FADE: usize = 3;
+const FADE_BACK: usize = 4;
+const HOLD: usize = 5;
+/// The inputs of `wait_cue` and `window_open`. Every node's last input names its puppet.
+const CUE: usize = 0;
+const FLAG: usize = 1;
+
+/// The words of the data of `play` and `wait_cue`.
+const PUPPET_WORD: usize = 0;
+const SHOT_WORD: usize = 1;
+const CUE_WORD: usize = 2;
+const FLAG_WORD: usize = 3;
+
+struct Loop;
+struct PlayOnce;
+struct WaitCue;
+struct WindowOpen;
+
+pub(super) fn nodes() -> [NodeType; 4] {
+    let optional = |name, ty| Port::new(name, ty).optional();
+    let motion = || {
+        let rate = Port::new("rate", Type::Float).or(Value::Float(1.0));
+        vec![optional("clip", Type::Name), optional("intent", Type::Name), rate, optional("fade", Type::Float)]
+    };
+    let cue = || vec![optional("cue", Type::Name), optional("flag", Type::Int)];
+    let node = |name, kind, code: Arc<dyn Node>, words: usize, about: &str, mut inputs: Vec<Port>| {
+        inputs.push(optional("puppet", Type::Name));
+        let flags = TaskFlags { ticks: false, refreshes_on_exit: false, ..TaskFlags::default() };
+        let (about, data_size) = (about.into(), 8 * words);
+        NodeType { about, inputs, data_size, flags, ..NodeType::new(name, kind, code) }
+    };
+    let mut looping = node("loop", NodeKind::Task, Arc::new(Loop), 0, "Sets the puppet's loop.", motion());
+    looping.flags.counts_for_completion = false;
+    let once = [motion(), vec![optional("fade_back", Type::Float), optional("hold", Type::Bool)]];
+    let about_play = "Plays a one-shot. Succeeds when it finishes, and fails if it is interrupted.";
+    let about_wait = "Succeeds when the puppet raises a cue, named or by its flag.";
+    let about_window = "Whether a cue window is open, named or by its flag.";
+    [
+        looping,
+        node("play", NodeKind::Task, Arc::new(PlayOnce), 2, about_play, once.concat()),
+        node("wait_cue", NodeKind::Task, Arc::new(WaitCue), 4, about_wait, cue()),
+        node("window_open", NodeKind::Condition, Arc::new(WindowOpen), 0, about_window, cue()),
+    ]
+}
+
+/// Gives a tree the puppet that its nodes call `name`, or takes it away. The usual name is empty.
+pub fn set_puppet(tree: Instance<'_, Tree>, name: &str, puppet: Option<Instance<'_, Puppet>>) -> Outcome {
+    let outcome = tree.attach(Kind::Puppet, NameId::of(name), puppet.map(Instance::link));
+    if let Some(puppet) = puppet.filter(|_| outcome == Outcome::Done) {
+        puppet.watch(Kind::Tree, tree.link(), relay);
+    }
+    outcome
+}
+
+impl Node for Loop {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        start(context, |puppet| {
+            let options = LoopOptions { rate: rate(context)?, fade: seconds(context, FADE)?, ..Default::default() };
+            with_motion(context, puppet, |play| puppet.play_loop(play, options)).map(drop)
+        })
+    }
+}
+
+impl Node for PlayOnce {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        start(context, |puppet| {
+            let options = OnceOptions {
+                rate: rate(context)?,
+                fade: seconds(context, FADE)?,
+                fade_back: seconds(context, FADE_BACK)?,
+                start: 0,
+                holds: context.owner.input(HOLD) == Value::Bool(true),
+            };
+            let shot = with_motion(context, puppet, |play| puppet.play_once(play, options))?;
+            let shot = shot.ok_or_else(|| Error::argument("its puppet is being destroyed"))?;
+            watch(context.data, puppet, shot);
+            Ok(())
+        })
+    }
+
+    /// Stops its own one-shot and no other. A finished one's last pose may stay.
+    fn exit(&self, context: &Context<'_>) {
+        let word = context.data[PUPPET_WORD].get();
+        let link = Link { id: word as u32, birth: (word >> 32) as u32 };
+        let shot = context.data[SHOT_WORD].get() as ShotId;
+        if let Some(world) = World::of(context.owner.stage())
+            && let Some(puppet) = world.puppets.follow(link)
+            && shot != 0
+            && running_shot(puppet) == shot
+        {
+            puppet.stop_once(shot);
+        }
+    }
+}
+
+impl Node for WaitCue {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        start(context, |puppet| {
+            let (name, flag) = wanted_cue(context);
+            watch(context.data, puppet, running_shot(puppet));
+            context.data[CUE_WORD].set(name.0);
+            context.data[FLAG_WORD].set(flag as u64);
+            Ok(())
+        })
+    }
+}
+
+impl Node for WindowOpen {
+    fn evaluate(&self, context: &Context<'_>) -> Option<Value> {
+        let wanted = wanted_cue(context);
+        let is_open = |puppet: Instance<'_, Puppet>| {
+            Ok(puppet.has_open_window(|cue| is_wanted(wanted, cue.name.id(), cue.flag)))
+        };
+        with_puppet(context, is_open).map(Value::Bool)
+    }
+}
+
+/// A task that cannot start says why, and fails.
+fn start(context: &Context, work: impl FnOnce(Instance<'_, Puppet>) -> Result<()>) -> Status {
+    with_puppet(context, work).map_or(Status::Failed, |()| Status::Running)
+}
+
+fn with_puppet<R>(context: &Context, work: impl FnOnce(Instance<'_, Puppet>) -> Result<R>) -> Option<R> {
+    let (owner, world) = (context.owner, World::of(context.owner.stage())?);
+    let name = owner.input(context.node.inputs.len() - 1).as_name()?;
+    let link = world.trees.at(owner.tree()?)?.attached(Kind::Puppet, name);
+    let puppet = link.and_then(|link| world.puppets.follow(link)).ok_or_else(|| {
+        Error::argument(match owner.text(name).filter(|_| name != NameId::NONE) {
+            Some(name) => format!("the tree has no puppet called \"{name}\""),
+            None => "the tree has no puppet".into(),
+        })
+    });
+    puppet.and_then(work).map_err(|why| owner.warn(&format!("{}: {why}", context.node.name))).ok()
+}
+
+fn with_motion<R>(
+    context: &Context,
+    puppet: Instance<'_, Puppet>,
+    play: impl FnOnce(Play<'_>) -> Result<R>,
+) -> Result<R> {
+    let [clip, intent] = [CLIP, INTENT].map(|at| context.owner.input(at).as_name().unwrap_or_default());
+    let text = |name| context.owner.text(name).map_or("", Name::as_str);
+    match (clip, intent) {
+        (NameId::NONE, _) => play(Play::Intent(text(intent))),
+        (_, NameId::NONE) => {
+            // A clip's name may come from the host, and then no tree file spells it.
+            let animset = puppet.animset().clone();
+            let known = animset.find(clip).map(|motion| animset.name_of(motion).as_str());
+            play(Play::Clip(known.unwrap_or(text(clip))))
+        }
+        _ => Err(Error::argument("it has both a clip and an intent; keep one of them")),
+    }
+}
+
+fn number(context: &Context, index: usize) -> f64 {
+    context.owner.input(index).as_float().unwrap_or(0.0)
+}
+
+fn rate(context: &Context) -> Result<Speed> {
+    Speed::new(number(context, RATE), "rate")
+}
+
+fn seconds(context: &Context, index: usize) -> Result<Flicks> {
+    flicks(number(context, index), context.node.inputs[index].name.as_str())
+}
+
+fn wanted_cue(context: &Context) -> (NameId, i64) {
+    let owner = context.owner;
+    (owner.input(CUE).as_name().unwrap_or_default(), owner.input(FLAG).as_int().unwrap_or(0))
+}
+
+/// By name if one is given, and otherwise by flag.
+fn is_wanted(wanted: (NameId, i64), name: NameId, flag: i32) -> bool {
+    if wanted.0 == NameId::NONE { wanted.1 == i64::from(flag) } else { wanted.0 == name }
+}
+
+fn running_shot(puppet: Instance<'_, Puppet>) -> ShotId {
+    let status = puppet.status();
+    if status.is_shot_running { status.shot } else { 0 }
+}
+
+fn word_of(link: Link) -> u64 {
+    u64::from(link.birth) << 32 | u64::from(link.id)
+}
+
+fn watch(data: &[Cell<u64>], puppet: Instance<'_, Puppet>, shot: ShotId) {
+    data[PUPPET_WORD].set(word_of(puppet.link()));
+    data[SHOT_WORD].set(shot.into());
+}
+
+/// Finishes the tasks that wait for this, and passes a cue on as an event.
+fn relay(puppet: Instance<'_, Puppet>, tree: Link, event: &puppet::Event) -> bool {
+    if !matches!(event.kind, EventKind::Cue | EventKind::Finished | EventKind::Interrupted) {
+        return true;
+    }
+    let Some(world) = World::of(puppet.stage()) else { return false };
+    let Some(tree) = world.trees.follow(tree) else { return false };
+    let animset = puppet.animset();
+    let cue = (event.kind == EventKind::Cue).then(|| event.cue_name(&animset));
+    tree.deliver_results(|node, data| {
+        let code: &dyn Any = &*node.code;
+        let is_waiting = code.is::<PlayOnce>() || code.is::<WaitCue>();
+        (is_waiting && data[PUPPET_WORD].get() == word_of(puppet.link())).then_some(())?;
+        if let Some(name) = cue {
+            let wanted = code.is::<WaitCue>().then(|| (NameId(data[CUE_WORD].get()), data[FLAG_WORD].get() as i64))?;
+            return is_wanted(wanted, NameId::of(name), event.flag).then_some(Status::Succeeded);
+        }
+        let shot = data[SHOT_WORD].get() as ShotId;
+        (shot != 0 && shot.wrapping_sub(event.shot) < event.count).then_some(())?;
+        if code.is::<WaitCue>() && puppet.status().shot != shot {
+            // The one-shot that has taken its place may raise the cue.
+            data[SHOT_WORD].set(puppet.status().shot.into());
+            return None;
+        }
+        Some(Status::of(code.is::<PlayOnce>() && event.kind == EventKind::Finished))
+    });
+    if let Some(name) = cue.filter(|_| tree.is_attached_to(Kind::Puppet, puppet.link())) {
+        tree.deliver(cue_event(&world, name, event), 0);
+    }
+    true
+}
+
+fn cue_event(world: &World, name: &str, event: &puppet::Event) -> Event {
+    let dot = if name.is_empty() { "" } else { "." };
+    let bytes: SmallVec<[u8; 128]> = [CUE_TAG, dot, name].into_iter().flat_map(str::bytes).collect();
+    let text = str::from_utf8(&bytes).unwrap_or(CUE_TAG);
+    let fields = [("flag", i64::from(event.flag)), ("count", i64::from(event.count))];
+    [text, "flag", "count"].into_iter().for_each(|text| world.trees.learn_text(text));
+    let fields = fields.map(|(name, value)| Field { name: NameId::of(name), value: Value::Int(value) });
+    Event {
+        // A name that no tag can spell is still a cue.
+        tag: Tag::parse(text).or_else(|_| Tag::parse(CUE_TAG)).unwrap_or_default(),
+        payload: world.stage.lists.fields.collect(fields),
+        origin: Object::NONE,
+    }
+}

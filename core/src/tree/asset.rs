@@ -1,0 +1,465 @@
+//! The flat, immutable tree that instances share. Links are expanded, every name is resolved,
+//! and each thing that changes has its place in an instance's words.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::expression::{Expr, Expression};
+use super::file::{Select, Source, StateType};
+use super::overrides::Derivation;
+use super::schema::Schema;
+use crate::base::name::{Name, NameId};
+use crate::base::time::Flicks;
+use crate::task::{NodeType, Priority, Status, TaskFlags};
+use crate::text::Place;
+use crate::value::{Tag, Type, Value};
+
+/// States are numbered depth first, region by region, so a state's descendants follow it.
+pub type StateId = u32;
+pub type TaskId = u32;
+pub type TransitionId = u32;
+pub type CallId = u32;
+pub type VariableId = u32;
+/// 0 is the tree itself, and each other is a parallel tree.
+pub type RegionId = u32;
+/// An index into an instance's words.
+pub type Word = u32;
+
+/// The words with which every instance begins. `run` gives them their meaning.
+pub(super) const HEADER_WORDS: Word = 4;
+
+pub struct TreeAsset {
+    pub schema: Arc<Schema>,
+    pub states: Vec<State>,
+    pub tasks: Vec<Task>,
+    pub transitions: Vec<Transition>,
+    pub calls: Vec<Call>,
+    /// The file's parameters, and the variables of every file.
+    pub variables: Vec<Variable>,
+    pub regions: Vec<Region>,
+    /// The host's data that the nodes use: the schema's contexts, then external data.
+    pub supplies: Vec<Supply>,
+    pub delegates: Vec<Name>,
+    /// Every name and tag that the files spell.
+    pub texts: BTreeMap<NameId, Name>,
+    /// What an instance's memory holds when it is created.
+    pub(super) words: Vec<u64>,
+    pub(super) boxed: Vec<Value>,
+    /// The words that each start clears: cooldowns, history and the data of conditions.
+    pub(super) memories: Range<Word>,
+    /// By kind (true for a parameter) and name.
+    pub(super) variables_by_name: BTreeMap<(bool, NameId), VariableId>,
+    pub(super) paths: Paths,
+    /// The schema forbids scheduled ticks.
+    pub(super) never_sleeps: bool,
+    /// Tells assets apart in the state hash and in warnings.
+    pub(super) digest: u64,
+    pub(super) source: Arc<Source>,
+    pub(super) derivation: Derivation,
+}
+
+/// A tree that has an active path of its own.
+#[derive(Debug)]
+pub struct Region {
+    /// The state of the global nodes if there are any, else the root.
+    pub top: StateId,
+    pub root: StateId,
+    /// The task that runs it.
+    pub task: Option<TaskId>,
+    /// Its flags, and its active leaf plus one. The next word is the time of its last tick.
+    pub(super) word: Word,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Written in a file, and reported by traces.
+    Written,
+    /// The root of a tree or of a link's contents.
+    Root,
+    /// Holds a file's evaluators and global tasks, above its root.
+    Globals,
+}
+
+#[derive(Debug)]
+pub struct State {
+    pub path: Name,
+    pub place: Place,
+    pub role: Role,
+    pub ty: StateType,
+    pub select: Select,
+    pub region: RegionId,
+    pub parent: Option<StateId>,
+    /// The state that its path names: itself, or for the top of a link the linking state.
+    pub face: StateId,
+    /// The nearest linking state above it.
+    pub link: Option<StateId>,
+    pub children: Vec<StateId>,
+    pub next: Option<StateId>,
+    /// One past its last descendant.
+    pub end: StateId,
+    /// From the top of its region down to itself.
+    pub lineage: Box<[StateId]>,
+    pub enter_if: Option<Box<Expression>>,
+    pub required_event: Option<NameId>,
+    pub cooldown: Option<Cooldown>,
+    pub score: Option<Box<Expression>>,
+    pub weight: f64,
+    pub completes_on_all: bool,
+    pub is_final: bool,
+    /// 0 if it has no tick rate of its own.
+    pub tick_every: Flicks,
+    pub tasks: Range<TaskId>,
+    /// By rank.
+    pub transitions: Range<TransitionId>,
+    /// Its conditions that are told of its enter and exit.
+    pub caching: Vec<CallId>,
+    /// How many of those it has entered.
+    pub(super) cached: Word,
+    /// The same in two assets that are linked from one source, unless an override lies between.
+    pub(super) origin: u64,
+    /// When it was entered.
+    pub(super) entered: Word,
+    /// Its `Completion`, if it can complete.
+    pub(super) completion: Option<Word>,
+    /// The child that history remembers plus one, or 0.
+    pub(super) history: Option<Word>,
+    pub(super) mount: u32,
+    /// The leaf that selecting it gives whatever happens, if there is one.
+    pub(super) sure_leaf: Option<StateId>,
+    pub(super) along: Along,
+}
+
+/// What a state and its ancestors add up to, so that a tick skips what the path does not have.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Along {
+    /// The tasks that tick every time, root first, in runs that states share with their parents.
+    pub ticking: Arc<[Arc<[TaskId]>]>,
+    /// The nearest state, itself included, with transitions that a round looks at.
+    pub watcher: Option<StateId>,
+    /// A bit for each priority that those transitions have.
+    pub priorities: u8,
+    /// The shortest `tick_every`.
+    pub pace: Option<Flicks>,
+    /// How often `tick` transitions and held delays are looked at, if there are any: 0 is every
+    /// frame.
+    pub watch_pace: Option<Flicks>,
+    /// Its own tick rate, or the nearest above it.
+    pub tick_every: Flicks,
+    /// The deepest final state.
+    pub final_state: Option<StateId>,
+    pub has_delays: bool,
+    pub has_transition_tasks: bool,
+    /// Some state has a test, or a selection, that can refuse a jump through it.
+    pub is_guarded: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Cooldown {
+    pub length: Flicks,
+    /// When it is over.
+    pub(super) word: Word,
+}
+
+/// Where a value lives: in an instance's words if its type fits them, else in its boxed values.
+#[derive(Debug, Clone)]
+pub struct Slot {
+    pub ty: Type,
+    pub(super) at: u32,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: Name,
+    pub place: Place,
+    pub is_parameter: bool,
+    pub slot: Slot,
+    pub initial: Value,
+}
+
+#[derive(Debug)]
+pub struct Supply {
+    pub name: Name,
+    pub is_context: bool,
+    /// A start is refused without it.
+    pub required: bool,
+    pub(super) word: Word,
+}
+
+/// One use of a task or an evaluator.
+#[derive(Debug)]
+pub struct Task {
+    pub name: Name,
+    pub place: Place,
+    pub state: StateId,
+    pub node: Arc<NodeType>,
+    pub action: Action,
+    pub enabled: bool,
+    /// The node's, with what the file overrides.
+    pub flags: TaskFlags,
+    pub inputs: Box<[Input]>,
+    pub outputs: Box<[Slot]>,
+    /// Outputs that go to variables when it finishes.
+    pub copies: Box<[(usize, VariableId)]>,
+    /// Its node's delegates, as `name.delegate`.
+    pub delegates: Box<[NameId]>,
+    pub(super) has_bindings: bool,
+    /// Its `Run`. The next word is when it asked to be ticked, and the one after that its last
+    /// tick, which only a task that does not tick every time has.
+    pub(super) word: Word,
+    pub(super) data: Range<Word>,
+}
+
+#[derive(Debug)]
+pub enum Input {
+    Literal(Value),
+    /// A host's node reads the value kept in the slot; a built-in task evaluates when it acts.
+    Bound(Box<Expression>, Option<Slot>),
+    Reference(VariableId),
+}
+
+/// What a task does. See `builtin` for the inputs of each.
+#[derive(Debug)]
+pub enum Action {
+    /// Calls the node's code.
+    Call,
+    Wait,
+    Finish(Status),
+    Log(Moment),
+    Set(Moment),
+    /// The payload's fields follow the declared inputs.
+    Send {
+        moment: Moment,
+        tag: Tag,
+        fields: Box<[NameId]>,
+    },
+    WaitEvent(NameId),
+    Parallel(RegionId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Enter,
+    Exit,
+}
+
+/// One place where an expression calls a condition, consideration or function.
+#[derive(Debug)]
+pub struct Call {
+    pub node: Arc<NodeType>,
+    pub state: StateId,
+    pub arguments: Box<[Expr]>,
+    pub place: Place,
+    pub(super) data: Range<Word>,
+}
+
+#[derive(Debug)]
+pub struct Transition {
+    pub place: Place,
+    pub owner: StateId,
+    /// Where it stands in its state's list in the file.
+    pub position: u32,
+    pub trigger: Trigger,
+    pub condition: Option<Box<Expression>>,
+    /// The target as it is written.
+    pub to: Name,
+    pub destination: Destination,
+    pub priority: Priority,
+    pub consumes: bool,
+    pub reenters: bool,
+    pub delay: Option<Delay>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trigger {
+    Succeeded,
+    Failed,
+    Completed,
+    Tick,
+    Event(NameId),
+    Delegate(NameId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    State(StateId),
+    /// `@root` or `@parent`.
+    Again(StateId),
+    /// The first of this state and its later siblings that can be selected.
+    FirstFrom(StateId),
+    /// Ends the region.
+    End(Status),
+    CompleteLink(StateId, Status),
+    /// `@none`.
+    Stay,
+    /// A sibling or parent that does not exist. It can never be selected.
+    Missing,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Delay {
+    pub length: Flicks,
+    pub variance: Flicks,
+    pub holds: bool,
+    /// When it expires, or 0. For a completion, the next word is the status.
+    pub(super) word: Word,
+}
+
+/// Finds states by their paths.
+#[derive(Debug, Default)]
+pub(super) struct Paths {
+    /// From a state and one name to the state below it.
+    pub steps: BTreeMap<(StateId, NameId), StateId>,
+    pub mounts: Vec<Mount>,
+}
+
+/// Where the paths of a file or of a subtree begin once it is linked.
+#[derive(Debug)]
+pub(super) struct Mount {
+    /// The subtree's path. Empty for a file.
+    pub prefix: Box<str>,
+    pub at: StateId,
+    /// For a subtree: where paths outside it are found.
+    pub outer: Option<u32>,
+}
+
+impl Paths {
+    /// The state that `path` means in a file or subtree.
+    pub fn find(&self, mount: u32, path: &str) -> Option<StateId> {
+        let Mount { prefix, at, outer } = &self.mounts[mount as usize];
+        let rest = match path.strip_prefix(&**prefix) {
+            Some("") => return Some(*at),
+            Some(rest) if prefix.is_empty() => rest,
+            Some(rest) if rest.starts_with('/') => &rest[1..],
+            _ => return self.find((*outer)?, path),
+        };
+        rest.split('/').try_fold(*at, |at, name| self.steps.get(&(at, NameId::of(name))).copied())
+    }
+}
+
+/// The targets that are words, in the order that [`destination`] knows them by.
+pub const TARGET_WORDS: [&str; 9] = [
+    "@root",
+    "@parent",
+    "@next",
+    "@next_selectable",
+    "@next_parent",
+    "@next_selectable_parent",
+    "@succeeded",
+    "@failed",
+    "@none",
+];
+
+/// What `target` means from a state, or `None` if it names nothing.
+pub(super) fn destination(
+    states: &[State],
+    regions: &[Region],
+    paths: &Paths,
+    from: StateId,
+    target: &str,
+) -> Option<Destination> {
+    let state = |id: StateId| &states[id as usize];
+    let own = state(from);
+    let Some(word) = TARGET_WORDS.into_iter().find(|word| word.eq_ignore_ascii_case(target)) else {
+        let found = paths.find(own.mount, target).filter(|_| !target.is_empty());
+        return found.filter(|&to| state(to).region == own.region).map(Destination::State);
+    };
+    let parent = state(own.face).parent.map(|id| state(id).face).filter(|&id| id != own.face);
+    let (next, parents_next) = (state(own.face).next, parent.and_then(|id| state(id).next));
+    let end = |status| {
+        own.link.map_or(Destination::End(status), |link| Destination::CompleteLink(link, status))
+    };
+    let found = match word {
+        "@root" => Some(Destination::Again(regions[own.region as usize].root)),
+        "@parent" => parent.map(Destination::Again),
+        "@next" => next.map(Destination::State),
+        "@next_selectable" => next.map(Destination::FirstFrom),
+        "@next_parent" => parents_next.map(Destination::State),
+        "@next_selectable_parent" => parents_next.map(Destination::FirstFrom),
+        "@succeeded" => Some(end(Status::Succeeded)),
+        "@failed" => Some(end(Status::Failed)),
+        _ => Some(Destination::Stay),
+    };
+    Some(found.unwrap_or(Destination::Missing))
+}
+
+impl TreeAsset {
+    #[inline]
+    pub fn state(&self, id: StateId) -> &State {
+        &self.states[id as usize]
+    }
+
+    #[inline]
+    pub fn task(&self, id: TaskId) -> &Task {
+        &self.tasks[id as usize]
+    }
+
+    #[inline]
+    pub fn transition(&self, id: TransitionId) -> &Transition {
+        &self.transitions[id as usize]
+    }
+
+    #[inline]
+    pub fn variable(&self, id: VariableId) -> &Variable {
+        &self.variables[id as usize]
+    }
+
+    /// The state at a whole path. The empty path is the root.
+    pub fn find_state(&self, path: &str) -> Option<StateId> {
+        self.paths.find(0, path)
+    }
+
+    pub fn find_variable(&self, is_parameter: bool, name: NameId) -> Option<VariableId> {
+        self.variables_by_name.get(&(is_parameter, name)).copied()
+    }
+
+    pub fn text(&self, name: NameId) -> Option<&Name> {
+        self.texts.get(&name)
+    }
+
+    pub(super) fn destination(&self, from: StateId, target: &str) -> Option<Destination> {
+        destination(&self.states, &self.regions, &self.paths, from, target)
+    }
+}
+
+impl State {
+    /// How many states stand above it in its region.
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.lineage.len() - 1
+    }
+
+    /// Its path for a message.
+    pub fn label(&self) -> &str {
+        if self.path.as_str().is_empty() { "@root" } else { self.path.as_str() }
+    }
+
+    /// Whether selecting it tests anything before its selection applies.
+    pub(super) fn has_tests(&self) -> bool {
+        self.enter_if.is_some() || self.required_event.is_some() || self.cooldown.is_some()
+    }
+}
+
+impl Task {
+    #[inline]
+    pub(super) fn ticks_every_time(&self) -> bool {
+        self.flags.ticks && !self.flags.ticks_only_on_events
+    }
+}
+
+impl Trigger {
+    pub fn is_completion(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Failed | Self::Completed)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Completed => "completed",
+            Self::Tick => "tick",
+            Self::Event(_) => "event",
+            Self::Delegate(_) => "delegate",
+        }
+    }
+}

@@ -1,0 +1,338 @@
+//! Lays out the states, with the contents of every link in place.
+//!
+//! The contents of a link hang below the linking state, from a root of their own that shares its
+//! path. A parallel tree is a region, laid out after the one that runs it.
+
+use std::ptr;
+
+use super::{ENTRY_COST, Linker};
+use crate::base::name::{Name, NameId};
+use crate::base::random::scramble;
+use crate::text::{Severity, quoted};
+use crate::tree::asset::{Mount, Region, RegionId, Role, State, StateId};
+use crate::tree::file::keys::{DEEPEST_STATE, MOST_STATES};
+use crate::tree::file::{Link, LinkTarget, Select, Source, SourceNode, SourceState, StateType};
+use crate::tree::overrides::Reference;
+
+/// Of states of every role: the roots of links nest too, though paths do not show them.
+const DEEPEST_NESTING: usize = 4 * DEEPEST_STATE;
+
+/// Where a state came from.
+pub struct Site<'s> {
+    pub file: &'s Source,
+    /// `None` for the state of a file's global nodes.
+    pub source: Option<&'s SourceState>,
+    /// Its parent, or the state that runs its region.
+    pub outer: Option<StateId>,
+    /// For the top of a link's contents.
+    pub arguments: Option<Arguments<'s>>,
+    /// It is the top of a linked file, so it declares that file's parameters.
+    pub heads_file: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Arguments<'s> {
+    pub link: &'s Link,
+    pub overriding: Option<&'s Reference>,
+}
+
+pub struct Parallel<'s> {
+    contents: Contents<'s>,
+    spot: Spot,
+    name: &'s str,
+}
+
+/// What a link leads to: a file's root, or a subtree.
+#[derive(Clone, Copy)]
+struct Contents<'s> {
+    file: &'s Source,
+    top: usize,
+    arguments: Option<Arguments<'s>>,
+}
+
+/// Where the next state goes.
+#[derive(Clone, Copy, Default)]
+struct Spot {
+    region: RegionId,
+    parent: Option<StateId>,
+    outer: Option<StateId>,
+    link: Option<StateId>,
+    mount: Option<u32>,
+    /// The number of names in its path.
+    depth: usize,
+    nesting: usize,
+}
+
+impl<'s> Site<'s> {
+    pub fn nodes(&self) -> &'s [SourceNode] {
+        self.source.map_or(&self.file.globals, |source| &source.tasks)
+    }
+}
+
+/// What a node's outputs, or a parallel tree's states, are called by.
+pub fn node_name(node: &SourceNode) -> &str {
+    match (&node.name, &node.link) {
+        (Some(name), _) => name.as_str(),
+        (None, Some(link)) => {
+            let last = link.name.as_str().rsplit(['/', '\\']).next().unwrap_or_default();
+            last.split('.').find(|part| !part.is_empty()).unwrap_or("parallel")
+        }
+        (None, None) => node.type_name.as_str(),
+    }
+}
+
+impl<'s> Linker<'s> {
+    pub fn expand(&mut self, file: &'s Source) -> Option<()> {
+        self.add_region(Contents { file, top: 0, arguments: None }, Spot::default(), "");
+        self.add_parallel_regions();
+        // A subtree that nothing links to is a region that nothing runs, so it is checked too.
+        for (top, subtree) in file.states.iter().enumerate() {
+            if subtree.ty == StateType::Subtree && !self.is_linked(subtree) && !self.is_abandoned {
+                let message = format!("no state links to the subtree {}", quoted(&subtree.path));
+                self.faults.warning(&subtree.place, "unreachable-state", message);
+                let region = self.made.regions.len() as RegionId;
+                let spot = Spot { region, mount: Some(0), ..Spot::default() };
+                self.add_region(Contents { file, top, arguments: None }, spot, &subtree.path);
+                self.add_parallel_regions();
+            }
+        }
+        (!self.is_abandoned).then_some(())
+    }
+
+    fn is_linked<T>(&self, source: &T) -> bool {
+        self.linked.contains(&ptr::from_ref(source).addr())
+    }
+
+    fn add_parallel_regions(&mut self) {
+        while let Some(Parallel { contents, spot, name }) = self.waiting.pop_front() {
+            let Some(owner) = spot.outer.filter(|_| !self.is_abandoned) else { continue };
+            let (owner, path) = (self.state(owner).face, self.path_below(owner, name));
+            let root = self.add_region(contents, spot, &path);
+            if self.made.paths.steps.insert((owner, NameId::of(name)), root).is_some() {
+                let message = format!("{} is taken; name this task with \"as\"", quoted(&path));
+                let link = contents.arguments.map(|arguments| arguments.link.name.place());
+                self.faults.error(link.unwrap_or(&Default::default()), "duplicate-state", message);
+            }
+        }
+    }
+
+    fn add_region(&mut self, contents: Contents<'s>, spot: Spot, path: &str) -> StateId {
+        let top = self.made.states.len() as StateId;
+        let root = top + StateId::from(contents.has_globals());
+        let word = self.take_words(2);
+        self.made.regions.push(Region { top, root, task: None, word });
+        self.add_contents(contents, spot, path, root);
+        root
+    }
+
+    fn add_contents(&mut self, contents: Contents<'s>, spot: Spot, path: &str, face: StateId) {
+        let Contents { file, top, arguments } = contents;
+        let source = &file.states[top];
+        if self.linked.insert(ptr::from_ref(source).addr()) && top == 0 {
+            self.files.push(file);
+        }
+        let outer = spot.mount.filter(|_| top != 0);
+        let mount = Some(self.made.paths.mounts.len() as u32);
+        self.made.paths.mounts.push(Mount { prefix: source.path.clone(), at: face, outer });
+
+        let (spot, heads_file) = (Spot { mount, ..spot }, top == 0 && arguments.is_some());
+        let site = Site { file, source: Some(source), outer: spot.outer, arguments, heads_file };
+        if !contents.has_globals() {
+            self.add_state(site, spot, path, Some(face));
+            return;
+        }
+        let Some(id) = self.begin_state(Site { source: None, ..site }, spot, path, Some(face))
+        else {
+            return;
+        };
+        let site = Site { outer: Some(id), arguments: None, heads_file: false, ..site };
+        self.state_mut(id).children.push(id + 1);
+        self.add_state(site, spot.below(id, 0), path, Some(face));
+        self.state_mut(id).end = self.made.states.len() as StateId;
+    }
+
+    fn add_state(
+        &mut self,
+        site: Site<'s>,
+        spot: Spot,
+        path: &str,
+        face: Option<StateId>,
+    ) -> Option<StateId> {
+        let (file, source) = (site.file, site.source?);
+        let id = self.begin_state(site, spot, path, face)?;
+        let face = self.state(id).face;
+        if let Some(contents) = source.link.as_ref().and_then(|it| self.follow(it, file, id)) {
+            self.state_mut(id).children.push(id + 1);
+            self.add_contents(contents, Spot { link: Some(id), ..spot.below(id, 0) }, path, face);
+        }
+        let mut children = Vec::with_capacity(source.children.len());
+        for source in source.children.iter().map(|&child| &file.states[child]) {
+            let (outer, path) = (Some(id), self.path_below(id, source.name()));
+            let site =
+                Site { file, source: Some(source), outer, arguments: None, heads_file: false };
+            let child = self.add_state(site, spot.below(id, 1), &path, None)?;
+            self.made.paths.steps.insert((face, NameId::of(source.name())), child);
+            children.push((child, source.disabled));
+        }
+        let mut next = None;
+        for &(child, is_disabled) in children.iter().rev() {
+            self.state_mut(child).next = next;
+            next = if is_disabled { next } else { Some(child) };
+        }
+        let end = self.made.states.len() as StateId;
+        let state = self.state_mut(id);
+        state.children.extend(children.iter().filter(|child| !child.1).map(|child| child.0));
+        state.end = end;
+        Some(id)
+    }
+
+    /// Adds the state alone. With no `face` it is one that paths name.
+    fn begin_state(
+        &mut self,
+        site: Site<'s>,
+        spot: Spot,
+        path: &str,
+        face: Option<StateId>,
+    ) -> Option<StateId> {
+        let plain = SourceState::default();
+        let place = &site.source.unwrap_or(&site.file.states[0]).place;
+        let (source, id) = (site.source.unwrap_or(&plain), self.made.states.len() as StateId);
+        self.written_states += usize::from(face.is_none());
+        if self.written_states > MOST_STATES {
+            let message =
+                format!("with its links in place, this tree has over {MOST_STATES} states");
+            self.abandon(place, "too-many-states", message);
+        } else if spot.depth > DEEPEST_STATE || spot.nesting > DEEPEST_NESTING {
+            let message = format!("with links in place, states may nest {DEEPEST_STATE} deep");
+            self.abandon(place, "too-deep", message);
+        }
+        self.spend(ENTRY_COST + path.len(), place)?;
+
+        let above = spot.parent.map_or(&[][..], |parent| &self.state(parent).lineage);
+        let state = State {
+            path: Name::new(path),
+            place: place.clone(),
+            role: match (face, site.source) {
+                (None, _) => Role::Written,
+                (_, Some(_)) => Role::Root,
+                (_, None) => Role::Globals,
+            },
+            ty: source.ty,
+            select: if source.disabled { Select::None } else { source.select },
+            region: spot.region,
+            parent: spot.parent,
+            face: face.unwrap_or(id),
+            link: spot.link,
+            children: Vec::new(),
+            next: None,
+            end: id + 1,
+            lineage: above.iter().copied().chain([id]).collect(),
+            enter_if: None,
+            required_event: None,
+            cooldown: None,
+            score: None,
+            weight: source.weight.unwrap_or(1.0),
+            completes_on_all: source.completes_on_all,
+            is_final: source.is_final,
+            tick_every: source.tick_every,
+            tasks: 0..0,
+            transitions: 0..0,
+            caching: Vec::new(),
+            cached: 0,
+            origin: self.origin_of(&site),
+            entered: 0,
+            completion: None,
+            history: None,
+            mount: spot.mount.unwrap_or(0),
+            sure_leaf: None,
+            along: Default::default(),
+        };
+        let (file, nodes) = (site.file, site.nodes());
+        self.made.states.push(state);
+        self.sites.push(site);
+        for (position, node) in nodes.iter().enumerate() {
+            self.spend(ENTRY_COST, node.type_name.place())?;
+            if let Some(contents) = node.link.as_ref().and_then(|it| self.follow(it, file, id)) {
+                let region = (self.made.regions.len() + self.waiting.len()) as RegionId;
+                let spot = Spot { region, parent: None, link: None, ..spot.below(id, 1) };
+                self.regions_by_task.insert((id, position), region);
+                self.waiting.push_back(Parallel { contents, spot, name: node_name(node) });
+            }
+        }
+        Some(id)
+    }
+
+    fn origin_of(&self, site: &Site) -> u64 {
+        let mut origin = site.outer.map_or(0, |outer| self.state(outer).origin);
+        let mut mix = |word: u64| origin = scramble(origin ^ word).wrapping_add(1);
+        mix(site.source.map_or(ptr::from_ref(site.file).addr(), |it| ptr::from_ref(it).addr())
+            as u64);
+        if let Some(Arguments { link, overriding }) = site.arguments {
+            mix(ptr::from_ref(link).addr() as u64);
+            overriding.inspect(|reference| reference.params().to_words(&mut mix));
+        }
+        origin
+    }
+
+    fn path_below(&self, parent: StateId, name: &str) -> String {
+        match self.state(parent).path.as_str() {
+            "" => name.into(),
+            path => format!("{path}/{name}"),
+        }
+    }
+
+    /// What a link in the state `from` leads to, with overrides applied.
+    fn follow(&mut self, link: &'s Link, file: &'s Source, from: StateId) -> Option<Contents<'s>> {
+        let tag = link.tag.as_ref().and_then(|tag| self.tag(tag));
+        let overriding = tag.and_then(|tag| self.derivation.override_for(&tag));
+        let (file, top) = match (overriding, &link.target) {
+            (Some(reference), _) => (&*reference.asset.source, 0),
+            (None, LinkTarget::Asset(source)) => (source.as_deref()?, 0),
+            (None, LinkTarget::Subtree) => (file, self.find_subtree(link, file)?),
+        };
+        let is_top = |id: &StateId| {
+            self.sites[*id as usize].source.is_some_and(|it| ptr::eq(it, &file.states[top]))
+        };
+        if self.outwards(from).any(|id| is_top(&id)) {
+            let message =
+                format!("{} links to itself, through this link", quoted(link.name.as_str()));
+            return self.error(link.name.place(), "link-cycle", message);
+        }
+        Some(Contents { file, top, arguments: Some(Arguments { link, overriding }) })
+    }
+
+    fn find_subtree(&self, link: &Link, file: &Source) -> Option<usize> {
+        let (path, place) = (link.name.as_str(), link.name.place());
+        let is_subtree = |state: &&SourceState| state.ty == StateType::Subtree;
+        let (code, message, nearest) = match file.by_path.get(path) {
+            Some(&at) if is_subtree(&&file.states[at]) => return Some(at),
+            Some(_) => ("bad-link", format!("{} needs type = \"subtree\"", quoted(path)), None),
+            None => {
+                let paths =
+                    file.states.iter().map(|it| if is_subtree(&it) { &*it.path } else { "" });
+                let nearest = self.faults.nearest(path, paths).filter(|path| !path.is_empty());
+                ("unknown-state", format!("unknown subtree {}", quoted(path)), nearest)
+            }
+        };
+        self.faults.add(Severity::Error, place, code, message, nearest);
+        None
+    }
+
+    /// A state, and then each one whose names it can see.
+    pub fn outwards(&self, from: StateId) -> impl Iterator<Item = StateId> + Clone {
+        std::iter::successors(Some(from), |&id| self.sites[id as usize].outer)
+    }
+}
+
+impl Contents<'_> {
+    fn has_globals(&self) -> bool {
+        self.top == 0 && !self.file.globals.is_empty()
+    }
+}
+
+impl Spot {
+    fn below(self, parent: StateId, names: usize) -> Self {
+        let (depth, nesting) = (self.depth + names, self.nesting + 1);
+        Self { parent: Some(parent), outer: Some(parent), depth, nesting, ..self }
+    }
+}

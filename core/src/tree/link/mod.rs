@@ -1,0 +1,311 @@
+//! Links a source against a schema into an asset.
+//!
+//! `expand` lays out the states with every link in place. Then each state, parents first, gets its
+//! parameters, tasks and transitions; `summarize` works out what the runtime would otherwise
+//! search for; and `reach` warns of states that nothing leads to.
+
+mod check;
+mod expand;
+mod functions;
+mod names;
+mod reach;
+mod summarize;
+mod tasks;
+mod transitions;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::sync::Arc;
+
+use super::asset::{
+    Call, Cooldown, Paths, Region, Slot, State, StateId, Supply, Task, TaskId, Transition,
+    TreeAsset, Variable, VariableId, Word,
+};
+use super::expression::Expr;
+use super::file::{Select, Source, Texts};
+use super::overrides::Derivation;
+use super::schema::Schema;
+use crate::base::name::NameId;
+use crate::base::random::scramble;
+use crate::task::NodeType;
+use crate::text::{Faults, Place, Text};
+use crate::value::{EnumType, Type, Value};
+use expand::{Parallel, Site};
+
+/// What links and parameters may expand to, counted roughly in bytes of text.
+const LARGEST_EXPANSION: usize = 64 << 20;
+/// What a state, task or transition counts for, besides its text.
+const ENTRY_COST: usize = 64;
+/// In words: what one instance may need.
+const LARGEST_INSTANCE: u32 = 1 << 23;
+
+pub fn link(
+    source: &Arc<Source>,
+    schema: &Arc<Schema>,
+    derivation: Derivation,
+    faults: &Faults,
+) -> Option<TreeAsset> {
+    let mut linker = Linker {
+        schema,
+        faults,
+        derivation: &derivation,
+        spent: 0,
+        is_abandoned: false,
+        files: Vec::new(),
+        sites: Vec::new(),
+        waiting: VecDeque::new(),
+        regions_by_task: HashMap::new(),
+        linked: BTreeSet::new(),
+        written_states: 0,
+        enums: schema.enums().to_vec(),
+        parameters: HashMap::new(),
+        tasks_by_name: HashMap::new(),
+        delegates: BTreeSet::new(),
+        awaited_delegates: Vec::new(),
+        next: Extent { words: super::asset::HEADER_WORDS, boxed: 0 },
+        made: Made::default(),
+    };
+    linker.expand(source)?;
+    linker.declare_globals();
+    linker.fill_states()?;
+    linker.check_delegates();
+    let memories = linker.place_memories()?;
+    summarize::summarize(&mut linker.made.states, &linker.made.tasks, &linker.made.transitions);
+    if faults.has_errors() {
+        return None;
+    }
+    linker.warn_of_unreachable_states();
+
+    let Linker { made, next, delegates, .. } = linker;
+    let words = vec![std::cell::Cell::new(0); next.words as usize];
+    let mut boxed = vec![Value::Bool(false); next.boxed as usize];
+    for Variable { slot, initial, .. } in &made.variables {
+        match slot.ty.words() {
+            Some(_) => initial.pack(&words[slot.at as usize..]),
+            None => boxed[slot.at as usize] = initial.clone(),
+        }
+    }
+    let paths = made.states.iter().map(|state| state.path.id());
+    let digest =
+        paths.chain(made.texts.0.keys().copied()).fold(0, |sum, id| scramble(sum ^ id.0) | 1);
+    Some(TreeAsset {
+        never_sleeps: schema.forbids("scheduled_ticks"),
+        digest,
+        schema: schema.clone(),
+        states: made.states,
+        tasks: made.tasks,
+        transitions: made.transitions,
+        calls: made.calls,
+        variables: made.variables,
+        regions: made.regions,
+        supplies: made.supplies,
+        delegates: delegates.iter().map(|name| crate::base::name::Name::new(name)).collect(),
+        texts: made.texts.0,
+        words: words.into_iter().map(std::cell::Cell::into_inner).collect(),
+        boxed,
+        memories,
+        variables_by_name: made.variables_by_name,
+        paths: made.paths,
+        source: source.clone(),
+        derivation,
+    })
+}
+
+struct Linker<'s> {
+    schema: &'s Schema,
+    faults: &'s Faults,
+    derivation: &'s Derivation,
+    spent: usize,
+    /// A limit was passed, and the rest is left undone.
+    is_abandoned: bool,
+    /// Each file once, the first one first.
+    files: Vec<&'s Source>,
+    /// One for each state.
+    sites: Vec<Site<'s>>,
+    waiting: VecDeque<Parallel<'s>>,
+    /// From a state, and where a task stands in it, to the region that the task runs.
+    regions_by_task: HashMap<(StateId, usize), u32>,
+    /// The addresses of the files and subtrees that are expanded at least once.
+    linked: BTreeSet<usize>,
+    written_states: usize,
+    enums: Vec<Arc<EnumType>>,
+    parameters: HashMap<(StateId, &'s str), Parameter>,
+    tasks_by_name: HashMap<(StateId, &'s str), TaskId>,
+    delegates: BTreeSet<String>,
+    awaited_delegates: Vec<&'s Text>,
+    /// The first free place in an instance's memory.
+    next: Extent,
+    made: Made,
+}
+
+/// The parts of the asset so far.
+#[derive(Default)]
+struct Made {
+    states: Vec<State>,
+    tasks: Vec<Task>,
+    transitions: Vec<Transition>,
+    calls: Vec<Call>,
+    variables: Vec<Variable>,
+    variables_by_name: BTreeMap<(bool, NameId), VariableId>,
+    regions: Vec<Region>,
+    supplies: Vec<Supply>,
+    texts: Texts,
+    paths: Paths,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Extent {
+    words: u32,
+    boxed: u32,
+}
+
+/// A state's parameter. It has no storage: whoever reads it evaluates what it stands for.
+#[derive(Clone)]
+struct Parameter {
+    expr: Arc<Expr>,
+    ty: Type,
+    /// What each reading adds to the expansion, and to the depth of an expression.
+    cost: usize,
+    height: usize,
+}
+
+impl Linker<'_> {
+    /// Siblings share their words, since only one of them is active; regions do not.
+    fn fill_states(&mut self) -> Option<()> {
+        let mut ends: Vec<Extent> = Vec::with_capacity(self.sites.len());
+        let mut furthest = self.next;
+        for id in 0..self.sites.len() as StateId {
+            self.next = self.state(id).parent.map_or(furthest, |parent| ends[parent as usize]);
+            self.fill_state(id);
+            if self.is_abandoned {
+                return None;
+            }
+            ends.push(self.next);
+            furthest.words = furthest.words.max(self.next.words);
+            furthest.boxed = furthest.boxed.max(self.next.boxed);
+        }
+        self.next = furthest;
+        Some(())
+    }
+
+    fn fill_state(&mut self, id: StateId) {
+        let first_call = self.made.calls.len();
+        self.state_mut(id).entered = self.take_words(1);
+        self.declare_parameters(id);
+        if let Some(source) = self.sites[id as usize].source {
+            // These are read before the state's own tasks exist.
+            let enter_if = source.enter_if.as_ref();
+            let enter_if = enter_if.and_then(|it| self.formula(id, it, &Type::Bool, "enter_if"));
+            let score = source.score.as_ref();
+            let score = score.and_then(|it| self.formula(id, it, &Type::Float, "score"));
+            let event = source.required_event.as_ref().and_then(|tag| self.tag(tag));
+            let state = self.state_mut(id);
+            (state.enter_if, state.score) = (enter_if, score);
+            state.required_event = event.map(|tag| tag.id());
+            state.cooldown =
+                (source.cooldown > 0).then_some(Cooldown { length: source.cooldown, word: 0 });
+        }
+        self.add_tasks(id);
+        self.add_transitions(id);
+
+        let (site, state) = (&self.sites[id as usize], self.state(id));
+        let counts = |task: &Task| task.enabled && task.flags.counts_for_completion;
+        let has_counted = self.made.tasks[state.tasks.start as usize..].iter().any(counts);
+        let is_link = site.source.is_some_and(|source| source.link.is_some());
+        if (has_counted || is_link) && !state.is_final {
+            self.state_mut(id).completion = Some(self.take_words(1));
+        }
+        for call in first_call..self.made.calls.len() {
+            let Call { node, state, .. } = &self.made.calls[call];
+            if node.caches && *state == id {
+                self.state_mut(id).caching.push(call as u32);
+            }
+        }
+        if !self.state(id).caching.is_empty() {
+            self.state_mut(id).cached = self.take_words(1);
+        }
+    }
+
+    /// Gives their places to the things that outlive a state's stay.
+    fn place_memories(&mut self) -> Option<std::ops::Range<Word>> {
+        for at in 0..self.made.supplies.len() {
+            self.made.supplies[at].word = self.take_words(1);
+        }
+        let start = self.next.words;
+        for id in 0..self.sites.len() as StateId {
+            if let Some(cooldown) = self.state(id).cooldown {
+                let word = self.take_words(1);
+                self.state_mut(id).cooldown = Some(Cooldown { word, ..cooldown });
+            }
+            if self.state(id).select == Select::History {
+                self.state_mut(id).history = Some(self.take_words(1));
+            }
+        }
+        for at in 0..self.made.calls.len() {
+            let node = self.made.calls[at].node.clone();
+            self.made.calls[at].data = self.take_data(&node);
+        }
+        (!self.is_abandoned).then_some(start..self.next.words)
+    }
+
+    fn take_words(&mut self, count: usize) -> Word {
+        let first = self.next.words;
+        self.next.words = (first + count as u32).min(LARGEST_INSTANCE);
+        if self.next.words == LARGEST_INSTANCE {
+            let message = format!("an instance would need over {} MiB", LARGEST_INSTANCE >> 17);
+            self.abandon(&self.files[0].states[0].place, "too-large", message);
+        }
+        first
+    }
+
+    /// A node's own bytes, which begin at an even word if they may hold a 16-byte type.
+    fn take_data(&mut self, node: &NodeType) -> std::ops::Range<Word> {
+        let count = node.data_words();
+        self.take_words(usize::from(count > 1 && self.next.words % 2 == 1));
+        self.take_words(count)..self.next.words
+    }
+
+    fn take_slot(&mut self, ty: &Type) -> Slot {
+        let at = match ty.words() {
+            Some(count) => self.take_words(count),
+            None => {
+                self.next.boxed += 1;
+                self.next.boxed - 1
+            }
+        };
+        Slot { ty: ty.clone(), at }
+    }
+
+    /// Counts towards the bound on expansion. `None` once that is passed.
+    fn spend(&mut self, cost: usize, place: &Place) -> Option<()> {
+        self.spent = self.spent.saturating_add(cost);
+        if self.spent > LARGEST_EXPANSION {
+            let most = LARGEST_EXPANSION >> 20;
+            let message = format!("links and parameters expand this tree to over {most} MiB");
+            self.abandon(place, "too-large", message);
+        }
+        (!self.is_abandoned).then_some(())
+    }
+
+    fn abandon(&mut self, place: &Place, code: &'static str, message: String) {
+        if !std::mem::replace(&mut self.is_abandoned, true) {
+            self.faults.error(place, code, message);
+        }
+    }
+
+    fn error<T>(&self, place: &Place, code: &'static str, message: String) -> Option<T> {
+        self.faults.error(place, code, message);
+        None
+    }
+
+    fn tag(&mut self, text: &Text) -> Option<crate::value::Tag> {
+        self.made.texts.tag(text.as_str(), text.place(), self.faults)
+    }
+
+    fn state(&self, id: StateId) -> &State {
+        &self.made.states[id as usize]
+    }
+
+    fn state_mut(&mut self, id: StateId) -> &mut State {
+        &mut self.made.states[id as usize]
+    }
+}

@@ -1,0 +1,182 @@
+//! What expressions can name: enums, variables, parameters and the host's data.
+
+use std::sync::Arc;
+
+use super::check::Typed;
+use super::expand::Arguments;
+use super::{ENTRY_COST, Linker, Parameter};
+use crate::base::name::{Name, NameId};
+use crate::task::NodeType;
+use crate::text::{Place, Text, quoted};
+use crate::tree::asset::{StateId, Supply, Variable, VariableId};
+use crate::tree::expression::Op;
+use crate::tree::file::Declaration;
+use crate::value::{Type, Value};
+
+impl<'s> Linker<'s> {
+    /// Declares what every file shares.
+    pub fn declare_globals(&mut self) {
+        let files = self.files.clone();
+        for (place, of) in files.iter().flat_map(|file| &file.enums) {
+            match self.enums.iter().find(|known| known.name == of.name) {
+                Some(known) if known == of => {}
+                Some(_) => {
+                    let message = format!("the enum \"{}\" has other choices elsewhere", of.name);
+                    self.faults.error(place, "duplicate-name", message);
+                }
+                None => self.enums.push(of.clone()),
+            }
+            if self.spend(self.enums.len(), place).is_none() {
+                return;
+            }
+        }
+        for choice in self.enums.iter().flat_map(|of| &of.choices) {
+            self.made.texts.add(choice.as_str());
+        }
+        files[0].params.iter().for_each(|declaration| self.declare_variable(declaration, true));
+        for declaration in files.iter().flat_map(|file| &file.vars) {
+            self.declare_variable(declaration, false);
+        }
+        let supply =
+            |name: &Name| Supply { name: name.clone(), is_context: true, required: false, word: 0 };
+        self.made.supplies.extend(self.schema.contexts().iter().map(|it| supply(&it.name)));
+        // Every node's external data has a place, so that a host can give all its trees the same.
+        let needs = self.schema.nodes().flat_map(|node| &node.externals);
+        let names: std::collections::BTreeMap<_, _> = needs.map(|it| (it.name.as_str(), &it.name)).collect();
+        self.made.supplies.extend(names.values().map(|name| Supply { is_context: false, ..supply(name) }));
+    }
+
+    fn declare_variable(&mut self, declaration: &Declaration, is_parameter: bool) {
+        let Declaration { name, place, .. } = declaration;
+        let (ty, initial) = self.declared_value(declaration);
+        let key = (is_parameter, self.made.texts.add(name));
+        if let Some(&known) = self.made.variables_by_name.get(&key) {
+            let Variable { slot, place: first, .. } = &self.made.variables[known as usize];
+            if slot.ty != ty {
+                let message = format!(
+                    "files share their variables, and {} is declared as {} at {first}",
+                    quoted(name),
+                    slot.ty
+                );
+                self.faults.error(place, "wrong-type", message);
+            }
+            return;
+        }
+        self.made.variables_by_name.insert(key, self.made.variables.len() as VariableId);
+        let (name, place, slot) = (Name::new(name), place.clone(), self.take_slot(&ty));
+        self.made.variables.push(Variable { name, place, is_parameter, slot, initial });
+    }
+
+    /// After a fault the type is `any`, so that its uses add no more.
+    fn declared_value(&mut self, declaration: &Declaration) -> (Type, Value) {
+        let Declaration { name, ty, value, .. } = declaration;
+        let ty = match (ty, value) {
+            (Some(written), _) => self.written_type(written),
+            (None, Some(value)) => value.own_type(self.faults),
+            (None, None) => None,
+        };
+        let value = ty.as_ref().zip(value.as_ref()).and_then(|(ty, value)| {
+            self.spend(value.size(), &value.place)?;
+            value.value(ty, name, &mut self.made.texts, self.faults)
+        });
+        let ty = ty.unwrap_or(Type::Any);
+        let value = value.unwrap_or_else(|| ty.zero());
+        (ty, value)
+    }
+
+    fn written_type(&mut self, text: &Text) -> Option<Type> {
+        self.spend(self.enums.len(), text.place())?;
+        let ty = Type::parse(text.as_str(), &self.enums);
+        if ty.is_none() {
+            let plain = Type::PLAIN.map(|ty| ty.to_string());
+            let enums = self.enums.iter().map(|of| of.name.as_str());
+            let known = plain.iter().map(String::as_str).chain(enums);
+            self.faults.unknown(text.place(), "unknown-type", "type", text.as_str(), known);
+        }
+        ty
+    }
+
+    pub fn declare_parameters(&mut self, id: StateId) {
+        let site = &self.sites[id as usize];
+        let (own, arguments) = (site.source.map_or(&[][..], |it| &it.params), site.arguments);
+        let (linked, rest) =
+            if site.heads_file { (&site.file.params[..], own) } else { (own, &[][..]) };
+        let mut given = std::collections::BTreeMap::new();
+        for (name, place, value) in arguments.iter().flat_map(|it| &it.link.args) {
+            given.insert(&**name, (place, value));
+        }
+        for declaration in linked {
+            let argument = given.remove(&*declaration.name).map(|(_, value)| value);
+            self.declare_parameter(id, declaration, argument, arguments);
+        }
+        rest.iter().for_each(|declaration| _ = self.declare_parameter(id, declaration, None, None));
+        // An override need not take every argument that was meant for the usual tree.
+        if arguments.is_some_and(|it| it.overriding.is_none()) {
+            for (name, (place, _)) in given {
+                let known = linked.iter().map(|it| &*it.name);
+                self.faults.unknown(place, "unknown-name", "parameter", name, known);
+            }
+        }
+    }
+
+    fn declare_parameter(
+        &mut self,
+        id: StateId,
+        declaration: &'s Declaration,
+        argument: Option<&crate::tree::file::Literal>,
+        arguments: Option<Arguments<'s>>,
+    ) -> Option<()> {
+        let name = &*declaration.name;
+        self.spend(ENTRY_COST, &declaration.place)?;
+        let (mut ty, value) = self.declared_value(declaration);
+        let before = self.spent;
+        let mut reader = id;
+        let mut typed =
+            declaration.bind.as_ref().and_then(|it| self.typed_formula(id, it, &ty, name));
+        if let (Some(typed), None) = (&typed, &declaration.ty) {
+            ty = typed.ty.clone();
+        }
+        let overriding = arguments.and_then(|it| it.overriding);
+        if let Some(value) = overriding.and_then(|it| it.parameter(NameId::of(name))) {
+            typed = Some(Typed::constant(value.clone(), ty.clone(), 0..0));
+        } else if let (Some(argument), Some(outer)) = (argument, self.sites[id as usize].outer) {
+            (typed, reader) = (self.typed_input(outer, argument, &ty, name), outer);
+        }
+        let Typed { expr, height, .. } = typed.unwrap_or(Typed::constant(value, ty.clone(), 0..0));
+        let expr = match expr.op {
+            Op::Constant(_) => expr,
+            _ => super::Expr { span: 0..0, op: Op::Parameter(reader, Arc::new(expr)) },
+        };
+        let parameter = Parameter { expr: Arc::new(expr), ty, cost: self.spent - before, height };
+        self.parameters.insert((id, name), parameter);
+        Some(())
+    }
+
+    /// Notes what a node needs of the host, and refuses one that the schema forbids.
+    pub fn use_node(&mut self, node: &NodeType, place: &Place) {
+        self.schema.check_allowed(&format!("node:{}", node.name), place, self.faults);
+        for text in &node.texts {
+            self.made.texts.add(text.as_str());
+        }
+        for need in &node.externals {
+            self.schema.check_allowed(&format!("external:{}", need.name), place, self.faults);
+            let supplies = self.made.supplies.iter_mut().filter(|it| !it.is_context);
+            supplies.filter(|it| it.name == need.name).for_each(|it| it.required |= need.required);
+        }
+    }
+
+    /// A delegate is known to the whole tree, since a parent often waits for a child's.
+    pub fn await_delegate(&mut self, name: &'s Text) -> NameId {
+        self.awaited_delegates.push(name);
+        self.made.texts.add(name.as_str())
+    }
+
+    pub fn check_delegates(&self) {
+        for name in &self.awaited_delegates {
+            if !self.delegates.contains(name.as_str()) {
+                let known = self.delegates.iter().map(String::as_str);
+                self.faults.unknown(name.place(), "unknown-name", "delegate", name.as_str(), known);
+            }
+        }
+    }
+}

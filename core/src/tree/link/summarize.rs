@@ -1,0 +1,65 @@
+//! Works out, for each state, what a tick or a selection would otherwise have to search for.
+
+use std::sync::Arc;
+
+use crate::base::time::Flicks;
+use crate::tree::asset::{Along, State, StateId, Task, Transition, Trigger};
+use crate::tree::file::Select;
+
+pub fn summarize(states: &mut [State], tasks: &[Task], transitions: &[Transition]) {
+    for id in 0..states.len() {
+        let above = states[id].parent.map(|parent| states[parent as usize].along.clone());
+        let along =
+            add_up(above.unwrap_or_default(), id as StateId, &states[id], tasks, transitions);
+        states[id].along = along;
+    }
+    for id in (0..states.len()).rev() {
+        let state = &states[id];
+        states[id].sure_leaf = match (state.select, state.children.first()) {
+            _ if state.has_tests() => None,
+            (Select::None | Select::Transitions, _) => None,
+            (Select::Enter, _) | (_, None) => Some(id as StateId),
+            (Select::InOrder | Select::Sequence, Some(&first)) => {
+                states.get(first as usize).and_then(|first| first.sure_leaf)
+            }
+            _ => None,
+        };
+    }
+}
+
+fn add_up(
+    mut along: Along,
+    id: StateId,
+    state: &State,
+    tasks: &[Task],
+    transitions: &[Transition],
+) -> Along {
+    let shorter = |so_far: Option<Flicks>, pace| Some(so_far.map_or(pace, |it| it.min(pace)));
+    if state.tick_every > 0 {
+        along.tick_every = state.tick_every;
+        along.pace = shorter(along.pace, state.tick_every);
+    }
+    let own = || state.tasks.clone().filter(|&task| tasks[task as usize].enabled);
+    let ticking: Arc<[_]> = own().filter(|&task| tasks[task as usize].ticks_every_time()).collect();
+    if !ticking.is_empty() {
+        along.ticking = along.ticking.iter().cloned().chain([ticking]).collect();
+    }
+    along.has_transition_tasks |=
+        own().any(|task| tasks[task as usize].flags.triggers_transitions.is_some());
+    for transition in state.transitions.clone().map(|at| &transitions[at as usize]) {
+        if !transition.trigger.is_completion() || transition.delay.is_some() {
+            along.watcher = Some(id);
+            along.priorities |= 1 << transition.priority as u8;
+        }
+        if transition.trigger == Trigger::Tick || transition.delay.is_some_and(|it| it.holds) {
+            along.watch_pace = shorter(along.watch_pace, along.tick_every);
+        }
+        along.has_delays |= transition.delay.is_some();
+    }
+    if state.is_final {
+        along.final_state = Some(id);
+    }
+    along.is_guarded |=
+        state.has_tests() || matches!(state.select, Select::None | Select::Transitions);
+    along
+}

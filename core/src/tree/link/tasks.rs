@@ -1,0 +1,313 @@
+//! Links a state's tasks, and a file's evaluators.
+
+use std::sync::Arc;
+
+use super::check::whole;
+use super::expand::node_name;
+use super::{ENTRY_COST, Linker};
+use crate::base::name::{Name, NameId};
+use crate::task::{NodeKind, NodeType, Port, PortMode, Status};
+use crate::text::{Place, Text, quoted};
+use crate::tree::asset::{Action, Input, Moment, StateId, Task, TaskId, VariableId};
+use crate::tree::builtin::{SET_VALUE, SET_VARIABLE};
+use crate::tree::expression::Op;
+use crate::tree::file::keys::{self, PAYLOAD};
+use crate::tree::file::{Data, Literal, SourceNode};
+use crate::tree::schema::RESERVED;
+use crate::value::{Type, Value};
+
+impl<'s> Linker<'s> {
+    pub fn add_tasks(&mut self, state: StateId) {
+        let first = self.made.tasks.len() as TaskId;
+        for (position, source) in self.sites[state as usize].nodes().iter().enumerate() {
+            let task = self.task(state, position, source);
+            let (name, id) = (node_name(source), self.made.tasks.len() as TaskId);
+            let Some(task) = task else { continue };
+            let is_taken = self.tasks_by_name.insert((state, name), id).is_some()
+                || RESERVED.contains(&name)
+                || self.schema.contexts().iter().any(|context| context.name.as_str() == name);
+            if let Some(written) = source.name.as_ref().filter(|_| is_taken) {
+                let message = format!("the name {} is taken", quoted(name));
+                self.faults.error(written.place(), "duplicate-name", message);
+            }
+            if let Action::Parallel(region) = task.action {
+                self.made.regions[region as usize].task = Some(id);
+            }
+            self.made.tasks.push(task);
+        }
+        self.state_mut(state).tasks = first..self.made.tasks.len() as TaskId;
+    }
+
+    /// A task with faults in its inputs is still made, so that reading its outputs adds no more.
+    fn task(&mut self, state: StateId, position: usize, source: &'s SourceNode) -> Option<Task> {
+        let (node, place) = (self.node_type(source)?, source.type_name.place());
+        self.spend(ENTRY_COST / 2 * (node.inputs.len() + node.outputs.len()), place)?;
+        self.use_node(&node, place);
+        let builtin = self.schema.builtin_task(source.type_name.as_str());
+        let builtin = builtin.filter(|name| crate::tree::builtin::NAMES.contains(name));
+        let mut flags = node.flags;
+        flags.counts_for_completion =
+            node.kind == NodeKind::Task && source.counts.unwrap_or(flags.counts_for_completion);
+        let keeps_last_tick = builtin.is_none() && (!flags.ticks || flags.ticks_only_on_events);
+        let word = self.take_words(2 + usize::from(keeps_last_tick));
+
+        let mut inputs = self.inputs(state, source, &node, builtin);
+        let action = match builtin {
+            Some("parallel") => {
+                self.regions_by_task.get(&(state, position)).copied().map(Action::Parallel)
+            }
+            Some(name) => self.action(name, state, source, &mut inputs),
+            None => Some(Action::Call),
+        };
+        let copies =
+            source.copies.iter().filter_map(|copy| self.copy(state, &node, copy)).collect();
+        let mut has_bindings = false;
+        for (input, port) in inputs.iter_mut().zip(&node.inputs).filter(|_| builtin.is_none()) {
+            if let Input::Bound(_, slot) = input {
+                (*slot, has_bindings) = (Some(self.take_slot(&port.ty)), true);
+            }
+        }
+        let delegates = node.delegates.iter().map(|delegate| {
+            let name = format!("{}.{delegate}", node_name(source));
+            let id = self.made.texts.add(&name);
+            self.delegates.insert(name);
+            id
+        });
+        Some(Task {
+            delegates: delegates.collect(),
+            name: Name::new(node_name(source)),
+            place: place.clone(),
+            state,
+            action: action.unwrap_or(Action::Call),
+            enabled: source.enabled,
+            flags,
+            inputs: inputs.into(),
+            outputs: node.outputs.iter().map(|port| self.take_slot(&port.ty)).collect(),
+            copies,
+            has_bindings,
+            word,
+            data: self.take_data(&node),
+            node,
+        })
+    }
+
+    fn node_type(&self, source: &SourceNode) -> Option<Arc<NodeType>> {
+        let (name, place, kind) =
+            (source.type_name.as_str(), source.type_name.place(), source.kind);
+        match self.schema.node(self.schema.builtin_task(name).unwrap_or(name)) {
+            Some(node) if node.kind == kind => Some(node.clone()),
+            Some(node) => {
+                let message = format!("the {node:?} cannot stand where a {} does", kind.as_str());
+                self.error(place, "wrong-type", message)
+            }
+            None => {
+                let known = self.schema.nodes().filter(|node| node.kind == kind);
+                let known = known.map(|node| node.name.as_str());
+                self.faults.unknown(place, "unknown-node", kind.as_str(), name, known);
+                None
+            }
+        }
+    }
+
+    /// One for each input of the node type.
+    fn inputs(
+        &mut self,
+        state: StateId,
+        source: &'s SourceNode,
+        node: &NodeType,
+        builtin: Option<&str>,
+    ) -> Vec<Input> {
+        let own = if node.kind == NodeKind::Task { keys::TASK } else { keys::EVALUATOR };
+        let mut given = vec![None; node.inputs.len()];
+        let mut misspelt = Vec::new();
+        for (key, place, written) in &source.inputs {
+            let names = || node.inputs.iter().map(|port| port.name.as_str());
+            match node
+                .input_named(key)
+                .or_else(|| names().position(|it| it.eq_ignore_ascii_case(key)))
+            {
+                Some(index) => given[index] = Some(written),
+                None if builtin == Some("send") && key.eq_ignore_ascii_case(PAYLOAD.name) => {}
+                None => {
+                    let payload = (builtin == Some("send")).then_some(PAYLOAD.name);
+                    let keys = keys::names(own).chain(payload).map(|key| -> &str { key });
+                    let known = names().chain(keys);
+                    let nearest = self.faults.nearest(key, known);
+                    let message = format!("the {node:?} has no input {}", quoted(key));
+                    let severity = crate::text::Severity::Error;
+                    self.faults.add(severity, place, "unknown-key", message, nearest);
+                    misspelt.extend(nearest);
+                }
+            }
+        }
+        let mut inputs = Vec::with_capacity(given.len());
+        for (index, (port, written)) in node.inputs.iter().zip(given).enumerate() {
+            if written.is_none()
+                && port.default.is_none()
+                && !misspelt.contains(&port.name.as_str())
+            {
+                let message = format!("the {node:?} needs \"{}\"", port.name);
+                self.faults.error(source.type_name.place(), "missing-key", message);
+            }
+            let ty = match inputs.get(SET_VARIABLE) {
+                Some(&Input::Reference(id)) if builtin == Some("set") && index == SET_VALUE => {
+                    self.made.variables[id as usize].slot.ty.clone()
+                }
+                _ => port.ty.clone(),
+            };
+            let input = written.and_then(|written| self.input(state, port, &ty, written));
+            inputs.push(input.unwrap_or_else(|| Input::Literal(port.initial())));
+        }
+        inputs
+    }
+
+    fn input(
+        &mut self,
+        state: StateId,
+        port: &Port,
+        ty: &Type,
+        written: &'s Literal,
+    ) -> Option<Input> {
+        let name = port.name.as_str();
+        match port.mode {
+            PortMode::Value => self.value_input(state, written, ty, name),
+            PortMode::Delegate => {
+                let text = self.plain_text(written, name)?;
+                Some(Input::Literal(Value::Name(self.await_delegate(text))))
+            }
+            PortMode::Reference => {
+                let text = self.plain_text(self.only_key(written, "ref")?, name)?;
+                let variable = self.variable_named(state, text)?;
+                let found = &self.made.variables[variable as usize].slot.ty;
+                if *ty != Type::Any && ty != found {
+                    let message = format!("\"{name}\" takes a variable of {ty}, not of {found}");
+                    return self.error(text.place(), "wrong-type", message);
+                }
+                Some(Input::Reference(variable))
+            }
+        }
+    }
+
+    fn value_input(
+        &mut self,
+        state: StateId,
+        written: &Literal,
+        ty: &Type,
+        name: &str,
+    ) -> Option<Input> {
+        let typed = self.typed_input(state, written, ty, name)?;
+        Some(match typed.expr.op {
+            Op::Constant(value) => Input::Literal(value),
+            _ => Input::Bound(whole(typed, written), None),
+        })
+    }
+
+    fn plain_text<'l>(&self, written: &'l Literal, what: &str) -> Option<&'l Text> {
+        written.text().or_else(|| {
+            let message = format!("\"{what}\" takes text in quotes, not {}", written.describe());
+            self.error(&written.place, "wrong-type", message)
+        })
+    }
+
+    /// The variable written `vars.x` or `x`, or a parameter that stands for one.
+    fn variable_named(&mut self, state: StateId, text: &Text) -> Option<VariableId> {
+        let (name, place) = (text.as_str(), text.place());
+        if !name.contains('.') {
+            let found = self.made.variables_by_name.get(&(false, NameId::of(name))).copied();
+            if found.is_none() {
+                let known = self.files.iter().flat_map(|file| &file.vars).map(|it| &*it.name);
+                self.faults.unknown(place, "unknown-name", "variable", name, known);
+            }
+            return found;
+        }
+        let written = Literal { place: place.clone(), data: Data::Text(text.clone()) };
+        let typed = self.typed_formula(state, &written, &Type::Any, name)?;
+        let mut op = &typed.expr.op;
+        while let Op::Parameter(_, inner) = op {
+            op = &inner.op;
+        }
+        match *op {
+            Op::Variable(id) if !self.made.variables[id as usize].is_parameter => Some(id),
+            _ => self.error(place, "wrong-type", format!("{} is not a variable", quoted(name))),
+        }
+    }
+
+    fn copy(
+        &mut self,
+        state: StateId,
+        node: &NodeType,
+        (output, place, target): &(Box<str>, Place, Text),
+    ) -> Option<(usize, VariableId)> {
+        let index = node.output_named(output);
+        if index.is_none() {
+            let known = node.outputs.iter().map(|port| port.name.as_str());
+            self.faults.unknown(place, "unknown-name", "output", output, known);
+        }
+        let variable = self.variable_named(state, target)?;
+        let (from, to) =
+            (&node.outputs[index?].ty, &self.made.variables[variable as usize].slot.ty);
+        if !to.accepts(from) {
+            let message = format!("{} takes {to}, not {from}", quoted(target.as_str()));
+            return self.error(target.place(), "wrong-type", message);
+        }
+        Some((index?, variable))
+    }
+
+    /// What a built-in task does, from the inputs that must be known at load.
+    fn action(
+        &mut self,
+        name: &str,
+        state: StateId,
+        source: &SourceNode,
+        inputs: &mut Vec<Input>,
+    ) -> Option<Action> {
+        let written = |key: &str| {
+            source.inputs.iter().find(|it| it.0.eq_ignore_ascii_case(key)).map(|it| &it.2)
+        };
+        let is = |key: &str, word: &str| match written(key) {
+            Some(given) => Some(self.plain_text(given, key)?.as_str().eq_ignore_ascii_case(word)),
+            None => Some(false),
+        };
+        let moment = if is("when", "exit")? { Moment::Exit } else { Moment::Enter };
+        let status = Status::of(!is("result", "failed")?);
+        for key in ["seconds", "variance", "keep"] {
+            if let Some(Literal { place, data }) = written(key)
+                && matches!(*data, Data::Int(..0) | Data::Float(..0.0))
+            {
+                self.faults.error(place, "out-of-range", format!("\"{key}\" must be 0 or more"));
+            }
+        }
+        let tag = written("event").and_then(|given| self.plain_text(given, "event"));
+        let tag = tag.and_then(|text| self.tag(text));
+        Some(match name {
+            "wait" => Action::Wait,
+            "finish" => Action::Finish(status),
+            "log" => Action::Log(moment),
+            "set" => Action::Set(moment),
+            "wait_event" => Action::WaitEvent(tag?.id()),
+            _ => {
+                let fields = self.payload(state, written(PAYLOAD.name), inputs);
+                Action::Send { moment, tag: tag?, fields: fields? }
+            }
+        })
+    }
+
+    fn payload(
+        &mut self,
+        state: StateId,
+        written: Option<&Literal>,
+        inputs: &mut Vec<Input>,
+    ) -> Option<Box<[NameId]>> {
+        let Some(written) = written else { return Some([].into()) };
+        let Data::Table(entries) = &written.data else {
+            let message = format!("\"payload\" takes a table, not {}", written.describe());
+            return self.error(&written.place, "wrong-type", message);
+        };
+        let fields = entries.iter().filter_map(|(name, place, value)| {
+            self.spend(ENTRY_COST, place)?;
+            inputs.push(self.value_input(state, value, &Type::Any, name)?);
+            Some(self.made.texts.add(name))
+        });
+        Some(fields.collect())
+    }
+}

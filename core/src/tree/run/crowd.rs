@@ -1,0 +1,116 @@
+//! What the trees of one world share: reused memory, the members of a state, and the last changes.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use super::select::Scratch;
+use super::{Machine, Tree};
+use crate::base::name::{Name, NameId};
+use crate::stage::{Instance, Key, Link, Pool};
+use crate::tree::asset::{StateId, TreeAsset};
+
+/// Past this many, the texts that hosts have sent are forgotten, so that memory is bounded.
+const MOST_TEXTS: usize = 4096;
+
+#[derive(Default)]
+pub struct Common {
+    /// The last serial of a task's run. It never rolls back.
+    pub(super) serials: Cell<u64>,
+    pub(super) scratches: RefCell<Vec<Scratch>>,
+    /// The tree whose next step is to run only its tasks.
+    pub(super) tasks_only: Cell<Option<u32>>,
+    /// The trees whose schedule hooks are to be called.
+    pub(super) announced: RefCell<VecDeque<Link>>,
+    changes: RefCell<Vec<Change>>,
+    /// Kept so that the paths of the changes outlive a swap or a destroy.
+    changed_assets: RefCell<Vec<Arc<TreeAsset>>>,
+    texts: RefCell<BTreeMap<NameId, Box<str>>>,
+}
+
+struct Change {
+    tree: Key,
+    asset: u32,
+    /// Each is a leaf, or `StateId::MAX`.
+    from: StateId,
+    to: StateId,
+}
+
+/// One move of a tree, or of a tree that runs in parallel within it.
+pub struct StateChange<'a> {
+    /// It may have been destroyed since.
+    pub tree: Key,
+    /// The paths of the leaves. `None` before a start and after an end.
+    pub from: Option<&'a Name>,
+    pub to: Option<&'a Name>,
+}
+
+impl Common {
+    pub(super) fn forget_changes(&self) {
+        self.changes.borrow_mut().clear();
+        self.changed_assets.borrow_mut().clear();
+    }
+
+    pub(super) fn text(&self, name: NameId) -> Option<String> {
+        self.texts.borrow().get(&name).map(ToString::to_string)
+    }
+}
+
+impl Pool<Tree> {
+    /// Lets traces spell a name that a host uses and no file does. Does nothing with no trace.
+    #[inline]
+    pub fn learn_text(&self, text: &str) {
+        if self.stage().trace.scope().is_some() {
+            let mut texts = self.common.texts.borrow_mut();
+            if texts.len() == MOST_TEXTS {
+                texts.clear();
+            }
+            texts.entry(NameId::of(text)).or_insert_with(|| text.into());
+        }
+    }
+
+    /// The moves of the latest world update, in order. `visit` runs no callback.
+    pub fn each_state_change(&self, mut visit: impl FnMut(StateChange<'_>)) {
+        let assets = self.common.changed_assets.borrow();
+        for change in self.common.changes.borrow().iter() {
+            let path = |id| Some(&assets[change.asset as usize].states.get(id as usize)?.path);
+            visit(StateChange { tree: change.tree, from: path(change.from), to: path(change.to) });
+        }
+    }
+
+    /// Visits the trees in which the state at `path` is active, by rising id. With an asset, only
+    /// those that run it. `visit` runs no callback.
+    pub fn each_in_state<'w>(
+        &'w self,
+        asset: Option<&Arc<TreeAsset>>,
+        path: &str,
+        mut visit: impl FnMut(Instance<'w, Tree>),
+    ) {
+        let is_member = |tree: Instance<'_, Tree>| tree.is_active(path).unwrap_or(false);
+        self.each_member(NameId::of(path).0, is_member, |tree| {
+            if asset.is_none_or(|asset| Arc::ptr_eq(asset, tree.memory.borrow().asset().base())) {
+                visit(tree);
+            }
+        });
+    }
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn note_change(&self, from: Option<StateId>, to: Option<StateId>) {
+        if !self.tree.stage().calendar.is_updating() || from.or(to).is_none() {
+            return;
+        }
+        let common = &self.tree.pool().common;
+        let (mut assets, mut changes) =
+            (common.changed_assets.borrow_mut(), common.changes.borrow_mut());
+        let recent =
+            assets.iter().enumerate().rev().take(8).find(|it| std::ptr::eq(&**it.1, self.asset));
+        let asset = recent.map(|(at, _)| at).unwrap_or_else(|| {
+            assets.push(self.tree.memory.borrow().asset().clone());
+            assets.len() - 1
+        });
+        let [from, to] = [from, to].map(|leaf| leaf.unwrap_or(StateId::MAX));
+        changes.push(Change { tree: self.tree.key(), asset: asset as u32, from, to });
+    }
+}

@@ -1,0 +1,333 @@
+//! Evaluates expressions. `None` is a value that is missing or of the wrong type.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::memory::Gate;
+use super::{Machine, flag, region_flag};
+use crate::base::name::NameId;
+use crate::base::time::seconds;
+use crate::task::{Event, NodeKind};
+use crate::tree::asset::{Call, StateId};
+use crate::tree::expression::arithmetic::{self, Mishap, Mishaps};
+use crate::tree::expression::{Expr, Expression, Function, Op, PropertyRead};
+use crate::tree::schema::Property;
+use crate::value::{Object, TargetKind, Value, Vec3};
+
+const ORIGIN: NameId = NameId::of("origin");
+
+/// What `event` means.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    /// The event that entered this state.
+    Entered(StateId),
+    /// This one. States from the depth `fresh` down are being selected, so it is theirs too.
+    Given { event: Option<&'a Event>, fresh: usize },
+}
+
+impl<'a> Scope<'a> {
+    #[inline(always)]
+    pub fn of(state: StateId) -> Self {
+        Self::Entered(state)
+    }
+
+    pub fn with(event: &'a Event) -> Self {
+        Self::selecting(Some(event), usize::MAX)
+    }
+
+    pub fn selecting(event: Option<&'a Event>, fresh: usize) -> Self {
+        Self::Given { event, fresh }
+    }
+
+    pub fn hears(&self, tag: NameId) -> bool {
+        matches!(self, Self::Given { event: Some(event), .. } if event.tag.matches(tag))
+    }
+}
+
+/// The values that a comparison has read, each with the text that it stands for.
+pub type Notes = Vec<(Range<u32>, Value)>;
+
+struct Evaluation<'a> {
+    machine: &'a Machine<'a>,
+    scope: Scope<'a>,
+    mishaps: &'a Mishaps,
+    notes: Option<&'a RefCell<Notes>>,
+}
+
+impl Machine<'_> {
+    #[inline(always)]
+    pub(super) fn holds(&self, condition: &Expression, scope: Scope, gate: Gate) -> bool {
+        if self.has(flag::EXTRA) || self.tree.is_traced() {
+            return self.holds_under_watch(condition, scope, gate);
+        }
+        self.evaluate(condition, scope, None, |it| it.test(&condition.root)).unwrap_or(false)
+    }
+
+    /// The same, for a condition that may be forced, or whose failure the trace explains.
+    #[inline(never)]
+    fn holds_under_watch(&self, condition: &Expression, scope: Scope, gate: Gate) -> bool {
+        let forced = self.extra_if_any().and_then(|extra| {
+            extra.borrow().forced.iter().find(|forced| forced.0 == gate).map(|forced| forced.1)
+        });
+        let notes = self.tree.is_traced().then(RefCell::default);
+        let culprit = Cell::new(&condition.root);
+        let result = forced.or_else(|| {
+            self.evaluate(condition, scope, notes.as_ref(), |it| {
+                it.blame(&condition.root, &culprit)
+            })
+        });
+        if let Some(notes) = notes.filter(|_| result != Some(true)) {
+            let reason = match (forced, result) {
+                (Some(_), _) => "its condition is forced to be false",
+                (_, Some(_)) => "its condition is false",
+                (_, None) => "its condition reads a value that is missing or of the wrong type",
+            };
+            self.explain_condition(
+                gate,
+                reason,
+                condition,
+                &culprit.get().span,
+                &notes.into_inner(),
+            );
+        }
+        result.unwrap_or(false)
+    }
+
+    pub(super) fn value_of(&self, expression: &Expression, scope: Scope) -> Option<Value> {
+        self.evaluate(expression, scope, None, |it| it.value(&expression.root))
+    }
+
+    #[inline(always)]
+    fn evaluate<T>(
+        &self,
+        expression: &Expression,
+        scope: Scope,
+        notes: Option<&RefCell<Notes>>,
+        work: impl FnOnce(&Evaluation<'_>) -> Option<T>,
+    ) -> Option<T> {
+        let mishaps = Mishaps::new(None);
+        let result = work(&Evaluation { machine: self, scope, mishaps: &mishaps, notes });
+        if result.is_none() || mishaps.get().is_some() {
+            self.warn_of_expression(expression, mishaps.get(), result.is_none());
+        }
+        result
+    }
+
+    #[cold]
+    fn warn_of_expression(
+        &self,
+        expression: &Expression,
+        mishap: Option<Mishap>,
+        has_failed: bool,
+    ) {
+        let mishap = mishap.map(|mishap| match mishap {
+            Mishap::DivisionByZero => "divides by zero, which gives 0",
+            Mishap::Overflow => "overflows, and stops at the largest number",
+        });
+        let failure = "reads an event's field, or a value of the host's, that is missing or of the \
+                       wrong type; valid(...) tests for that";
+        for what in
+            mishap.into_iter().chain((has_failed && !self.tree.is_leaving()).then_some(failure))
+        {
+            let message = format_args!("{:?} {what}", expression.text);
+            self.warn_at(what, 0, &expression.place, message);
+        }
+    }
+
+    pub(super) fn arguments_or_defaults(&self, call: &Call, scope: Scope) -> SmallVec<[Value; 8]> {
+        let evaluation =
+            Evaluation { machine: self, scope, mishaps: &Cell::new(None), notes: None };
+        let pairs = call.arguments.iter().zip(&call.node.inputs);
+        pairs.map(|(expr, port)| evaluation.value(expr).unwrap_or_else(|| port.initial())).collect()
+    }
+
+    pub(super) fn with_event<R>(&self, scope: &Scope, read: impl FnOnce(Option<&Event>) -> R) -> R {
+        match *scope {
+            Scope::Given { event, .. } => read(event),
+            Scope::Entered(state) => {
+                let extra = self.extra_if_any().map(RefCell::borrow);
+                let mut all = extra.iter().flat_map(|extra| &extra.remembered);
+                read(
+                    all.find(|it| it.state == state && it.transition.is_none()).map(|it| &it.event),
+                )
+            }
+        }
+    }
+}
+
+impl Evaluation<'_> {
+    /// As [`Self::test`], and finds the part of an `and` that decides it.
+    fn blame<'e>(&self, expr: &'e Expr, culprit: &Cell<&'e Expr>) -> Option<bool> {
+        let Op::And(parts) = &expr.op else {
+            culprit.set(expr);
+            self.notes.inspect(|notes| notes.borrow_mut().clear());
+            return self.test(expr);
+        };
+        parts.iter().try_fold(true, |all, part| Some(all && self.blame(part, culprit)?))
+    }
+
+    fn test(&self, expr: &Expr) -> Option<bool> {
+        match &expr.op {
+            Op::Not(inner) => Some(!self.test(inner)?),
+            Op::And(parts) => {
+                parts.iter().try_fold(true, |all, part| Some(all && self.test(part)?))
+            }
+            Op::Or(parts) => {
+                parts.iter().try_fold(false, |any, part| Some(any || self.test(part)?))
+            }
+            Op::Compare(comparison, sides) => {
+                arithmetic::compare(*comparison, &self.noted(&sides[0])?, &self.noted(&sides[1])?)
+            }
+            Op::Call(call) => self.call(&self.machine.asset.calls[*call as usize])?.as_bool(),
+            _ => self.value(expr)?.as_bool(),
+        }
+    }
+
+    #[inline]
+    fn noted(&self, expr: &Expr) -> Option<Value> {
+        let value = self.value(expr)?;
+        if let Some(notes) = self.notes.filter(|_| !matches!(expr.op, Op::Constant(_))) {
+            notes.borrow_mut().push((expr.span.clone(), value.clone()));
+        }
+        Some(value)
+    }
+
+    fn value(&self, expr: &Expr) -> Option<Value> {
+        let (machine, asset) = (self.machine, self.machine.asset);
+        Some(match &expr.op {
+            Op::Constant(value) => value.clone(),
+            Op::Variable(id) => machine.read(&asset.variable(*id).slot),
+            Op::Output(task, index) => match asset.task(*task) {
+                task if machine.is_active(task.state) => machine.read(&task.outputs[*index]),
+                task => task.node.outputs[*index].initial(),
+            },
+            Op::Parameter(state, inner) => self.parameter(*state, inner)?,
+            Op::Context(context) => Value::Object(self.context(*context)),
+            Op::Property(read) => self.property(read)?,
+            Op::EventField(name) => machine.with_event(&self.scope, |event| {
+                let origin = || (*name == ORIGIN).then_some(Value::Object(event?.origin));
+                event?.payload.field(*name).cloned().or_else(origin)
+            })?,
+            Op::Part(whole, part) => arithmetic::part(&self.value(whole)?, *part)?,
+            Op::Admit(inner, ty) => ty.admit(self.value(inner)?)?,
+            Op::Not(_) | Op::And(_) | Op::Or(_) | Op::Compare(..) => Value::Bool(self.test(expr)?),
+            Op::Negate(inner) => arithmetic::negate(&self.value(inner)?, self.mishaps)?,
+            Op::Arithmetic(first, rest) => {
+                rest.iter().try_fold(self.value(first)?, |so_far, (sign, next)| {
+                    arithmetic::apply(*sign, &so_far, &self.value(next)?, self.mishaps)
+                })?
+            }
+            Op::Function(function, arguments) => self.function(*function, arguments)?,
+            Op::HasEvent(tag) => {
+                Value::Bool(machine.find_event(*tag).inspect(|_| self.may_change()).is_some())
+            }
+            Op::IsActive(state) => Value::Bool(machine.is_active(*state)),
+            Op::TimeInState(state) if machine.is_active(*state) => {
+                self.may_change();
+                Value::Float(seconds(machine.now - machine.time(machine.state(*state).entered)))
+            }
+            Op::TimeInState(_) => Value::Float(0.0),
+            Op::Call(call) => self.call(&asset.calls[*call as usize])?,
+        })
+    }
+
+    /// What was read can be otherwise in the next frame, though nothing wakes the tree.
+    #[inline]
+    fn may_change(&self) {
+        self.machine.mark_region(region_flag::WATCHING, true);
+    }
+
+    fn parameter(&self, state: StateId, inner: &Expr) -> Option<Value> {
+        let declaring = self.machine.state(state);
+        let is_being_selected = matches!(self.scope, Scope::Given { fresh, .. }
+            if declaring.region == self.machine.region && declaring.depth() >= fresh);
+        let has_own_event = self.machine.is_active(state) && !is_being_selected;
+        let scope = if has_own_event { Scope::of(state) } else { self.scope };
+        Evaluation { scope, notes: None, ..*self }.value(inner)
+    }
+
+    fn context(&self, context: usize) -> Object {
+        Object(self.machine.word(self.machine.asset.supplies[context].word).get())
+    }
+
+    /// The host's `user`, for a question to the host. None is asked once the tree is to go.
+    fn asking(&self) -> Option<usize> {
+        self.may_change();
+        let is_cut_off = self.machine.tree.is_leaving() && !self.machine.has(flag::MOVING);
+        (!is_cut_off).then(|| self.machine.tree.user().0.expose_provenance())
+    }
+
+    fn property(&self, read: &PropertyRead) -> Option<Value> {
+        let Some(host) = &self.machine.asset.schema.host else { return Some(read.ty.zero()) };
+        let lists = &self.machine.tree.stage().lists;
+ let property = Property { context: read.context, index: read.index, name: &read.name, lists };
+        read.ty.admit(host.property(self.asking()?, self.context(read.context), property)?)
+    }
+
+    #[inline]
+    fn call(&self, call: &Call) -> Option<Value> {
+        if call.arguments.is_empty() {
+            return self.call_with(call, &[]);
+        }
+        let arguments = call.arguments.iter().zip(&call.node.inputs);
+        let arguments = arguments.map(|(expr, port)| port.ty.admit(self.noted(expr)?));
+        self.call_with(call, &arguments.collect::<Option<SmallVec<[Value; 8]>>>()?)
+    }
+
+    #[inline]
+    fn call_with(&self, call: &Call, arguments: &[Value]) -> Option<Value> {
+        self.asking()?;
+        let given = (arguments, &self.scope);
+        let result =
+            self.machine.call_node(call, given, (true, None), |node, it| node.evaluate(it));
+        let result = call.node.result.admit(result.unwrap_or_else(|| call.node.result.zero()))?;
+        Some(match result {
+            // Written so that a NaN scores 0.
+            Value::Float(score) if call.node.kind == NodeKind::Consideration => {
+                Value::Float(if score > 0.0 { score.min(1.0) } else { 0.0 })
+            }
+            _ => result,
+        })
+    }
+
+    fn function(&self, function: Function, arguments: &[Expr]) -> Option<Value> {
+        let mut rest = arguments.iter();
+        let mut next = || self.value(rest.next()?);
+        Some(match function {
+            Function::Distance => {
+                let (from, to) = (self.point(&next()?)?, self.point(&next()?)?);
+                Value::Float(arithmetic::length([0, 1, 2].map(|axis| to[axis] - from[axis])))
+            }
+            Function::Chance => {
+                let probability = next()?.as_float()?;
+                self.may_change();
+                Value::Bool(self.machine.draw(|random| random.unit()) < probability)
+            }
+            Function::Valid => Value::Bool(match next() {
+                None | Some(Value::Object(Object::NONE) | Value::Name(NameId::NONE)) => false,
+                Some(Value::Object(object)) => match &self.machine.asset.schema.host {
+                    Some(host) => host.exists(self.asking()?, object),
+                    None => true,
+                },
+                Some(Value::Targets(targets)) => !targets.is_empty(),
+                Some(_) => true,
+            }),
+            _ => arithmetic::pure(function, arguments.len(), &mut next, self.mishaps)?,
+        })
+    }
+
+    fn point(&self, value: &Value) -> Option<Vec3> {
+        let object = match value {
+            Value::Object(object) => *object,
+            Value::Targets(targets) => match &targets.first()?.kind {
+                TargetKind::Objects(objects) => *objects.first()?,
+                _ => return Some(targets[0].point()),
+            },
+            _ => return value.as_point(),
+        };
+        let host = self.machine.asset.schema.host.as_ref().filter(|_| object != Object::NONE)?;
+        host.position(self.asking()?, object)
+    }
+}

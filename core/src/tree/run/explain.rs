@@ -1,0 +1,287 @@
+//! What a tree tells the trace and the log: what it did, and why not something else.
+//!
+//! Nothing here evaluates a condition, so a traced tree behaves as one that is not.
+
+use std::fmt::{Display, from_fn};
+use std::ops::Range;
+
+use super::Machine;
+use super::evaluate::Notes;
+use super::events::Queued;
+use super::memory::Gate;
+use super::requests::Asked;
+use super::select::Move;
+use crate::base::name::NameId;
+use crate::base::random::scramble;
+use crate::base::time::{Flicks, seconds};
+use crate::stage::{Quoted, Record};
+use crate::task::{Event, Priority};
+use crate::text::Place;
+use crate::tree::asset::{Destination, Role, StateId, TransitionId, Trigger};
+use crate::tree::expression::Expression;
+use crate::value::Value;
+
+impl<'a> Machine<'a> {
+    fn text_of(&self, name: NameId) -> Option<String> {
+        let known = self.asset.text(name).map(ToString::to_string);
+        known.or_else(|| self.tree.pool().common.text(name))
+    }
+
+    pub(super) fn name(&self, name: NameId) -> impl Display {
+        from_fn(move |out| write!(out, "{}", self.show(&Value::Name(name))))
+    }
+
+    pub(super) fn show(&self, value: &Value) -> impl Display {
+        from_fn(move |out| write!(out, "{}", value.display(&|name| self.text_of(name))))
+    }
+
+    /// A JSON object. Bools and numbers stay what they are, and the rest becomes text.
+    fn object<'v, K: Display>(&self, fields: impl Iterator<Item = (K, &'v Value)>) -> String {
+        let field = |(key, value): (K, &Value)| match value {
+            Value::Bool(_) | Value::Int(_) => format!("{}:{}", Quoted(key), self.show(value)),
+            Value::Float(number) if number.is_finite() => format!("{}:{number:?}", Quoted(key)),
+            _ => format!("{}:{}", Quoted(key), Quoted(self.show(value))),
+        };
+        format!("{{{}}}", fields.map(field).collect::<Vec<_>>().join(","))
+    }
+
+    #[inline]
+    pub(super) fn report_state(&self, id: StateId, kind: &str) {
+        if self.tree.is_traced()
+            && self.state(id).role == Role::Written
+            && let Some(mut record) = self.tree.trace(kind)
+        {
+            record.text("state", &self.state(id).path);
+        }
+    }
+
+    /// A record about one of the file's transitions.
+    #[inline]
+    pub(super) fn trace_transition(&self, kind: &str, id: TransitionId) -> Option<Record<'a>> {
+        self.tree.trace(kind).map(|record| self.name_transition(record, id))
+    }
+
+    #[cold]
+    fn name_transition(&self, mut record: Record<'a>, id: TransitionId) -> Record<'a> {
+        let transition = self.asset.transition(id);
+        record.text("state", self.state(transition.owner).label());
+        record.integer("transition", transition.position).text("on", transition.trigger.as_str());
+        record.text("to", &transition.to).text("priority", transition.priority.as_str());
+        record.text("place", &transition.place);
+        record
+    }
+
+    #[inline]
+    pub(super) fn explain_move(&self, id: TransitionId, to: &Move) {
+        if let Some(record) = self.trace_transition("transition", id) {
+            self.name_move(record, to);
+        }
+    }
+
+    /// A move that no transition of the file makes.
+    #[inline]
+    pub(super) fn explain_default_move(&self, on: &str, to: &Move) {
+        if let Some(mut record) = self.tree.trace("transition") {
+            record.text("on", on);
+            self.name_move(record, to);
+        }
+    }
+
+    #[cold]
+    fn name_move(&self, mut record: Record<'a>, to: &Move) {
+        self.leaf().inspect(|&leaf| _ = record.text("from", self.state(leaf).label()));
+        match *to {
+            Move::Enter(route) => record.text("selected", self.state(route.leaf).label()),
+            Move::End(status) | Move::CompleteLink(_, status) => {
+                record.text("status", status.as_str())
+            }
+        };
+    }
+
+    /// A transition was triggered, and is not taken. Always `None`.
+    #[inline]
+    pub(super) fn explain_pass(&self, id: TransitionId, reason: &str) -> Option<Move> {
+        self.trace_transition("passed", id)?.text("reason", reason);
+        None
+    }
+
+    #[inline]
+    pub(super) fn explain_block(&self, id: TransitionId) {
+        self.trace_transition("blocking", id);
+    }
+
+    /// The triggered transitions that rank below the winner, or that a request has beaten.
+    #[inline]
+    pub(super) fn explain_losers(&self, winner: Option<TransitionId>, looks_at_ticks: bool) {
+        if !self.tree.is_traced() {
+            return;
+        }
+        let mut ranked =
+            Priority::ALL.into_iter().rev().flat_map(|priority| self.ranked_at(priority));
+        winner.inspect(|&winner| _ = ranked.find(|(id, _)| *id == winner));
+        for (id, transition) in ranked {
+            let timer = transition.delay.map(|delay| self.time(delay.word));
+            let is_triggered = timer.is_some_and(|due| (1..=self.now).contains(&due))
+                || match transition.trigger {
+                    Trigger::Tick => {
+                        looks_at_ticks
+                            && timer.is_none()
+                            && transition.destination != Destination::Stay
+                    }
+                    Trigger::Event(tag) => self.find_event(tag).is_some(),
+                    Trigger::Delegate(delegate) => self.find_broadcast(delegate, id).is_some(),
+                    _ => false,
+                };
+            if is_triggered && let Some(mut record) = self.trace_transition("lost", id) {
+                match winner.map(|winner| self.asset.transition(winner)) {
+                    Some(winner) => record.text("winner", &winner.place),
+                    None => record.text("winner", "request"),
+                };
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn explain_rejection(&self, id: StateId, reason: &str) {
+        if let Some(mut record) = self.tree.trace("rejected") {
+            record.text("state", self.state(id).label()).text("reason", reason);
+        }
+    }
+
+    #[cold]
+    pub(super) fn explain_condition(
+        &self,
+        gate: Gate,
+        reason: &str,
+        condition: &Expression,
+        culprit: &Range<u32>,
+        notes: &Notes,
+    ) {
+        let notes = notes.iter().enumerate().filter(|(at, (span, _))| {
+            notes[..*at]
+                .iter()
+                .rev()
+                .take(16)
+                .all(|it| condition.text_of(&it.0) != condition.text_of(span))
+        });
+        let values = self.object(notes.map(|(_, (span, value))| (condition.text_of(span), value)));
+        let record = match gate {
+            Gate::Transition(id) => self.trace_transition("passed", id),
+            Gate::Enter(id) => self.tree.trace("rejected").map(|mut record| {
+                record.text("state", self.state(id).label()).text("place", &condition.place);
+                record
+            }),
+        };
+        if let Some(mut record) = record {
+            let text =
+                if culprit.is_empty() { &condition.text } else { condition.text_of(culprit) };
+            record.text("reason", reason).text("condition", text).json("values", values);
+        }
+    }
+
+    pub(super) fn explain_event(&self, event: &Event, keep: Flicks) {
+        if let Some(mut record) = self.tree.trace("event") {
+            let fields = event.payload.iter().map(|field| (self.name(field.name), &field.value));
+            record.text("event", self.name(event.tag.id())).json("payload", self.object(fields));
+            record.integer("origin", event.origin.0).number("keep", seconds(keep));
+        }
+    }
+
+    /// Nobody took it.
+    pub(super) fn explain_lost_event(&self, queued: &Queued) {
+        if let Some(mut record) = self.tree.trace("unhandled") {
+            record.text("event", self.name(queued.event.tag.id()));
+            let leaf = self.in_region(queued.region).leaf();
+            leaf.inspect(|&leaf| _ = record.text("state", self.state(leaf).label()));
+        }
+    }
+
+    pub(super) fn explain_lost_request(&self, asked: &Asked, reason: &str) {
+        if let Some(mut record) = self.tree.trace("passed") {
+            record.text("on", "request").text("priority", asked.priority.as_str());
+            if let Destination::State(to) | Destination::Again(to) | Destination::FirstFrom(to) =
+                asked.to
+            {
+                record.text("to", self.state(to).label());
+            }
+            record.text("reason", reason);
+        }
+    }
+
+    /// Warns once for each cause, detail and place.
+    #[cold]
+    pub(super) fn warn_at(
+        &self,
+        cause: &'static str,
+        detail: u64,
+        place: &Place,
+        message: impl Display,
+    ) {
+        let spot = u64::from(place.line) << 32 | u64::from(place.column);
+        let detail =
+            scramble(self.asset.digest ^ detail) ^ scramble(NameId::of(&place.file).0 ^ spot);
+        self.tree.stage().log.warn(
+            cause,
+            detail,
+            format_args!("{place}: {}: {message}", self.tree),
+        );
+    }
+
+    #[cold]
+    pub(super) fn warn_of_empty_selection(&self) {
+        let root = self.state(self.layout().root);
+        let refusals = root.children.iter().take(8).map(|&id| self.state(id)).map(|child| {
+            from_fn(move |out| match &child.enter_if {
+                Some(condition) => write!(out, "; {} needs {:?}", child.label(), condition.text),
+                None => Ok(()),
+            })
+        });
+        let message = from_fn(|out| {
+            write!(out, "no state can be selected, so the tree fails")?;
+            root.enter_if
+                .iter()
+                .try_for_each(|it| write!(out, "; the root needs {:?}", it.text))?;
+            refusals.clone().try_for_each(|refusal| write!(out, "{refusal}"))?;
+            write!(out, "; a trace shows what rejected each state")
+        });
+        if !self.tree.is_leaving() {
+            self.warn_at("empty selection", 0, &root.place, message);
+        }
+    }
+
+    #[cold]
+    pub(super) fn warn_of_endless_selection(&self) {
+        let message = "a selection was given up: its \"transitions\" states lead back too often";
+        self.warn_at("endless selection", 0, &self.state(self.layout().root).place, message);
+    }
+
+    /// `next` is the completion that is left unhandled.
+    #[cold]
+    pub(super) fn warn_of_too_many_moves(
+        &self,
+        moves: u32,
+        completed: &[StateId],
+        next: Option<StateId>,
+    ) {
+        let start = completed.iter().rposition(|id| Some(*id) == next);
+        let cycle = start.map_or(&[][..], |start| &completed[start..]);
+        // Wherever a tick joins the cycle, it is one cause.
+        let Some(first) = cycle.iter().min() else {
+            let message =
+                format_args!("the tick ended after {moves} moves; the rest waits for the next");
+            return self.warn_at(
+                "too many moves",
+                0,
+                &self.state(self.layout().root).place,
+                message,
+            );
+        };
+        let message = from_fn(|out| {
+            write!(out, "the tick ended after {moves} moves, in a cycle of completions: ")?;
+            let mut round = cycle.iter().cycle().skip_while(|id| *id != first).take(cycle.len());
+            round.try_for_each(|&id| write!(out, "{} -> ", self.state(id).label()))?;
+            write!(out, "{}", self.state(*first).label())
+        });
+        self.warn_at("cycle of completions", u64::from(*first), &self.state(*first).place, message);
+    }
+}

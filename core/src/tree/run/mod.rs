@@ -1,0 +1,294 @@
+//! A running tree. Start with `tick`, which reads like the manual.
+//!
+//! All that changes is in one block of words, laid out by the asset, so a snapshot is a copy. What
+//! has no fixed size, such as events, is in an `Extra` that most instances never need.
+
+mod builtin;
+mod calls;
+mod completion;
+mod crowd;
+mod evaluate;
+mod events;
+mod explain;
+mod inspect;
+mod memory;
+mod moves;
+mod owner;
+mod reads;
+mod requests;
+mod rounds;
+mod schedule;
+mod select;
+mod tasks;
+mod tick;
+mod timers;
+mod transplant;
+
+pub use crowd::StateChange;
+pub use schedule::NextTick;
+
+use std::cell::{Cell, RefCell};
+
+use super::asset::{HEADER_WORDS, Region, RegionId, Slot, State, StateId, TreeAsset, Word};
+use crate::base::random::Random;
+use crate::base::time::Flicks;
+use crate::stage::Instance;
+use crate::task::{Status, Transition};
+use crate::value::Value;
+use memory::{Extra, Memory};
+
+#[derive(Default)]
+pub struct Tree {
+    /// Borrowed while callbacks run, and replaced only when none does.
+    memory: RefCell<Memory>,
+}
+
+const _: () = assert!(size_of::<Tree>() <= 32, "a tree and its head fill one cache line");
+
+/// What a host chooses when it creates trees. Those created together share it.
+pub struct Setup {
+    /// The most moves in one tick.
+    pub max_moves: u32,
+    /// The most events, and the most requests, that may wait.
+    pub max_events: u32,
+    pub hooks: Hooks,
+}
+
+impl Setup {
+    pub const MOVES: u32 = 8;
+    pub const EVENTS: u32 = 64;
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self { max_moves: Self::MOVES, max_events: Self::EVENTS, hooks: Hooks::default() }
+    }
+}
+
+type Hook<F> = Option<Box<F>>;
+
+/// The host's callbacks. Each may call anything.
+#[derive(Default)]
+#[allow(clippy::type_complexity)]
+pub struct Hooks {
+    pub status_changed: Hook<dyn Fn(Instance<'_, Tree>, Status)>,
+    pub before_transition: Hook<dyn Fn(Instance<'_, Tree>, &Transition<'_>)>,
+    /// When it next needs a tick. Called at the end of the outermost call that changed that.
+    pub schedule: Hook<dyn Fn(Instance<'_, Tree>, NextTick)>,
+    pub overrides_set: Hook<dyn Fn(Instance<'_, Tree>)>,
+    /// What descriptions call the instance.
+    pub describe: Hook<dyn Fn(Instance<'_, Tree>) -> String>,
+}
+
+/// The header of an instance's words.
+const FLAGS: Word = 0;
+/// When it next needs a tick.
+const DUE: Word = 1;
+const RANDOM: Word = 2;
+const SEED: Word = 3;
+const _: () = assert!(SEED + 1 == HEADER_WORDS);
+
+/// In [`FLAGS`], above the tree's status.
+mod flag {
+    pub const STATUS: u64 = 7;
+    /// It needs the next update.
+    pub const WOKEN: u64 = 1 << 3;
+    pub const EVERY_FRAME: u64 = 1 << 4;
+    /// When it needs a tick must be worked out again.
+    pub const REPLAN: u64 = 1 << 5;
+    /// From the beginning of a tick to its end, also between its halves.
+    pub const TICKING: u64 = 1 << 6;
+    /// The tasks of this tick are done.
+    pub const SECOND_HALF: u64 = 1 << 7;
+    /// States are being exited or entered, so an event is for the next tick.
+    pub const MOVING: u64 = 1 << 8;
+    /// There are events or requests.
+    pub const MAIL: u64 = 1 << 9;
+    /// Its `Extra` may hold something. Saves a look at the cold fields.
+    pub const EXTRA: u64 = 1 << 10;
+    pub const SETUP: u64 = 1 << 11;
+    /// A callback has asked for a start, which the next update makes.
+    pub const STARTS: u64 = 1 << 12;
+    /// Its overrides have changed, which the next update applies.
+    pub const RESHAPES: u64 = 1 << 13;
+    /// The first half of a split tick found nothing to do.
+    pub const SKIPPED: u64 = 1 << 14;
+    /// The host's scheduler is about to be told.
+    pub const ANNOUNCED: u64 = 1 << 15;
+}
+
+/// In a region's first word, above its leaf.
+mod region_flag {
+    /// A state may have completed.
+    pub const COMPLETING: u64 = 1 << 32;
+    /// Its `tick` transitions could turn out otherwise though nothing wakes the tree.
+    pub const WATCHING: u64 = 1 << 33;
+    /// It has had its turn in this tick.
+    pub const SPENT: u64 = 1 << 34;
+}
+
+/// One region of one instance, at one moment.
+#[derive(Clone, Copy)]
+struct Machine<'a> {
+    tree: Instance<'a, Tree>,
+    asset: &'a TreeAsset,
+    words: &'a [Cell<u64>],
+    now: Flicks,
+    region: RegionId,
+    /// The region's first word.
+    head: &'a Cell<u64>,
+}
+
+impl Instance<'_, Tree> {
+    /// Work that may run callbacks belongs inside [`Instance::run`] too.
+    #[inline(always)]
+    fn machine<R>(self, work: impl FnOnce(&Machine<'_>) -> R) -> R {
+        let memory = self.memory.borrow();
+        let (asset, words) = (&**memory.asset(), memory.words());
+        let head = &words[HEADER_WORDS as usize];
+        work(&Machine { tree: self, asset, words, now: self.clock(), region: 0, head })
+    }
+}
+
+impl<'a> Machine<'a> {
+    fn in_region(&self, region: RegionId) -> Self {
+        Self { region, head: self.word(self.asset.regions[region as usize].word), ..*self }
+    }
+
+    fn running_regions(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let this = *self;
+        let all = (0..self.asset.regions.len() as RegionId).map(move |id| this.in_region(id));
+        all.filter(|region| region.leaf().is_some())
+    }
+
+    #[inline]
+    fn layout(&self) -> &'a Region {
+        &self.asset.regions[self.region as usize]
+    }
+
+    #[inline(always)]
+    fn word(&self, at: Word) -> &'a Cell<u64> {
+        &self.words[at as usize]
+    }
+
+    #[inline(always)]
+    fn time(&self, at: Word) -> Flicks {
+        self.word(at).get() as Flicks
+    }
+
+    #[inline(always)]
+    fn set_time(&self, at: Word, time: Flicks) {
+        self.word(at).set(time as u64);
+    }
+
+    #[inline(always)]
+    fn has(&self, flags: u64) -> bool {
+        self.word(FLAGS).get() & flags != 0
+    }
+
+    #[inline(always)]
+    fn raise(&self, flags: u64) {
+        self.word(FLAGS).update(|word| word | flags);
+    }
+
+    #[inline(always)]
+    fn lower(&self, flags: u64) {
+        self.word(FLAGS).update(|word| word & !flags);
+    }
+
+    #[inline(always)]
+    fn region_has(&self, flags: u64) -> bool {
+        self.head.get() & flags != 0
+    }
+
+    #[inline(always)]
+    fn mark_region(&self, flags: u64, on: bool) {
+        self.head.update(|word| if on { word | flags } else { word & !flags });
+    }
+
+    fn status(&self) -> Status {
+        Status::ALL[(self.word(FLAGS).get() & flag::STATUS) as usize]
+    }
+
+    #[inline(always)]
+    fn leaf(&self) -> Option<StateId> {
+        (self.head.get() as u32).checked_sub(1)
+    }
+
+    #[inline]
+    fn set_leaf(&self, leaf: Option<StateId>) {
+        self.head.update(|word| word >> 32 << 32 | leaf.map_or(0, |leaf| u64::from(leaf) + 1));
+    }
+
+    #[inline(always)]
+    fn state(&self, id: StateId) -> &'a State {
+        self.asset.state(id)
+    }
+
+    /// The active states of the region, root first.
+    #[inline]
+    fn path(&self) -> &'a [StateId] {
+        self.leaf().map_or(&[], |leaf| &self.state(leaf).lineage)
+    }
+
+    /// Of a state in any region.
+    #[inline]
+    fn is_active(&self, id: StateId) -> bool {
+        let state = self.state(id);
+        let leaf = if state.region == self.region {
+            self.leaf()
+        } else {
+            self.in_region(state.region).leaf()
+        };
+        leaf.is_some_and(|leaf| (id..state.end).contains(&leaf))
+    }
+
+    #[inline]
+    fn read(&self, slot: &Slot) -> Value {
+        match slot.ty.words() {
+            Some(_) => slot.ty.unpack(&self.words[slot.at as usize..]),
+            None => self.extra().borrow().boxed[slot.at as usize].clone(),
+        }
+    }
+
+    /// `value` has the slot's type.
+    #[inline]
+    fn write(&self, slot: &Slot, value: Value) {
+        match slot.ty.words() {
+            Some(_) => value.pack(&self.words[slot.at as usize..]),
+            None => self.extra().borrow_mut().boxed[slot.at as usize] = value,
+        }
+    }
+
+    /// No borrow of it may live across a callback.
+    fn extra(&self) -> &'a RefCell<Extra> {
+        self.raise(flag::EXTRA);
+        self.tree.cold().extra.get_or_init(Box::default)
+    }
+
+    #[inline]
+    fn extra_if_any(&self) -> Option<&'a RefCell<Extra>> {
+        self.has(flag::EXTRA).then(|| self.extra())
+    }
+
+    #[inline]
+    fn setup(&self) -> Option<std::rc::Rc<Setup>> {
+        self.has(flag::SETUP).then(|| self.tree.cold().setup.get()).flatten()
+    }
+
+    fn draw<T>(&self, draw: impl FnOnce(&mut Random) -> T) -> T {
+        let mut random = Random(self.word(RANDOM).get());
+        let drawn = draw(&mut random);
+        self.word(RANDOM).set(random.0);
+        drawn
+    }
+
+    /// `length`, give or take up to `variance`, and never below 0.
+    fn vary(&self, length: Flicks, variance: Flicks) -> Flicks {
+        if variance == 0 {
+            return length;
+        }
+        let offset = self.draw(|random| random.below(2 * variance as u64 + 1)) as Flicks - variance;
+        (length + offset).clamp(0, crate::base::time::LATEST)
+    }
+}

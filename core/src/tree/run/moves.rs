@@ -1,0 +1,227 @@
+//! Applying a transition: exits leaf to root, then enters root to leaf.
+
+use super::evaluate::Scope;
+use super::select::{Move, Route};
+use super::{Machine, flag, region_flag};
+use crate::task::{Context, Event, Node, Priority, Run, Status, Transition};
+use crate::tree::asset::{Action, CallId, Role, StateId, TreeAsset};
+
+/// Why states are exited and entered.
+#[derive(Clone, Copy, Default)]
+pub struct Cause<'a> {
+    pub source: Option<StateId>,
+    pub target: Option<StateId>,
+    pub priority: Priority,
+    pub event: Option<&'a Event>,
+    /// How many states the old and the new path have in common.
+    pub shared: usize,
+}
+
+impl<'a> Cause<'a> {
+    pub(super) fn ending(machine: &Machine) -> Self {
+        Self { source: machine.leaf(), ..Self::default() }
+    }
+
+    /// As a node of the state at `depth` is told it.
+    pub fn describe(&self, asset: &'a TreeAsset, depth: usize) -> Transition<'a> {
+        let [source, target] = [self.source, self.target].map(|id| Some(&asset.state(id?).path));
+        let (priority, event) = (self.priority, self.event);
+        Transition { source, target, priority, event, reselected: depth < self.shared }
+    }
+}
+
+impl Machine<'_> {
+    /// `completed` is the status of the completion that causes the move, if one does.
+    pub(super) fn make_move(&self, to: &Move, mut cause: Cause, completed: Option<Status>) {
+        cause.source = self.leaf();
+        if let Move::Enter(route) = to {
+            cause.target = Some(route.target);
+        }
+        if let Some(setup) = self.setup()
+            && let Some(before_transition) = &setup.hooks.before_transition
+        {
+            before_transition(self.tree, &cause.describe(self.asset, 0));
+        }
+        if let Some(status) = completed.filter(|_| !matches!(to, Move::CompleteLink(..))) {
+            self.while_moving(|| self.tell_of_completion(status));
+        }
+        match *to {
+            _ if self.tree.is_leaving() => {}
+            Move::Enter(ref route) => self.follow(route, cause),
+            Move::End(status) => self.end(status, &cause),
+            Move::CompleteLink(link, status) => {
+                self.complete(link, status);
+                self.mark_region(region_flag::COMPLETING, true);
+            }
+        }
+        self.raise(flag::REPLAN);
+    }
+
+    /// How many of the active states a route leaves untouched, and how many it shares.
+    #[inline]
+    pub(super) fn overlap(&self, route: &Route) -> (usize, usize) {
+        let pairs = self.path().iter().zip(&self.state(route.leaf).lineage);
+        let shared = pairs.take_while(|(old, new)| old == new).count();
+        (shared.min(route.restart), shared)
+    }
+
+    pub(super) fn follow(&self, route: &Route, mut cause: Cause) {
+        let (before, new) = (self.leaf(), &self.state(route.leaf).lineage);
+        let kept;
+        (kept, cause.shared) = self.overlap(route);
+        self.while_moving(|| {
+            self.exit_down_to(kept, &cause);
+            let mut required = None;
+            for (depth, &id) in new.iter().enumerate().skip(kept) {
+                if self.tree.is_leaving() {
+                    return self.exit_lingering_tasks(&new[depth..cause.shared.max(depth)], &cause);
+                }
+                if let Some(tag) = self.state(id).required_event {
+                    let heard = required.as_ref().or(cause.event);
+                    required = self.take_required_event(id, tag, heard).or(required);
+                }
+                self.enter_state(id, &cause, required.as_ref().or(cause.event));
+            }
+        });
+        self.note_change(before, self.leaf());
+        self.mark_region(region_flag::WATCHING, true);
+        if self.asset.regions.len() > 1 && self.has(flag::TICKING) {
+            // The others may be watching which states are active here.
+            self.wake();
+        }
+    }
+
+    #[inline]
+    pub(super) fn while_moving(&self, work: impl FnOnce()) {
+        let was_moving = self.has(flag::MOVING);
+        self.raise(flag::MOVING);
+        work();
+        if !was_moving {
+            self.lower(flag::MOVING);
+        }
+    }
+
+    /// Exits states until `depth` of them are left.
+    pub(super) fn exit_down_to(&self, depth: usize, cause: &Cause) {
+        self.path().iter().skip(depth).rev().for_each(|&id| self.exit_state(id, cause));
+    }
+
+    pub(super) fn enter_state(&self, id: StateId, cause: &Cause, event: Option<&Event>) {
+        let state = self.state(id);
+        let is_reselected = state.depth() < cause.shared;
+        self.set_leaf(Some(id));
+        self.set_time(state.entered, self.now);
+        state.completion.inspect(|&at| self.word(at).set(0));
+        if state.along.has_delays {
+            let delays = state.transitions.clone().filter_map(|at| self.asset.transition(at).delay);
+            delays.for_each(|delay| self.word(delay.word).set(0));
+        }
+        if let Some(history) = state.parent.and_then(|parent| self.state(parent).history) {
+            self.word(history).set(u64::from(id) + 1);
+        }
+        for task in state.tasks.clone().map(|id| self.asset.task(id)) {
+            if task.flags.reenters || !is_reselected {
+                self.word(task.word).set(Run::NONE.0);
+                self.clear_outputs(task);
+            } else if task.flags.counts_for_completion && self.run_of(task) != Run::NONE {
+                // The state begins anew, so what completed it before must not do so again.
+                self.word(task.word).set(self.run_of(task).with(Status::Running).0);
+            }
+        }
+        if let Some(event) = event {
+            self.remember(id, None, event.clone());
+        }
+        self.report_state(id, "enter");
+        if state.face == id {
+            self.tree.join_members(state.path.id().0);
+        }
+        if !state.caching.is_empty() {
+            self.enter_conditions(id, cause);
+        }
+        for id in state.tasks.clone() {
+            let task = self.asset.task(id);
+            if task.enabled && self.run_of(task) == Run::NONE && !self.tree.is_leaving() {
+                self.enter_task(id, task, cause);
+            }
+        }
+    }
+
+    fn exit_state(&self, id: StateId, cause: &Cause) {
+        let state = self.state(id);
+        if self.has(flag::MAIL) {
+            self.drop_requests_of(id);
+        }
+        for id in state.tasks.clone().rev() {
+            let task = self.asset.task(id);
+            if task.flags.reenters || state.depth() >= cause.shared {
+                self.exit_task(id, task, cause);
+            }
+        }
+        if !state.caching.is_empty() {
+            for &call in state.caching[..self.word(state.cached).get() as usize].iter().rev() {
+                self.call_caching(call, Some(cause), |node, context| node.exit(context));
+            }
+        }
+        if let Some(cooldown) = state.cooldown {
+            self.set_time(cooldown.word, self.now.saturating_add(cooldown.length));
+        }
+        if let Some(extra) = self.extra_if_any() {
+            extra.borrow_mut().remembered.retain(|remembered| remembered.state != id);
+        }
+        if state.is_final {
+            // Completions above it were not looked at.
+            self.mark_region(region_flag::COMPLETING, true);
+        }
+        if state.face == id {
+            self.tree.quit_members(state.path.id().0);
+        }
+        self.set_leaf(state.parent);
+        self.report_state(id, "exit");
+    }
+
+    /// Tasks that were to outlast a reselection are owed their exit if a stop cuts it short.
+    #[cold]
+    fn exit_lingering_tasks(&self, states: &[StateId], cause: &Cause) {
+        let cause = Cause { shared: 0, ..*cause };
+        for id in states.iter().rev().flat_map(|&state| self.state(state).tasks.clone().rev()) {
+            self.exit_task(id, self.asset.task(id), &cause);
+        }
+    }
+
+    fn enter_conditions(&self, id: StateId, cause: &Cause) {
+        let state = self.state(id);
+        self.word(state.cached).set(0);
+        for &call in state.caching.iter().take_while(|_| !self.tree.is_leaving()) {
+            self.word(state.cached).update(|count| count + 1);
+            self.call_caching(call, Some(cause), |node, context| _ = node.enter(context));
+        }
+    }
+
+    /// The state-completed callbacks, leaf to root.
+    fn tell_of_completion(&self, status: Status) {
+        let states = self.path().iter().rev().map(|&id| self.state(id));
+        for state in states.filter(|state| state.role != Role::Globals) {
+            for id in state.tasks.clone().rev() {
+                let task = self.asset.task(id);
+                if matches!(task.action, Action::Call) && task.enabled && !self.tree.is_leaving() {
+                    self.call_task(id, task, None, |node, it| node.state_completed(it, status));
+                }
+            }
+            for &call in state.caching.iter().rev().take_while(|_| !self.tree.is_leaving()) {
+                self.call_caching(call, None, |node, it| node.state_completed(it, status));
+            }
+        }
+    }
+
+    fn call_caching(
+        &self,
+        call: CallId,
+        cause: Option<&Cause>,
+        callback: impl FnOnce(&dyn Node, &Context<'_>),
+    ) {
+        let call = &self.asset.calls[call as usize];
+        let scope = Scope::of(call.state);
+        let arguments = self.arguments_or_defaults(call, scope);
+        self.call_node(call, (&arguments, &scope), (false, cause), callback);
+    }
+}

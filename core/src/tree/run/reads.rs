@@ -1,0 +1,119 @@
+//! Reading a tree. A sleeper reads as it would awake.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use super::{Machine, Tree};
+use crate::base::error::Result;
+use crate::base::name::{Name, NameId};
+use crate::base::time::{Flicks, seconds};
+use crate::stage::{Instance, Kind, Link};
+use crate::task::{Context, Status};
+use crate::tree::asset::{Action, Role, StateId, TreeAsset};
+use crate::value::Value;
+
+impl Instance<'_, Tree> {
+    /// With its overrides in place.
+    pub fn asset(self) -> Arc<TreeAsset> {
+        self.memory.borrow().asset().clone()
+    }
+
+    pub fn status(self) -> Status {
+        self.machine(|it| it.status())
+    }
+
+    pub fn is_active(self, path: &str) -> Result<bool> {
+        self.machine(|it| Ok(it.is_active(it.asset.state_called(path)?)))
+    }
+
+    /// The path of its deepest active state, leaving parallel trees aside. `read` runs no callback.
+    pub fn with_leaf<R>(self, read: impl FnOnce(Option<&Name>) -> R) -> R {
+        self.machine(|it| read(it.leaf().map(|leaf| &it.state(leaf).path)))
+    }
+
+    /// 0 for a state that is not active.
+    pub fn time_in_state(self, path: &str) -> Result<Flicks> {
+        self.machine(|it| Ok(it.time_in(it.asset.state_called(path)?)))
+    }
+
+    pub fn variable(self, is_parameter: bool, name: &str) -> Result<Value> {
+        self.machine(|it| {
+            Ok(it.read(&it.asset.variable(it.asset.variable_called(is_parameter, name)?).slot))
+        })
+    }
+
+    /// The instance of another part that was attached under this name.
+    pub fn attached(self, kind: Kind, name: NameId) -> Option<Link> {
+        self.find_attached(|it| (it.0, it.1) == (kind, name))
+    }
+
+    pub fn is_attached_to(self, kind: Kind, link: Link) -> bool {
+        self.find_attached(|it| (it.0, it.2) == (kind, link)).is_some()
+    }
+
+    fn find_attached(self, is_wanted: impl Fn(&&(Kind, NameId, Link)) -> bool) -> Option<Link> {
+        self.cold().extra.get()?.borrow().attached.iter().find(is_wanted).map(|it| it.2)
+    }
+
+    /// Lines for a debugger: its status, active states with their nodes, and variables.
+    pub fn describe(self) -> String {
+        self.run(|| {
+            let setup = self.cold().setup.get();
+            let name =
+                setup.as_ref().and_then(|it| it.hooks.describe.as_ref()).map(|hook| hook(self));
+            let mut text =
+                format!("{}: {}\n", name.unwrap_or(self.to_string()), self.status().as_str());
+            self.machine(|it| {
+                it.running_regions().for_each(|region| region.describe_path(&mut text));
+                for variable in &it.asset.variables {
+                    let kind = if variable.is_parameter { "params" } else { "vars" };
+                    let value = it.read(&variable.slot);
+                    _ = writeln!(text, "{kind}.{} = {}", variable.name, it.show(&value));
+                }
+            });
+            text
+        })
+    }
+}
+
+impl Machine<'_> {
+    fn time_in(&self, id: StateId) -> Flicks {
+        if self.is_active(id) { self.now - self.time(self.state(id).entered) } else { 0 }
+    }
+
+    fn describe_path(&self, text: &mut String) {
+        for &id in self.path() {
+            let state = self.state(id);
+            if state.role == Role::Written {
+                _ = writeln!(text, "{} for {} s", state.path, seconds(self.time_in(id)));
+            }
+            for id in state.tasks.clone().take_while(|_| !self.tree.is_leaving()) {
+                let task = self.asset.task(id);
+                let status = self.run_of(task).status();
+                let detail = match task.action {
+                    _ if status == Status::Unset => continue,
+                    Action::Call => self.call_task(id, task, None, |node, context| {
+                        node.describe(&Context { read_only: true, ..*context })
+                    }),
+                    Action::Wait if status == Status::Running => Some(format!(
+                        "{} s left",
+                        seconds((self.time(task.word + 1) - self.now).max(0))
+                    )),
+                    _ => None,
+                };
+                let detail = detail.map(|detail| format!(", {detail}")).unwrap_or_default();
+                _ = writeln!(text, "  {}: {}{detail}", task.name, status.as_str());
+            }
+            let calls = self.asset.calls.iter().filter(|call| call.state == id);
+            for call in calls.take_while(|_| !self.tree.is_leaving()) {
+                // Its arguments are left at their defaults: evaluating them could draw a number.
+                let given = (&[][..], &super::evaluate::Scope::of(id));
+                if let Some(detail) =
+                    self.call_node(call, given, (true, None), |node, it| node.describe(it))
+                {
+                    _ = writeln!(text, "  {}: {detail}", call.node.name);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! The second half of a tick: rounds of transitions, until there is nothing to do.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::evaluate::Scope;
+use super::memory::Gate;
+use super::moves::Cause;
+use super::select::Move;
+use super::{Machine, Setup, flag, region_flag};
+use crate::task::{Event, Priority};
+use crate::tree::asset::{Destination, StateId, Transition, TransitionId, Trigger};
+
+/// What the rounds of one tick have done so far.
+pub struct Rounds {
+    moves: u32,
+    /// The priority of the last move. Nothing below it is a candidate.
+    floor: Priority,
+    pub oldest_taken: Option<usize>,
+    /// The states whose completions made the last moves.
+    pub completed: SmallVec<[StateId; 16]>,
+}
+
+/// What a round did.
+#[derive(PartialEq, Eq)]
+pub enum Step {
+    Nothing,
+    Stayed,
+    Moved,
+}
+
+struct Candidate {
+    transition: TransitionId,
+    /// The queued event or broadcast that triggers it.
+    queued: Option<usize>,
+    /// `None` if it only takes its event, or starts its timer.
+    to: Option<Move>,
+}
+
+/// A `tick` transition whose target is active, with the depths of its owner and of that target.
+type Ground = (usize, usize);
+
+impl<'a> Machine<'a> {
+    #[inline(always)]
+    pub(super) fn take_transitions(&self) {
+        let Some(along) = self.leaf().map(|leaf| &self.state(leaf).along) else { return };
+        if along.has_transition_tasks {
+            self.trigger_transitions();
+        }
+        if along.watch_pace.is_some()
+            || self.has(flag::MAIL | flag::REPLAN)
+            || self.region_has(region_flag::COMPLETING)
+        {
+            self.run_rounds();
+        }
+    }
+
+    #[inline(never)]
+    fn run_rounds(&self) {
+        let was_watching = self.region_has(region_flag::WATCHING);
+        self.mark_region(region_flag::WATCHING, false);
+        let mut rounds = Rounds {
+            moves: 0,
+            floor: Priority::Low,
+            oldest_taken: None,
+            completed: SmallVec::new(),
+        };
+        self.test_holds();
+        while !self.tree.is_leaving() && !self.end_with_global_tasks() {
+            match self.round(&mut rounds) {
+                Step::Nothing => break,
+                Step::Stayed => {}
+                Step::Moved => {
+                    rounds.moves += 1;
+                    if rounds.moves >= self.setup().map_or(Setup::MOVES, |setup| setup.max_moves) {
+                        self.cut_short(&mut rounds);
+                        break;
+                    }
+                    self.test_holds();
+                }
+            }
+        }
+        if was_watching != self.region_has(region_flag::WATCHING) {
+            self.raise(flag::REPLAN);
+        }
+    }
+
+    #[inline(always)]
+    fn round(&self, rounds: &mut Rounds) -> Step {
+        let (mut best, blocker) = self.best_without_an_event(rounds);
+        if self.has(flag::MAIL) {
+            let least = |best: &Option<Candidate>| {
+                best.as_ref()
+                    .map_or(rounds.floor, |it| self.asset.transition(it.transition).priority)
+            };
+            best = match (self.best_for_an_event(least(&best), blocker), best) {
+                (Some(event), Some(other))
+                    if self.rank(other.transition) >= self.rank(event.transition) =>
+                {
+                    Some(other)
+                }
+                (event, other) => event.or(other),
+            };
+            if let Some((priority, to)) = self.take_request(least(&best)) {
+                self.explain_losers(None, rounds.moves == 0);
+                rounds.floor = priority;
+                rounds.completed.clear();
+                self.make_move(&to, Cause { priority, ..Cause::default() }, None);
+                return Step::Moved;
+            }
+        }
+        match best {
+            _ if self.tree.is_leaving() => Step::Nothing,
+            Some(winner) => self.take(winner, rounds),
+            None if self.region_has(region_flag::COMPLETING) => self.handle_completion(rounds),
+            None => Step::Nothing,
+        }
+    }
+
+    /// Higher priority first, then the leaf before the root, then file order. Greater is better.
+    fn rank(&self, id: TransitionId) -> (Priority, StateId, Reverse<TransitionId>) {
+        let transition = self.asset.transition(id);
+        (transition.priority, transition.owner, Reverse(id))
+    }
+
+    /// The transitions of the active states that have this priority, by rank.
+    #[inline(always)]
+    pub(super) fn ranked_at(
+        &self,
+        priority: Priority,
+    ) -> impl Iterator<Item = (TransitionId, &'a Transition)> + use<'a> {
+        let asset = self.asset;
+        let along = self.leaf().map(|leaf| &asset.state(leaf).along);
+        let first =
+            along.filter(|it| it.priorities & 1 << priority as u8 != 0).and_then(|it| it.watcher);
+        std::iter::successors(first, |&id| asset.state(asset.state(id).parent?).along.watcher)
+            .flat_map(|id| asset.state(id).transitions.clone())
+            .map(|id| (id, asset.transition(id)))
+            .filter(move |(_, transition)| transition.priority == priority)
+    }
+
+    /// The best of the expired delays and the `tick` and delegate transitions, and the `@none` that
+    /// blocks all below it. On the way, starts and drops timers.
+    #[inline(always)]
+    fn best_without_an_event(&self, rounds: &Rounds) -> (Option<Candidate>, Option<TransitionId>) {
+        let (mut best, mut grounds) = (None, SmallVec::<[Ground; 4]>::new());
+        let mut priorities = self.leaf().map_or(0, |leaf| self.state(leaf).along.priorities);
+        priorities &= u8::MAX << rounds.floor as u8;
+        while let Some(highest) = priorities.checked_ilog2() {
+            priorities ^= 1 << highest;
+            for (id, transition) in self.ranked_at(Priority::ALL[highest as usize]) {
+                let scope = Scope::of(transition.owner);
+                let mut to = transition.delay.and_then(|delay| self.expired(id, delay));
+                let (mut queued, stays) = (None, transition.destination == Destination::Stay);
+                match transition.trigger {
+                    Trigger::Tick if stays && self.condition_holds(id, scope) => {
+                        self.explain_block(id);
+                        return (best, Some(id));
+                    }
+                    Trigger::Tick if stays || rounds.moves > 0 => {}
+                    Trigger::Tick if transition.delay.is_some() => self.watch_for_delay(id, scope),
+                    Trigger::Tick if best.is_none() && self.condition_holds(id, scope) => {
+                        to = self.tick_move(id, &mut grounds);
+                    }
+                    Trigger::Delegate(delegate) if best.is_none() && to.is_none() => {
+                        let heard = self.find_broadcast(delegate, id);
+                        if let Some(found) = heard.and_then(|at| self.triggered(id, at, None)) {
+                            (queued, to) = (found.queued, found.to);
+                        }
+                    }
+                    _ => {}
+                }
+                if best.is_none() && (to.is_some() || queued.is_some()) {
+                    best = Some(Candidate { transition: id, queued, to });
+                }
+            }
+        }
+        (best, None)
+    }
+
+    /// An undelayed `tick` transition whose condition holds. It does not restart its target: it
+    /// holds its ground against those of lower rank.
+    #[inline(never)]
+    fn tick_move(&self, id: TransitionId, grounds: &mut SmallVec<[Ground; 4]>) -> Option<Move> {
+        let transition = self.asset.transition(id);
+        let to = self.select_for(id, None)?;
+        if let Some(aim) = self.active_aim(transition, &to) {
+            grounds.push((self.state(transition.owner).depth(), self.state(aim).depth()));
+            return self.explain_pass(id, "its target is active already");
+        }
+        let kept = self.kept_by(&to);
+        if grounds.iter().any(|&(owner, target)| owner < kept && kept <= target) {
+            return self.explain_pass(id, "a transition of higher rank holds its ground");
+        }
+        self.unless_final(id, to)
+    }
+
+    /// The active state that a `tick` transition would only restart.
+    pub(super) fn active_aim(&self, transition: &Transition, to: &Move) -> Option<StateId> {
+        let Move::Enter(route) = to else { return None };
+        let does_not_restart = transition.trigger == Trigger::Tick && !transition.reenters;
+        Some(self.aim_of(route)).filter(|&aim| does_not_restart && self.is_active(aim))
+    }
+
+    /// Of the highest priority from `least` up that has any: for the oldest event, the best rank.
+    #[inline(never)]
+    fn best_for_an_event(
+        &self,
+        least: Priority,
+        blocker: Option<TransitionId>,
+    ) -> Option<Candidate> {
+        let is_free = |id| blocker.is_none_or(|blocker| self.rank(id) > self.rank(blocker));
+        for priority in Priority::ALL.into_iter().rev().take_while(|priority| *priority >= least) {
+            for at in 0..self.queue_length() {
+                for (id, transition) in self.ranked_at(priority).take_while(|(id, _)| is_free(*id))
+                {
+                    if let Trigger::Event(tag) = transition.trigger
+                        && let Some(event) = self.event_for(id, tag, at)
+                        && let Some(candidate) = self.triggered(id, at, Some(&event))
+                    {
+                        return Some(candidate);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    /// A transition whose event or broadcast is at `at` in the queue, if it is a candidate.
+    fn triggered(&self, id: TransitionId, at: usize, event: Option<&Event>) -> Option<Candidate> {
+        let transition = self.asset.transition(id);
+        let scope = event.map_or(Scope::of(transition.owner), Scope::with);
+        self.condition_holds(id, scope).then_some(())?;
+        let moves = transition.delay.is_none() && transition.destination != Destination::Stay;
+        let to =
+            if moves { Some(self.unless_final(id, self.select_for(id, event)?)?) } else { None };
+        Some(Candidate { transition: id, queued: Some(at), to })
+    }
+
+    #[inline(never)]
+    fn take(&self, winner: Candidate, rounds: &mut Rounds) -> Step {
+        let (id, transition) = (winner.transition, self.asset.transition(winner.transition));
+        self.explain_losers(Some(id), rounds.moves == 0);
+        let mut event = winner.queued.and_then(|at| self.take_queued(at, id));
+        if event.is_some() {
+            rounds.oldest_taken = rounds.oldest_taken.into_iter().chain(winner.queued).min();
+        }
+        let Some(to) = winner.to else {
+            transition.delay.inspect(|delay| self.start_timer(id, *delay, event, None));
+            return Step::Stayed;
+        };
+        let mut completed = None;
+        if let Some(delay) = transition.delay {
+            (event, completed) = self.stop_timer(id, delay, false);
+        }
+        self.explain_move(id, &to);
+        rounds.floor = transition.priority;
+        rounds.completed.clear();
+        let cause =
+            Cause { priority: transition.priority, event: event.as_ref(), ..Cause::default() };
+        self.make_move(&to, cause, completed);
+        Step::Moved
+    }
+
+    #[inline(always)]
+    pub(super) fn condition_holds(&self, id: TransitionId, scope: Scope) -> bool {
+        let condition = self.asset.transition(id).condition.as_ref();
+        condition.is_none_or(|condition| self.holds(condition, scope, Gate::Transition(id)))
+    }
+
+    pub(super) fn select_for(&self, id: TransitionId, event: Option<&Event>) -> Option<Move> {
+        let to = self.select(self.asset.transition(id).destination, event);
+        to.or_else(|| self.explain_pass(id, "its target cannot be selected"))
+    }
+
+    pub(super) fn unless_final(&self, id: TransitionId, to: Move) -> Option<Move> {
+        if self.is_held_by_final(self.asset.transition(id).owner, &to) {
+            return self.explain_pass(id, "it would leave a final state");
+        }
+        Some(to)
+    }
+
+    /// No ancestor's transition leaves a final state.
+    pub(super) fn is_held_by_final(&self, owner: StateId, to: &Move) -> bool {
+        let held = self.leaf().and_then(|leaf| self.state(leaf).along.final_state);
+        held.is_some_and(|held| {
+            owner < self.state(held).face && self.kept_by(to) <= self.state(held).depth()
+        })
+    }
+
+    /// How many of the active states a move leaves as they are.
+    fn kept_by(&self, to: &Move) -> usize {
+        match *to {
+            Move::Enter(ref route) => self.overlap(route).0,
+            Move::End(_) => 0,
+            Move::CompleteLink(link, _) => self.state(link).depth(),
+        }
+    }
+
+    /// The limit on moves ends the tick. What is left waits for the next.
+    #[cold]
+    fn cut_short(&self, rounds: &mut Rounds) {
+        if self.leaf().is_none() || self.tree.is_leaving() {
+            return;
+        }
+        self.latch_completions();
+        let completed = self.unhandled_completion().map(|(state, _)| state);
+        let has_mail = self.has(flag::MAIL)
+            && (self.carry_events(rounds.oldest_taken) | self.carry_requests(rounds.floor));
+        let has_expired = self.timers().any(|(_, delay)| self.now >= self.time(delay.word));
+        if completed.is_some() || has_mail || has_expired {
+            self.warn_of_too_many_moves(rounds.moves, &rounds.completed, completed);
+        }
+    }
+}

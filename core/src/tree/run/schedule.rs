@@ -1,0 +1,135 @@
+//! When a tree next needs a tick.
+
+use super::{DUE, FLAGS, Machine, Tree, flag, region_flag};
+use crate::base::time::{Flicks, NEVER};
+use crate::stage::{Instance, Pool};
+use crate::task::Status;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NextTick {
+    /// Until something wakes it.
+    Never,
+    NextFrame,
+    EveryFrame,
+    After(Flicks),
+}
+
+/// The soonest of some needs.
+struct Needs {
+    every_frame: bool,
+    next_frame: bool,
+    due: Flicks,
+}
+
+impl Machine<'_> {
+    /// Something has happened that the next tick must see.
+    #[inline]
+    pub(super) fn wake(&self) {
+        if !self.has(flag::WOKEN) && self.status() == Status::Running {
+            self.raise(flag::WOKEN);
+            self.announce_plan();
+        }
+    }
+
+    /// What the plan follows from has changed.
+    #[inline]
+    pub(super) fn plan_again(&self) {
+        self.raise(flag::REPLAN);
+        if !self.has(flag::TICKING | flag::MOVING) {
+            self.replan();
+        }
+    }
+
+    pub(super) fn replan(&self) {
+        let this = self.in_region(0);
+        let mut needs = Needs { every_frame: false, next_frame: false, due: NEVER };
+        this.running_regions().for_each(|region| region.add_needs(&mut needs));
+        if self.status() == Status::Running {
+            needs.every_frame |= self.asset.never_sleeps;
+            needs.next_frame |= self.has(flag::MAIL | flag::RESHAPES);
+        }
+        let before = self.word(FLAGS).get();
+        self.lower(flag::EVERY_FRAME | flag::REPLAN);
+        self.raise(if needs.every_frame { flag::EVERY_FRAME } else { 0 });
+        self.raise(if needs.next_frame { flag::WOKEN } else { 0 });
+        let stands = needs.every_frame
+            && self.word(FLAGS).get() == before & !flag::REPLAN
+            && self.time(DUE) == needs.due;
+        self.set_time(DUE, needs.due);
+        if !stands {
+            self.announce_plan();
+        }
+    }
+
+    fn add_needs(&self, needs: &mut Needs) {
+        let last_tick = self.time(self.layout().word + 1);
+        let at_pace = |needs: &mut Needs, pace: Flicks| match pace {
+            0 => needs.every_frame = true,
+            _ => needs.due = needs.due.min(last_tick.saturating_add(pace)),
+        };
+        let Some(along) = self.leaf().map(|leaf| &self.state(leaf).along) else { return };
+        for state in self.path().iter().map(|&id| self.state(id)) {
+            for task in state.tasks.clone().map(|id| self.asset.task(id)) {
+                if !self.run_of(task).is_running() {
+                    continue;
+                }
+                needs.due = needs.due.min(self.time(task.word + 1));
+                let is_called =
+                    task.ticks_every_time() || task.flags.triggers_transitions.is_some();
+                if is_called && task.flags.counts_for_scheduling {
+                    at_pace(needs, state.along.tick_every);
+                }
+            }
+        }
+        if along.has_delays {
+            let timers = self.timers().map(|(_, delay)| self.time(delay.word));
+            needs.due = timers.fold(needs.due, Flicks::min);
+        }
+        let watching = along.watch_pace.filter(|_| self.region_has(region_flag::WATCHING));
+        along.pace.into_iter().chain(watching).for_each(|pace| at_pace(needs, pace));
+        needs.next_frame |= self.region_has(region_flag::COMPLETING);
+    }
+
+    /// Tells the world, and a host that has a scheduler of its own.
+    pub(super) fn announce_plan(&self) {
+        self.tree.wake();
+        if !self.has(flag::ANNOUNCED) && self.setup().is_some_and(|it| it.hooks.schedule.is_some())
+        {
+            self.raise(flag::ANNOUNCED);
+            self.tree.pool().common.announced.borrow_mut().push_back(self.tree.link());
+            self.tree.stage().ask_for_chores();
+        }
+    }
+
+    pub(super) fn next_tick(&self) -> NextTick {
+        match self.time(DUE) {
+            _ if self.has(flag::EVERY_FRAME) => NextTick::EveryFrame,
+            _ if self.has(flag::WOKEN | flag::STARTS) => NextTick::NextFrame,
+            NEVER => NextTick::Never,
+            due if due <= self.now => NextTick::NextFrame,
+            due => NextTick::After(due - self.now),
+        }
+    }
+}
+
+impl Instance<'_, Tree> {
+    pub fn next_tick(self) -> NextTick {
+        self.machine(|it| it.next_tick())
+    }
+}
+
+impl Pool<Tree> {
+    /// Calls the schedule hooks that are due. The world does this when an outermost call ends.
+    pub fn tell_schedulers(&self) {
+        loop {
+            let Some(link) = self.common.announced.borrow_mut().pop_front() else { return };
+            let Some(tree) = self.follow(link).filter(|tree| !tree.is_leaving()) else { continue };
+            tree.machine(|it| it.lower(flag::ANNOUNCED));
+            if let Some(setup) = tree.cold().setup.get()
+                && let Some(schedule) = &setup.hooks.schedule
+            {
+                tree.run(|| schedule(tree, tree.next_tick()));
+            }
+        }
+    }
+}

@@ -1,0 +1,357 @@
+//! Selection: depth first, with backtracking. It enters and exits nothing.
+//!
+//! The search keeps its own stack, since `transitions` states can chain without limit. A state
+//! that it has rejected is not tried again, so it never takes exponential time.
+
+use super::evaluate::Scope;
+use super::memory::Gate;
+use super::{Machine, region_flag};
+use crate::task::{Event, Status};
+use crate::tree::asset::{Destination, Role, State, StateId, TransitionId, Trigger};
+use crate::tree::file::Select;
+
+/// Only jumps back into states that are being searched can take this many.
+const MOST_STEPS: usize = 1 << 22;
+
+/// Where a selection leads.
+#[derive(Debug, Clone, Copy)]
+pub enum Move {
+    Enter(Route),
+    End(Status),
+    CompleteLink(StateId, Status),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Route {
+    pub leaf: StateId,
+    /// The state that was asked for, or where a `transitions` state led.
+    pub target: StateId,
+    /// It was asked for by `@root` or `@parent`.
+    pub is_again: bool,
+    /// The depth from which states are entered anew even if they are active.
+    pub restart: usize,
+}
+
+/// Memory that the selections of a world reuse.
+#[derive(Default)]
+pub struct Scratch {
+    stack: Vec<Frame>,
+    /// The children of each frame in the order to try them, with their scores.
+    order: Vec<(StateId, f64)>,
+    /// For each state, the number of the last selection that rejected it.
+    rejected: Vec<u64>,
+    number: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    choices: Choices,
+    trail: Trail,
+}
+
+#[derive(Clone, Copy)]
+enum Choices {
+    /// A target, and with `onwards` its later siblings.
+    Targets {
+        next: Option<StateId>,
+        onwards: bool,
+        is_again: bool,
+    },
+    /// `Scratch::order` from `next` on. The frame's own entries begin at `first`.
+    Children {
+        of: StateId,
+        first: usize,
+        next: usize,
+    },
+    Transitions {
+        of: StateId,
+        next: TransitionId,
+    },
+}
+
+/// What the way to a frame has settled.
+#[derive(Clone, Copy)]
+struct Trail {
+    /// All but its leaf.
+    route: Route,
+    /// The queued event that a state above has required.
+    required: Option<usize>,
+}
+
+struct Search<'s> {
+    machine: &'s Machine<'s>,
+    event: Option<&'s Event>,
+    scratch: &'s mut Scratch,
+    steps: usize,
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn select(&self, to: Destination, event: Option<&Event>) -> Option<Move> {
+        if let Destination::State(target)
+        | Destination::Again(target)
+        | Destination::FirstFrom(target) = to
+            && let state = self.state(target)
+            && let Some(leaf) = state.sure_leaf
+            && (!state.along.is_guarded || state.parent.is_none_or(|parent| self.is_active(parent)))
+        {
+            let (is_again, restart) =
+                (matches!(to, Destination::Again(_)), self.restart_at(target));
+            return Some(Move::Enter(Route { leaf, target, is_again, restart }));
+        }
+        self.search(to, event)
+    }
+
+    /// A target that is active is exited and entered.
+    fn restart_at(&self, target: StateId) -> usize {
+        if self.is_active(target) { self.state(target).depth() } else { usize::MAX }
+    }
+
+    #[inline(never)]
+    fn search(&self, to: Destination, event: Option<&Event>) -> Option<Move> {
+        // A condition may update another tree, which then needs a scratch of its own.
+        let spares = &self.tree.pool().common.scratches;
+        let mut scratch = spares.borrow_mut().pop().unwrap_or_default();
+        scratch.number += 1;
+        if scratch.rejected.len() < self.asset.states.len() {
+            scratch.rejected.resize(self.asset.states.len(), 0);
+        }
+        let found = Search { machine: self, event, scratch: &mut scratch, steps: 0 }.run(to);
+        scratch.stack.clear();
+        scratch.order.clear();
+        spares.borrow_mut().push(scratch);
+        found
+    }
+
+    /// The state that a `tick` transition does not restart if it is active.
+    pub(super) fn aim_of(&self, route: &Route) -> StateId {
+        let below = &self.state(route.leaf).lineage[self.state(route.target).depth() + 1..];
+        let child = below.iter().find(|&&id| self.state(id).role == Role::Written);
+        child.copied().filter(|_| route.is_again).unwrap_or(route.target)
+    }
+}
+
+impl Search<'_> {
+    fn run(&mut self, to: Destination) -> Option<Move> {
+        let route = Route { leaf: 0, target: 0, is_again: false, restart: usize::MAX };
+        let mut found = self.jump(to, None, Trail { route, required: None });
+        while found.is_none() && !self.machine.tree.is_leaving() {
+            self.steps += 1;
+            if self.steps > MOST_STEPS {
+                self.machine.warn_of_endless_selection();
+                return None;
+            }
+            let frame = self.scratch.stack.pop()?;
+            found = self.try_next(frame);
+        }
+        found
+    }
+
+    /// Tries a frame's next choice, and leaves the frame on the stack if it may have more.
+    fn try_next(&mut self, Frame { choices, mut trail }: Frame) -> Option<Move> {
+        let machine = self.machine;
+        match choices {
+            Choices::Targets { next, onwards, is_again } => {
+                let target = next?;
+                let next = machine.state(target).next.filter(|_| onwards);
+                self.push(Choices::Targets { next, onwards, is_again }, trail);
+                let restart = trail.route.restart.min(machine.restart_at(target));
+                trail.route = Route { leaf: target, target, is_again, restart };
+                self.try_state(target, trail)
+            }
+            Choices::Children { of, first, next } => {
+                self.draw_next(machine.state(of).select, next);
+                let Some(&(child, _)) = self.scratch.order.get(next) else {
+                    self.scratch.order.truncate(first);
+                    machine.explain_rejection(of, "no child can be selected");
+                    self.scratch.rejected[of as usize] = self.scratch.number;
+                    return None;
+                };
+                self.push(Choices::Children { of, first, next: next + 1 }, trail);
+                self.try_state(child, trail)
+            }
+            Choices::Transitions { of, next } => {
+                let ids = next..machine.state(of).transitions.end;
+                let found = ids.clone().find(|&id| self.is_triggered(id, trail));
+                let to = found.map(|id| (id, machine.asset.transition(id).destination));
+                let Some((id, to)) = to.filter(|(_, to)| *to != Destination::Stay) else {
+                    machine.explain_rejection(of, "none of its transitions leads anywhere");
+                    return None;
+                };
+                self.push(Choices::Transitions { of, next: id + 1 }, trail);
+                self.jump(to, Some(of), trail)
+            }
+        }
+    }
+
+    fn push(&mut self, choices: Choices, trail: Trail) {
+        self.scratch.stack.push(Frame { choices, trail });
+    }
+
+    /// `from` is the `transitions` state that jumps, whose own ancestors have passed their tests.
+    fn jump(&mut self, to: Destination, from: Option<StateId>, mut trail: Trail) -> Option<Move> {
+        let machine = self.machine;
+        let (target, onwards, is_again) = match to {
+            Destination::State(target) => (target, false, false),
+            Destination::Again(target) => (target, false, true),
+            Destination::FirstFrom(target) => (target, true, false),
+            Destination::End(status) => return Some(Move::End(status)),
+            Destination::CompleteLink(link, status) => {
+                return machine.can_complete(link).then_some(Move::CompleteLink(link, status));
+            }
+            Destination::Stay | Destination::Missing => return None,
+        };
+        let state = machine.state(target);
+        self.steps += state.depth();
+        for &id in &state.lineage[..state.depth()] {
+            let ancestor = machine.state(id);
+            if machine.is_active(id)
+                || from.is_some_and(|from| (id + 1..ancestor.end).contains(&from))
+            {
+                continue;
+            }
+            if ancestor.select == Select::Transitions {
+                machine.explain_rejection(id, "it is never entered, so nothing below it is");
+                return None;
+            }
+            self.test(id, &mut trail)?;
+        }
+        self.push(Choices::Targets { next: Some(target), onwards, is_again }, trail);
+        None
+    }
+
+    fn try_state(&mut self, id: StateId, mut trail: Trail) -> Option<Move> {
+        let (state, number) = (self.machine.state(id), self.scratch.number);
+        if self.scratch.rejected[id as usize] == number {
+            self.machine.explain_rejection(id, "this selection has tried it already");
+            return None;
+        }
+        let passed = self.test(id, &mut trail);
+        if passed.is_none() || state.select == Select::Transitions {
+            self.scratch.rejected[id as usize] = number;
+        }
+        passed?;
+        if state.select == Select::Transitions {
+            self.push(Choices::Transitions { of: id, next: state.transitions.start }, trail);
+        } else if state.select == Select::Enter || state.children.is_empty() {
+            return Some(Move::Enter(Route { leaf: id, ..trail.route }));
+        } else {
+            let first = self.scratch.order.len();
+            self.order_children(state, trail);
+            self.push(Choices::Children { of: id, first, next: first }, trail);
+        }
+        None
+    }
+
+    /// Its required event, its cooldown and its enter condition.
+    fn test(&self, id: StateId, trail: &mut Trail) -> Option<()> {
+        let (machine, state) = (self.machine, self.machine.state(id));
+        let reject = |reason| {
+            machine.explain_rejection(id, reason);
+            None
+        };
+        if state.select == Select::None {
+            return reject("it is disabled, or has select = \"none\"");
+        }
+        if let Some(tag) = state.required_event
+            && !self.with_scope(*trail, |scope| scope.hears(tag))
+        {
+            let Some(queued) = machine.find_event(tag) else {
+                return reject("its required event has not come");
+            };
+            trail.required = Some(queued);
+        }
+        if state.cooldown.is_some_and(|cooldown| machine.now < machine.time(cooldown.word)) {
+            machine.mark_region(region_flag::WATCHING, true);
+            return reject("its cooldown is not over");
+        }
+        let Some(condition) = &state.enter_if else { return Some(()) };
+        self.with_scope(*trail, |scope| machine.holds(condition, scope, Gate::Enter(id)))
+            .then_some(())
+    }
+
+    fn is_triggered(&self, id: TransitionId, trail: Trail) -> bool {
+        self.with_scope(trail, |scope| {
+            let is_triggered = match self.machine.asset.transition(id).trigger {
+                Trigger::Event(tag) => scope.hears(tag),
+                trigger => trigger == Trigger::Tick,
+            };
+            is_triggered && self.machine.condition_holds(id, scope)
+        })
+    }
+
+    fn with_scope<R>(&self, trail: Trail, work: impl FnOnce(Scope<'_>) -> R) -> R {
+        let required = trail.required.map(|at| self.machine.queued_event(at));
+        work(Scope::selecting(required.as_ref().or(self.event), trail.route.restart))
+    }
+
+    /// Appends the children to `order`, in the order in which they are tried.
+    fn order_children(&mut self, state: &State, trail: Trail) {
+        let (machine, first) = (self.machine, self.scratch.order.len());
+        let is_scored = matches!(state.select, Select::Utility | Select::Weighted);
+        let count = if state.select == Select::Sequence { 1 } else { state.children.len() };
+        self.steps += count;
+        for &child in &state.children[..count] {
+            let score = if is_scored { self.score(child, trail) } else { 0.0 };
+            if state.select != Select::Weighted || score > 0.0 {
+                self.scratch.order.push((child, score));
+            }
+        }
+        let order = &mut self.scratch.order[first..];
+        match state.select {
+            Select::Utility => {
+                order.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)))
+            }
+            Select::History => {
+                let last = state.history.map_or(0, |at| machine.word(at).get());
+                if let Some(at) = order.iter().position(|child| u64::from(child.0) + 1 == last) {
+                    order[..=at].rotate_right(1);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Draws one of the children that are left, and puts it at `next`.
+    fn draw_next(&mut self, select: Select, next: usize) {
+        let (machine, rest) = (self.machine, &mut self.scratch.order[next..]);
+        let drawn = match select {
+            _ if rest.len() < 2 => return,
+            Select::Random => machine.draw(|random| random.below(rest.len() as u64)) as usize,
+            Select::Weighted => {
+                self.steps += rest.len() / 16;
+                // Scaled so that the sum cannot overflow.
+                let most = rest.iter().map(|child| child.1).fold(0.0, f64::max);
+                let shares = || rest.iter().map(|child| child.1 / most);
+                let mut left = machine.draw(|random| random.unit()) * shares().sum::<f64>();
+                let is_drawn = |share| {
+                    left -= share;
+                    left < 0.0
+                };
+                shares().position(is_drawn).unwrap_or(rest.len() - 1)
+            }
+            _ => return,
+        };
+        machine.mark_region(region_flag::WATCHING, true);
+        rest.swap(0, drawn);
+    }
+
+    /// A link with no score of its own has that of its contents.
+    fn score(&self, id: StateId, trail: Trail) -> f64 {
+        let (machine, mut weight) = (self.machine, 1.0);
+        let contents = (id..machine.state(id).end).map(|id| machine.state(id));
+        let scored = contents.take_while(|state| state.face == id).find_map(|state| {
+            weight *= state.weight;
+            state.score.as_ref()
+        });
+        let value =
+            scored.and_then(|score| self.with_scope(trail, |it| machine.value_of(score, it)));
+        let score = value.and_then(|value| value.as_float()).unwrap_or(0.0) * weight;
+        // Adding 0 makes one zero of the two, so that they tie.
+        let score = if score.is_nan() { 0.0 } else { score.clamp(f64::MIN, f64::MAX) + 0.0 };
+        if let Some(mut record) = machine.tree.trace("score") {
+            record.text("state", machine.state(id).label()).number("score", score);
+        }
+        score
+    }
+}

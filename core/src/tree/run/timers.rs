@@ -1,0 +1,117 @@
+//! The timers of delayed transitions.
+
+use super::evaluate::Scope;
+use super::select::Move;
+use super::{Machine, flag};
+use crate::base::time::seconds;
+use crate::task::{Event, Status};
+use crate::tree::asset::{Delay, TransitionId};
+
+impl<'a> Machine<'a> {
+    /// Those of the region that are running, or have expired and wait.
+    pub(super) fn timers(&self) -> impl Iterator<Item = (TransitionId, Delay)> + use<'a> {
+        let this = *self;
+        let all = self.path().iter().flat_map(move |&id| this.state(id).transitions.clone());
+        all.filter_map(move |id| Some((id, this.asset.transition(id).delay?)))
+            .filter(move |(_, delay)| this.time(delay.word) != 0)
+    }
+
+    /// Triggering a timer again does not restart it, and it keeps only its first event.
+    pub(super) fn start_timer(
+        &self,
+        id: TransitionId,
+        delay: Delay,
+        event: Option<Event>,
+        completed: Option<Status>,
+    ) {
+        if self.time(delay.word) != 0 {
+            return;
+        }
+        let length = self.vary(delay.length, delay.variance).max(1);
+        self.set_time(delay.word, self.now.saturating_add(length));
+        if let Some(event) = event {
+            self.remember(self.asset.transition(id).owner, Some(id), event);
+        }
+        completed.inspect(|status| self.word(delay.word + 1).set(*status as u64));
+        if delay.holds {
+            self.mark_region(super::region_flag::WATCHING, true);
+        }
+        if let Some(mut record) = self.trace_transition("delay", id) {
+            record.number("seconds", seconds(length));
+        }
+        self.raise(flag::REPLAN);
+    }
+
+    /// Returns what started it. If it is dropped, the completion that did is looked at again.
+    pub(super) fn stop_timer(
+        &self,
+        id: TransitionId,
+        delay: Delay,
+        is_dropped: bool,
+    ) -> (Option<Event>, Option<Status>) {
+        self.word(delay.word).set(0);
+        self.raise(flag::REPLAN);
+        let completed = self.asset.transition(id).trigger.is_completion().then(|| {
+            self.release_completions(id, is_dropped);
+            Status::ALL[self.word(delay.word + 1).get() as usize]
+        });
+        let event = self.timer_event(id);
+        if event.is_some() {
+            self.extra().borrow_mut().remembered.retain(|it| it.transition != Some(id));
+        }
+        (event, completed)
+    }
+
+    /// Where an expired timer leads. One that leads nowhere is dropped.
+    #[inline]
+    pub(super) fn expired(&self, id: TransitionId, delay: Delay) -> Option<Move> {
+        let due = self.time(delay.word);
+        if due == 0 || self.now < due { None } else { self.follow_timer(id, delay) }
+    }
+
+    #[inline(never)]
+    fn follow_timer(&self, id: TransitionId, delay: Delay) -> Option<Move> {
+        let to = self.select_for(id, self.timer_event(id).as_ref()).and_then(|to| {
+            match self.active_aim(self.asset.transition(id), &to) {
+                Some(_) => self.explain_pass(id, "its target is active already"),
+                None => self.unless_final(id, to),
+            }
+        });
+        if to.is_none() {
+            self.stop_timer(id, delay, true);
+        }
+        to
+    }
+
+    /// Starts the timer of a `tick` transition whose condition holds, unless its target is active.
+    #[inline(never)]
+    pub(super) fn watch_for_delay(&self, id: TransitionId, scope: Scope) {
+        let transition = self.asset.transition(id);
+        let Some(delay) = transition.delay.filter(|delay| self.time(delay.word) == 0) else {
+            return;
+        };
+        if self.condition_holds(id, scope) {
+            let to = self.select(transition.destination, None);
+            match to.and_then(|to| self.active_aim(transition, &to)) {
+                Some(_) => _ = self.explain_pass(id, "its target is active already"),
+                None => self.start_timer(id, delay, None, None),
+            }
+        }
+    }
+
+    /// Drops each timer whose condition had to stay true, and has not.
+    #[inline]
+    pub(super) fn test_holds(&self) {
+        if !self.leaf().is_some_and(|leaf| self.state(leaf).along.has_delays) {
+            return;
+        }
+        for (id, delay) in self.timers().filter(|(_, delay)| delay.holds) {
+            let event = self.timer_event(id);
+            let scope =
+                event.as_ref().map_or(Scope::of(self.asset.transition(id).owner), Scope::with);
+            if !self.condition_holds(id, scope) {
+                self.stop_timer(id, delay, true);
+            }
+        }
+    }
+}

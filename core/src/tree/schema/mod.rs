@@ -1,0 +1,201 @@
+//! What a game offers to its trees: node types, enums and context data, and what it forbids.
+
+mod read;
+mod write;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::file::{Select, StateType, keys};
+use crate::base::error::{Error, Result};
+use crate::base::name::Name;
+use crate::task::{NodeType, Port, Registry, check_identifier};
+use crate::text::{Faults, Place, quoted};
+use crate::value::{EnumType, Object, Recyclers, Type, Value, Vec3};
+
+/// What can be forbidden, besides `node:NAME`, `external:NAME`, `type:WORD` and `select:WORD`.
+pub const FEATURES: [&str; 7] = [
+    "enter_conditions",
+    "considerations",
+    "evaluators",
+    "several_tasks",
+    "params",
+    "completion_modes",
+    "scheduled_ticks",
+];
+
+/// The words with which an expression may begin, and which therefore name nothing else.
+pub(super) const RESERVED: [&str; 8] =
+    ["vars", "params", "event", "true", "false", "and", "or", "not"];
+
+/// Answers what expressions ask about the game's objects. `user` is the tree's.
+#[allow(unused_variables)]
+pub trait Host: Send + Sync {
+    fn property(&self, user: usize, object: Object, property: Property<'_>) -> Option<Value>;
+
+    fn position(&self, user: usize, object: Object) -> Option<Vec3> {
+        None
+    }
+
+    fn exists(&self, user: usize, object: Object) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Property<'a> {
+    /// Where its context stands in the schema.
+    pub context: usize,
+    /// Where it stands in its context, if it is declared.
+    pub index: Option<usize>,
+    pub name: &'a Name,
+    /// Memory for an answer that is a list.
+    pub lists: &'a Recyclers,
+}
+
+/// An object that the host promises to each instance, such as the actor.
+#[derive(Debug, Clone)]
+pub struct ContextType {
+    pub name: Name,
+    pub properties: Vec<Port>,
+    /// Expressions may also read properties that are not declared, as they do an event's fields.
+    pub is_open: bool,
+}
+
+#[derive(Clone)]
+pub struct Schema {
+    /// A host's node of the same name hides one of these, so a new built-in breaks no game.
+    builtins: Registry,
+    nodes: Registry,
+    enums: Vec<Arc<EnumType>>,
+    contexts: Vec<ContextType>,
+    forbidden: BTreeSet<String>,
+    pub host: Option<Arc<dyn Host>>,
+}
+
+impl Schema {
+    /// A schema with the tree's own tasks and these. `kit::schema` is the one that games use.
+    pub fn with_builtins(more: impl IntoIterator<Item = NodeType>) -> Self {
+        let mut builtins = Registry::default();
+        for node in super::builtin::tasks().into_iter().chain(more) {
+            builtins.add(node).expect("the built-in nodes are well declared");
+        }
+        let (nodes, enums, contexts, forbidden) = Default::default();
+        Self { builtins, nodes, enums, contexts, forbidden, host: None }
+    }
+
+    pub fn add_node(&mut self, node: NodeType) -> Result<()> {
+        let own = keys::names(keys::TASK).chain(keys::names(keys::EVALUATOR));
+        let mut taken = own.filter(|key| {
+            node.inputs.iter().any(|input| input.name.as_str().eq_ignore_ascii_case(key))
+        });
+        if let Some(key) = taken.next().filter(|_| !node.kind.is_called()) {
+            let message = format!("{node:?}: an input cannot be named \"{key}\", a key of files");
+            return Err(Error::argument(message));
+        }
+        check_free(node.name.as_str())?;
+        self.nodes.add(node).map(drop)
+    }
+
+    pub fn add_enum(&mut self, name: &str, choices: &[&str]) -> Result<()> {
+        check_free(name)?;
+        if self.parse_type(name).is_ok() {
+            return Err(Error::argument(format!("a type is named {} already", quoted(name))));
+        }
+        let distinct: BTreeSet<_> = choices.iter().filter(|choice| !choice.is_empty()).collect();
+        if choices.is_empty() || distinct.len() != choices.len() {
+            let message = format!("the enum {} needs choices, each named once", quoted(name));
+            return Err(Error::argument(message));
+        }
+        let choices = choices.iter().map(|choice| Name::new(choice)).collect();
+        self.enums.push(Arc::new(EnumType { name: Name::new(name), choices }));
+        Ok(())
+    }
+
+    pub fn add_context(&mut self, context: ContextType) -> Result<()> {
+        let name = context.name.as_str();
+        check_free(name)?;
+        if self.contexts.iter().any(|known| known.name == context.name) {
+            return Err(Error::argument(format!("a context is named {} already", quoted(name))));
+        }
+        let mut seen = BTreeSet::new();
+        for property in &context.properties {
+            check_identifier(property.name.as_str())?;
+            if !seen.insert(property.name.id()) {
+                return Err(Error::argument(format!("{name}.{} is declared twice", property.name)));
+            }
+        }
+        self.contexts.push(context);
+        Ok(())
+    }
+
+    /// See [`FEATURES`].
+    pub fn forbid(&mut self, what: &str) -> Result<()> {
+        let is_known = match what.split_once(':') {
+            Some(("node" | "external", name)) => check_identifier(name).is_ok(),
+            Some(("type", word)) => StateType::WORDS.iter().any(|known| known.0 == word),
+            Some(("select", word)) => Select::WORDS.iter().any(|known| known.0 == word),
+            _ => FEATURES.contains(&what),
+        };
+        if !is_known {
+            return Err(Error::argument(format!(
+                "{} cannot be forbidden; use one of {}, node:NAME, external:NAME, type:WORD or \
+                 select:WORD",
+                quoted(what),
+                FEATURES.join(", ")
+            )));
+        }
+        self.forbidden.insert(what.into());
+        Ok(())
+    }
+
+    pub fn forbids(&self, what: &str) -> bool {
+        self.forbidden.contains(what)
+    }
+
+    pub(super) fn check_allowed(&self, what: &str, place: &Place, faults: &Faults) {
+        if self.forbids(what) {
+            faults.error(place, "forbidden", format!("the game's schema forbids {what}"));
+        }
+    }
+
+    pub fn parse_type(&self, text: &str) -> Result<Type> {
+        Type::parse(text, &self.enums).ok_or_else(|| {
+            let plain = Type::PLAIN.map(|ty| ty.to_string()).join(", ");
+            let advice = format!("use one of {plain}, an enum's name, or list<TYPE>");
+            Error::argument(format!("unknown type {}; {advice}", quoted(text)))
+        })
+    }
+
+    pub fn node(&self, name: &str) -> Option<&Arc<NodeType>> {
+        self.nodes.find(name).or_else(|| self.builtins.find(name))
+    }
+
+    /// The built-in nodes that are not hidden, then the host's.
+    pub fn nodes(&self) -> impl Iterator<Item = &Arc<NodeType>> {
+        let shown = |node: &&Arc<NodeType>| self.nodes.find(node.name.as_str()).is_none();
+        self.builtins.iter().filter(shown).chain(self.nodes.iter())
+    }
+
+    /// The name of the built-in node that `name` means, in any letter case, if it means one.
+    pub fn builtin_task(&self, name: &str) -> Option<&str> {
+        let mut names = self.builtins.iter().map(|node| node.name.as_str());
+        let found = names.find(|known| known.eq_ignore_ascii_case(name))?;
+        (self.nodes.find(name).is_none() && self.nodes.find(found).is_none()).then_some(found)
+    }
+
+    pub fn enums(&self) -> &[Arc<EnumType>] {
+        &self.enums
+    }
+
+    pub fn contexts(&self) -> &[ContextType] {
+        &self.contexts
+    }
+}
+
+fn check_free(name: &str) -> Result<()> {
+    if RESERVED.iter().any(|word| word.eq_ignore_ascii_case(name)) {
+        return Err(Error::argument(format!("{} is a word of expressions", quoted(name))));
+    }
+    check_identifier(name)
+}

@@ -1,0 +1,168 @@
+//! Reads a schema file.
+
+use std::sync::Arc;
+
+use super::{ContextType, Schema};
+use crate::base::error::{Error, Result};
+use crate::base::name::Name;
+use crate::task::{
+    ExternalNeed, Inert, MOST_DATA_BYTES, Node, NodeKind, NodeType, Port, PortMode, Priority,
+    TaskFlags,
+};
+use crate::text::{Fault, Item, LoadOptions, Loader, Table, quoted};
+use crate::tree::file::{Literal, Texts, read_enums};
+use crate::value::Type;
+
+pub(super) const FORMAT: u32 = 1;
+/// Among a context's properties, it makes the context open.
+pub(super) const ANY_PROPERTY: &str = "*";
+pub(super) const MODES: [(&str, PortMode); 3] = [
+    ("value", PortMode::Value),
+    ("reference", PortMode::Reference),
+    ("delegate", PortMode::Delegate),
+];
+
+/// The flags that are a plain yes or no, with their keys.
+pub(super) fn switches(flags: &mut TaskFlags) -> [(&'static str, &mut bool); 7] {
+    [
+        ("reenters", &mut flags.reenters),
+        ("ticks", &mut flags.ticks),
+        ("ticks_only_on_events", &mut flags.ticks_only_on_events),
+        ("refreshes_on_tick", &mut flags.refreshes_on_tick),
+        ("refreshes_on_exit", &mut flags.refreshes_on_exit),
+        ("counts_for_scheduling", &mut flags.counts_for_scheduling),
+        ("counts_for_completion", &mut flags.counts_for_completion),
+    ]
+}
+
+impl Schema {
+    /// This schema with what a file declares. `code` gives each declared node its callbacks.
+    pub fn load(
+        mut self,
+        bytes: &[u8],
+        options: LoadOptions,
+        code: &dyn Fn(&NodeType) -> Arc<dyn Node>,
+    ) -> (Option<Self>, Vec<Fault>) {
+        let loader = Loader::new(options);
+        let read = loader.read(bytes, |top| self.read(&top, code));
+        loader.finish(read.map(|()| self))
+    }
+
+    /// A port as a host declares one in text. `ty` may also be `ref<TYPE>` or `delegate`, and
+    /// `default` is a value as TOML spells it. The names that it spells are added to `texts`.
+    pub fn parse_port(&self, name: &str, ty: &str, default: Option<&str>, texts: &mut Vec<Name>) -> Result<Port> {
+        let (mode, ty) = match ty.strip_prefix("ref<").and_then(|rest| rest.strip_suffix('>')) {
+            Some(ty) => (PortMode::Reference, ty),
+            None if ty == "delegate" => (PortMode::Delegate, "name"),
+            None => (PortMode::Value, ty),
+        };
+        let ty = self.parse_type(ty).map_err(|error| error.about(quoted(name)))?;
+        let mut parse = |written: &str| {
+            let (loader, mut spelt) = (Loader::new(LoadOptions::default()), Texts::default());
+            let value = loader.read(format!("value = {written}").as_bytes(), |top| {
+                Literal::read(top.need("value")?)?.value(&ty, name, &mut spelt, top.faults())
+            });
+            texts.extend(spelt.0.into_values());
+            let (value, faults) = loader.finish(value);
+            let why = faults.first().map_or("", |fault| &fault.message);
+            value.ok_or_else(|| Error::argument(format!("the default of {}: {why}", quoted(name))))
+        };
+        let default = default.map(&mut parse).transpose()?;
+        Ok(Port { name: Name::new(name), ty, mode, default })
+    }
+
+    fn read(&mut self, top: &Table, code: &dyn Fn(&NodeType) -> Arc<dyn Node>) -> Option<()> {
+        top.format(FORMAT)?;
+        top.allow(&["format", "forbid", "enums", "context", "node"]);
+        let report = |place, added: Result<()>| {
+            if let Err(why) = added {
+                top.faults().error(&place, "bad-schema", why.to_string());
+            }
+        };
+        for item in list(top, "forbid") {
+            report(item.place(), item.str().map_or(Ok(()), |what| self.forbid(what)));
+        }
+        for (place, of) in read_enums(top.get("enums")) {
+            let choices: Vec<_> = of.choices.iter().map(Name::as_str).collect();
+            report(place, self.add_enum(of.name.as_str(), &choices));
+        }
+        for entry in top.get("context").and_then(Item::table).iter().flat_map(Table::entries) {
+            let Some(table) = entry.value.table() else { continue };
+            let declared = table.entries().filter(|property| property.key != ANY_PROPERTY);
+            let properties = declared
+                .filter_map(|one| Some(Port::new(one.key, self.read_type(one.value)?)))
+                .collect();
+            let (name, is_open) = (Name::new(entry.key), table.get(ANY_PROPERTY).is_some());
+            report(entry.place(), self.add_context(ContextType { name, properties, is_open }));
+        }
+        for item in list(top, "node") {
+            if let Some(mut node) = self.read_node(item) {
+                node.code = code(&node);
+                report(item.place(), self.add_node(node));
+            }
+        }
+        Some(())
+    }
+
+    fn read_node(&self, item: Item) -> Option<NodeType> {
+        let mut flags = TaskFlags::default();
+        let mut keys = vec!["name", "kind", "about", "result", "data_size", "caches"];
+        keys.extend(["inputs", "outputs", "externals", "delegates", "triggers_transitions"]);
+        keys.extend(switches(&mut flags).map(|switch| switch.0));
+        let table = item.fields(&keys)?;
+        let name = table.need("name").and_then(Item::name);
+        let kinds = NodeKind::ALL.map(|kind| (kind.as_str(), kind));
+        let kind = table.need("kind").and_then(|item| item.keyword(&kinds));
+        let mut node = NodeType::new(name?, kind?, Arc::new(Inert));
+
+        for (key, switch) in switches(&mut flags) {
+            *switch = table.get(key).and_then(Item::bool).unwrap_or(*switch);
+        }
+        let priorities = Priority::ALL.map(|priority| (priority.as_str(), priority));
+        let priority = table.get("triggers_transitions").and_then(|item| item.keyword(&priorities));
+        node.flags = TaskFlags { triggers_transitions: priority, ..flags };
+        node.about = table.get("about").and_then(Item::str).unwrap_or_default().into();
+        node.caches = table.get("caches").and_then(Item::bool).unwrap_or(false);
+        if let Some(item) = table.get("result") {
+            match node.kind {
+                NodeKind::Function => node.result = self.read_type(item)?,
+                _ => item.error("misplaced-key", "only a function has a \"result\"")?,
+            }
+        }
+        let size = table.get("data_size").and_then(|item| item.int_in(0..=MOST_DATA_BYTES as i64));
+        node.data_size = size.unwrap_or(0) as usize;
+        let mut texts = Texts::default();
+        [node.inputs, node.outputs] = ["inputs", "outputs"].map(|key| {
+            list(&table, key).filter_map(|item| self.read_port(item, &mut texts)).collect()
+        });
+        node.texts = texts.0.into_values().collect();
+        node.delegates = list(&table, "delegates").filter_map(Item::name).map(Name::new).collect();
+        node.externals = list(&table, "externals").filter_map(read_external).collect();
+        Some(node)
+    }
+
+    fn read_port(&self, item: Item, texts: &mut Texts) -> Option<Port> {
+        let table = item.fields(&["name", "type", "default", "mode"])?;
+        let name = table.need("name").and_then(Item::name);
+        let ty = self.read_type(table.need("type")?)?;
+        let mode = table.get("mode").and_then(|item| item.keyword(&MODES));
+        let default = table.get("default").and_then(Literal::read);
+        let default = default.and_then(|given| given.value(&ty, "default", texts, item.faults()));
+        Some(Port { name: Name::new(name?), ty, mode: mode.unwrap_or(PortMode::Value), default })
+    }
+
+    fn read_type(&self, item: Item) -> Option<Type> {
+        let ty = self.parse_type(item.str()?);
+        ty.map_or_else(|why| item.error("unknown-type", why.to_string()), Some)
+    }
+}
+
+fn list<'a>(table: &Table<'a>, key: &str) -> impl Iterator<Item = Item<'a>> + use<'a> {
+    table.get(key).into_iter().flat_map(Item::list)
+}
+
+fn read_external(item: Item) -> Option<ExternalNeed> {
+    let table = item.fields(&["name", "required"])?;
+    let required = table.get("required").and_then(Item::bool).unwrap_or(true);
+    Some(ExternalNeed { name: Name::new(table.need("name")?.name()?), required })
+}

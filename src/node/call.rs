@@ -1,0 +1,202 @@
+//! Calls a host's node, and finds the call that a `kkr_context` stands for.
+
+use super::*;
+use crate::value::{Loan, Loans, optional_text, take_value};
+use karakuri_core::base::error::ErrorKind;
+use karakuri_core::base::name::NameId;
+use karakuri_core::base::time::{Flicks, seconds};
+use karakuri_core::task::{Context, Node, NodeKind, Status};
+use karakuri_core::value::Value;
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+pub(super) struct HostNode {
+    given: kkr_node_type,
+    owns_user: AtomicBool,
+}
+
+// SAFETY: only its callbacks and `user` are kept in use, which the header says serve every thread.
+unsafe impl Send for HostNode {}
+// SAFETY: as above.
+unsafe impl Sync for HostNode {}
+
+/// A callback in progress.
+pub(super) struct Call<'a> {
+    pub context: &'a Context<'a>,
+    pub type_user: *mut c_void,
+    id: u64,
+    loan: Cell<Option<Box<Loan>>>,
+}
+
+struct Calls {
+    innermost: Cell<*const Call<'static>>,
+    /// Each thread counts in blocks of its own, so that no two calls in a process share an id.
+    last_id: Cell<u64>,
+}
+
+const ID_BLOCK: u64 = 1 << 24;
+
+thread_local! {
+    static CALLS: Calls = const { Calls { innermost: Cell::new(null()), last_id: Cell::new(ID_BLOCK - 1) } };
+}
+
+#[cold]
+fn first_id_of_a_new_block() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(ID_BLOCK);
+    NEXT.fetch_add(ID_BLOCK, Ordering::Relaxed)
+}
+
+/// Runs `work` on the callback that `context` was given to, if that is the one in progress.
+#[inline(always)]
+pub(super) fn with_call<R>(
+    context: kkr_context,
+    work: impl FnOnce(&Call<'_>) -> Result<R>,
+) -> Result<R> {
+    #[cold]
+    fn stale() -> Error {
+        let message = "a context is valid only inside the callback that was given it; to finish a \
+                       task later, take a token";
+        Error::new(ErrorKind::Handle, message)
+    }
+    // SAFETY: the pointer is set only while its call is on this thread's stack.
+    let call = unsafe { CALLS.with(|calls| calls.innermost.get()).as_ref() };
+    work(call.filter(|call| call.id == context.id).ok_or_else(stale)?)
+}
+
+impl Call<'_> {
+    /// Lends memory until the callback returns. `lend` runs nothing of the host's.
+    pub fn lend<R>(&self, lend: impl FnOnce(&mut Loan) -> R) -> R {
+        let mut loan =
+            self.loan.take().unwrap_or_else(|| Loans::of(self.context.owner.stage()).open());
+        let lent = lend(&mut loan);
+        self.loan.set(Some(loan));
+        lent
+    }
+}
+
+impl HostNode {
+    pub fn new(given: kkr_node_type) -> Self {
+        Self { given, owns_user: AtomicBool::new(false) }
+    }
+
+    pub fn adopt_user(&self) {
+        self.owns_user.store(true, Ordering::Relaxed);
+    }
+
+    /// `callback` gets the tree's `user`, the context and the node's data. It cannot unwind while the
+    /// call is the innermost, except from a conversion, which never panics.
+    #[inline(always)]
+    fn call<R>(
+        &self,
+        context: &Context,
+        callback: impl FnOnce(*mut c_void, kkr_context, *mut c_void) -> R,
+    ) -> R {
+        let calls = CALLS.with(std::ptr::from_ref);
+        // SAFETY: it has no destructor, so it lasts as long as this thread.
+        let calls = unsafe { &*calls };
+        let mut id = calls.last_id.get() + 1;
+        if id.is_multiple_of(ID_BLOCK) {
+            id = first_id_of_a_new_block();
+        }
+        calls.last_id.set(id);
+        let call = Call { context, type_user: self.given.user, id, loan: Cell::new(None) };
+        let outer = calls.innermost.replace((&raw const call).cast());
+        // The words are cells, so the host may write through this pointer.
+        let data = if context.data.is_empty() {
+            null_mut()
+        } else {
+            context.data.as_ptr().cast_mut().cast()
+        };
+        let result =
+            callback(std::ptr::with_exposed_provenance_mut(context.user), kkr_context { id }, data);
+        calls.innermost.set(outer);
+        if let Some(loan) = call.loan.into_inner() {
+            Loans::of(context.owner.stage()).close(loan);
+        }
+        result
+    }
+}
+
+impl Drop for HostNode {
+    fn drop(&mut self) {
+        if let Some(destroy) = self.given.destroy_user.filter(|_| *self.owns_user.get_mut()) {
+            destroy(self.given.user);
+        }
+    }
+}
+
+#[inline(always)]
+fn status_of(returned: kkr_status, context: &Context) -> Status {
+    #[cold]
+    fn warn(returned: kkr_status, context: &Context) {
+        if context.node.kind == NodeKind::Task {
+            let advice = "return KKR_RUNNING, KKR_SUCCEEDED or KKR_FAILED";
+            context.owner.warn(&format!("the {:?} returned {returned}; {advice}", context.node));
+        }
+    }
+    match returned {
+        KKR_RUNNING => {}
+        KKR_SUCCEEDED | KKR_FAILED => return Status::of(returned == KKR_SUCCEEDED),
+        _ => warn(returned, context),
+    }
+    Status::Running
+}
+
+impl Node for HostNode {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        let Some(enter) = self.given.enter else { return Status::Running };
+        status_of(self.call(context, |user, id, data| enter(user, id, data)), context)
+    }
+
+    fn tick(&self, context: &Context<'_>, dt: Flicks) -> Status {
+        let Some(tick) = self.given.tick else { return Status::Running };
+        status_of(self.call(context, |user, id, data| tick(user, id, data, seconds(dt))), context)
+    }
+
+    fn exit(&self, context: &Context<'_>) {
+        if let Some(exit) = self.given.exit {
+            self.call(context, |user, id, data| exit(user, id, data));
+        }
+    }
+
+    fn state_completed(&self, context: &Context<'_>, status: Status) {
+        if let Some(completed) = self.given.state_completed {
+            self.call(context, |user, id, data| completed(user, id, data, status as kkr_status));
+        }
+    }
+
+    fn trigger_transitions(&self, context: &Context<'_>) {
+        if let Some(trigger) = self.given.trigger_transitions {
+            self.call(context, |user, id, data| trigger(user, id, data));
+        }
+    }
+
+    fn hear(&self, context: &Context<'_>, delegate: NameId) {
+        if let Some(hear) = self.given.hear {
+            self.call(context, |user, id, data| hear(user, id, data, delegate.0));
+        }
+    }
+
+    fn evaluate(&self, context: &Context<'_>) -> Option<Value> {
+        if let Some(test) = self.given.test {
+            return Some(Value::Bool(
+                self.call(context, |user, id, data| test(user, id, data)).is_set(),
+            ));
+        }
+        if let Some(score) = self.given.score {
+            return Some(Value::Float(self.call(context, |user, id, data| score(user, id, data))));
+        }
+        let (function, lists) = (self.given.call?, &context.owner.stage().lists);
+        // SAFETY: the rule of `kkr_call_fn`. It may return an input, so the loan is still open.
+        let result =
+            self.call(context, |user, id, _| unsafe { take_value(&function(user, id), lists) });
+        result.map_err(|why| context.owner.warn(&format!("the {:?}: {why}", context.node))).ok()
+    }
+
+    fn describe(&self, context: &Context<'_>) -> Option<String> {
+        let describe = self.given.describe?;
+        let line = self.call(context, |user, id, data| describe(user, id, data));
+        // SAFETY: the rule of `kkr_describe_fn`.
+        unsafe { optional_text(line, "a description") }.ok()?.map(str::to_owned)
+    }
+}

@@ -1,0 +1,298 @@
+//! Node types: a game's own tasks, conditions, considerations, evaluators and functions.
+
+mod call;
+mod context;
+mod declare;
+mod token;
+
+pub(crate) use declare::{take_node_type, take_ports};
+
+use crate::boundary::*;
+use crate::instance::kkr_destructor_fn;
+use crate::library::kkr_result;
+use crate::value::{kkr_event, kkr_value};
+use karakuri_core::base::error::{Error, Result};
+use karakuri_core::task::{Fallback, Priority, Request};
+use std::ffi::{c_char, c_void};
+use std::ptr::{null, null_mut};
+
+/// Of a task or a tree.
+pub type kkr_status = i32;
+
+/// A tree that has never started.
+pub const KKR_UNSET: kkr_status = 0;
+pub const KKR_RUNNING: kkr_status = 1;
+/// A tree that the host has stopped.
+pub const KKR_STOPPED: kkr_status = 2;
+pub const KKR_SUCCEEDED: kkr_status = 3;
+pub const KKR_FAILED: kkr_status = 4;
+
+/// Of a transition. Only those of the highest priority present compete.
+pub type kkr_priority = i32;
+
+pub const KKR_PRIORITY_LOW: kkr_priority = 0;
+pub const KKR_PRIORITY_NORMAL: kkr_priority = 1;
+pub const KKR_PRIORITY_MEDIUM: kkr_priority = 2;
+pub const KKR_PRIORITY_HIGH: kkr_priority = 3;
+pub const KKR_PRIORITY_CRITICAL: kkr_priority = 4;
+
+/// What a request does if its target cannot be selected.
+pub type kkr_fallback = i32;
+
+/// It is dropped.
+pub const KKR_FALLBACK_NONE: kkr_fallback = 0;
+/// It goes to the first later sibling that can be selected.
+pub const KKR_FALLBACK_NEXT: kkr_fallback = 1;
+
+/// What a node type is for, and so which callbacks it has.
+pub type kkr_node_kind = i32;
+
+/// Runs while its state is active: enter, tick, exit, state_completed, trigger_transitions, hear.
+pub const KKR_NODE_TASK: kkr_node_kind = 0;
+/// Called by expressions: test. To cache, it may also have enter, exit and state_completed, which
+/// it gets with the state that uses it.
+pub const KKR_NODE_CONDITION: kkr_node_kind = 1;
+/// Called by expressions: score.
+pub const KKR_NODE_CONSIDERATION: kkr_node_kind = 2;
+/// Runs as long as its tree does, and publishes outputs: enter, tick, exit, hear. It never finishes.
+pub const KKR_NODE_EVALUATOR: kkr_node_kind = 3;
+/// Called by expressions: call. It has no data, and no side effect.
+pub const KKR_NODE_FUNCTION: kkr_node_kind = 4;
+
+/// What a node's callback acts through. It is valid for that call alone, and on its thread: a kept
+/// one gives `KKR_ERR_HANDLE`. To act later, take a token.
+///
+/// In test, score, call and describe it only reads: a side effect gives `KKR_ERR_REENTRANT`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_context {
+    pub id: u64,
+}
+
+/// Why states are exited and entered. It lasts until your callback returns.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_transition {
+    /// The path of the leaf that was active. Null at the start, and "" for the root.
+    pub source: *const c_char,
+    /// The path of the state that was asked for. Null when the tree ends.
+    pub target: *const c_char,
+    /// Null unless an event has caused it.
+    pub event: *const kkr_event,
+    pub priority: kkr_priority,
+    /// The node's own state is selected again, as opposed to being left or newly entered.
+    pub reselected: bool,
+}
+
+/// In every callback of a node, `user` is the tree's, and `data` is the node's own bytes in this
+/// instance, or null if it has none.
+///
+/// A task returns `KKR_RUNNING`, `KKR_SUCCEEDED` or `KKR_FAILED`; what other nodes return is ignored.
+pub type kkr_enter_fn =
+    Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> kkr_status>;
+
+/// `dt` is the whole time since the node's last tick, also if the tree has slept.
+pub type kkr_tick_fn = Option<
+    extern "C" fn(
+        user: *mut c_void,
+        context: kkr_context,
+        data: *mut c_void,
+        dt: f64,
+    ) -> kkr_status,
+>;
+
+pub type kkr_node_fn =
+    Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void)>;
+
+/// `status` is `KKR_SUCCEEDED` or `KKR_FAILED`.
+pub type kkr_completed_fn = Option<
+    extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void, status: kkr_status),
+>;
+
+/// `delegate` is the name id of `node.delegate`, which is also the value of an input that names it.
+pub type kkr_hear_fn = Option<
+    extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void, delegate: u64),
+>;
+
+pub type kkr_test_fn =
+    Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> Flag>;
+
+/// The result is clamped to 0...1.
+pub type kkr_score_fn =
+    Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> f64>;
+
+/// What the value points to is copied just after this returns, so it cannot be a local.
+pub type kkr_call_fn = Option<extern "C" fn(user: *mut c_void, context: kkr_context) -> kkr_value>;
+
+/// A line for a debugger, or null. It is copied just after this returns.
+pub type kkr_describe_fn = Option<
+    extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> *const c_char,
+>;
+
+/// An input, an output, or a property of a context. Callbacks know it by its place in its array.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_port {
+    pub name: *const c_char,
+    /// "bool", "int", "float", "vec2", "vec3", "name", "object", "tags", "targets", "any", the name of
+    /// an enum, or "list<TYPE>". An input of a task or evaluator may also be "ref<TYPE>", a variable
+    /// that it can write, or "delegate", which it listens to from its enter.
+    pub r#type: *const c_char,
+    /// A value as TOML spells it, such as "1.5", "[0, 1, 0]" or "'calm'". With null an input is
+    /// required, and an output begins as zero.
+    pub default_value: *const c_char,
+}
+
+/// Something of yours that a node needs, such as a navigation mesh. See `kkr_tree_set_external`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_external {
+    pub name: *const c_char,
+    /// A tree that lacks it refuses to start.
+    pub required: Flag,
+}
+
+/// A kind of node that files can use. Every callback may be null.
+///
+/// One type serves every tree on every thread. What changes belongs in `data`: plain bytes with no
+/// pointers and no tokens, since snapshots copy them and the state hash reads them.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_node_type {
+    pub size: usize,
+    /// Letters, digits and _. It hides a built-in task or function of the same name.
+    pub name: *const c_char,
+    /// One line for editors. May be null.
+    pub about: *const c_char,
+    /// A function's type, spelt as a port's. Null is "float".
+    pub result: *const c_char,
+    /// A file gives them by name. An expression may also give them in order.
+    pub inputs: *const kkr_port,
+    pub input_count: usize,
+    /// Expressions read them as `node.output`.
+    pub outputs: *const kkr_port,
+    pub output_count: usize,
+    pub externals: *const kkr_external,
+    pub external_count: usize,
+    /// The names of the delegates that it may broadcast. Files write them `node.delegate`.
+    pub delegates: *const *const c_char,
+    pub delegate_count: usize,
+    /// At most 65,536. The bytes are aligned for any type of their size up to 16, and zeroed at the
+    /// node's enter; those of a condition or consideration at the tree's start.
+    pub data_size: usize,
+
+    pub enter: kkr_enter_fn,
+    /// A tree in which nothing ticks sleeps.
+    pub tick: kkr_tick_fn,
+    /// Once for every enter, whether or not the task has finished.
+    pub exit: kkr_node_fn,
+    /// Leaf to root, before the exits of a transition that a completion causes.
+    pub state_completed: kkr_completed_fn,
+    /// After all tasks have ticked: a task's turn to call `kkr_context_request`.
+    pub trigger_transitions: kkr_node_fn,
+    /// A delegate that it listens to is being broadcast.
+    pub hear: kkr_hear_fn,
+    pub test: kkr_test_fn,
+    pub score: kkr_score_fn,
+    pub call: kkr_call_fn,
+    pub describe: kkr_describe_fn,
+
+    /// See `kkr_context_type_user`.
+    pub user: *mut c_void,
+    /// Runs once, on any thread, when no schema and no asset has the type any more. It does not run
+    /// if the type is refused, and must not call the library.
+    pub destroy_user: kkr_destructor_fn,
+
+    pub kind: kkr_node_kind,
+    /// Orders `trigger_transitions` among tasks, the highest first. Normal by default.
+    pub transition_priority: kkr_priority,
+    /// Exits and enters again when its state is selected again. True by default.
+    pub reenters: Flag,
+    /// True by default. With false it gets only the ticks that it schedules.
+    pub ticks: Flag,
+    /// False by default.
+    pub ticks_only_on_events: Flag,
+    /// Its bound inputs are evaluated again before each tick. True by default.
+    pub refreshes_on_tick: Flag,
+    /// And before its exit. True by default.
+    pub refreshes_on_exit: Flag,
+    /// Its ticking keeps the tree awake. True by default; with false it ticks when the tree does.
+    pub counts_for_scheduling: Flag,
+    /// Its finishing completes its state. True by default.
+    pub counts_for_completion: Flag,
+}
+
+impl Default for kkr_node_type {
+    fn default() -> Self {
+        let yes = Flag::from(true);
+        Self {
+            size: size_of::<Self>(),
+            name: null(),
+            about: null(),
+            result: null(),
+            inputs: null(),
+            input_count: 0,
+            outputs: null(),
+            output_count: 0,
+            externals: null(),
+            external_count: 0,
+            delegates: null(),
+            delegate_count: 0,
+            data_size: 0,
+            enter: None,
+            tick: None,
+            exit: None,
+            state_completed: None,
+            trigger_transitions: None,
+            hear: None,
+            test: None,
+            score: None,
+            call: None,
+            describe: None,
+            user: null_mut(),
+            destroy_user: None,
+            kind: KKR_NODE_TASK,
+            transition_priority: KKR_PRIORITY_NORMAL,
+            reenters: yes,
+            ticks: yes,
+            ticks_only_on_events: false.into(),
+            refreshes_on_tick: yes,
+            refreshes_on_exit: yes,
+            counts_for_scheduling: yes,
+            counts_for_completion: yes,
+        }
+    }
+}
+
+// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+unsafe impl Options for kkr_node_type {}
+
+/// Fills in the defaults: a task with no callbacks. Pass `sizeof *type`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_node_type_init(r#type: *mut kkr_node_type, size: usize) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(r#type, size) })
+}
+
+/// The entry of `all` that a number of the header stands for.
+pub(crate) fn choice<T: Copy>(all: &[T], number: i32, what: &str) -> Result<T> {
+    let found = usize::try_from(number).ok().and_then(|at| all.get(at)).copied();
+    found.ok_or_else(|| {
+        Error::argument(format!("{what} is {number}; it must be 0 to {}", all.len() - 1))
+    })
+}
+
+/// # Safety
+/// The header's rule for pointers.
+pub(crate) unsafe fn take_request<'a>(
+    target: *const c_char,
+    priority: kkr_priority,
+    fallback: kkr_fallback,
+) -> Result<Request<'a>> {
+    Ok(Request {
+        // SAFETY: the caller's promise.
+        target: unsafe { text(target, "target") }?,
+        priority: choice(&Priority::ALL, priority, "priority")?,
+        fallback: choice(&[Fallback::None, Fallback::NextSelectable], fallback, "fallback")?,
+    })
+}

@@ -1,0 +1,41 @@
+//! Tokens.
+
+use super::call::with_call;
+use super::*;
+use karakuri_core::stage::Kind;
+use karakuri_core::tree::Tree;
+use karakuri_core::world::Letter;
+
+/// Finishes one run of a task later. Once that run is over it does nothing, even if its state has
+/// been entered again. After a restore it works if the snapshot had that run; a replayed enter is
+/// another run, with another token.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_token {
+    /// The handle of the instance.
+    pub owner: u64,
+    pub serial: u64,
+}
+
+/// The token of the task's present run.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_context_token(context: kkr_context) -> kkr_token {
+    getter(kkr_token::default(), || {
+        let token = with_call(context, |call| call.context.token())?;
+        Ok(kkr_token { owner: token.owner, serial: token.serial })
+    })
+}
+
+/// Finishes the task. It only records that and wakes its owner, whose next update acts on it.
+/// `KKR_IGNORED` if the run is over, and `KKR_ERR_HANDLE` if its owner has been destroyed.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_token_finish(token: kkr_token, success: bool) -> kkr_result {
+    guard(|| with::<Tree, _>(token.owner, |_, tree| tree.finish_run(token.serial, success)))
+}
+
+/// The same from any thread; the next update of any kind delivers it.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_token_post_finish(token: kkr_token, success: bool) -> kkr_result {
+    let serial = token.serial;
+    guard(|| post(token.owner, Kind::Tree, |tree| Ok(Letter::Finish { tree, serial, success })))
+}

@@ -1,0 +1,238 @@
+//! Schemas.
+
+use crate::boundary::*;
+use crate::library::{NO_TEXT, kkr_result};
+use crate::load::{kkr_load_options, load};
+use crate::node::{kkr_node_type, kkr_port, take_node_type, take_ports};
+use crate::value::{items, kkr_value, kkr_vec3, take_value};
+use karakuri_core::base::error::{Error, Outcome, Result};
+use karakuri_core::base::name::Name;
+use karakuri_core::kit;
+use karakuri_core::task::{Inert, PortMode};
+use karakuri_core::tree::Schema;
+use karakuri_core::tree::schema::{ContextType, Host, Property};
+use karakuri_core::value::{Object, Value, Vec3};
+use std::ffi::{c_char, c_void};
+use std::ptr::with_exposed_provenance_mut as pointer;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// What a game offers to its trees: node types, enums and context data, and what it forbids. Put it
+/// in `kkr_load_options`. An asset keeps the schema as it was at the load, so you may then change or
+/// release it. It belongs to no world or thread.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_schema {
+    pub id: u64,
+}
+
+/// Reads the property at `index` of a context's object. `user` is the tree's. What the value points
+/// to is copied just after this returns.
+pub type kkr_property_fn =
+    Option<extern "C" fn(user: *mut c_void, object: u64, index: usize) -> kkr_value>;
+
+/// Where an object is, for `distance`. Return false if it is nowhere.
+pub type kkr_position_fn =
+    Option<extern "C" fn(user: *mut c_void, object: u64, position: *mut kkr_vec3) -> Flag>;
+
+/// Whether an object still exists, for `valid`.
+pub type kkr_exists_fn = Option<extern "C" fn(user: *mut c_void, object: u64) -> Flag>;
+
+#[derive(Clone, Default)]
+struct Callbacks {
+    /// By the place of the context in the schema.
+    getters: Vec<kkr_property_fn>,
+    position: kkr_position_fn,
+    exists: kkr_exists_fn,
+}
+
+impl Host for Callbacks {
+    fn property(&self, user: usize, object: Object, property: Property<'_>) -> Option<Value> {
+        let get = (*self.getters.get(property.context)?)?;
+        // SAFETY: the rule of `kkr_property_fn`.
+        unsafe { take_value(&get(pointer(user), object.0, property.index?), property.lists) }.ok()
+    }
+
+    fn position(&self, user: usize, object: Object) -> Option<Vec3> {
+        let mut position = kkr_vec3::default();
+        self.position?(pointer(user), object.0, &mut position).is_set().then(|| position.into())
+    }
+
+    fn exists(&self, user: usize, object: Object) -> bool {
+        self.exists.is_none_or(|exists| exists(pointer(user), object.0).is_set())
+    }
+}
+
+struct Draft {
+    /// Shared with the assets that have been loaded since it last changed.
+    schema: Arc<Schema>,
+    callbacks: Callbacks,
+    text: String,
+}
+
+impl Draft {
+    fn share(schema: Schema) -> Result<kkr_schema> {
+        let draft =
+            Self { schema: Arc::new(schema), callbacks: Callbacks::default(), text: String::new() };
+        Ok(kkr_schema { id: add_asset(Arc::new(Mutex::new(draft)))? })
+    }
+
+    fn set_callbacks(&mut self, change: impl FnOnce(&mut Callbacks)) {
+        change(&mut self.callbacks);
+        Arc::make_mut(&mut self.schema).host = Some(Arc::new(self.callbacks.clone()));
+    }
+}
+
+/// `work` runs nothing of the host's.
+fn with_draft<R>(schema: kkr_schema, work: impl FnOnce(&mut Draft) -> Result<R>) -> Result<R> {
+    let draft = asset::<Mutex<Draft>>(schema.id, "schema")?;
+    work(&mut draft.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+fn change(schema: kkr_schema, change: impl FnOnce(&mut Schema) -> Result<()>) -> Result {
+    with_draft(schema, |draft| change(Arc::make_mut(&mut draft.schema))).map(|()| Outcome::Done)
+}
+
+/// The schema as it is now. The null handle has the built-in nodes alone.
+pub(crate) fn schema_of(schema: kkr_schema) -> Result<Arc<Schema>> {
+    match schema.id {
+        0 => Ok(Arc::new(kit::schema())),
+        _ => with_draft(schema, |draft| Ok(draft.schema.clone())),
+    }
+}
+
+/// Creates a schema that has the built-in nodes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_create(out: *mut kkr_schema) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| Ok(unsafe { Out::required(out, "out") }?.set(Draft::share(kit::schema())?)))
+}
+
+/// Loads what `kkr_schema_text` wrote, so that a tool can check trees without the game. Its nodes
+/// have no callbacks: a task runs for ever, and anything else gives zero. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_load(
+    text: *const c_char,
+    size: usize,
+    options: *const kkr_load_options,
+    out: *mut kkr_schema,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        unsafe {
+            let out = Out::required(out, "out")?;
+            let schema = load(text, size, options, |bytes, options| {
+                kit::schema().load(bytes, options, &|_| Arc::new(Inert))
+            });
+            Ok(out.set(Draft::share(schema?)?))
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_schema_release(schema: kkr_schema) -> kkr_result {
+    guard(|| release_asset::<Mutex<Draft>>(schema.id, "schema"))
+}
+
+/// Adds a node type. Add the enums that its ports use first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_add_node(
+    schema: kkr_schema,
+    r#type: *const kkr_node_type,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| change(schema, |schema| unsafe { take_node_type(r#type, schema) }))
+}
+
+/// Adds a type whose values are one of `count` names. The first is its default.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_add_enum(
+    schema: kkr_schema,
+    name: *const c_char,
+    choices: *const *const c_char,
+    count: usize,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let (name, choices) = unsafe {
+            let choices = items(choices, count, "choices")?.iter().map(|&it| text(it, "a choice"));
+            (text(name, "name")?, choices.collect::<Result<Vec<_>>>()?)
+        };
+        change(schema, |schema| schema.add_enum(name, &choices))
+    })
+}
+
+/// Promises each tree an object, such as "actor": see `kkr_tree_set_context`. Expressions read it as
+/// `actor`, and its properties as `actor.velocity`, through `get`, which may be null if it has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_add_context(
+    schema: kkr_schema,
+    name: *const c_char,
+    properties: *const kkr_port,
+    count: usize,
+    get: kkr_property_fn,
+) -> kkr_result {
+    guard(|| {
+        with_draft(schema, |draft| {
+            // SAFETY: the header's rule for pointers.
+            let (name, properties) = unsafe {
+                let properties =
+                    take_ports(properties, count, "properties", &draft.schema, &mut Vec::new())?;
+                (Name::new(text(name, "name")?), properties)
+            };
+            if count > 0 && get.is_none() {
+                return Err(Error::argument("get is a null pointer"));
+            }
+            if properties.iter().any(|it| it.mode != PortMode::Value || it.default.is_some()) {
+                return Err(Error::argument("a property has a plain type, and no default"));
+            }
+            let at = draft.schema.contexts().len();
+            Arc::make_mut(&mut draft.schema).add_context(ContextType {
+                name,
+                properties,
+                is_open: false,
+            })?;
+            draft.set_callbacks(|callbacks| {
+                callbacks.getters.resize(at, None);
+                callbacks.getters.push(get);
+            });
+            Ok(Outcome::Done)
+        })
+    })
+}
+
+/// Lets expressions ask about objects. Either may be null: then an object has no position, and any
+/// but 0 exists.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_schema_set_object_hooks(
+    schema: kkr_schema,
+    position: kkr_position_fn,
+    exists: kkr_exists_fn,
+) -> kkr_result {
+    guard(|| {
+        with_draft(schema, |draft| {
+            draft.set_callbacks(|it| (it.position, it.exists) = (position, exists));
+            Ok(Outcome::Done)
+        })
+    })
+}
+
+/// Makes a feature a load error: "enter_conditions", "considerations", "evaluators",
+/// "several_tasks", "params", "completion_modes", "node:NAME", "external:NAME", "type:WORD" or
+/// "select:WORD". With "scheduled_ticks", trees also tick in every frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_forbid(schema: kkr_schema, what: *const c_char) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| change(schema, |schema| schema.forbid(unsafe { text(what, "what") }?)))
+}
+
+/// The schema as a TOML file, for the `karakuri` command. Valid until this is called on it again, or
+/// it is released.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_schema_text(schema: kkr_schema) -> *const c_char {
+    getter(NO_TEXT, || {
+        with_draft(schema, |draft| {
+            draft.text = draft.schema.to_toml() + "\0";
+            Ok(draft.text.as_ptr().cast())
+        })
+    })
+}

@@ -1,0 +1,205 @@
+//! Reading a tree, and giving it data.
+
+use super::*;
+use crate::library::NO_TEXT;
+use crate::node::{KKR_UNSET, choice};
+use crate::puppet::kkr_puppet;
+use crate::value::{kkr_value, take_value};
+use karakuri_core::base::error::{Error, ErrorKind};
+use karakuri_core::base::name::{Name, NameId};
+use karakuri_core::kit;
+use karakuri_core::puppet::Puppet;
+use karakuri_core::stage::Kind;
+use karakuri_core::value::Object;
+
+/// What a condition is made to give while debugging.
+pub type kkr_force = i32;
+
+/// Its own result again.
+pub const KKR_FORCE_OFF: kkr_force = 0;
+pub const KKR_FORCE_TRUE: kkr_force = 1;
+pub const KKR_FORCE_FALSE: kkr_force = 2;
+
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_tree_status(tree: kkr_tree) -> kkr_status {
+    getter(KKR_UNSET, || with_tree(tree, |tree| Ok(tree.status() as kkr_status)))
+}
+
+/// Whether the state at a path such as "Patrol/Idle" is active. A link's states are below the linking
+/// state, and a parallel tree's below its task's name. A path that the tree lacks is an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_is_active(tree: kkr_tree, path: *const c_char) -> bool {
+    // SAFETY: the header's rule for pointers.
+    getter(false, || with_tree(tree, |tree| tree.is_active(unsafe { text(path, "path") }?)))
+}
+
+/// The path of its deepest active state, or "". Valid until the tree is destroyed, swapped, restored
+/// or overridden.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_tree_state(tree: kkr_tree) -> *const c_char {
+    getter(NO_TEXT, || {
+        with_tree(tree, |tree| Ok(tree.with_leaf(|leaf| leaf.map_or(NO_TEXT, Name::as_ptr))))
+    })
+}
+
+/// Seconds since a state was entered, or 0 if it is not active.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_time_in_state(tree: kkr_tree, path: *const c_char) -> f64 {
+    // SAFETY: the header's rule for pointers.
+    getter(0.0, || {
+        with_tree(tree, |tree| tree.time_in_state(unsafe { text(path, "path") }?).map(seconds))
+    })
+}
+
+unsafe fn read(tree: kkr_tree, is_parameter: bool, name: *const c_char) -> Result<kkr_value> {
+    with_tree(tree, |tree| {
+        // SAFETY: the caller's promise.
+        let value = tree.variable(is_parameter, unsafe { text(name, "name") }?)?;
+        Ok(kkr_value::plain(&value).unwrap_or_else(|| Loans::of(tree.stage()).read(&value)))
+    })
+}
+
+unsafe fn write(
+    tree: kkr_tree,
+    is_parameter: bool,
+    name: *const c_char,
+    value: &kkr_value,
+) -> Result {
+    with_tree(tree, |tree| {
+        // SAFETY: the caller's promise.
+        let (name, value) =
+            unsafe { (text(name, "name")?, take_value(value, &tree.stage().lists)?) };
+        tree.set_variable(is_parameter, name, value)
+    })
+}
+
+/// A variable, by its name without `vars.`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_var(tree: kkr_tree, name: *const c_char) -> kkr_value {
+    // SAFETY: the header's rule for pointers.
+    getter(kkr_value::default(), || unsafe { read(tree, false, name) })
+}
+
+/// Writes a variable, which wakes the tree. A value of another type is refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_set_var(
+    tree: kkr_tree,
+    name: *const c_char,
+    value: kkr_value,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { write(tree, false, name, &value) })
+}
+
+/// One of the file's parameters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_param(tree: kkr_tree, name: *const c_char) -> kkr_value {
+    // SAFETY: the header's rule for pointers.
+    getter(kkr_value::default(), || unsafe { read(tree, true, name) })
+}
+
+/// Sets one, also while the tree runs. A restart keeps it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_set_param(
+    tree: kkr_tree,
+    name: *const c_char,
+    value: kkr_value,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { write(tree, true, name, &value) })
+}
+
+/// The text of a name that the tree's files spell, or "". Valid as that of `kkr_tree_state` is.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_tree_text(tree: kkr_tree, name: u64) -> *const c_char {
+    getter(NO_TEXT, || {
+        with_tree(tree, |tree| Ok(tree.asset().text(NameId(name)).map_or(NO_TEXT, Name::as_ptr)))
+    })
+}
+
+/// Gives it the object that its schema promises under this name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_set_context(
+    tree: kkr_tree,
+    name: *const c_char,
+    object: u64,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| {
+        with_tree(tree, |tree| tree.set_context(unsafe { text(name, "name") }?, Object(object)))
+    })
+}
+
+/// Gives it the external data that node types of its schema declare under this name. The pointer is
+/// only handed back to them; keep what it points to alive as long as the tree and its snapshots.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_set_external(
+    tree: kkr_tree,
+    name: *const c_char,
+    data: *mut c_void,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| {
+        with_tree(tree, |tree| {
+            tree.set_external(unsafe { text(name, "name") }?, data.expose_provenance())
+        })
+    })
+}
+
+/// Gives it the puppet that `loop`, `play`, `wait_cue` and `window_open` use, and whose cues then
+/// arrive as the events `cue.NAME`. The null puppet takes it away. `name` is null, except for a
+/// second puppet, which those nodes name with their input `puppet`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_set_puppet(
+    tree: kkr_tree,
+    name: *const c_char,
+    puppet: kkr_puppet,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let name = unsafe { optional_text(name, "name") }?.unwrap_or_default();
+        with::<Tree, _>(tree.id, |world, tree| match puppet.id {
+            0 => Ok(kit::set_puppet(tree, name, None)),
+            _ => with::<Puppet, _>(puppet.id, |other, puppet| {
+                expect_same(world, other)?;
+                Ok(kit::set_puppet(tree, name, Some(puppet)))
+            }),
+        })
+    })
+}
+
+pub(super) fn expect_same(world: &World, other: &World) -> Result<()> {
+    std::ptr::eq(world, other)
+        .then_some(())
+        .ok_or_else(|| Error::new(ErrorKind::Handle, "it belongs to another world"))
+}
+
+/// For debugging: makes a condition of the state at `path` give a fixed result in this tree.
+/// `transition` counts from 0 in the state's list, and -1 is its `enter_if`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_force_condition(
+    tree: kkr_tree,
+    path: *const c_char,
+    transition: i32,
+    force: kkr_force,
+) -> kkr_result {
+    guard(|| {
+        let to = choice(&[None, Some(true), Some(false)], force, "force")?;
+        let transition = (transition != -1).then_some(transition as u32);
+        // SAFETY: the header's rule for pointers.
+        with_tree(tree, |tree| tree.force_condition(unsafe { text(path, "path") }?, transition, to))
+    })
+}
+
+/// Lines for a debugger: its status, its active states with their nodes, and its variables. Valid
+/// until the next text that a call on this world returns in this way.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_tree_describe(tree: kkr_tree) -> *const c_char {
+    getter(NO_TEXT, || {
+        enter(tree.id, Kind::Tree, |inside| {
+            let text = inside.world.trees.get(inside.key)?.describe();
+            // A callback may have destroyed the world, and with it the memory to lend.
+            Ok(if inside.world.stage.is_closing() { NO_TEXT } else { inside.lend(text) })
+        })
+    })
+}
