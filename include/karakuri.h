@@ -190,6 +190,15 @@ typedef struct kkr_fault {
 typedef void (*kkr_fault_fn)(void *user, const kkr_fault *fault);
 
 /**
+ * What a game offers to its trees: node types, enums and context data, and what it forbids. Put it
+ * in `kkr_load_options`. An asset keeps the schema as it was at the load, so you may then change or
+ * release it. It belongs to no world or thread.
+ */
+typedef struct kkr_schema {
+    uint64_t id;
+} kkr_schema;
+
+/**
  * For every call that loads a file.
  *
  * The library opens no files: you pass the bytes, TOML or JSON, in UTF-8 or UTF-16, at most 16 MiB.
@@ -206,6 +215,8 @@ typedef struct kkr_load_options {
     kkr_fault_fn on_fault;
     /** Passed to both callbacks. */
     void *user;
+    /** For a tree: the game's node types and context data. With none it has only the built-in ones. */
+    kkr_schema schema;
 } kkr_load_options;
 
 /**
@@ -306,6 +317,356 @@ typedef struct kkr_pose_entry {
     int32_t clip_index;
 } kkr_pose_entry;
 
+/** Which member of a `kkr_value` is set. */
+typedef int32_t kkr_type;
+
+typedef struct kkr_vec2 {
+    double x;
+    double y;
+} kkr_vec2;
+
+typedef struct kkr_vec3 {
+    double x;
+    double y;
+    double z;
+} kkr_vec3;
+
+/**
+ * A dotted name of at most 8 parts. `noise.loud` is the name ids of `noise` and of `noise.loud`,
+ * and then zeros; so a listener for `noise` hears it. Make one with `kkr_tag_of`.
+ */
+typedef struct kkr_tag {
+    uint64_t ids[8];
+} kkr_tag;
+
+/** What an entry of target data is. */
+typedef int32_t kkr_target_kind;
+
+/** One entry of target data. */
+typedef struct kkr_target {
+    kkr_target_kind kind;
+    /** Of `objects`. */
+    uint32_t count;
+    /** Where it was aimed from. */
+    kkr_vec3 origin;
+    kkr_vec3 point;
+    /** A hit's normal, or a location's direction. */
+    kkr_vec3 direction;
+    /** What a hit has hit, or 0. */
+    uint64_t object;
+    /** The members of a set. */
+    const uint64_t *objects;
+} kkr_target;
+
+/** The members of a `kkr_value`. */
+typedef union kkr_value_data {
+    bool boolean;
+    int64_t integer;
+    double number;
+    kkr_vec2 vec2;
+    kkr_vec3 vec3;
+    /** As `kkr_name_id` gives it. */
+    uint64_t name;
+    /** Your own id for one of your things. 0 is none. */
+    uint64_t object;
+    const kkr_tag *tags;
+    const kkr_target *targets;
+    const struct  kkr_value *items;
+} kkr_value_data;
+
+/**
+ * A variable, an input, an output, or a field of an event.
+ *
+ * An int is taken where a float is wanted, never the reverse. The library copies the tags, targets
+ * and items that you give it. Those that it gives you last until your callback returns if they
+ * come from a `kkr_context`, and otherwise until the next value that you read from that world.
+ */
+typedef struct kkr_value {
+    kkr_type type;
+    /** Of `tags`, `targets` or `items`. */
+    uint32_t count;
+    union kkr_value_data as;
+} kkr_value;
+
+/** A named value: a field of a payload, or a parameter. */
+typedef struct kkr_field {
+    const char *name;
+    kkr_value value;
+} kkr_field;
+
+/** What is sent with an event. */
+typedef struct kkr_payload {
+    size_t size;
+    /** What expressions read as `event.NAME`. */
+    const kkr_field *fields;
+    size_t count;
+    /** The object that caused it, which expressions read as `event.origin`. */
+    uint64_t origin;
+    /**
+     * Keeps the event for this many seconds of the tree's clock, until it is consumed or a newer
+     * one with its tag replaces it. This is an input buffer. With 0 it lasts one tick.
+     */
+    double keep;
+} kkr_payload;
+
+/** An event as a node sees it. It lasts until your callback returns. */
+typedef struct kkr_event {
+    kkr_tag tag;
+    uint64_t origin;
+    /** Of `names` and of `values`. */
+    size_t count;
+    const uint64_t *names;
+    const kkr_value *values;
+} kkr_event;
+
+/** An input, an output, or a property of a context. Callbacks know it by its place in its array. */
+typedef struct kkr_port {
+    const char *name;
+    /**
+     * "bool", "int", "float", "vec2", "vec3", "name", "object", "tags", "targets", "any", the name of
+     * an enum, or "list<TYPE>". An input of a task or evaluator may also be "ref<TYPE>", a variable
+     * that it can write, or "delegate", which it listens to from its enter.
+     */
+    const char *type;
+    /**
+     * A value as TOML spells it, such as "1.5", "[0, 1, 0]" or "'calm'". With null an input is
+     * required, and an output begins as zero.
+     */
+    const char *default_value;
+} kkr_port;
+
+/** Something of yours that a node needs, such as a navigation mesh. See `kkr_tree_set_external`. */
+typedef struct kkr_external {
+    const char *name;
+    /** A tree that lacks it refuses to start. */
+    bool required;
+} kkr_external;
+
+/**
+ * What a node's callback acts through. It is valid for that call alone, and on its thread: a kept
+ * one gives `KKR_ERR_HANDLE`. To act later, take a token.
+ *
+ * In test, score, call and describe it only reads: a side effect gives `KKR_ERR_REENTRANT`.
+ */
+typedef struct kkr_context {
+    uint64_t id;
+} kkr_context;
+
+/**
+ * In every callback of a node, `user` is the tree's, and `data` is the node's own bytes in this
+ * instance, or null if it has none.
+ *
+ * A task returns `KKR_RUNNING`, `KKR_SUCCEEDED` or `KKR_FAILED`; what other nodes return is ignored.
+ */
+typedef int32_t (*kkr_enter_fn)(void *user, kkr_context context, void *data);
+
+/** `dt` is the whole time since the node's last tick, also if the tree has slept. */
+typedef int32_t (*kkr_tick_fn)(void *user, kkr_context context, void *data, double dt);
+
+typedef void (*kkr_node_fn)(void *user, kkr_context context, void *data);
+
+/** Of a task or a tree. */
+typedef int32_t kkr_status;
+
+/** `status` is `KKR_SUCCEEDED` or `KKR_FAILED`. */
+typedef void (*kkr_completed_fn)(void *user,
+                                 kkr_context context,
+                                 void *data,
+                                 kkr_status status);
+
+/** `delegate` is the name id of `node.delegate`, which is also the value of an input that names it. */
+typedef void (*kkr_hear_fn)(void *user, kkr_context context, void *data, uint64_t delegate);
+
+typedef bool (*kkr_test_fn)(void *user, kkr_context context, void *data);
+
+/** The result is clamped to 0...1. */
+typedef double (*kkr_score_fn)(void *user, kkr_context context, void *data);
+
+/** What the value points to is copied just after this returns, so it cannot be a local. */
+typedef struct kkr_value (*kkr_call_fn)(void *user, kkr_context context);
+
+/** A line for a debugger, or null. It is copied just after this returns. */
+typedef const char *(*kkr_describe_fn)(void *user, kkr_context context, void *data);
+
+/** What a node type is for, and so which callbacks it has. */
+typedef int32_t kkr_node_kind;
+
+/** Of a transition. Only those of the highest priority present compete. */
+typedef int32_t kkr_priority;
+
+/**
+ * A kind of node that files can use. Every callback may be null.
+ *
+ * One type serves every tree on every thread. What changes belongs in `data`: plain bytes with no
+ * pointers and no tokens, since snapshots copy them and the state hash reads them.
+ */
+typedef struct kkr_node_type {
+    size_t size;
+    /** Letters, digits and _. It hides a built-in task or function of the same name. */
+    const char *name;
+    /** One line for editors. May be null. */
+    const char *about;
+    /** A function's type, spelt as a port's. Null is "float". */
+    const char *result;
+    /** A file gives them by name. An expression may also give them in order. */
+    const kkr_port *inputs;
+    size_t input_count;
+    /** Expressions read them as `node.output`. */
+    const kkr_port *outputs;
+    size_t output_count;
+    const kkr_external *externals;
+    size_t external_count;
+    /** The names of the delegates that it may broadcast. Files write them `node.delegate`. */
+    const char *const *delegates;
+    size_t delegate_count;
+    /**
+     * At most 65,536. The bytes are aligned for any type of their size up to 16, and zeroed at the
+     * node's enter; those of a condition or consideration at the tree's start.
+     */
+    size_t data_size;
+    kkr_enter_fn enter;
+    /** A tree in which nothing ticks sleeps. */
+    kkr_tick_fn tick;
+    /** Once for every enter, whether or not the task has finished. */
+    kkr_node_fn exit;
+    /** Leaf to root, before the exits of a transition that a completion causes. */
+    kkr_completed_fn state_completed;
+    /** After all tasks have ticked: a task's turn to call `kkr_context_request`. */
+    kkr_node_fn trigger_transitions;
+    /** A delegate that it listens to is being broadcast. */
+    kkr_hear_fn hear;
+    kkr_test_fn test;
+    kkr_score_fn score;
+    kkr_call_fn call;
+    kkr_describe_fn describe;
+    /** See `kkr_context_type_user`. */
+    void *user;
+    /**
+     * Runs once, on any thread, when no schema and no asset has the type any more. It does not run
+     * if the type is refused, and must not call the library.
+     */
+    kkr_destructor_fn destroy_user;
+    kkr_node_kind kind;
+    /** Orders `trigger_transitions` among tasks, the highest first. Normal by default. */
+    kkr_priority transition_priority;
+    /** Exits and enters again when its state is selected again. True by default. */
+    bool reenters;
+    /** True by default. With false it gets only the ticks that it schedules. */
+    bool ticks;
+    /** False by default. */
+    bool ticks_only_on_events;
+    /** Its bound inputs are evaluated again before each tick. True by default. */
+    bool refreshes_on_tick;
+    /** And before its exit. True by default. */
+    bool refreshes_on_exit;
+    /** Its ticking keeps the tree awake. True by default; with false it ticks when the tree does. */
+    bool counts_for_scheduling;
+    /** Its finishing completes its state. True by default. */
+    bool counts_for_completion;
+} kkr_node_type;
+
+/** Why states are exited and entered. It lasts until your callback returns. */
+typedef struct kkr_transition {
+    /** The path of the leaf that was active. Null at the start, and "" for the root. */
+    const char *source;
+    /** The path of the state that was asked for. Null when the tree ends. */
+    const char *target;
+    /** Null unless an event has caused it. */
+    const kkr_event *event;
+    kkr_priority priority;
+    /** The node's own state is selected again, as opposed to being left or newly entered. */
+    bool reselected;
+} kkr_transition;
+
+/** Returns a `kkr_visit`. */
+typedef int32_t (*kkr_visit_fn)(void *user, const kkr_event *event);
+
+/** What a request does if its target cannot be selected. */
+typedef int32_t kkr_fallback;
+
+/**
+ * Finishes one run of a task later. Once that run is over it does nothing, even if its state has
+ * been entered again. After a restore it works if the snapshot had that run; a replayed enter is
+ * another run, with another token.
+ */
+typedef struct kkr_token {
+    /** The handle of the instance. */
+    uint64_t owner;
+    uint64_t serial;
+} kkr_token;
+
+/**
+ * Reads the property at `index` of a context's object. `user` is the tree's. What the value points
+ * to is copied just after this returns.
+ */
+typedef struct kkr_value (*kkr_property_fn)(void *user, uint64_t object, size_t index);
+
+/** Where an object is, for `distance`. Return false if it is nowhere. */
+typedef bool (*kkr_position_fn)(void *user, uint64_t object, kkr_vec3 *position);
+
+/** Whether an object still exists, for `valid`. */
+typedef bool (*kkr_exists_fn)(void *user, uint64_t object);
+
+/**
+ * A tree file, checked and linked: every name, type and target in it is known good. It is
+ * immutable, and belongs to no world or thread.
+ */
+typedef struct kkr_tree_asset {
+    uint64_t id;
+} kkr_tree_asset;
+
+/**
+ * A running state tree. Create it, give it what its schema promises, and start it. Each update is
+ * then a tick: its tasks, root to leaf, and then its transitions. While it needs no tick it sleeps.
+ *
+ * To pause it, or update it yourself, see `kkr_instance`.
+ */
+typedef struct kkr_tree {
+    uint64_t id;
+} kkr_tree;
+
+/** `KKR_RUNNING` comes before the first enter, and any other status after the last exit. */
+typedef void (*kkr_status_fn)(void *user, kkr_tree tree, kkr_status status);
+
+/** A transition is about to be applied. */
+typedef void (*kkr_transition_fn)(void *user,
+                                  kkr_tree tree,
+                                  const kkr_transition *transition);
+
+/** When a tree next needs a tick. */
+typedef int32_t kkr_next_tick;
+
+/**
+ * For a host with a scheduler of its own: when the tree next needs a tick, as `kkr_tree_next_tick`
+ * gives it. Called at the end of an outermost call that has ticked or woken it.
+ */
+typedef void (*kkr_schedule_fn)(void *user, kkr_tree tree, kkr_next_tick next, double seconds);
+
+typedef void (*kkr_tree_fn)(void *user, kkr_tree tree);
+
+/** What a description calls the tree, or null. It is copied just after this returns. */
+typedef const char *(*kkr_tree_name_fn)(void *user, kkr_tree tree);
+
+/** Every callback may be null. */
+typedef struct kkr_tree_options {
+    size_t size;
+    /** Passed to these callbacks, and to those of the tree's nodes. */
+    void *user;
+    /** Values for some of the file's parameters. */
+    const kkr_field *params;
+    size_t param_count;
+    /** After this many moves a tick ends, with a warning. 8 by default. */
+    uint32_t max_moves;
+    /** How many events may wait. 64 by default. */
+    uint32_t max_events;
+    kkr_status_fn on_status;
+    kkr_transition_fn on_transition;
+    kkr_schedule_fn on_schedule;
+    /** An override was set or removed. */
+    kkr_tree_fn on_overrides;
+    kkr_tree_name_fn describe;
+} kkr_tree_options;
+
 /**
  * An instance that is in a state. With a stride of `sizeof(void *)` you get the `user`s alone,
  * which is the fastest way to read a list.
@@ -316,6 +677,23 @@ typedef struct kkr_member {
     double time_in_state;
     kkr_instance instance;
 } kkr_member;
+
+/**
+ * One move of a tree, or of a tree that runs in parallel within it. Its strings are valid until the
+ * next update or restore.
+ */
+typedef struct kkr_tree_change {
+    /** The tree's `user`, or null if it has been destroyed. */
+    void *user;
+    kkr_tree tree;
+    /** The path of the leaf that was active. Null at a start. */
+    const char *from;
+    /** The path of the leaf that became active. Null at an end. */
+    const char *to;
+} kkr_tree_change;
+
+/** What a condition is made to give while debugging. */
+typedef int32_t kkr_force;
 
 /** A binder left one state, or entered one, or both. */
 typedef struct kkr_state_change {
@@ -361,6 +739,9 @@ typedef struct kkr_trace_options {
     bool only_chosen;
 } kkr_trace_options;
 
+/** What a walk over the events does after one of them. */
+typedef int32_t kkr_visit;
+
 /** The call did what was asked. */
 #define KKR_OK 0
 
@@ -387,6 +768,111 @@ typedef struct kkr_trace_options {
 
 /** A bug in the library has stopped this world. It accepts only `kkr_world_destroy`. */
 #define KKR_ERR_PANIC -7
+
+/** No value: what a getter gives on an error, and an event for a field that it lacks. */
+#define KKR_TYPE_NONE 0
+
+#define KKR_TYPE_BOOL 1
+
+#define KKR_TYPE_INT 2
+
+#define KKR_TYPE_FLOAT 3
+
+#define KKR_TYPE_VEC2 4
+
+#define KKR_TYPE_VEC3 5
+
+#define KKR_TYPE_NAME 6
+
+/** A choice of an enum, held in `name`. A name is taken wherever an enum has such a choice. */
+#define KKR_TYPE_ENUM 7
+
+#define KKR_TYPE_OBJECT 8
+
+#define KKR_TYPE_TAGS 9
+
+#define KKR_TYPE_TARGETS 10
+
+#define KKR_TYPE_LIST 11
+
+/** An object, the point at which it was hit, and the normal there. */
+#define KKR_TARGET_HIT 0
+
+/** A point and a direction. */
+#define KKR_TARGET_LOCATION 1
+
+/** A set of objects. */
+#define KKR_TARGET_OBJECTS 2
+
+/** A tree that has never started. */
+#define KKR_UNSET 0
+
+#define KKR_RUNNING 1
+
+/** A tree that the host has stopped. */
+#define KKR_STOPPED 2
+
+#define KKR_SUCCEEDED 3
+
+#define KKR_FAILED 4
+
+#define KKR_PRIORITY_LOW 0
+
+#define KKR_PRIORITY_NORMAL 1
+
+#define KKR_PRIORITY_MEDIUM 2
+
+#define KKR_PRIORITY_HIGH 3
+
+#define KKR_PRIORITY_CRITICAL 4
+
+/** It is dropped. */
+#define KKR_FALLBACK_NONE 0
+
+/** It goes to the first later sibling that can be selected. */
+#define KKR_FALLBACK_NEXT 1
+
+/** Runs while its state is active: enter, tick, exit, state_completed, trigger_transitions, hear. */
+#define KKR_NODE_TASK 0
+
+/**
+ * Called by expressions: test. To cache, it may also have enter, exit and state_completed, which
+ * it gets with the state that uses it.
+ */
+#define KKR_NODE_CONDITION 1
+
+/** Called by expressions: score. */
+#define KKR_NODE_CONSIDERATION 2
+
+/** Runs as long as its tree does, and publishes outputs: enter, tick, exit, hear. It never finishes. */
+#define KKR_NODE_EVALUATOR 3
+
+/** Called by expressions: call. It has no data, and no side effect. */
+#define KKR_NODE_FUNCTION 4
+
+#define KKR_VISIT_NEXT 0
+
+#define KKR_VISIT_BREAK 1
+
+/** Takes the event from later tasks and from the transitions, and goes on to the next. */
+#define KKR_VISIT_CONSUME 2
+
+/** Not until an event, a request, a token, a broadcast or a write wakes it. */
+#define KKR_TICK_NEVER 0
+
+#define KKR_TICK_NEXT_FRAME 1
+
+#define KKR_TICK_EVERY_FRAME 2
+
+/** After some seconds on its own clock. */
+#define KKR_TICK_AFTER 3
+
+/** Its own result again. */
+#define KKR_FORCE_OFF 0
+
+#define KKR_FORCE_TRUE 1
+
+#define KKR_FORCE_FALSE 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -865,6 +1351,407 @@ uint32_t kkr_puppet_shot(kkr_puppet puppet);
 
 /** Whether its latest one-shot has reached its end. False while it runs, and if it was interrupted. */
 bool kkr_puppet_is_shot_finished(kkr_puppet puppet);
+
+kkr_value kkr_value_bool(bool boolean);
+
+kkr_value kkr_value_int(int64_t integer);
+
+kkr_value kkr_value_float(double number);
+
+kkr_value kkr_value_vec2(double x, double y);
+
+kkr_value kkr_value_vec3(double x, double y, double z);
+
+/** A name, or a choice of an enum. */
+kkr_value kkr_value_name(const char *name);
+
+kkr_value kkr_value_object(uint64_t object);
+
+/** This and the next two keep your pointer, until the call that takes the value copies from it. */
+kkr_value kkr_value_tags(const kkr_tag *tags, size_t count);
+
+kkr_value kkr_value_targets(const kkr_target *targets, size_t count);
+
+/** A list's items are not lists. */
+kkr_value kkr_value_list(const kkr_value *items, size_t count);
+
+/** The tag with this text, such as "noise.loud". It is the same in every process. */
+kkr_tag kkr_tag_of(const char *tag);
+
+/** Whether a listener for `wanted` hears `tag`: it is that tag, or lies below it. */
+bool kkr_tag_matches(kkr_tag tag, const char *wanted);
+
+/** Fills in the defaults. Pass `sizeof *payload`. */
+kkr_result kkr_payload_init(kkr_payload *payload, size_t size);
+
+/** A field of an event, or a value of `KKR_TYPE_NONE` if it has none of that name. */
+kkr_value kkr_event_field(const kkr_event *event, const char *name);
+
+/** Fills in the defaults: a task with no callbacks. Pass `sizeof *type`. */
+kkr_result kkr_node_type_init(kkr_node_type *type, size_t size);
+
+/** The instance that the node runs in: a tree, or the caster of an ability. */
+kkr_instance kkr_context_instance(kkr_context context);
+
+/** The `user` of the node's type. */
+void *kkr_context_type_user(kkr_context context);
+
+/** Seconds on the instance's own clock. */
+double kkr_context_time(kkr_context context);
+
+/** An input, which has the type of its port. For a reference, the variable's present value. */
+kkr_value kkr_context_input(kkr_context context, size_t index);
+
+/** Writes the variable that a "ref<TYPE>" input names. */
+kkr_result kkr_context_write_input(kkr_context context,
+                                   size_t index,
+                                   kkr_value value);
+
+/** Publishes an output, for later tasks and for expressions in this state and below. */
+kkr_result kkr_context_set_output(kkr_context context, size_t index, kkr_value value);
+
+/** What the tree was given for the type's external data at `index`, or null. */
+void *kkr_context_external(kkr_context context, size_t index);
+
+/** The text of a name that the tree's files spell, or "". Valid until the callback returns. */
+const char *kkr_context_text(kkr_context context, uint64_t name);
+
+/** In an enter or an exit, what causes it. Null in any other callback. */
+const kkr_transition *kkr_context_transition(kkr_context context);
+
+/**
+ * What `event` means in the node's expressions, or null: for a task, the event that entered its
+ * state.
+ */
+const kkr_event *kkr_context_event(kkr_context context);
+
+/** The oldest event of this tick that a listener for `tag` hears, or null. */
+const kkr_event *kkr_context_find_event(kkr_context context, const char *tag);
+
+/** Walks the events of this tick, oldest first. `user` is passed to `visit`, and may be null. */
+kkr_result kkr_context_visit_events(kkr_context context, kkr_visit_fn visit, void *user);
+
+/**
+ * Sends an event to the node's own tree. From a tick, later tasks and this tick's transitions see
+ * it; from an enter or exit, the next tick does. `payload` may be null.
+ */
+kkr_result kkr_context_send(kkr_context context,
+                            const char *tag,
+                            const kkr_payload *payload);
+
+/**
+ * Asks for a transition in this tick, as if the node's state owned it. `target` is a path, or a word
+ * such as "@next". The request is dropped if that state is left first.
+ */
+kkr_result kkr_context_request(kkr_context context,
+                               const char *target,
+                               kkr_priority priority,
+                               kkr_fallback fallback);
+
+/** Finishes the task, as returning a status does. `KKR_IGNORED` if it has finished already. */
+kkr_result kkr_context_finish(kkr_context context, bool success);
+
+/**
+ * Asks for a tick of this node within `seconds`, where 0 is the next frame, in place of its last
+ * such request. The tick uses the request up. This is how a task that does not tick sets a timer.
+ */
+kkr_result kkr_context_schedule_tick(kkr_context context, double seconds);
+
+/** Removes that request. */
+kkr_result kkr_context_cancel_tick(kkr_context context);
+
+/**
+ * Broadcasts the type's delegate at `index`. Listeners hear it before this returns, and
+ * transitions see it as they would an event.
+ */
+kkr_result kkr_context_broadcast(kkr_context context, size_t index);
+
+/**
+ * Starts or stops listening to a delegate, by the name id of `node.delegate`. The node's exit stops
+ * it too.
+ */
+kkr_result kkr_context_listen(kkr_context context, uint64_t delegate, bool listens);
+
+/** A number from 0 up to 1, from the instance's seeded generator, which rolls back with it. */
+double kkr_context_random(kkr_context context);
+
+/** The token of the task's present run. */
+kkr_token kkr_context_token(kkr_context context);
+
+/**
+ * Finishes the task. It only records that and wakes its owner, whose next update acts on it.
+ * `KKR_IGNORED` if the run is over, and `KKR_ERR_HANDLE` if its owner has been destroyed.
+ */
+kkr_result kkr_token_finish(kkr_token token, bool success);
+
+/** The same from any thread; the next update of any kind delivers it. */
+kkr_result kkr_token_post_finish(kkr_token token, bool success);
+
+/** Creates a schema that has the built-in nodes. */
+kkr_result kkr_schema_create(kkr_schema *out);
+
+/**
+ * Loads what `kkr_schema_text` wrote, so that a tool can check trees without the game. Its nodes
+ * have no callbacks: a task runs for ever, and anything else gives zero. `options` may be null.
+ */
+kkr_result kkr_schema_load(const char *text,
+                           size_t size,
+                           const kkr_load_options *options,
+                           kkr_schema *out);
+
+kkr_result kkr_schema_release(kkr_schema schema);
+
+/** Adds a node type. Add the enums that its ports use first. */
+kkr_result kkr_schema_add_node(kkr_schema schema, const kkr_node_type *type);
+
+/** Adds a type whose values are one of `count` names. The first is its default. */
+kkr_result kkr_schema_add_enum(kkr_schema schema,
+                               const char *name,
+                               const char *const *choices,
+                               size_t count);
+
+/**
+ * Promises each tree an object, such as "actor": see `kkr_tree_set_context`. Expressions read it as
+ * `actor`, and its properties as `actor.velocity`, through `get`, which may be null if it has none.
+ */
+kkr_result kkr_schema_add_context(kkr_schema schema,
+                                  const char *name,
+                                  const kkr_port *properties,
+                                  size_t count,
+                                  kkr_property_fn get);
+
+/**
+ * Lets expressions ask about objects. Either may be null: then an object has no position, and any
+ * but 0 exists.
+ */
+kkr_result kkr_schema_set_object_hooks(kkr_schema schema,
+                                       kkr_position_fn position,
+                                       kkr_exists_fn exists);
+
+/**
+ * Makes a feature a load error: "enter_conditions", "considerations", "evaluators",
+ * "several_tasks", "params", "completion_modes", "node:NAME", "external:NAME", "type:WORD" or
+ * "select:WORD". With "scheduled_ticks", trees also tick in every frame.
+ */
+kkr_result kkr_schema_forbid(kkr_schema schema, const char *what);
+
+/**
+ * The schema as a TOML file, for the `karakuri` command. Valid until this is called on it again, or
+ * it is released.
+ */
+const char *kkr_schema_text(kkr_schema schema);
+
+/** Loads a tree from `size` bytes of TOML or JSON. `options` may be null. */
+kkr_result kkr_tree_asset_load(const char *text,
+                               size_t size,
+                               const kkr_load_options *options,
+                               kkr_tree_asset *out);
+
+/** Gives up the handle. Trees that use the asset keep it alive, and go on. */
+kkr_result kkr_tree_asset_release(kkr_tree_asset asset);
+
+/** Fills in the defaults. Pass `sizeof *options`. */
+kkr_result kkr_tree_options_init(kkr_tree_options *options, size_t size);
+
+/** Creates a tree that has not started. `options` may be null. */
+kkr_result kkr_tree_create(kkr_world world,
+                           kkr_tree_asset asset,
+                           const kkr_tree_options *options,
+                           kkr_tree *out);
+
+/** Creates `count` trees, or none. `users` has a pointer for each, or is null for that of `options`. */
+kkr_result kkr_tree_create_many(kkr_world world,
+                                kkr_tree_asset asset,
+                                const kkr_tree_options *options,
+                                size_t count,
+                                void *const *users,
+                                kkr_tree *out);
+
+/** Runs the exits that it owes, and destroys it. */
+kkr_result kkr_tree_destroy(kkr_tree tree);
+
+/**
+ * Sends one event to `count` trees of a world, or to none if a handle is bad or a queue is full.
+ * Those that are not running are passed over. `payload` may be null.
+ */
+kkr_result kkr_tree_send_many(kkr_world world,
+                              const kkr_tree *trees,
+                              size_t count,
+                              const char *tag,
+                              const kkr_payload *payload);
+
+/**
+ * An array read of the trees in which the state at `path` is active, by rising local id. With an
+ * `asset` it has only the trees of that; with the null one, all. It costs in proportion to the trees
+ * in such a state, except the first time that you ask for a list, and after a restore.
+ */
+kkr_result kkr_world_trees_in(kkr_world world,
+                              kkr_tree_asset asset,
+                              const char *path,
+                              kkr_member *out,
+                              size_t stride,
+                              size_t capacity,
+                              size_t *count);
+
+/** An array read of the moves that trees made during the latest `kkr_world_update`, in order. */
+kkr_result kkr_world_tree_changes(kkr_world world,
+                                  kkr_tree_change *out,
+                                  size_t stride,
+                                  size_t capacity,
+                                  size_t *count);
+
+kkr_status kkr_tree_status(kkr_tree tree);
+
+/**
+ * Whether the state at a path such as "Patrol/Idle" is active. A link's states are below the linking
+ * state, and a parallel tree's below its task's name. A path that the tree lacks is an error.
+ */
+bool kkr_tree_is_active(kkr_tree tree,
+                        const char *path);
+
+/**
+ * The path of its deepest active state, or "". Valid until the tree is destroyed, swapped, restored
+ * or overridden.
+ */
+const char *kkr_tree_state(kkr_tree tree);
+
+/** Seconds since a state was entered, or 0 if it is not active. */
+double kkr_tree_time_in_state(kkr_tree tree, const char *path);
+
+/** A variable, by its name without `vars.`. */
+kkr_value kkr_tree_var(kkr_tree tree, const char *name);
+
+/** Writes a variable, which wakes the tree. A value of another type is refused. */
+kkr_result kkr_tree_set_var(kkr_tree tree, const char *name, kkr_value value);
+
+/** One of the file's parameters. */
+kkr_value kkr_tree_param(kkr_tree tree, const char *name);
+
+/** Sets one, also while the tree runs. A restart keeps it. */
+kkr_result kkr_tree_set_param(kkr_tree tree, const char *name, kkr_value value);
+
+/** The text of a name that the tree's files spell, or "". Valid as that of `kkr_tree_state` is. */
+const char *kkr_tree_text(kkr_tree tree, uint64_t name);
+
+/** Gives it the object that its schema promises under this name. */
+kkr_result kkr_tree_set_context(kkr_tree tree, const char *name, uint64_t object);
+
+/**
+ * Gives it the external data that node types of its schema declare under this name. The pointer is
+ * only handed back to them; keep what it points to alive as long as the tree and its snapshots.
+ */
+kkr_result kkr_tree_set_external(kkr_tree tree, const char *name, void *data);
+
+/**
+ * Gives it the puppet that `loop`, `play`, `wait_cue` and `window_open` use, and whose cues then
+ * arrive as the events `cue.NAME`. The null puppet takes it away. `name` is null, except for a
+ * second puppet, which those nodes name with their input `puppet`.
+ */
+kkr_result kkr_tree_set_puppet(kkr_tree tree, const char *name, kkr_puppet puppet);
+
+/**
+ * For debugging: makes a condition of the state at `path` give a fixed result in this tree.
+ * `transition` counts from 0 in the state's list, and -1 is its `enter_if`.
+ */
+kkr_result kkr_tree_force_condition(kkr_tree tree,
+                                    const char *path,
+                                    int32_t transition,
+                                    kkr_force force);
+
+/**
+ * Lines for a debugger: its status, its active states with their nodes, and its variables. Valid
+ * until the next text that a call on this world returns in this way.
+ */
+const char *kkr_tree_describe(kkr_tree tree);
+
+/**
+ * Enters evaluators and global tasks, selects from the root, and enters those states. It takes no
+ * transition. `seed` decides everything random. Variables keep their values, so you can set them
+ * first.
+ *
+ * Refused, by name, if context or external data that the tree needs is not set. If no state can be
+ * selected the call succeeds, the status is `KKR_FAILED`, and the log says why. `KKR_IGNORED` if it
+ * is running. From one of the tree's own callbacks, its next update makes the start.
+ */
+kkr_result kkr_tree_start(kkr_tree tree, uint64_t seed);
+
+/**
+ * Exits everything, and drops what is waiting. From one of the tree's own callbacks, that happens
+ * when the callback has returned. `KKR_IGNORED` if it is not running.
+ */
+kkr_result kkr_tree_stop(kkr_tree tree);
+
+/** Stops it, gives its variables their first values, and starts it with the same seed. */
+kkr_result kkr_tree_restart(kkr_tree tree);
+
+/**
+ * Stops it and gives it another asset, which starts with the same seed if it was running. It keeps
+ * its context, external data and puppets, but not its overrides. `params` may be null.
+ */
+kkr_result kkr_tree_swap(kkr_tree tree,
+                         kkr_tree_asset asset,
+                         const kkr_field *params,
+                         size_t count);
+
+/**
+ * Has the links whose `tag` is this one, or lies below it, run another asset in this tree alone.
+ * The null asset removes the override. `params` may be null; they replace the link's arguments.
+ *
+ * A running tree applies it at its next update: a link that is active starts anew, and all else goes
+ * on. The asset is linked against this tree's schema, and `KKR_ERR_LOAD` says why it does not fit.
+ */
+kkr_result kkr_tree_set_override(kkr_tree tree,
+                                 const char *tag,
+                                 kkr_tree_asset asset,
+                                 const kkr_field *params,
+                                 size_t count);
+
+/** Gives this tree alone `dt`, on top of any that the world gives it, and ticks it if it is due. */
+kkr_result kkr_tree_update(kkr_tree tree, double dt);
+
+/** The first half of that: evaluators and tasks. Make the tree manual to split its ticks. */
+kkr_result kkr_tree_update_tasks(kkr_tree tree, double dt);
+
+/**
+ * The second half: transitions, which also see what you have sent or written since the first.
+ * `KKR_IGNORED` with no first half. If you leave it out, the next update makes up for it.
+ */
+kkr_result kkr_tree_update_transitions(kkr_tree tree);
+
+/** When it next needs a tick. `*seconds` is set for `KKR_TICK_AFTER`; the pointer may be null. */
+kkr_next_tick kkr_tree_next_tick(kkr_tree tree, double *seconds);
+
+/**
+ * Sends an event, which the next tick's tasks and then its transitions see. `payload` may be null.
+ * `KKR_ERR_FULL` if its queue is, and `KKR_IGNORED` if the tree is not running.
+ */
+kkr_result kkr_tree_send(kkr_tree tree, const char *tag, const kkr_payload *payload);
+
+/**
+ * The same from any thread; the next update of any kind delivers it. If the tree's queue is full
+ * then, the log says so.
+ */
+kkr_result kkr_tree_post_event(kkr_tree tree,
+                               const char *tag,
+                               const kkr_payload *payload);
+
+/**
+ * Asks for a transition at the next tick. It wins against the file's transitions of its priority,
+ * and may leave a final state. `target` is a path, or a word such as "@next", taken from the leaf.
+ */
+kkr_result kkr_tree_request(kkr_tree tree,
+                            const char *target,
+                            kkr_priority priority,
+                            kkr_fallback fallback);
+
+/** The same from any thread. If the tree turns out to have no such state, the log says so. */
+kkr_result kkr_tree_post_request(kkr_tree tree,
+                                 const char *target,
+                                 kkr_priority priority,
+                                 kkr_fallback fallback);
+
+/** Broadcasts a node's delegate, written "node.delegate". Its listeners hear it before this returns. */
+kkr_result kkr_tree_broadcast(kkr_tree tree, const char *delegate);
 
 /**
  * An array read of the binders of a group that are in `state`, by rising local id. It costs in

@@ -19,8 +19,14 @@ pub const KKR_VISIT_BREAK: kkr_visit = 1;
 /// Takes the event from later tasks and from the transitions, and goes on to the next.
 pub const KKR_VISIT_CONSUME: kkr_visit = 2;
 
-pub type kkr_visit_fn =
-    Option<extern "C" fn(user: *mut c_void, event: *const kkr_event) -> kkr_visit>;
+const VISITS: [(kkr_visit, Visit); 3] = [
+    (KKR_VISIT_NEXT, Visit::Next),
+    (KKR_VISIT_BREAK, Visit::Break),
+    (KKR_VISIT_CONSUME, Visit::Consume),
+];
+
+/// Returns a `kkr_visit`.
+pub type kkr_visit_fn = Option<extern "C" fn(user: *mut c_void, event: *const kkr_event) -> i32>;
 
 /// The instance that the node runs in: a tree, or the caster of an ability.
 #[unsafe(no_mangle)]
@@ -154,11 +160,7 @@ pub extern "C" fn kkr_context_visit_events(
             let mut refusal = None;
             let walked = call.context.visit_events(|event| {
                 let answer = visit(user, call.lend(|loan| loan.event(Some(event))));
-                let next = choice(
-                    &[Visit::Next, Visit::Break, Visit::Consume],
-                    answer,
-                    "what visit returned",
-                );
+                let next = choice(&VISITS, answer, "what visit returned");
                 next.map_err(|error| refusal = Some(error)).unwrap_or(Visit::Break)
             });
             refusal.map_or(walked, Err)

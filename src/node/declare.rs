@@ -23,8 +23,7 @@ pub(crate) unsafe fn take_node_type(
     let (given, name) =
         unsafe { read_options(given).and_then(|it| Ok((it, text(it.name, "type->name")?))) }?;
     let code = Arc::new(HostNode::new(given));
-    let mut node =
-        NodeType::new(name, choice(&NodeKind::ALL, given.kind, "type->kind")?, code.clone());
+    let mut node = NodeType::new(name, choice(&KINDS, given.kind, "type->kind")?, code.clone());
     let subject = format!("{node:?}");
     // SAFETY: the caller's promise.
     unsafe { describe(&given, schema, &mut node) }.map_err(|error| error.about(subject))?;
@@ -33,7 +32,7 @@ pub(crate) unsafe fn take_node_type(
 
 unsafe fn describe(given: &kkr_node_type, schema: &Schema, node: &mut NodeType) -> Result<()> {
     check_callbacks(given, node.kind)?;
-    let priority = choice(&Priority::ALL, given.transition_priority, "transition_priority")?;
+    let priority = choice(&PRIORITIES, given.transition_priority, "transition_priority")?;
     node.flags = TaskFlags {
         reenters: given.reenters.is_set(),
         ticks: given.ticks.is_set() && given.tick.is_some(),

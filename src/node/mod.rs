@@ -12,7 +12,7 @@ use crate::instance::kkr_destructor_fn;
 use crate::library::kkr_result;
 use crate::value::{kkr_event, kkr_value};
 use karakuri_core::base::error::{Error, Result};
-use karakuri_core::task::{Fallback, Priority, Request};
+use karakuri_core::task::{Fallback, NodeKind, Priority, Request, Status};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 
@@ -89,16 +89,11 @@ pub struct kkr_transition {
 ///
 /// A task returns `KKR_RUNNING`, `KKR_SUCCEEDED` or `KKR_FAILED`; what other nodes return is ignored.
 pub type kkr_enter_fn =
-    Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> kkr_status>;
+    Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> i32>;
 
 /// `dt` is the whole time since the node's last tick, also if the tree has slept.
 pub type kkr_tick_fn = Option<
-    extern "C" fn(
-        user: *mut c_void,
-        context: kkr_context,
-        data: *mut c_void,
-        dt: f64,
-    ) -> kkr_status,
+    extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void, dt: f64) -> i32,
 >;
 
 pub type kkr_node_fn =
@@ -274,10 +269,32 @@ pub unsafe extern "C" fn kkr_node_type_init(r#type: *mut kkr_node_type, size: us
     guard(|| unsafe { init_options(r#type, size) })
 }
 
-/// The entry of `all` that a number of the header stands for.
-pub(crate) fn choice<T: Copy>(all: &[T], number: i32, what: &str) -> Result<T> {
-    let found = usize::try_from(number).ok().and_then(|at| all.get(at)).copied();
-    found.ok_or_else(|| {
+const _: () = {
+    assert!(KKR_UNSET == Status::Unset as i32 && KKR_RUNNING == Status::Running as i32);
+    assert!(KKR_STOPPED == Status::Stopped as i32 && KKR_FAILED == Status::Failed as i32);
+    assert!(KKR_SUCCEEDED == Status::Succeeded as i32);
+};
+
+const PRIORITIES: [(kkr_priority, Priority); 5] = [
+    (KKR_PRIORITY_LOW, Priority::Low),
+    (KKR_PRIORITY_NORMAL, Priority::Normal),
+    (KKR_PRIORITY_MEDIUM, Priority::Medium),
+    (KKR_PRIORITY_HIGH, Priority::High),
+    (KKR_PRIORITY_CRITICAL, Priority::Critical),
+];
+const FALLBACKS: [(kkr_fallback, Fallback); 2] =
+    [(KKR_FALLBACK_NONE, Fallback::None), (KKR_FALLBACK_NEXT, Fallback::NextSelectable)];
+const KINDS: [(kkr_node_kind, NodeKind); 5] = [
+    (KKR_NODE_TASK, NodeKind::Task),
+    (KKR_NODE_CONDITION, NodeKind::Condition),
+    (KKR_NODE_CONSIDERATION, NodeKind::Consideration),
+    (KKR_NODE_EVALUATOR, NodeKind::Evaluator),
+    (KKR_NODE_FUNCTION, NodeKind::Function),
+];
+
+/// What a number of the header stands for. They count from 0.
+pub(crate) fn choice<T: Copy>(all: &[(i32, T)], number: i32, what: &str) -> Result<T> {
+    all.iter().find(|it| it.0 == number).map(|it| it.1).ok_or_else(|| {
         Error::argument(format!("{what} is {number}; it must be 0 to {}", all.len() - 1))
     })
 }
@@ -292,7 +309,7 @@ pub(crate) unsafe fn take_request<'a>(
     Ok(Request {
         // SAFETY: the caller's promise.
         target: unsafe { text(target, "target") }?,
-        priority: choice(&Priority::ALL, priority, "priority")?,
-        fallback: choice(&[Fallback::None, Fallback::NextSelectable], fallback, "fallback")?,
+        priority: choice(&PRIORITIES, priority, "priority")?,
+        fallback: choice(&FALLBACKS, fallback, "fallback")?,
     })
 }

@@ -46,7 +46,12 @@ pub unsafe extern "C" fn kkr_tree_send_many(
                     expect_same(world, other).and_then(|()| it.expect_room(&event))
                 })?;
             }
-            let send = |tree: &kkr_tree| with_tree(*tree, |it| Ok(it.deliver(event.clone(), keep)));
+            let send = |tree: &kkr_tree| {
+                with_tree(*tree, |it| {
+                    it.deliver(event.clone(), keep);
+                    Ok(())
+                })
+            };
             world.stage.call(|| trees.iter().try_for_each(send)).map(|()| Outcome::Done)
         })
     })
@@ -79,7 +84,7 @@ pub unsafe extern "C" fn kkr_world_trees_in(
             }
             Err(mut out) => {
                 world.trees.each_in_state(of.as_ref(), path, |it| {
-                    let time_in_state = it.time_in_state(path).map_or(0.0, seconds);
+                    let time_in_state = it.time_in(path).map_or(0.0, seconds);
                     let instance = kkr_instance { id: it.handle().id };
                     out.push(kkr_member { user: it.user().0, time_in_state, instance });
                 });

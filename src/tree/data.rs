@@ -45,9 +45,9 @@ pub extern "C" fn kkr_tree_state(tree: kkr_tree) -> *const c_char {
 /// Seconds since a state was entered, or 0 if it is not active.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_time_in_state(tree: kkr_tree, path: *const c_char) -> f64 {
-    // SAFETY: the header's rule for pointers.
     getter(0.0, || {
-        with_tree(tree, |tree| tree.time_in_state(unsafe { text(path, "path") }?).map(seconds))
+        // SAFETY: the header's rule for pointers.
+        with_tree(tree, |tree| tree.time_in(unsafe { text(path, "path") }?).map(seconds))
     })
 }
 
@@ -124,8 +124,8 @@ pub unsafe extern "C" fn kkr_tree_set_context(
     name: *const c_char,
     object: u64,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
     guard(|| {
+        // SAFETY: the header's rule for pointers.
         with_tree(tree, |tree| tree.set_context(unsafe { text(name, "name") }?, Object(object)))
     })
 }
@@ -138,9 +138,9 @@ pub unsafe extern "C" fn kkr_tree_set_external(
     name: *const c_char,
     data: *mut c_void,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
     guard(|| {
         with_tree(tree, |tree| {
+            // SAFETY: the header's rule for pointers.
             tree.set_external(unsafe { text(name, "name") }?, data.expose_provenance())
         })
     })
@@ -184,7 +184,11 @@ pub unsafe extern "C" fn kkr_tree_force_condition(
     force: kkr_force,
 ) -> kkr_result {
     guard(|| {
-        let to = choice(&[None, Some(true), Some(false)], force, "force")?;
+        let to = choice(
+            &[(KKR_FORCE_OFF, None), (KKR_FORCE_TRUE, Some(true)), (KKR_FORCE_FALSE, Some(false))],
+            force,
+            "force",
+        )?;
         let transition = (transition != -1).then_some(transition as u32);
         // SAFETY: the header's rule for pointers.
         with_tree(tree, |tree| tree.force_condition(unsafe { text(path, "path") }?, transition, to))

@@ -43,8 +43,8 @@ pub unsafe extern "C" fn kkr_tree_swap(
     count: usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
         with::<Tree, _>(tree.id, |world, tree| {
+            // SAFETY: the header's rule for pointers.
             tree.swap(unsafe { take_reference(world, asset, params, count) }?)
         })
     })
@@ -152,8 +152,8 @@ pub unsafe extern "C" fn kkr_tree_request(
     priority: kkr_priority,
     fallback: kkr_fallback,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
     guard(|| {
+        // SAFETY: the header's rule for pointers.
         with_tree(tree, |tree| tree.request(unsafe { take_request(target, priority, fallback) }?))
     })
 }

@@ -118,8 +118,11 @@ pub union kkr_value_data {
     pub object: u64,
     pub tags: *const kkr_tag,
     pub targets: *const kkr_target,
-    pub items: *const kkr_value,
+    pub items: *const NestedValue,
 }
+
+/// The header spells this `struct kkr_value`, which C accepts before that is defined.
+pub(crate) type NestedValue = kkr_value;
 
 /// A variable, an input, an output, or a field of an event.
 ///
@@ -263,8 +266,8 @@ pub unsafe extern "C" fn kkr_tag_of(tag: *const c_char) -> kkr_tag {
 /// Whether a listener for `wanted` hears `tag`: it is that tag, or lies below it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tag_matches(tag: kkr_tag, wanted: *const c_char) -> bool {
-    // SAFETY: the header's rule for pointers.
     getter(false, || {
+        // SAFETY: the header's rule for pointers.
         Ok(Tag(tag.ids.map(NameId)).matches(NameId::of(unsafe { text(wanted, "wanted") }?)))
     })
 }

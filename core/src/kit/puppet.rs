@@ -45,16 +45,24 @@ pub(super) fn nodes() -> [NodeType; 4] {
     let optional = |name, ty| Port::new(name, ty).optional();
     let motion = || {
         let rate = Port::new("rate", Type::Float).or(Value::Float(1.0));
-        vec![optional("clip", Type::Name), optional("intent", Type::Name), rate, optional("fade", Type::Float)]
+        vec![
+            optional("clip", Type::Name),
+            optional("intent", Type::Name),
+            rate,
+            optional("fade", Type::Float),
+        ]
     };
     let cue = || vec![optional("cue", Type::Name), optional("flag", Type::Int)];
-    let node = |name, kind, code: Arc<dyn Node>, words: usize, about: &str, mut inputs: Vec<Port>| {
-        inputs.push(optional("puppet", Type::Name));
-        let flags = TaskFlags { ticks: false, refreshes_on_exit: false, ..TaskFlags::default() };
-        let (about, data_size) = (about.into(), 8 * words);
-        NodeType { about, inputs, data_size, flags, ..NodeType::new(name, kind, code) }
-    };
-    let mut looping = node("loop", NodeKind::Task, Arc::new(Loop), 0, "Sets the puppet's loop.", motion());
+    let node =
+        |name, kind, code: Arc<dyn Node>, words: usize, about: &str, mut inputs: Vec<Port>| {
+            inputs.push(optional("puppet", Type::Name));
+            let flags =
+                TaskFlags { ticks: false, refreshes_on_exit: false, ..TaskFlags::default() };
+            let (about, data_size) = (about.into(), 8 * words);
+            NodeType { about, inputs, data_size, flags, ..NodeType::new(name, kind, code) }
+        };
+    let mut looping =
+        node("loop", NodeKind::Task, Arc::new(Loop), 0, "Sets the puppet's loop.", motion());
     looping.flags.counts_for_completion = false;
     let once = [motion(), vec![optional("fade_back", Type::Float), optional("hold", Type::Bool)]];
     let about_play = "Plays a one-shot. Succeeds when it finishes, and fails if it is interrupted.";
@@ -69,7 +77,11 @@ pub(super) fn nodes() -> [NodeType; 4] {
 }
 
 /// Gives a tree the puppet that its nodes call `name`, or takes it away. The usual name is empty.
-pub fn set_puppet(tree: Instance<'_, Tree>, name: &str, puppet: Option<Instance<'_, Puppet>>) -> Outcome {
+pub fn set_puppet(
+    tree: Instance<'_, Tree>,
+    name: &str,
+    puppet: Option<Instance<'_, Puppet>>,
+) -> Outcome {
     let outcome = tree.attach(Kind::Puppet, NameId::of(name), puppet.map(Instance::link));
     if let Some(puppet) = puppet.filter(|_| outcome == Outcome::Done) {
         puppet.watch(Kind::Tree, tree.link(), relay);
@@ -80,7 +92,11 @@ pub fn set_puppet(tree: Instance<'_, Tree>, name: &str, puppet: Option<Instance<
 impl Node for Loop {
     fn enter(&self, context: &Context<'_>) -> Status {
         start(context, |puppet| {
-            let options = LoopOptions { rate: rate(context)?, fade: seconds(context, FADE)?, ..Default::default() };
+            let options = LoopOptions {
+                rate: rate(context)?,
+                fade: seconds(context, FADE)?,
+                ..Default::default()
+            };
             with_motion(context, puppet, |play| puppet.play_loop(play, options)).map(drop)
         })
     }
@@ -145,7 +161,10 @@ fn start(context: &Context, work: impl FnOnce(Instance<'_, Puppet>) -> Result<()
     with_puppet(context, work).map_or(Status::Failed, |()| Status::Running)
 }
 
-fn with_puppet<R>(context: &Context, work: impl FnOnce(Instance<'_, Puppet>) -> Result<R>) -> Option<R> {
+fn with_puppet<R>(
+    context: &Context,
+    work: impl FnOnce(Instance<'_, Puppet>) -> Result<R>,
+) -> Option<R> {
     let (owner, world) = (context.owner, World::of(context.owner.stage())?);
     let name = owner.input(context.node.inputs.len() - 1).as_name()?;
     let link = world.trees.at(owner.tree()?)?.attached(Kind::Puppet, name);
@@ -163,7 +182,8 @@ fn with_motion<R>(
     puppet: Instance<'_, Puppet>,
     play: impl FnOnce(Play<'_>) -> Result<R>,
 ) -> Result<R> {
-    let [clip, intent] = [CLIP, INTENT].map(|at| context.owner.input(at).as_name().unwrap_or_default());
+    let [clip, intent] =
+        [CLIP, INTENT].map(|at| context.owner.input(at).as_name().unwrap_or_default());
     let text = |name| context.owner.text(name).map_or("", Name::as_str);
     match (clip, intent) {
         (NameId::NONE, _) => play(Play::Intent(text(intent))),
@@ -227,7 +247,9 @@ fn relay(puppet: Instance<'_, Puppet>, tree: Link, event: &puppet::Event) -> boo
         let is_waiting = code.is::<PlayOnce>() || code.is::<WaitCue>();
         (is_waiting && data[PUPPET_WORD].get() == word_of(puppet.link())).then_some(())?;
         if let Some(name) = cue {
-            let wanted = code.is::<WaitCue>().then(|| (NameId(data[CUE_WORD].get()), data[FLAG_WORD].get() as i64))?;
+            let wanted = code
+                .is::<WaitCue>()
+                .then(|| (NameId(data[CUE_WORD].get()), data[FLAG_WORD].get() as i64))?;
             return is_wanted(wanted, NameId::of(name), event.flag).then_some(Status::Succeeded);
         }
         let shot = data[SHOT_WORD].get() as ShotId;
@@ -247,11 +269,13 @@ fn relay(puppet: Instance<'_, Puppet>, tree: Link, event: &puppet::Event) -> boo
 
 fn cue_event(world: &World, name: &str, event: &puppet::Event) -> Event {
     let dot = if name.is_empty() { "" } else { "." };
-    let bytes: SmallVec<[u8; 128]> = [CUE_TAG, dot, name].into_iter().flat_map(str::bytes).collect();
+    let bytes: SmallVec<[u8; 128]> =
+        [CUE_TAG, dot, name].into_iter().flat_map(str::bytes).collect();
     let text = str::from_utf8(&bytes).unwrap_or(CUE_TAG);
     let fields = [("flag", i64::from(event.flag)), ("count", i64::from(event.count))];
     [text, "flag", "count"].into_iter().for_each(|text| world.trees.learn_text(text));
-    let fields = fields.map(|(name, value)| Field { name: NameId::of(name), value: Value::Int(value) });
+    let fields =
+        fields.map(|(name, value)| Field { name: NameId::of(name), value: Value::Int(value) });
     Event {
         // A name that no tag can spell is still a cue.
         tag: Tag::parse(text).or_else(|_| Tag::parse(CUE_TAG)).unwrap_or_default(),

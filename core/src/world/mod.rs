@@ -12,8 +12,8 @@ pub use pools::{Pools, Resident};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::time::{Flicks, Speed, flicks, seconds};
 use crate::stage::{Handles, Instance, LogSink, Part, SerialHandles, Stage, TraceScope, TraceSink};
-use std::cell::{Cell, RefCell};
 use crate::tree::Tree;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 

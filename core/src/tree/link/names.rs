@@ -42,8 +42,11 @@ impl<'s> Linker<'s> {
         self.made.supplies.extend(self.schema.contexts().iter().map(|it| supply(&it.name)));
         // Every node's external data has a place, so that a host can give all its trees the same.
         let needs = self.schema.nodes().flat_map(|node| &node.externals);
-        let names: std::collections::BTreeMap<_, _> = needs.map(|it| (it.name.as_str(), &it.name)).collect();
-        self.made.supplies.extend(names.values().map(|name| Supply { is_context: false, ..supply(name) }));
+        let names: std::collections::BTreeMap<_, _> =
+            needs.map(|it| (it.name.as_str(), &it.name)).collect();
+        self.made
+            .supplies
+            .extend(names.values().map(|name| Supply { is_context: false, ..supply(name) }));
     }
 
     fn declare_variable(&mut self, declaration: &Declaration, is_parameter: bool) {

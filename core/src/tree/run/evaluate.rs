@@ -262,7 +262,8 @@ impl Evaluation<'_> {
     fn property(&self, read: &PropertyRead) -> Option<Value> {
         let Some(host) = &self.machine.asset.schema.host else { return Some(read.ty.zero()) };
         let lists = &self.machine.tree.stage().lists;
- let property = Property { context: read.context, index: read.index, name: &read.name, lists };
+        let property =
+            Property { context: read.context, index: read.index, name: &read.name, lists };
         read.ty.admit(host.property(self.asking()?, self.context(read.context), property)?)
     }
 

@@ -83,7 +83,9 @@ impl Machine<'_> {
         let (events, capacity) = (&self.extra().borrow().events, self.capacity());
         let own = || events.iter().filter(|it| it.region == 0 && it.delegate.is_none());
         let waiting = own().filter(|it| it.phase != Phase::Gone && !it.is_replaced_by(event));
-        if events.len() >= capacity && (waiting.count() >= capacity || own().count() >= MOST_TURNOVER * capacity) {
+        if events.len() >= capacity
+            && (waiting.count() >= capacity || own().count() >= MOST_TURNOVER * capacity)
+        {
             return Err(self.full("events"));
         }
         Ok(())

@@ -32,7 +32,7 @@ impl Instance<'_, Tree> {
     }
 
     /// 0 for a state that is not active.
-    pub fn time_in_state(self, path: &str) -> Result<Flicks> {
+    pub fn time_in(self, path: &str) -> Result<Flicks> {
         self.machine(|it| Ok(it.time_in(it.asset.state_called(path)?)))
     }
 

@@ -50,7 +50,13 @@ impl Schema {
 
     /// A port as a host declares one in text. `ty` may also be `ref<TYPE>` or `delegate`, and
     /// `default` is a value as TOML spells it. The names that it spells are added to `texts`.
-    pub fn parse_port(&self, name: &str, ty: &str, default: Option<&str>, texts: &mut Vec<Name>) -> Result<Port> {
+    pub fn parse_port(
+        &self,
+        name: &str,
+        ty: &str,
+        default: Option<&str>,
+        texts: &mut Vec<Name>,
+    ) -> Result<Port> {
         let (mode, ty) = match ty.strip_prefix("ref<").and_then(|rest| rest.strip_suffix('>')) {
             Some(ty) => (PortMode::Reference, ty),
             None if ty == "delegate" => (PortMode::Delegate, "name"),
