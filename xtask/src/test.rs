@@ -16,11 +16,18 @@ pub fn all() -> Result<()> {
 pub fn suite(name: &str, filter: &str) -> Result<()> {
     match name {
         "docs" => header::check().and_then(|()| docs::check()),
-        "rust" => run(cargo().args(["test", "--quiet", filter])),
+        "rust" => run(cargo().args([
+            "test",
+            "--quiet",
+            "--workspace",
+            "--exclude",
+            "karakuri-godot",
+            filter,
+        ])),
         "c" => run(command(harness("plain", &[])?.build(Profile::Debug)?).arg(filter)),
         "examples" => demo::check(filter),
         "memory" => check_memory(filter),
-        "godot" => godot::test(),
+        "godot" => godot::test_matching(filter),
         _ => bail!("there is no suite \"{name}\"; see `cargo xtask help`"),
     }
 }
