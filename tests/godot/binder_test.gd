@@ -148,6 +148,17 @@ func test_a_callback_may_free_its_own_node() -> void:
 			heard.clear()
 
 
+func test_a_handler_of_its_signal_may_free_its_parent() -> void:
+	var parent := Node.new()
+	add_child(parent)
+	var binder := add_binder(parent)
+	binder.state_entered.connect(func(_state: State) -> void: parent.free())
+	binder.update(TICK)
+	await frames(2)
+	check(not is_instance_valid(binder))
+	expect_heard(["enter IDLE", "exit IDLE"])
+
+
 func test_a_callback_may_queue_its_own_node_for_freeing() -> void:
 	var binder := add_binder()
 	binder.bind_update(State.IDLE, binder.queue_free.unbind(1))

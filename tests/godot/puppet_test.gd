@@ -107,6 +107,20 @@ func test_a_handler_may_queue_the_character_for_freeing() -> void:
 	expect_heard(["closed", "1 interrupted"])
 
 
+func test_a_handler_may_free_the_character_at_once() -> void:
+	var puppet := add_puppet(cue("walk", 0.0, 1) + cue("walk", 0.01, 2))
+	puppet.update_mode = KarakuriPuppet.UPDATE_PHYSICS
+	note_cues(puppet)
+	puppet.cue.connect(
+		func(_flag: int, _name: StringName, _n: int) -> void: body.get_parent().free()
+	)
+	puppet.once("walk")
+	note_endings(puppet)
+	await frames(3)
+	check(not is_instance_valid(puppet))
+	expect_heard(["1", "1 interrupted"])
+
+
 func test_a_method_track_may_free_the_character() -> void:
 	var model := add_model()
 	player.callback_mode_method = AnimationMixer.ANIMATION_CALLBACK_MODE_METHOD_IMMEDIATE

@@ -1,6 +1,18 @@
 extends "suite.gd"
 ## The tracks that are not blended: methods, sounds, stepped values and root motion.
 
+const FIRST_VOICE := 1
+
+
+## The audio thread takes up a change in its own time. It has, once it has mixed twice.
+func wait_for_audio() -> void:
+	var mixes := 0
+	while mixes < 2:
+		var age := AudioServer.get_time_since_last_mix()
+		OS.delay_msec(5)
+		mixes += int(AudioServer.get_time_since_last_mix() < age)
+	await frames(2)
+
 
 func add_calls(clip: String, times: Array[float]) -> void:
 	var keys := {}
@@ -70,9 +82,29 @@ func test_a_sound_plays_once_for_the_clip_in_charge() -> void:
 		puppet.advance(1.0 / 60.0)
 	equal([stream.plays, speaker.playing], [1, true])
 	speaker.stop()
-	# The audio thread lets go of what has stopped, in its own time.
-	OS.delay_msec(200)
-	await frames(2)
+	await wait_for_audio()
+
+
+func test_a_sound_is_cut_at_its_end_offset() -> void:
+	var speaker := AudioStreamPlayer2D.new()
+	speaker.name = "Speaker"
+	add_model().add_child(speaker)
+	var stream := AudioStreamWAV.new()
+	var silence := PackedByteArray()
+	silence.resize(60 * stream.mix_rate)
+	stream.data = silence
+	var track := add_track(player.get_animation("walk"), Animation.TYPE_AUDIO, "Speaker", {})
+	player.get_animation("walk").audio_track_insert_key(track, 0.0, stream, 0.0, 59.5)
+	var puppet := add_puppet()
+	puppet.once("walk")
+	puppet.advance(0.1)
+	var playback: AudioStreamPlaybackPolyphonic = speaker.get_stream_playback()
+	for is_playing: bool in [true, false]:
+		await frames(20)
+		await wait_for_audio()
+		equal(playback.is_stream_playing(FIRST_VOICE), is_playing)
+	speaker.stop()
+	await wait_for_audio()
 
 
 func test_an_animation_track_starts_the_other_player() -> void:

@@ -53,6 +53,7 @@ pub struct Seat {
     /// What it gets: manual while it is paused or outside the tree.
     mode: Cell<UpdateMode>,
     is_released: Cell<bool>,
+    is_emitting: Cell<bool>,
 }
 
 impl Seat {
@@ -67,7 +68,9 @@ impl Seat {
 
     pub fn emit(&self, signal: &StringName, arguments: &[Variant]) {
         if let Some(mut node) = self.node() {
+            let was_emitting = self.is_emitting.replace(true);
             node.emit_signal(signal, arguments);
+            self.is_emitting.set(was_emitting);
         }
     }
 }
@@ -103,8 +106,15 @@ pub trait Member: Sized + 'static {
         }
         let instance = instance.ok_or_else(|| Error::new(ErrorKind::Handle, "the game is over"))?;
         let (wanted, mode) = (Cell::new(wanted), Cell::new(UpdateMode::Manual));
-        let is_released = Cell::new(false);
-        let member = Rc::new(build(Seat { node, key: instance.key(), wanted, mode, is_released }));
+        let (is_released, is_emitting) = Default::default();
+        let member = Rc::new(build(Seat {
+            node,
+            key: instance.key(),
+            wanted,
+            mode,
+            is_released,
+            is_emitting,
+        }));
         instance.set_manual(true);
         let user = Self::roster(host).add(node, Self::Part::KIND, member.clone());
         instance.set_user(user, Some(forget::<Self>));
@@ -197,12 +207,17 @@ pub trait Member: Sized + 'static {
 
     fn release(node: InstanceId) {
         Self::forward(node, |host, member| {
-            if member.seat().is_released.replace(true) {
-                // Its last callback has freed it again. Cancelling stops the first `free` too.
-                return member.seat().node().into_iter().for_each(|mut node| {
-                    node.cancel_free();
-                    node.queue_free();
-                });
+            let seat = member.seat();
+            let is_second_time = seat.is_released.replace(true);
+            // The engine goes on using a node that is emitting, or is being freed already. It
+            // still leaves its parent now, but its memory stays until the end of the frame.
+            if let Some(mut node) = seat.node().filter(|_| is_second_time || seat.is_emitting.get())
+            {
+                node.cancel_free();
+                node.queue_free();
+            }
+            if is_second_time {
+                return;
             }
             member.pace(host, false);
             member.after_release(host);
