@@ -97,6 +97,18 @@
 /** A pose never has more entries than this. */
 #define KKR_POSE_MAX 6
 
+/** A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_AUTHORITY`. */
+#define KKR_TO_AUTHORITY 1
+
+/** Its copy with `KKR_ROLE_CLIENT`. */
+#define KKR_TO_OWNER 2
+
+/** Its copies with `KKR_ROLE_OBSERVER`. */
+#define KKR_TO_OBSERVERS 4
+
+/** No message is longer. Most have about 30 to 110 bytes. */
+#define KKR_MAX_MESSAGE_SIZE 4096
+
 /** A difference: the instance exists, and did not before the restore. */
 #define KKR_APPEARED 0
 
@@ -347,14 +359,17 @@ typedef struct kkr_target {
     kkr_target_kind kind;
     /** Of `objects`. */
     uint32_t count;
-    /** Where it was aimed from. */
+    /** Where it was aimed from. For a set, this and `point` are its centre. */
     kkr_vec3 origin;
     kkr_vec3 point;
     /** A hit's normal, or a location's direction. */
     kkr_vec3 direction;
     /** What a hit has hit, or 0. */
     uint64_t object;
-    /** The members of a set. */
+    /**
+     * The members of a set. After an array read, they last until the next call that changes the
+     * world.
+     */
     const uint64_t *objects;
 } kkr_target;
 
@@ -695,6 +710,358 @@ typedef struct kkr_tree_change {
 /** What a condition is made to give while debugging. */
 typedef int32_t kkr_force;
 
+/**
+ * Which copy of a networked character a caster is. Every copy is granted the same abilities, and
+ * runs their bodies.
+ */
+typedef int32_t kkr_role;
+
+/** For `kkr_caster_create`. */
+typedef struct kkr_caster_options {
+    size_t size;
+    /** Your id for its character. Its own casts pass through that object. */
+    uint64_t owner;
+    /** Your id for the player or AI behind it. */
+    uint64_t controller;
+    /** What `kkr_instance_user` gives, and what its host tasks get. */
+    void *user;
+    /** The default is `KKR_ROLE_BOTH`. */
+    kkr_role role;
+} kkr_caster_options;
+
+/**
+ * One character's set of abilities.
+ *
+ *   1. Give the world its hooks, and define abilities and targeter classes in it, by name.
+ *   2. Create a caster for each character, and grant it abilities.
+ *   3. Each frame, tell it where it stands and aims, and pass on the player's input.
+ *   4. An active ability creates tasks, which wait for something and report to it.
+ *
+ * A caster acts on a call at once, even while it is paused. Only waits, cues, host tasks and
+ * reticles need an update, and a caster that has none of them due costs nothing.
+ */
+typedef struct kkr_caster {
+    uint64_t id;
+} kkr_caster;
+
+/** Who asks for an activation. */
+typedef int32_t kkr_source;
+
+/** Why an activation was refused, or later rejected. */
+typedef int32_t kkr_refusal;
+
+/**
+ * One run of an ability, from its activation to its end.
+ *
+ * Ending an activation or a task takes effect at once. But if one of its own callbacks is
+ * running, the callbacks that its end owes wait until that has returned.
+ */
+typedef struct kkr_activation {
+    uint64_t id;
+} kkr_activation;
+
+/** Where something has touched an object. */
+typedef struct kkr_hit {
+    uint64_t object;
+    kkr_vec3 point;
+    kkr_vec3 normal;
+} kkr_hit;
+
+/** When an activation commits: it pays its cost, and its cooldown starts. */
+typedef int32_t kkr_commit;
+
+/** What a task reports: at most one result, or in `KKR_CONFIRM_CUSTOM_MULTI` many, and then its end. */
+typedef int32_t kkr_task_report;
+
+/** What a targeter makes of its present data. Only valid and beyond can be confirmed. */
+typedef int32_t kkr_verdict;
+
+/**
+ * Something that an active ability waits for. Create it, give it a listener if you like, and
+ * then call `kkr_task_activate`; it reports nothing before that. It ends exactly once.
+ *
+ * Each function that creates one takes an instance `name`, which may be null. It answers
+ * `KKR_IGNORED`, with a null handle, if the activation is over.
+ */
+typedef struct kkr_task {
+    uint64_t id;
+} kkr_task;
+
+/** It and all that it points to last until the callback returns. Later versions may add fields. */
+typedef struct kkr_task_event {
+    kkr_task_report report;
+    /** Of a wait for a target: `KKR_VERDICT_BEYOND` tells that the aim was out of range. */
+    kkr_verdict verdict;
+    kkr_task task;
+    kkr_activation activation;
+    kkr_caster caster;
+    /** The task's instance name, or "". */
+    const char *name;
+    /** Its target data. Valid data has at least one entry. */
+    const kkr_target *targets;
+    size_t target_count;
+    /** What a wait for an event has heard. Otherwise null. */
+    const kkr_event *event;
+} kkr_task_event;
+
+/** Hears a task. */
+typedef void (*kkr_task_fn)(void *user, const kkr_task_event *event);
+
+/** How an activation has ended. */
+typedef int32_t kkr_ending;
+
+/**
+ * An ability, for `kkr_world_define_ability`. A list of tags is one string, such as
+ * "state.stunned, state.dead". All but `name` may be null.
+ */
+typedef struct kkr_ability {
+    size_t size;
+    const char *name;
+    /** What it is, for those that cancel by tag. Its name counts as one. */
+    const char *tags;
+    /** The caster must have all of these tags. */
+    const char *needs;
+    /** The caster must have none of these tags. */
+    const char *blocked_by;
+    /** The caster has these tags while it is active. */
+    const char *adds;
+    /** Activating it cancels the abilities that have one of these tags. */
+    const char *cancels;
+    /** Seconds from its commit. */
+    double cooldown;
+    kkr_commit commit;
+    /** Starts its tasks. It stays active until it is ended or cancelled. */
+    void (*on_activate)(void *user, kkr_activation activation);
+    /** Hears each of its tasks that has no listener of its own. */
+    kkr_task_fn on_task;
+    /** Once for each `on_activate`, after its tasks have ended. */
+    void (*on_end)(void *user, kkr_activation activation, kkr_ending ending);
+    /** What these callbacks get. For the character, ask `kkr_caster_owner`. */
+    void *user;
+    /** Frees `user`, when the world has gone. */
+    kkr_destructor_fn destructor;
+} kkr_ability;
+
+/**
+ * A ray, or with a radius a sphere, swept from one point to another. Later versions may add
+ * fields, here and to the other structs that hooks are given.
+ */
+typedef struct kkr_cast_query {
+    kkr_caster caster;
+    kkr_vec3 from;
+    kkr_vec3 to;
+    double radius;
+    /** It must pass through these objects. */
+    const uint64_t *ignore;
+    size_t ignore_count;
+    /** The targeter's, such as your collision mask. */
+    uint32_t channel;
+} kkr_cast_query;
+
+/** A sphere. */
+typedef struct kkr_overlap_query {
+    kkr_caster caster;
+    kkr_vec3 center;
+    double radius;
+    uint32_t channel;
+} kkr_overlap_query;
+
+/** An object that touches a sphere. Its position decides which is nearest. */
+typedef struct kkr_nearby {
+    uint64_t object;
+    kkr_vec3 position;
+} kkr_nearby;
+
+/** What to do with a reticle. */
+typedef int32_t kkr_reticle_change;
+
+/** Produces target data for a task. It belongs to one caster, and goes when that does. */
+typedef struct kkr_targeter {
+    uint64_t id;
+} kkr_targeter;
+
+/** A reticle, or the preview of a placement. */
+typedef struct kkr_reticle {
+    kkr_reticle_change change;
+    kkr_verdict verdict;
+    kkr_targeter targeter;
+    kkr_caster caster;
+    /** The name of the targeter's class. */
+    const char *class_name;
+    const kkr_target *targets;
+    size_t target_count;
+} kkr_reticle;
+
+/** What a notice tells. */
+typedef int32_t kkr_notice_kind;
+
+/** What has become of an activation, on any side. */
+typedef struct kkr_notice {
+    kkr_notice_kind kind;
+    /** Of an end. */
+    kkr_ending ending;
+    /** Why it was rejected. */
+    kkr_refusal refusal;
+    /** Its commit was taken back, with its cooldown. Return the cost. */
+    bool refunded;
+    kkr_caster caster;
+    /** Null if the authority's word came after this side's activation had ended. */
+    kkr_activation activation;
+    const char *ability;
+    /** Its latest valid target data. */
+    const kkr_target *targets;
+    size_t target_count;
+} kkr_notice;
+
+/**
+ * How a world's casters reach your game. Any hook may be null. Objects are your own ids, and 0 is
+ * no object. What a hook is given lasts until it returns.
+ */
+typedef struct kkr_ability_hooks {
+    size_t size;
+    /** What each hook gets. */
+    void *user;
+    /** Frees `user`, when these hooks are replaced or the world has gone. */
+    kkr_destructor_fn destructor;
+    /** Fills in the first hit and returns true, or returns false. Give scenery the object 0. */
+    bool (*cast)(void *user, const kkr_cast_query *query, kkr_hit *hit);
+    /**
+     * Returns how many objects touch the sphere, and writes as many as fit, in any order. If they
+     * did not all fit, it is asked again with more room.
+     */
+    size_t (*overlap)(void *user,
+                      const kkr_overlap_query *query,
+                      kkr_nearby *out,
+                      size_t capacity);
+    /** Whether an object still exists. Without this hook, all do. */
+    bool (*exists)(void *user, uint64_t object);
+    /** For a filter's `filter_class`. */
+    bool (*is_a)(void *user, uint64_t object, const char *class_name);
+    /** For a filter's `filter_tags`. */
+    bool (*has_tag)(void *user, uint64_t object, const char *tag);
+    /** For a filter with `filter_asks_host`. `task` waits for the target. */
+    bool (*accepts)(void *user, kkr_task task, uint64_t object);
+    /** When to show, move and hide a reticle. */
+    void (*reticle)(void *user, const kkr_reticle *reticle);
+    /** May refuse an activation, as for lack of mana. `kkr_caster_refusal` asks too, so pay nothing. */
+    bool (*may_activate)(void *user,
+                         kkr_caster caster,
+                         const char *ability,
+                         kkr_source source);
+    /**
+     * Pays the cost and returns true, or refuses, which rejects the activation. It runs on the
+     * authority, and on the client that has activated the ability.
+     */
+    bool (*commit)(void *user, kkr_activation activation);
+    /** Hears of every activation, commit and end. */
+    void (*notice)(void *user, const kkr_notice *notice);
+    /** Makes an object that is not in play yet, or returns 0. */
+    uint64_t (*begin_spawn)(void *user,
+                            kkr_task task,
+                            const char *class_name,
+                            const kkr_target *targets,
+                            size_t target_count);
+    /**
+     * Once for each object begun. With `keep`, put it in play and return whether that worked.
+     * Without, the task has ended first: discard it.
+     */
+    bool (*finish_spawn)(void *user, kkr_task task, uint64_t object, bool keep);
+    /** Carry this to `kkr_caster_receive` of the caster's other copies. `to` has `KKR_TO_` bits. */
+    void (*send)(void *user,
+                 kkr_caster caster,
+                 uint32_t to,
+                 const uint8_t *message,
+                 size_t size);
+    /** An object's id on the network, or 0 if it has none. Without this hook, its own id. */
+    uint64_t (*object_to_wire)(void *user, uint64_t object);
+    /** The reverse, or 0. `id` may be anything that a peer has sent. */
+    uint64_t (*object_from_wire)(void *user, uint64_t id);
+    /** On the authority: may reject a client's data, after its range and filter have been checked. */
+    bool (*check_targets)(void *user,
+                          kkr_task task,
+                          const kkr_target *targets,
+                          size_t target_count);
+} kkr_ability_hooks;
+
+/** What confirms an aim. `kkr_task_confirm` does in every mode. */
+typedef int32_t kkr_confirmation;
+
+/** What becomes of an aim beyond the range. */
+typedef int32_t kkr_beyond;
+
+/** What a filter makes of the caster's owner. */
+typedef int32_t kkr_self_rule;
+
+/** A targeter's properties. Lengths are in your own unit. All defaults are zero. */
+typedef struct kkr_targeter_settings {
+    size_t size;
+    /**
+     * From the caster; for ground and placement, across `up`. For a custom class only the
+     * authority's check uses it, and 0 is no limit.
+     */
+    double range;
+    /** Of a line's sweep, of the area, or of the footprint. */
+    double radius;
+    /** How far above or below the caster the floor may be. */
+    double height;
+    /**
+     * Which way is up, for ground and placement. Leave it zero in a flat game: the aim is then on
+     * the floor already.
+     */
+    kkr_vec3 up;
+    /** How far off the authority lets a client be, for lag. */
+    double tolerance;
+    kkr_beyond beyond;
+    /** The most objects that a radius gives. 0 is all. */
+    uint32_t count;
+    /** Handed to your `cast` and `overlap` hooks. */
+    uint32_t channel;
+    /** An object passes the filter if it meets this and the next three. */
+    kkr_self_rule filter_self;
+    /** Null, or a class for your `is_a` hook. */
+    const char *filter_class;
+    /** Null, or a list of tags for your `has_tag` hook. It must have all. */
+    const char *filter_tags;
+    /** Your `accepts` hook must agree. */
+    bool filter_asks_host;
+    /** Just the objects that would not pass do. */
+    bool filter_inverted;
+} kkr_targeter_settings;
+
+/**
+ * The aiming that the library does for a class, with your `cast`, `overlap` and `exists` hooks.
+ * Every world has the classes "line", "ground", "radius" and "placement", with zero settings.
+ */
+typedef int32_t kkr_shape;
+
+/**
+ * The moments of a targeter's life, in order. Those from initialise to stop come once for each
+ * task that it serves.
+ */
+typedef int32_t kkr_targeter_step;
+
+/** A class of targeter, for `kkr_world_define_targeter`. All but `name` may be zero. */
+typedef struct kkr_targeter_class {
+    size_t size;
+    const char *name;
+    /** What each of its targeters starts with. */
+    const kkr_targeter_settings *settings;
+    kkr_shape shape;
+    /** The authority and observers have a targeter too, so that they can show it. */
+    bool replicated;
+    /** The authority aims by itself, and the client sends only "confirmed". */
+    bool produces_on_authority;
+    /** Bytes that each targeter has for you: see `kkr_targeter_data`. */
+    size_t data_size;
+    void (*on_step)(void *user, kkr_targeter targeter, kkr_targeter_step step);
+    /** Asked of valid data. With false, the targeter goes on aiming. */
+    bool (*may_confirm)(void *user, kkr_targeter targeter);
+    /** What these callbacks get. */
+    void *user;
+    /** Frees `user`, when the world has gone. */
+    kkr_destructor_fn destructor;
+} kkr_targeter_class;
+
 /** A binder left one state, or entered one, or both. */
 typedef struct kkr_state_change {
     /** The binder's `user`, or null if it has been destroyed. */
@@ -873,6 +1240,204 @@ typedef int32_t kkr_visit;
 #define KKR_FORCE_TRUE 1
 
 #define KKR_FORCE_FALSE 2
+
+/** Game code or AI. */
+#define KKR_SOURCE_CODE 0
+
+/** The player. Refused while the caster aims. */
+#define KKR_SOURCE_USER 1
+
+/** The player. If it is allowed, it cancels the abilities that are aiming. */
+#define KKR_SOURCE_USER_REPLACING_AIM 2
+
+/** A client's message, on the authority. Only the `may_activate` hook sees this. */
+#define KKR_SOURCE_CLIENT 3
+
+/** It was not. */
+#define KKR_REFUSAL_NONE 0
+
+/** The caster does not have the ability. */
+#define KKR_REFUSAL_NOT_GRANTED 1
+
+/** It is active already. */
+#define KKR_REFUSAL_ACTIVE 2
+
+/** It is cooling down. */
+#define KKR_REFUSAL_COOLDOWN 3
+
+/** The caster lacks one of its `needs`. */
+#define KKR_REFUSAL_MISSING_TAG 4
+
+/** The caster has one of its `blocked_by`. */
+#define KKR_REFUSAL_BLOCKED_TAG 5
+
+/** The player asked while the caster was aiming. */
+#define KKR_REFUSAL_AIMING 6
+
+/** The `may_activate` hook said no. */
+#define KKR_REFUSAL_HOST 7
+
+/** The caster is an observer, or is being destroyed. */
+#define KKR_REFUSAL_UNABLE 8
+
+/** The `commit` hook said no. */
+#define KKR_REFUSAL_COMMIT 9
+
+/** The authority did not accept the target data. */
+#define KKR_REFUSAL_TARGET 10
+
+/** By `kkr_activation_end`, or because its tree succeeded. */
+#define KKR_ENDING_ENDED 0
+
+/** It was cancelled, its tree failed, or its caster is being destroyed. */
+#define KKR_ENDING_CANCELLED 1
+
+/** The authority or the `commit` hook has refused it. It leaves no cooldown. */
+#define KKR_ENDING_REJECTED 2
+
+/**
+ * With the first valid target data, if `on_activate` creates a wait for a target; so cancelling
+ * the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability.
+ */
+#define KKR_COMMIT_AUTO 0
+
+/** Before `on_activate`. */
+#define KKR_COMMIT_ON_ACTIVATION 1
+
+/** With the first valid target data: for an ability that winds up before it aims. */
+#define KKR_COMMIT_ON_TARGET 2
+
+/** Only by `kkr_activation_commit`. */
+#define KKR_COMMIT_MANUAL 3
+
+/** What it waited for has come: valid data, the spawn, the cue, the time. */
+#define KKR_TASK_SUCCEEDED 0
+
+/** It did not spawn, its one-shot was interrupted, or its cue did not come. */
+#define KKR_TASK_FAILED 1
+
+/** It was cancelled. A wait for a target carries the best data so far. */
+#define KKR_TASK_CANCELLED 2
+
+/** Always its last report. If its ability ends first, also its only one. */
+#define KKR_TASK_ENDED 3
+
+/** The aim has begun. An instant aim shows none. */
+#define KKR_RETICLE_SHOW 0
+
+/** Its data or its verdict has changed. */
+#define KKR_RETICLE_MOVE 1
+
+/** Once for each show. */
+#define KKR_RETICLE_HIDE 2
+
+/** An ability was activated. Its body starts next. */
+#define KKR_NOTICE_ACTIVATED 0
+
+/** It has committed. */
+#define KKR_NOTICE_COMMITTED 1
+
+/** It has ended. A client may hear of a second end: the authority's, when that takes it back. */
+#define KKR_NOTICE_ENDED 2
+
+/** Activating the task. If the targeter refuses, the task is cancelled. */
+#define KKR_CONFIRM_INSTANT 0
+
+/** `kkr_caster_confirm`; and `kkr_caster_cancel` cancels. */
+#define KKR_CONFIRM_USER 1
+
+/** Only `kkr_task_confirm`, from your ability or your targeter. */
+#define KKR_CONFIRM_CUSTOM 2
+
+/** The same, but the task goes on after valid data, until it is cancelled or ended. */
+#define KKR_CONFIRM_CUSTOM_MULTI 3
+
+/** It has nothing yet. */
+#define KKR_VERDICT_NO_TARGET 0
+
+/** A good target. */
+#define KKR_VERDICT_VALID 1
+
+/** Beyond the range, with `KKR_BEYOND_REPORT`. */
+#define KKR_VERDICT_BEYOND 2
+
+/** Beyond the range, with `KKR_BEYOND_REFUSE`. */
+#define KKR_VERDICT_OUT_OF_RANGE 3
+
+/** There is no floor within the height. */
+#define KKR_VERDICT_NO_FLOOR 4
+
+/** The footprint is not free. */
+#define KKR_VERDICT_BLOCKED 5
+
+/** None: your `on_step` calls `kkr_targeter_set_targets`. */
+#define KKR_SHAPE_CUSTOM 0
+
+/**
+ * From the caster along the aim, out to the range, through what the filter turns down. It gives a
+ * hit, or on a miss the end point as a location.
+ */
+#define KKR_SHAPE_LINE 1
+
+/**
+ * Along the aim and then down to the floor, through what the filter turns down. It gives a
+ * location that faces away from the caster.
+ */
+#define KKR_SHAPE_GROUND 2
+
+/** The objects around the aim that pass the filter, nearest first. With range 0, around the caster. */
+#define KKR_SHAPE_RADIUS 3
+
+/** As ground, but it is blocked by any object within `radius` that passes the filter. */
+#define KKR_SHAPE_PLACEMENT 4
+
+/** It is brought back to the range. */
+#define KKR_BEYOND_CLAMP 0
+
+/** It cannot be confirmed. */
+#define KKR_BEYOND_REFUSE 1
+
+/** It can be confirmed, with `KKR_VERDICT_BEYOND`: your ability may walk closer. */
+#define KKR_BEYOND_REPORT 2
+
+/** It is an object like any other. */
+#define KKR_SELF_ALLOW 0
+
+/** It does not pass. */
+#define KKR_SELF_EXCLUDE 1
+
+/** Nothing else passes. */
+#define KKR_SELF_DEMAND 2
+
+/** It was made. Its properties are set next. */
+#define KKR_TARGETER_CREATE 0
+
+/** Its task was activated. It has a controller. */
+#define KKR_TARGETER_INITIALISE 1
+
+/** It has joined its caster's active targeters. */
+#define KKR_TARGETER_START 2
+
+/** At the start, in each update and before each confirm; after the aiming of its shape. */
+#define KKR_TARGETER_AIM 3
+
+/** Once for each initialise. */
+#define KKR_TARGETER_STOP 4
+
+/** Once for each create. */
+#define KKR_TARGETER_DESTROY 5
+
+/** Locally controlled and the authority: a single player, a server's AI, a listen server's player. */
+#define KKR_ROLE_BOTH 0
+
+/** Locally controlled. It acts at once, and the authority may reject that. */
+#define KKR_ROLE_CLIENT 1
+
+/** The server's copy of a client's character. */
+#define KKR_ROLE_AUTHORITY 2
+
+/** Somebody else's character on a client. It does only what the authority tells it. */
+#define KKR_ROLE_OBSERVER 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -1752,6 +2317,394 @@ kkr_result kkr_tree_post_request(kkr_tree tree,
 
 /** Broadcasts a node's delegate, written "node.delegate". Its listeners hear it before this returns. */
 kkr_result kkr_tree_broadcast(kkr_tree tree, const char *delegate);
+
+/** Fills in the defaults. Pass `sizeof *options`. */
+kkr_result kkr_caster_options_init(kkr_caster_options *options, size_t size);
+
+/** Creates a caster with no abilities, at the origin. `options` may be null. */
+kkr_result kkr_caster_create(kkr_world world,
+                             const kkr_caster_options *options,
+                             kkr_caster *out);
+
+/** Cancels its abilities, whose tasks end first and deliver nothing, and destroys its targeters. */
+kkr_result kkr_caster_destroy(kkr_caster caster);
+
+/** Updates this caster alone, on top of any time that the world gives it. */
+kkr_result kkr_caster_update(kkr_caster caster, double dt);
+
+/** Your id for its character. */
+uint64_t kkr_caster_owner(kkr_caster caster);
+
+/** Your id for the player or AI behind it. */
+uint64_t kkr_caster_controller(kkr_caster caster);
+
+/** Targeters that are aiming keep the one that they were initialised with. */
+kkr_result kkr_caster_set_controller(kkr_caster caster, uint64_t controller);
+
+/**
+ * Sets the puppet that its abilities play one-shots on, or with a null handle none. Refused while
+ * a task uses the present one.
+ */
+kkr_result kkr_caster_set_puppet(kkr_caster caster, kkr_puppet puppet);
+
+/** Where it stands. Ranges are measured from here, on the authority too. */
+kkr_result kkr_caster_set_position(kkr_caster caster, kkr_vec3 position);
+
+/** Where it stands. */
+kkr_vec3 kkr_caster_position(kkr_caster caster);
+
+/** Aims along a ray, as from a camera. `direction` may have any length but 0. */
+kkr_result kkr_caster_aim_along(kkr_caster caster,
+                                kkr_vec3 origin,
+                                kkr_vec3 direction);
+
+/** Aims at a point. */
+kkr_result kkr_caster_aim_at(kkr_caster caster, kkr_vec3 point);
+
+/** Adds a dotted tag, such as "state.stunned". One that is added twice must be removed twice. */
+kkr_result kkr_caster_add_tag(kkr_caster caster, const char *tag);
+
+/** Takes back one `kkr_caster_add_tag` of exactly this tag. `KKR_IGNORED` if there is none. */
+kkr_result kkr_caster_remove_tag(kkr_caster caster, const char *tag);
+
+/** Whether it has this tag or one below it, from you or from an active ability. */
+bool kkr_caster_has_tag(kkr_caster caster, const char *tag);
+
+/**
+ * Gives it an ability that its world defines. Here and below, any other name is
+ * `KKR_ERR_ARGUMENT`.
+ */
+kkr_result kkr_caster_grant(kkr_caster caster, const char *ability);
+
+/** Takes an ability away, and cancels it if it is active. */
+kkr_result kkr_caster_revoke(kkr_caster caster, const char *ability);
+
+/**
+ * Activates an ability, which may also end before this returns. If it is refused, the result is
+ * `KKR_IGNORED` and `*refusal` says why. `refusal` may be null.
+ */
+kkr_result kkr_caster_activate(kkr_caster caster,
+                               const char *ability,
+                               kkr_source source,
+                               kkr_refusal *refusal);
+
+/**
+ * Why an activation would be refused now, or `KKR_REFUSAL_NONE`: for greying out a button. −1 on
+ * an error.
+ */
+kkr_refusal kkr_caster_refusal(kkr_caster caster, const char *ability, kkr_source source);
+
+/** The running activation of an ability, or a null handle. An ability runs once at a time. */
+kkr_activation kkr_caster_activation(kkr_caster caster, const char *ability);
+
+/**
+ * Cancels the active abilities that have this tag or this name, as a stun does. With a null `tag`
+ * it cancels all. `KKR_IGNORED` if there was none.
+ */
+kkr_result kkr_caster_cancel_abilities(kkr_caster caster, const char *tag);
+
+/** The seconds that are left of an ability's cooldown. */
+double kkr_caster_cooldown(kkr_caster caster, const char *ability);
+
+/** Sets the seconds that are left. 0 makes it ready. */
+kkr_result kkr_caster_set_cooldown(kkr_caster caster, const char *ability, double seconds);
+
+/**
+ * The player's confirm input. It reaches the tasks that wait for it now, once each, oldest first:
+ * waits for input, and waits for a target in the mode `KKR_CONFIRM_USER`. `KKR_IGNORED` if none
+ * took it, as when a placement is blocked.
+ */
+kkr_result kkr_caster_confirm(kkr_caster caster);
+
+/** The player's cancel input. It reaches the same tasks. */
+kkr_result kkr_caster_cancel(kkr_caster caster);
+
+/** Something has touched its owner. `KKR_IGNORED` if no task waits for that. */
+kkr_result kkr_caster_report_overlap(kkr_caster caster, kkr_hit hit);
+
+/**
+ * Sends it an event. Tasks that wait for the tag hear it now; host tasks and the trees of active
+ * abilities see it in their next tick. It stays on this side of a network. `payload` may be null;
+ * its `keep` is not used.
+ */
+kkr_result kkr_caster_send(kkr_caster caster,
+                           const char *tag,
+                           const kkr_payload *payload);
+
+/** Fills in the defaults. Pass `sizeof *ability`. */
+kkr_result kkr_ability_init(kkr_ability *ability, size_t size);
+
+/**
+ * Defines an ability for all casters of a world. Definitions last as long as the world, and a
+ * restore leaves them alone. If a name is defined again, later grants get the new definition.
+ */
+kkr_result kkr_world_define_ability(kkr_world world, const kkr_ability *ability);
+
+/** A refusal in plain English, for logs. It lives as long as the library. */
+const char *kkr_refusal_text(kkr_refusal refusal);
+
+/** Its caster. */
+kkr_caster kkr_activation_caster(kkr_activation activation);
+
+/** The name of its ability. It lives as long as the world. */
+const char *kkr_activation_ability(kkr_activation activation);
+
+/** Its latest valid target data, for a later task to use. An array read. */
+kkr_result kkr_activation_targets(kkr_activation activation,
+                                  kkr_target *out,
+                                  size_t stride,
+                                  size_t capacity,
+                                  size_t *count);
+
+/**
+ * Commits now, unless it has. `KKR_OK` means go on. `KKR_IGNORED` means that it is over: the
+ * `commit` hook has refused, which rejects it.
+ */
+kkr_result kkr_activation_commit(kkr_activation activation);
+
+/** Whether it has committed. */
+bool kkr_activation_is_committed(kkr_activation activation);
+
+/** Ends it. Its tasks end first, newest first, and deliver no result. */
+kkr_result kkr_activation_end(kkr_activation activation);
+
+/** The same, as `KKR_ENDING_CANCELLED`. */
+kkr_result kkr_activation_cancel(kkr_activation activation);
+
+/** Succeeds in the first update by which `seconds` have passed. */
+kkr_result kkr_task_wait(kkr_activation activation,
+                         const char *name,
+                         double seconds,
+                         kkr_task *out);
+
+/** Succeeds when `kkr_caster_send` brings this tag, or one below it. */
+kkr_result kkr_task_wait_event(kkr_activation activation,
+                               const char *name,
+                               const char *tag,
+                               kkr_task *out);
+
+/**
+ * Succeeds on `kkr_caster_confirm`, and is cancelled by `kkr_caster_cancel`. A client's input
+ * reaches the authority and the observers.
+ */
+kkr_result kkr_task_wait_input(kkr_activation activation,
+                               const char *name,
+                               kkr_task *out);
+
+/** Succeeds on `kkr_caster_report_overlap`, with the hit as its target data. */
+kkr_result kkr_task_wait_overlap(kkr_activation activation,
+                                 const char *name,
+                                 kkr_task *out);
+
+/**
+ * Has the `begin_spawn` hook make an object at the targets. Set its properties, by
+ * `kkr_task_spawned`; activating the task then has `finish_spawn` put it in play. It succeeds with
+ * the object, or fails: always so on a side that is not the authority.
+ */
+kkr_result kkr_task_spawn(kkr_activation activation,
+                          const char *name,
+                          const char *class_name,
+                          const kkr_target *targets,
+                          size_t target_count,
+                          kkr_task *out);
+
+/** The object that a spawn has begun, or 0. */
+uint64_t kkr_task_spawned(kkr_task task);
+
+/**
+ * Plays a one-shot on the caster's puppet. It succeeds when that finishes, and fails if it is
+ * interrupted. Ending the task stops this one-shot and no other. `options` may be null.
+ */
+kkr_result kkr_task_play(kkr_activation activation,
+                         const char *name,
+                         const char *clip,
+                         const kkr_once_options *options,
+                         kkr_task *out);
+
+/** The same, for whatever the puppet's anim map gives an intent. */
+kkr_result kkr_task_play_intent(kkr_activation activation,
+                                const char *name,
+                                const char *intent,
+                                const kkr_once_options *options,
+                                kkr_task *out);
+
+/**
+ * Succeeds in the update after the caster's puppet raises a cue with this name; with a null
+ * `cue`, with this `flag`. It fails if the one-shot ends without the cue. That is the one which
+ * this activation plays, now or next; or else the one which is running.
+ */
+kkr_result kkr_task_wait_cue(kkr_activation activation,
+                             const char *name,
+                             const char *cue,
+                             int32_t flag,
+                             kkr_task *out);
+
+/**
+ * Runs a task type that you have added to a schema: the same one that trees run. Its callbacks get
+ * the caster's `user`, and it finishes by its status, its context or its token. An input that
+ * `inputs` leaves out gets its default.
+ */
+kkr_result kkr_task_host(kkr_activation activation,
+                         const char *name,
+                         kkr_schema schema,
+                         const char *type_name,
+                         const kkr_field *inputs,
+                         size_t input_count,
+                         kkr_task *out);
+
+/** An output of a host task. It can be read until the task's last report has returned. */
+kkr_value kkr_task_output(kkr_task task, const char *output);
+
+/**
+ * Has `listener` hear this task, in place of its ability's `on_task`. Null goes back to that. A
+ * snapshot keeps both pointers, so under rollback `user` must outlive the task's end.
+ */
+kkr_result kkr_task_listen(kkr_task task, kkr_task_fn listener, void *user);
+
+/** Starts it. It may report, and even end, before this returns. */
+kkr_result kkr_task_activate(kkr_task task);
+
+/** The oldest task with this instance name that has not ended, or a null handle. */
+kkr_task kkr_activation_task(kkr_activation activation, const char *name);
+
+/** The activation that owns it. */
+kkr_activation kkr_task_activation(kkr_task task);
+
+/**
+ * Confirms a wait for a target, in any mode, or a wait for input. `KKR_IGNORED` if the targeter
+ * refuses and goes on aiming, or if this side does not produce the data. From one of the task's
+ * own callbacks, it is done when that has returned.
+ */
+kkr_result kkr_task_confirm(kkr_task task);
+
+/** Has it report `KKR_TASK_CANCELLED`, and end. Its ability goes on. */
+kkr_result kkr_task_cancel(kkr_task task);
+
+/** Ends it with no result. */
+kkr_result kkr_task_end(kkr_task task);
+
+/** Fills in the defaults: no hooks. Pass `sizeof *hooks`. */
+kkr_result kkr_ability_hooks_init(kkr_ability_hooks *hooks, size_t size);
+
+/** Sets the hooks of all its casters, in place of any before. Null removes them. */
+kkr_result kkr_world_set_ability_hooks(kkr_world world,
+                                       const kkr_ability_hooks *hooks);
+
+/**
+ * Waits for target data from a new targeter of this class, which the task owns and destroys.
+ * Before you activate the task you may change its settings, or reach it by `kkr_task_targeter`.
+ */
+kkr_result kkr_task_wait_target(kkr_activation activation,
+                                const char *name,
+                                const char *class_name,
+                                kkr_confirmation mode,
+                                kkr_task *out);
+
+/**
+ * Waits for target data from a targeter that you lend. It can serve again as soon as this task
+ * reports its last result. With a null or destroyed one, the task ends when it is activated. If
+ * `kkr_task_targeter` is null, this side does not need yours, and you may destroy it.
+ */
+kkr_result kkr_task_wait_target_with(kkr_activation activation,
+                                     const char *name,
+                                     kkr_targeter targeter,
+                                     kkr_confirmation mode,
+                                     kkr_task *out);
+
+/**
+ * The targeter of a wait for a target. It is null on a side that needs none, where the task waits
+ * for a message instead.
+ */
+kkr_targeter kkr_task_targeter(kkr_task task);
+
+/**
+ * Reads the settings of a wait for a target. Pass `sizeof *out`. Its strings live as long as the
+ * world. A side with no targeter has settings too: the authority checks a client's data by them.
+ */
+kkr_result kkr_task_settings(kkr_task task, kkr_targeter_settings *out, size_t size);
+
+/** Changes them, on any side. They count from the next time that it aims. */
+kkr_result kkr_task_set_settings(kkr_task task,
+                                 const kkr_targeter_settings *settings);
+
+/** Creates a targeter that you can lend to this caster's tasks, one after another. */
+kkr_result kkr_targeter_create(kkr_caster caster,
+                               const char *class_name,
+                               kkr_targeter *out);
+
+/** Destroys it, and cancels the task that it serves. */
+kkr_result kkr_targeter_destroy(kkr_targeter targeter);
+
+/** Its caster's active targeters, oldest first. It is aiming if there is any. An array read. */
+kkr_result kkr_caster_targeters(kkr_caster caster,
+                                kkr_targeter *out,
+                                size_t stride,
+                                size_t capacity,
+                                size_t *count);
+
+/** Its caster. */
+kkr_caster kkr_targeter_caster(kkr_targeter targeter);
+
+/** The task that it serves, or a null handle. */
+kkr_task kkr_targeter_task(kkr_targeter targeter);
+
+/** Its caster's controller, from when it is initialised until it has stopped. Otherwise 0. */
+uint64_t kkr_targeter_controller(kkr_targeter targeter);
+
+/**
+ * Its class's `data_size` bytes, or null: your own properties. They start as zeros, are aligned
+ * to 16, and are snapshotted and hashed, so keep no pointer in them. Ask again after a restore.
+ */
+void *kkr_targeter_data(kkr_targeter targeter);
+
+/** Its best target data so far, as of the last update: for drawing a reticle. An array read. */
+kkr_result kkr_targeter_targets(kkr_targeter targeter,
+                                kkr_target *out,
+                                size_t stride,
+                                size_t capacity,
+                                size_t *count);
+
+/** What it makes of that data. */
+kkr_verdict kkr_targeter_verdict(kkr_targeter targeter);
+
+/**
+ * Sets its best data so far: the work of a custom class. A confirm drops the objects that have
+ * vanished or fail the filter, and is refused if no entry is left. `KKR_IGNORED` unless it has
+ * been initialised for a task.
+ */
+kkr_result kkr_targeter_set_targets(kkr_targeter targeter,
+                                    const kkr_target *targets,
+                                    size_t target_count,
+                                    kkr_verdict verdict);
+
+/** Fills in the defaults. Pass `sizeof *settings`. */
+kkr_result kkr_targeter_settings_init(kkr_targeter_settings *settings, size_t size);
+
+/** Fills in the defaults. Pass `sizeof *targeter_class`. */
+kkr_result kkr_targeter_class_init(kkr_targeter_class *targeter_class, size_t size);
+
+/** Defines a class for all casters of a world, as `kkr_world_define_ability` does an ability. */
+kkr_result kkr_world_define_targeter(kkr_world world,
+                                     const kkr_targeter_class *targeter_class);
+
+/** Its role, or −1 on an error. */
+kkr_role kkr_caster_role(kkr_caster caster);
+
+/**
+ * Sets its role, and forgets what its peers have sent. When another client takes the character
+ * over, or reconnects, call it on every copy. Refused while an ability is active.
+ */
+kkr_result kkr_caster_set_role(kkr_caster caster, kkr_role role);
+
+/**
+ * Hands it a message that another copy's `send` hook got. Each must arrive at least once, in any
+ * order. On the authority, pass on only what comes from the client that owns this character.
+ *
+ * The bytes are not trusted. A repeat or a stale message is `KKR_IGNORED`; a damaged, malformed
+ * or oversized one is `KKR_ERR_ARGUMENT`; an early one with no room left is `KKR_ERR_FULL`. None
+ * of those changes anything.
+ */
+kkr_result kkr_caster_receive(kkr_caster caster, const uint8_t *message, size_t size);
 
 /**
  * An array read of the binders of a group that are in `state`, by rising local id. It costs in

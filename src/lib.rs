@@ -28,6 +28,14 @@ mod schema;
 
 mod tree;
 
+mod caster;
+
+mod ability;
+
+mod target;
+
+mod net;
+
 mod crowd;
 
 mod snapshot;

@@ -2,6 +2,7 @@
 
 use super::call::with_call;
 use super::*;
+use karakuri_core::ability::Caster;
 use karakuri_core::stage::Kind;
 use karakuri_core::tree::Tree;
 use karakuri_core::world::Letter;
@@ -30,12 +31,21 @@ pub extern "C" fn kkr_context_token(context: kkr_context) -> kkr_token {
 /// `KKR_IGNORED` if the run is over, and `KKR_ERR_HANDLE` if its owner has been destroyed.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_token_finish(token: kkr_token, success: bool) -> kkr_result {
-    guard(|| with::<Tree, _>(token.owner, |_, tree| tree.finish_run(token.serial, success)))
+    let kkr_token { owner, serial } = token;
+    guard(|| match kind_of(owner) {
+        Some(Kind::Caster) => with::<Caster, _>(owner, |_, it| Ok(it.finish_task(serial, success))),
+        _ => with::<Tree, _>(owner, |_, tree| tree.finish_run(serial, success)),
+    })
 }
 
 /// The same from any thread; the next update of any kind delivers it.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_token_post_finish(token: kkr_token, success: bool) -> kkr_result {
-    let serial = token.serial;
-    guard(|| post(token.owner, Kind::Tree, |tree| Ok(Letter::Finish { tree, serial, success })))
+    let kkr_token { owner, serial } = token;
+    guard(|| match kind_of(owner) {
+        Some(kind @ Kind::Caster) => {
+            post(owner, kind, |caster| Ok(Letter::FinishTask { caster, serial, success }))
+        }
+        _ => post(owner, Kind::Tree, |tree| Ok(Letter::Finish { tree, serial, success })),
+    })
 }

@@ -4,6 +4,7 @@ mod play;
 
 mod read;
 
+pub(crate) use play::kkr_once_options;
 pub(crate) use read::{kkr_pose_entry, kkr_puppet_event};
 
 use crate::animset::kkr_animset;

@@ -74,16 +74,21 @@ fn play_loop(puppet: kkr_puppet, play: Play<'_>, given: kkr_loop_options) -> Res
     })
 }
 
+impl kkr_once_options {
+    pub(crate) fn checked(self) -> Result<OnceOptions> {
+        Ok(OnceOptions {
+            rate: Speed::new(self.rate, "rate")?,
+            fade: flicks(self.fade, "fade")?,
+            fade_back: flicks(self.fade_back, "fade_back")?,
+            start: flicks(self.start, "start")?,
+            holds: self.hold.is_set(),
+        })
+    }
+}
+
 fn play_once(puppet: kkr_puppet, play: Play<'_>, given: kkr_once_options) -> Result {
     with_puppet(puppet, |puppet| {
-        let options = OnceOptions {
-            rate: Speed::new(given.rate, "rate")?,
-            fade: flicks(given.fade, "fade")?,
-            fade_back: flicks(given.fade_back, "fade_back")?,
-            start: flicks(given.start, "start")?,
-            holds: given.hold.is_set(),
-        };
-        Ok(puppet.play_once(play, options)?.map_or(Outcome::Ignored, |_| Outcome::Done))
+        Ok(puppet.play_once(play, given.checked()?)?.map_or(Outcome::Ignored, |_| Outcome::Done))
     })
 }
 

@@ -81,6 +81,33 @@ impl kkr_value {
     }
 }
 
+fn set_of(target: &Target) -> &[Object] {
+    if let TargetKind::Objects(set) = &target.kind { set } else { &[] }
+}
+
+/// Its `objects` point into the target.
+impl From<&Target> for kkr_target {
+    fn from(target: &Target) -> Self {
+        let (kind, object, direction) = match target.kind {
+            TargetKind::Hit { object, normal, .. } => (KKR_TARGET_HIT, object, normal),
+            TargetKind::Location { direction, .. } => {
+                (KKR_TARGET_LOCATION, Object::NONE, direction)
+            }
+            TargetKind::Objects(_) => (KKR_TARGET_OBJECTS, Object::NONE, [0.0; 3]),
+        };
+        let set = set_of(target);
+        Self {
+            kind,
+            count: set.len() as u32,
+            origin: target.origin.into(),
+            point: target.point().into(),
+            direction: direction.into(),
+            object: object.0,
+            objects: if set.is_empty() { null() } else { set.as_ptr().cast() },
+        }
+    }
+}
+
 impl Loan {
     fn clear(&mut self) {
         let Self { values, targets, tags, ids, events, transitions } = self;
@@ -123,26 +150,8 @@ impl Loan {
             |it| &mut it.targets,
             targets,
             |loan, target| {
-                let (kind, object, direction, set) = match &target.kind {
-                    TargetKind::Hit { object, normal, .. } => {
-                        (KKR_TARGET_HIT, *object, *normal, &[][..])
-                    }
-                    TargetKind::Location { direction, .. } => {
-                        (KKR_TARGET_LOCATION, Object::NONE, *direction, &[][..])
-                    }
-                    TargetKind::Objects(set) => {
-                        (KKR_TARGET_OBJECTS, Object::NONE, [0.0; 3], &set[..])
-                    }
-                };
-                kkr_target {
-                    kind,
-                    count: set.len() as u32,
-                    origin: target.origin.into(),
-                    point: target.point().into(),
-                    direction: direction.into(),
-                    object: object.0,
-                    objects: loan.lend(|it| &mut it.ids, set, |_, object| object.0),
-                }
+                let objects = loan.lend(|it| &mut it.ids, set_of(target), |_, object| object.0);
+                kkr_target { objects, ..target.into() }
             },
         )
     }

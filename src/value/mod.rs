@@ -92,14 +92,15 @@ pub struct kkr_target {
     pub kind: kkr_target_kind,
     /// Of `objects`.
     pub count: u32,
-    /// Where it was aimed from.
+    /// Where it was aimed from. For a set, this and `point` are its centre.
     pub origin: kkr_vec3,
     pub point: kkr_vec3,
     /// A hit's normal, or a location's direction.
     pub direction: kkr_vec3,
     /// What a hit has hit, or 0.
     pub object: u64,
-    /// The members of a set.
+    /// The members of a set. After an array read, they last until the next call that changes the
+    /// world.
     pub objects: *const u64,
 }
 

@@ -1,5 +1,6 @@
 //! The built-in nodes that join the parts. Uses every other layer.
 
+mod ability_puppet;
 mod puppet;
 
 pub use puppet::{CUE_TAG, set_puppet};

@@ -13,6 +13,9 @@ pub enum Kind {
     World,
     Snapshot,
     Asset,
+    Activation,
+    Task,
+    Targeter,
 }
 
 impl Kind {
@@ -29,6 +32,9 @@ impl Kind {
             Self::World => "world",
             Self::Snapshot => "snapshot",
             Self::Asset => "asset",
+            Self::Activation => "activation",
+            Self::Task => "task",
+            Self::Targeter => "targeter",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a kind of instance must do, to get sleep, time scales, snapshots and the hash.
 
-use super::{Inspector, Instance, Kind, Mirror};
+use super::{Inspector, Instance, Kind, Mirror, Pool};
 use crate::base::time::{Flicks, NEVER};
 
 /// The type itself holds the fields that every update needs. The first 32 bytes share a cache line
@@ -16,6 +16,9 @@ pub trait Part: Default + Mirror + 'static {
 
     /// Copies whatever in `Common` is state, and forgets whatever in it describes the last update.
     fn mirror_common(_: &Self::Common, _source: &Self::Common) {}
+
+    /// The same, for state in `Common` that has handles of its own.
+    fn after_mirror(_: &Pool<Self>, _source: &Pool<Self>) {}
 
     /// A world update begins.
     fn begin_update(_: &Self::Common) {}

@@ -58,6 +58,7 @@ impl<T: Part> Mirror for Pool<T> {
         self.mirror_owners(source);
         self.members.mark_stale();
         T::mirror_common(&self.common, &source.common);
+        T::after_mirror(self, source);
     }
 }
 

@@ -14,6 +14,7 @@ pub enum Letter {
     Event { tree: Key, event: Box<Event>, keep: Flicks },
     Transition { tree: Key, target: Box<str>, priority: Priority, fallback: Fallback },
     Finish { tree: Key, serial: u64, success: bool },
+    FinishTask { caster: Key, serial: u64, success: bool },
 }
 
 pub struct Mailbox {
@@ -87,6 +88,9 @@ impl World {
             Letter::Transition { tree, target, priority, fallback } => {
                 let request = Request { target: &target, priority, fallback };
                 _ = self.trees.get(tree).map(|tree| tree.deliver_request(request));
+            }
+            Letter::FinishTask { caster, serial, success } => {
+                _ = self.casters.get(caster).map(|caster| caster.finish_task(serial, success));
             }
             Letter::Finish { tree, serial, success } => {
                 _ = self.trees.get(tree).map(|tree| tree.deliver_finish(serial, success));

@@ -1,5 +1,6 @@
 //! The one list of the parts. A part that is added here is updated, snapshotted and hashed.
 
+use crate::ability::Caster;
 use crate::binder::Binder;
 use crate::puppet::Puppet;
 use crate::stage::{AnyPool, Part, Pool, Stage};
@@ -50,15 +51,16 @@ macro_rules! pools {
 pools! {
     binders: Binder,
     trees: Tree,
+    casters: Caster,
     puppets: Puppet;
-    destroyed in the order binders, trees, puppets
+    destroyed in the order binders, trees, casters, puppets
 }
 
 /// Evaluates `$body` with `$pool` as the pool of a [`Kind`](crate::stage::Kind), if it has one.
 #[macro_export]
 macro_rules! with_pool {
     ($pools:expr, $kind:expr, |$pool:ident| $body:expr) => {
-        $crate::with_pool!(@each $pools, $kind, $pool, $body; Binder binders, Tree trees, Puppet puppets)
+        $crate::with_pool!(@each $pools, $kind, $pool, $body; Binder binders, Tree trees, Caster casters, Puppet puppets)
     };
     (@each $pools:expr, $kind:expr, $pool:ident, $body:expr; $($variant:ident $field:ident),*) => {
         match $kind {

@@ -1,0 +1,458 @@
+//! One run of an ability: what may refuse it, its start, its commit and its end.
+
+use super::net::{ActivationId, Kind as MessageKind};
+use super::piece::{Piece, Stored, Table};
+use super::{Ability, AbilityId, Caster, Commit, Common, Ids, Notice, NoticeKind, Role, State};
+use crate::base::error::{Outcome, Result};
+use crate::base::name::NameId;
+use crate::stage::{Instance, Key, Kind, Link};
+use crate::value::TargetData;
+use std::rc::Rc;
+
+pub type Activation<'w> = Piece<'w, Record>;
+
+/// The activation, which may be over already, or why there is none.
+pub type Attempt = std::result::Result<Key, Refusal>;
+
+/// Who asks for an activation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Code,
+    /// Refused while the caster aims.
+    User,
+    /// Cancels the abilities that are aiming.
+    UserReplacingAim,
+    /// A message from the caster's owner, on the authority.
+    Client,
+}
+
+/// Why an activation was refused or rejected. The numbers are those of messages and the C ABI.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Refusal {
+    NotGranted = 1,
+    Active,
+    Cooldown,
+    MissingTag,
+    BlockedTag,
+    Aiming,
+    Host,
+    /// The caster is an observer, or is being destroyed.
+    Unable,
+    Commit,
+    Target,
+}
+
+impl Refusal {
+    pub const ALL: [Self; 10] = {
+        use Refusal::*;
+        [NotGranted, Active, Cooldown, MissingTag, BlockedTag, Aiming, Host, Unable, Commit, Target]
+    };
+
+    pub fn text(self) -> &'static std::ffi::CStr {
+        match self {
+            Self::NotGranted => c"the caster does not have this ability",
+            Self::Active => c"it is active already",
+            Self::Cooldown => c"it is cooling down",
+            Self::MissingTag => c"the caster lacks a tag that it needs",
+            Self::BlockedTag => c"the caster has a tag that blocks it",
+            Self::Aiming => c"the caster is aiming",
+            Self::Host => c"the game refused the activation",
+            Self::Unable => c"the caster is an observer, or is being destroyed",
+            Self::Commit => c"the game refused the commit",
+            Self::Target => c"the authority refused the target",
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.text().to_str().unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Ended,
+    Cancelled,
+    /// Cancelled, and its cooldown refunded.
+    Rejected(Refusal),
+}
+
+impl Ending {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ended => "ended",
+            Self::Cancelled => "cancelled",
+            Self::Rejected(_) => "rejected",
+        }
+    }
+}
+
+/// An instance of another part that waits for an activation's end. It only records and wakes.
+#[derive(Clone, Copy)]
+pub struct Waiter {
+    pub relay: fn(Activation<'_>, Waiter, Ending),
+    pub link: Link,
+    pub serial: u64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Phase {
+    #[default]
+    Gone,
+    Running,
+    /// Its exits are owed.
+    Over(Ending),
+}
+
+/// How far its start has come. Only what has begun is ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
+enum Start {
+    #[default]
+    Made,
+    Announced,
+    InBody,
+    Complete,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Record {
+    pub(super) ability: AbilityId,
+    pub(super) id: ActivationId,
+    pub(super) phase: Phase,
+    start: Start,
+    holds: u16,
+    pub(super) is_committed: bool,
+    is_committing: bool,
+    pub(super) is_refunded: bool,
+    pub(super) has_aimed: bool,
+    /// A message has ended it, so the sender knows.
+    pub(super) is_ended_by_peer: bool,
+    /// How many of its tasks have waited for the player. Messages name those by their number.
+    pub(super) questions: u32,
+    pub(super) waiter: Option<Waiter>,
+    /// The instance that runs its body, if one does.
+    pub(super) body: Link,
+}
+
+#[allow(private_interfaces)]
+impl Stored for Record {
+    const KIND: Kind = Kind::Activation;
+
+    fn table(common: &Common) -> &Table<Self> {
+        &common.activations
+    }
+
+    fn ids(state: &mut State) -> &mut Ids {
+        &mut state.activations
+    }
+}
+
+impl<'w> Instance<'w, Caster> {
+    /// Those that are running, oldest first.
+    pub fn activations(self) -> impl DoubleEndedIterator<Item = Activation<'w>> {
+        Activation::all(self).filter(|it| it.record().phase == Phase::Running)
+    }
+
+    pub fn activation_of(self, ability: NameId) -> Option<Activation<'w>> {
+        self.activations().find(|it| it.ability().name.id() == ability)
+    }
+
+    fn refusal_by_rule(self, name: NameId, source: Source) -> Option<Refusal> {
+        if self.is_leaving() || self.role() == Role::Observer {
+            return Some(Refusal::Unable);
+        }
+        let Some(grant) = self.grant_of(name) else { return Some(Refusal::NotGranted) };
+        let ability = self.catalog().ability(grant.ability);
+        let is_replaced = |it: Activation<'_>| source == Source::UserReplacingAim && it.is_aiming();
+        let has = |tag: &NameId| self.has_tag_apart_from(*tag, is_replaced);
+        if source == Source::User && self.is_aiming() {
+            Some(Refusal::Aiming)
+        } else if self.activation_of(name).is_some_and(|it| !is_replaced(it)) {
+            Some(Refusal::Active)
+        } else if grant.ready_at > self.clock() {
+            Some(Refusal::Cooldown)
+        } else if !ability.needs.iter().all(has) {
+            Some(Refusal::MissingTag)
+        } else {
+            ability.blocked_by.iter().any(has).then_some(Refusal::BlockedTag)
+        }
+    }
+
+    /// Why an activation would be refused now.
+    pub fn refusal(self, ability: NameId, source: Source) -> Result<Option<Refusal>> {
+        self.expect_depth()?;
+        Ok(self.refusal_by_rule(ability, source).or_else(|| {
+            self.nested(|| {
+                let may = self.host().may_activate(self, &self.catalog().text(ability), source);
+                // The hook may have changed what the rules look at.
+                self.refusal_by_rule(ability, source).or((!may).then_some(Refusal::Host))
+            })
+        }))
+    }
+
+    /// Runs callbacks, and counts how deep they lie.
+    pub(super) fn nested<R>(self, work: impl FnOnce() -> R) -> R {
+        self.run(|| {
+            let depth = &self.pool().common.depth;
+            depth.set(depth.get() + 1);
+            let result = work();
+            depth.set(depth.get() - 1);
+            result
+        })
+    }
+
+    pub fn activate(self, name: NameId, source: Source, waiter: Option<Waiter>) -> Result<Attempt> {
+        self.run(|| {
+            if let Some(refusal) = self.refusal(name, source)? {
+                self.trace_refusal(name, refusal);
+                return Ok(Err(refusal));
+            }
+            self.begin(name, self.next_activation_id(), source, waiter)
+        })
+    }
+
+    pub(super) fn trace_refusal(self, name: NameId, refusal: Refusal) {
+        if let Some(mut record) = self.trace("refused") {
+            record.text("ability", self.catalog().text(name)).text("reason", refusal.as_str());
+        }
+    }
+
+    /// Starts an activation that has been allowed.
+    pub(super) fn begin(
+        self,
+        name: NameId,
+        id: ActivationId,
+        source: Source,
+        waiter: Option<Waiter>,
+    ) -> Result<Attempt> {
+        let Some(grant) = self.grant_of(name) else { return Ok(Err(Refusal::NotGranted)) };
+        let (ability, phase) = (grant.ability, Phase::Running);
+        let record = Record { ability, id, phase, waiter, ..Record::default() };
+        let activation = Activation::add(self, record)?;
+        self.edit_grant(name, |grant| (grant.latest, grant.is_latest_committed) = (id, false));
+        activation.hold(|| activation.start(source));
+        Ok(Ok(activation.key()))
+    }
+
+    /// Cancels the active abilities that have this tag or name, or with none all, newest first.
+    pub fn cancel_abilities(self, tag: Option<NameId>) -> Outcome {
+        let matching = self.activations().filter(|it| tag.is_none_or(|tag| it.ability().is(tag)));
+        self.run(|| any_done(matching.rev().map(Activation::cancel)))
+    }
+}
+
+/// Does them all, and says whether any had something to do.
+pub(super) fn any_done(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
+    outcomes.fold(Outcome::Ignored, |all, one| if one == Outcome::Done { one } else { all })
+}
+
+impl<'w> Activation<'w> {
+    /// Only while it exists.
+    pub fn ability(self) -> Rc<Ability> {
+        self.caster.pool().common.catalog.borrow().ability(self.record().ability)
+    }
+
+    pub fn is_running(self) -> bool {
+        self.record().phase == Phase::Running && !self.caster.is_leaving()
+    }
+
+    pub fn is_committed(self) -> bool {
+        self.record().is_committed
+    }
+
+    /// The instance that runs its body.
+    pub fn body(self) -> Link {
+        self.record().body
+    }
+
+    pub fn set_body(self, body: Link) {
+        self.edit(|it| it.body = body);
+    }
+
+    /// Runs callbacks that concern it. Its exits wait until the last hold is over.
+    pub(super) fn hold<R>(self, work: impl FnOnce() -> R) -> R {
+        self.caster.nested(|| {
+            self.edit(|it| it.holds += 1);
+            let result = work();
+            match self.record() {
+                Record { holds: 1, phase: Phase::Over(ending), .. } => self.run_exits(ending),
+                _ => self.edit(|it| it.holds -= 1),
+            }
+            result
+        })
+    }
+
+    fn start(self, source: Source) {
+        let ability = self.ability();
+        for other in self.caster.activations().rev().filter(|other| other.key() != self.key()) {
+            if source == Source::UserReplacingAim && other.is_aiming() {
+                other.tasks().rev().filter(|task| task.is_aiming()).for_each(|it| _ = it.cancel());
+                other.cancel();
+            } else if ability.cancels.iter().any(|&tag| other.exists() && other.ability().is(tag)) {
+                other.cancel();
+            }
+        }
+        if !self.is_running() {
+            return;
+        }
+        self.edit(|it| it.start = Start::Announced);
+        self.announce(NoticeKind::Activated);
+        if ability.commit == Commit::OnActivation {
+            self.commit();
+        }
+        if self.is_running() {
+            self.edit(|it| it.start = Start::InBody);
+            ability.body.activate(self);
+            self.commit_if_it_never_aimed();
+            self.edit(|it| it.start = Start::Complete);
+        }
+    }
+
+    fn commit_if_it_never_aimed(self) {
+        let Record { start, has_aimed, .. } = self.record();
+        if start == Start::InBody && !has_aimed && self.ability().commit == Commit::Auto {
+            self.commit();
+        }
+    }
+
+    /// Pays the cost and starts the cooldown, unless it has done so. If the game refuses, the
+    /// activation is rejected. Returns whether it may go on.
+    pub fn commit(self) -> bool {
+        let record = self.record();
+        if !self.is_running() || record.is_committed || record.is_committing || self.is_replica() {
+            return self.is_running();
+        }
+        self.hold(|| {
+            self.edit(|it| it.is_committing = true);
+            let is_paid = self.caster.host().commit(self);
+            self.edit(|it| it.is_committing = false);
+            if is_paid {
+                self.mark_committed();
+            } else {
+                self.reject(Refusal::Commit);
+            }
+            self.is_running()
+        })
+    }
+
+    pub(super) fn mark_committed(self) {
+        if !self.is_committed() {
+            self.edit(|it| it.is_committed = true);
+            self.caster.start_cooldown(&self.ability());
+            self.announce(NoticeKind::Committed);
+        }
+    }
+
+    pub fn end(self) -> Outcome {
+        if !self.is_running() {
+            return Outcome::Ignored;
+        }
+        self.hold(|| {
+            self.commit_if_it_never_aimed();
+            self.close(Ending::Ended);
+        });
+        Outcome::Done
+    }
+
+    pub fn cancel(self) -> Outcome {
+        if self.is_running() { self.close(Ending::Cancelled) } else { Outcome::Ignored }
+    }
+
+    pub(super) fn reject(self, refusal: Refusal) {
+        if self.record().phase == Phase::Running {
+            self.refund();
+            self.close(Ending::Rejected(refusal));
+        }
+    }
+
+    pub(super) fn refund(self) {
+        if self.is_committed() {
+            self.caster.refund(self.ability().name.id(), self.record().id);
+            self.edit(|it| it.is_refunded = true);
+        }
+    }
+
+    pub(super) fn close(self, ending: Ending) -> Outcome {
+        if self.record().phase != Phase::Running {
+            return Outcome::Ignored;
+        }
+        self.hold(|| self.edit(|it| it.phase = Phase::Over(ending)));
+        Outcome::Done
+    }
+
+    fn run_exits(self, ending: Ending) {
+        self.tasks().rev().for_each(|task| task.close(None));
+        let Record { start, waiter, id, .. } = self.record();
+        self.caster.state().kept.retain(|message| message.id != id);
+        if start >= Start::InBody {
+            self.ability().body.end(self, ending);
+        }
+        if start >= Start::Announced {
+            self.announce(NoticeKind::Ended(ending));
+        }
+        if let Some(waiter) = waiter {
+            (waiter.relay)(self, waiter, ending);
+        }
+        self.remove();
+    }
+
+    /// Tells the trace, the other sides and the game.
+    fn announce(self, kind: NoticeKind) {
+        self.tell_peers(match kind {
+            NoticeKind::Activated => MessageKind::Activate,
+            NoticeKind::Committed => MessageKind::Commit,
+            NoticeKind::Ended(Ending::Ended) => MessageKind::End,
+            NoticeKind::Ended(Ending::Cancelled) => MessageKind::Cancel,
+            NoticeKind::Ended(Ending::Rejected(_)) => MessageKind::Reject,
+        });
+        let (data, is_refunded) = (&self.data(), self.record().is_refunded);
+        let ability = &self.ability().name;
+        self.caster.notify(&Notice { kind, ability, activation: Some(self), data, is_refunded });
+    }
+
+    /// Valid target data has come. Returns whether the activation may go on.
+    pub(super) fn take_data(self, data: &TargetData) -> bool {
+        self.store(data.clone());
+        match self.ability().commit {
+            Commit::Auto | Commit::OnTarget => self.commit(),
+            Commit::OnActivation | Commit::Manual => self.is_running(),
+        }
+    }
+}
+
+impl Instance<'_, Caster> {
+    pub(super) fn start_cooldown(self, ability: &Ability) {
+        let ready_at = self.clock().saturating_add(ability.cooldown);
+        self.edit_grant(ability.name.id(), |grant| {
+            (grant.ready_at, grant.is_latest_committed) = (ready_at, true);
+        });
+    }
+
+    /// Takes back the cooldown, if it is this activation's.
+    pub(super) fn refund(self, ability: NameId, id: ActivationId) -> bool {
+        let is_its =
+            self.grant_of(ability).is_some_and(|it| it.latest == id && it.is_latest_committed);
+        if is_its {
+            self.edit_grant(ability, |it| (it.ready_at, it.is_latest_committed) = (0, false));
+        }
+        is_its
+    }
+
+    pub(super) fn notify(self, notice: &Notice<'_>) {
+        let kind = match notice.kind {
+            NoticeKind::Activated => "activated",
+            NoticeKind::Committed => "committed",
+            NoticeKind::Ended(_) => "ended",
+        };
+        if let Some(mut record) = self.trace(kind) {
+            record.text("ability", notice.ability);
+            if let NoticeKind::Ended(ending) = notice.kind {
+                record.text("how", ending.name());
+                if let Ending::Rejected(refusal) = ending {
+                    record.text("reason", refusal.as_str());
+                }
+            }
+        }
+        self.host_for_exits().notice(self, notice);
+    }
+}

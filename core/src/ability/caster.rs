@@ -1,0 +1,216 @@
+//! A caster itself: who and where it is, its tags, its grants and their cooldowns.
+
+use super::catalog::Catalog;
+use super::host::{Host, NoHost};
+use super::target::vector::{check_point, unit};
+use super::{AbilityId, Activation, Caster, Ending, Grant, Plain, Role, State};
+use crate::base::error::{Error, ErrorKind, Outcome, Result};
+use crate::base::name::NameId;
+use crate::base::time::Flicks;
+use crate::stage::{Instance, Pool, User};
+use crate::value::{Object, Vec3};
+use std::cell::RefMut;
+use std::rc::Rc;
+
+/// Callbacks that start each other without end are stopped here, long before the stack ends.
+const MOST_DEPTH: u32 = 48;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Aim {
+    /// Reads as the caster's own position.
+    #[default]
+    None,
+    Ray {
+        origin: Vec3,
+        direction: Vec3,
+    },
+    Point(Vec3),
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct CasterOptions {
+    pub owner: Object,
+    pub controller: Object,
+    pub role: Role,
+    pub user: User,
+}
+
+impl Pool<Caster> {
+    /// `None` if the world is closing.
+    pub fn create_caster(&self, options: CasterOptions) -> Result<Option<Instance<'_, Caster>>> {
+        Ok(self.create(options.user)?.inspect(|caster| {
+            let plain = &mut caster.state().plain;
+            (plain.owner, plain.controller) = (options.owner, options.controller);
+            (plain.peer.role, plain.random) = (options.role, caster.first_generator());
+        }))
+    }
+}
+
+impl<'w> Instance<'w, Caster> {
+    #[inline]
+    pub(super) fn state(self) -> RefMut<'w, State> {
+        self.cold().0.borrow_mut()
+    }
+
+    pub fn catalog(self) -> Rc<Catalog> {
+        self.pool().catalog()
+    }
+
+    /// For questions. A caster on its way out asks none.
+    pub(super) fn host(self) -> Rc<dyn Host> {
+        if self.is_leaving() { Rc::new(NoHost) } else { self.host_for_exits() }
+    }
+
+    pub(super) fn host_for_exits(self) -> Rc<dyn Host> {
+        self.pool().common.catalog.borrow().host()
+    }
+
+    pub(super) fn expect_depth(self) -> Result<()> {
+        if self.pool().common.depth.get() < MOST_DEPTH {
+            return Ok(());
+        }
+        let message = "abilities and tasks keep starting each other from their callbacks; \
+                       put a wait between them";
+        self.stage().log.warn("ability depth", 0, format_args!("{self}: {message}"));
+        Err(Error::new(ErrorKind::Reentrant, message))
+    }
+
+    fn set(self, change: impl FnOnce(&mut Plain)) -> Outcome {
+        self.unless_leaving(|| change(&mut self.state().plain))
+    }
+
+    pub fn owner(self) -> Object {
+        self.state().plain.owner
+    }
+
+    pub fn controller(self) -> Object {
+        self.state().plain.controller
+    }
+
+    pub fn set_controller(self, controller: Object) -> Outcome {
+        self.set(|plain| plain.controller = controller)
+    }
+
+    pub fn position(self) -> Vec3 {
+        self.state().plain.position
+    }
+
+    pub fn set_position(self, position: Vec3) -> Result {
+        check_point(position, "position")?;
+        Ok(self.set(|plain| plain.position = position))
+    }
+
+    pub fn aim(self) -> Aim {
+        self.state().plain.aim
+    }
+
+    /// A ray's direction may have any length but 0.
+    pub fn set_aim(self, mut aim: Aim) -> Result {
+        match &mut aim {
+            Aim::None => {}
+            Aim::Point(point) => check_point(*point, "point")?,
+            Aim::Ray { origin, direction } => {
+                check_point(*origin, "origin")?;
+                check_point(*direction, "direction")?;
+                *direction =
+                    unit(*direction).ok_or_else(|| Error::argument("direction is zero"))?;
+            }
+        }
+        Ok(self.set(|plain| plain.aim = aim))
+    }
+
+    /// Tags are counted: one that is added twice must be removed twice.
+    pub fn add_tag(self, tag: &str) -> Result {
+        let tag = self.catalog().intern_tag(tag)?;
+        Ok(self.unless_leaving(|| {
+            let tags = &mut self.state().tags;
+            match tags.binary_search_by_key(&tag, |entry| entry.0) {
+                Ok(at) => tags[at].1 = tags[at].1.saturating_add(1),
+                Err(at) => tags.insert(at, (tag, 1)),
+            }
+        }))
+    }
+
+    /// Takes back one [`Self::add_tag`] of exactly this tag.
+    pub fn remove_tag(self, tag: NameId) -> Outcome {
+        let tags = &mut self.state().tags;
+        let Some(at) = tags.iter().position(|entry| entry.0 == tag) else {
+            return Outcome::Ignored;
+        };
+        self.unless_leaving(|| {
+            tags[at].1 -= 1;
+            tags.retain(|entry| entry.1 > 0);
+        })
+    }
+
+    /// Whether it has this tag or one below it, from the host or from an active ability.
+    pub fn has_tag(self, tag: NameId) -> bool {
+        self.has_tag_apart_from(tag, |_| false)
+    }
+
+    pub(super) fn has_tag_apart_from(
+        self,
+        tag: NameId,
+        is_left_out: impl Fn(Activation<'w>) -> bool,
+    ) -> bool {
+        let catalog = self.catalog();
+        let is_added = self.state().tags.iter().any(|entry| catalog.tag_matches(entry.0, tag));
+        is_added
+            || self.activations().any(|activation| {
+                activation.ability().adds.iter().any(|added| added.matches(tag))
+                    && !is_left_out(activation)
+            })
+    }
+
+    pub(super) fn grant_of(self, name: NameId) -> Option<Grant> {
+        self.state().grants.iter().find(|grant| grant.name == name).copied()
+    }
+
+    pub(super) fn edit_grant(self, name: NameId, edit: impl FnOnce(&mut Grant)) {
+        self.state().grants.iter_mut().find(|grant| grant.name == name).map(edit);
+    }
+
+    /// In place of any other of its name, whose cooldown and activation go on.
+    pub fn grant(self, ability: AbilityId) -> Outcome {
+        let name = self.catalog().ability(ability).name.id();
+        match self.grant_of(name) {
+            Some(grant) if grant.ability == ability => Outcome::Ignored,
+            Some(_) => self.unless_leaving(|| self.edit_grant(name, |it| it.ability = ability)),
+            None => self.unless_leaving(|| {
+                let (ready_at, latest, is_latest_committed) = Default::default();
+                let grant = Grant { name, ability, ready_at, latest, is_latest_committed };
+                self.state().grants.push(grant);
+            }),
+        }
+    }
+
+    /// Cancels it, if it is active.
+    pub fn revoke(self, ability: NameId) -> Outcome {
+        if self.grant_of(ability).is_none() {
+            return Outcome::Ignored;
+        }
+        self.unless_leaving(|| {
+            self.state().grants.retain(|grant| grant.name != ability);
+            self.activation_of(ability).map(|activation| activation.close(Ending::Cancelled));
+        })
+    }
+
+    /// In the order of their granting.
+    pub fn granted(self) -> Vec<AbilityId> {
+        self.state().grants.iter().map(|grant| grant.ability).collect()
+    }
+
+    /// What is left of it. 0 for an ability that it does not have.
+    pub fn cooldown(self, ability: NameId) -> Flicks {
+        self.grant_of(ability).map_or(0, |grant| (grant.ready_at - self.clock()).max(0))
+    }
+
+    pub fn set_cooldown(self, ability: NameId, left: Flicks) -> Result {
+        if self.grant_of(ability).is_none() {
+            let name = self.catalog().text(ability);
+            return Err(Error::argument(format!("it has not been granted \"{name}\"")));
+        }
+        let ready_at = self.clock().saturating_add(left);
+        Ok(self.unless_leaving(|| self.edit_grant(ability, |grant| grant.ready_at = ready_at)))
+    }
+}

@@ -1,0 +1,238 @@
+//! What a world's casters can use: abilities, targeter classes, the host's hooks, and names.
+//!
+//! Nothing leaves it and it does not roll back, so state can refer to its entries by number.
+
+use super::host::{Host, NoHost};
+use super::{Activation, Caster, ClassId, Ending, Shape, TargeterClass, TaskEvent};
+use crate::base::error::{Error, Result};
+use crate::base::name::{Name, NameId};
+use crate::base::time::Flicks;
+use crate::stage::Pool;
+use crate::task::{Event, MOST_DATA_BYTES, NodeType};
+use crate::value::Tag;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// What an ability does. Each method may call anything.
+#[allow(unused_variables)]
+pub trait Body: std::any::Any {
+    fn activate(&self, activation: Activation<'_>);
+
+    /// What a task reports, unless it has a listener of its own.
+    fn hear(&self, event: &TaskEvent<'_>) {}
+
+    /// An event was sent to the caster.
+    fn event(&self, activation: Activation<'_>, event: &Event) {}
+
+    /// Once for each `activate`, after its tasks have ended.
+    fn end(&self, activation: Activation<'_>, ending: Ending) {}
+}
+
+/// When an activation commits, unless it has done so by a call.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Commit {
+    /// As `OnTarget` if [`Body::activate`] creates a wait for a target, else when that returns.
+    #[default]
+    Auto,
+    /// Before the body starts.
+    OnActivation,
+    /// With the first valid target data.
+    OnTarget,
+    Manual,
+}
+
+pub struct Ability {
+    pub name: Name,
+    /// What it is, for those that cancel by tag. Its name counts as one of these.
+    pub tags: Vec<Tag>,
+    /// The caster must have all of these.
+    pub needs: Vec<NameId>,
+    /// The caster must have none of these.
+    pub blocked_by: Vec<NameId>,
+    /// The caster has these while it is active.
+    pub adds: Vec<Tag>,
+    /// Activating it cancels the abilities that have one of these.
+    pub cancels: Vec<NameId>,
+    pub cooldown: Flicks,
+    pub commit: Commit,
+    pub body: Box<dyn Body>,
+}
+
+impl Ability {
+    pub fn new(name: &str, body: Box<dyn Body>) -> Self {
+        let (tags, needs, blocked_by, adds, cancels, cooldown, commit) = Default::default();
+        Self {
+            name: Name::new(name),
+            tags,
+            needs,
+            blocked_by,
+            adds,
+            cancels,
+            cooldown,
+            commit,
+            body,
+        }
+    }
+
+    pub(super) fn is(&self, tag: NameId) -> bool {
+        self.name.id() == tag || self.tags.iter().any(|own| own.matches(tag))
+    }
+}
+
+/// The tags in a text, which spaces or commas separate.
+pub fn tag_list(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c == ',' || c.is_whitespace()).filter(|tag| !tag.is_empty())
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct AbilityId(u32);
+
+pub struct Catalog {
+    host: RefCell<Rc<dyn Host>>,
+    abilities: RefCell<Vec<Rc<Ability>>>,
+    classes: RefCell<Vec<Rc<TargeterClass>>>,
+    nodes: RefCell<Vec<Arc<NodeType>>>,
+    /// The latest definition of each name.
+    ability_ids: RefCell<BTreeMap<NameId, AbilityId>>,
+    class_ids: RefCell<BTreeMap<NameId, ClassId>>,
+    names: RefCell<BTreeMap<NameId, Rc<Name>>>,
+    tags: RefCell<BTreeMap<NameId, Tag>>,
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        let (abilities, classes, nodes, ability_ids, class_ids, names, tags) = Default::default();
+        let host = RefCell::new(Rc::new(NoHost) as Rc<dyn Host>);
+        let catalog = Self { host, abilities, classes, nodes, ability_ids, class_ids, names, tags };
+        catalog.intern("");
+        for shape in [Shape::Line, Shape::Ground, Shape::Radius, Shape::Placement] {
+            catalog.add_class(TargeterClass::new(shape.name(), shape));
+        }
+        catalog
+    }
+}
+
+impl Pool<Caster> {
+    pub fn catalog(&self) -> Rc<Catalog> {
+        self.common.catalog.borrow().clone()
+    }
+}
+
+fn expect_name(name: &Name, what: &str) -> Result<()> {
+    match name.id() {
+        NameId::NONE => Err(Error::argument(format!("{what} needs a name"))),
+        _ => Ok(()),
+    }
+}
+
+impl Catalog {
+    pub fn set_host(&self, host: Rc<dyn Host>) {
+        drop(self.host.replace(host));
+    }
+
+    pub(super) fn host(&self) -> Rc<dyn Host> {
+        self.host.borrow().clone()
+    }
+
+    /// A name may be defined again. Casters keep the definition that they were granted.
+    pub fn define_ability(&self, ability: Ability) -> Result<AbilityId> {
+        expect_name(&ability.name, "an ability")?;
+        let id = AbilityId(self.abilities.borrow().len() as u32);
+        self.ability_ids.borrow_mut().insert(self.intern(ability.name.as_str()), id);
+        self.abilities.borrow_mut().push(Rc::new(ability));
+        Ok(id)
+    }
+
+    /// A name may be defined again. Targeters keep the class that they were made of.
+    pub fn define_class(&self, class: TargeterClass) -> Result<ClassId> {
+        expect_name(&class.name, "a targeter class")?;
+        class.settings.check()?;
+        if class.data_size > MOST_DATA_BYTES {
+            return Err(Error::argument(format!("data_size may be at most {MOST_DATA_BYTES}")));
+        }
+        Ok(self.add_class(class))
+    }
+
+    fn add_class(&self, class: TargeterClass) -> ClassId {
+        let id = ClassId(self.classes.borrow().len() as u32);
+        self.class_ids.borrow_mut().insert(class.name.id(), id);
+        self.classes.borrow_mut().push(Rc::new(class));
+        id
+    }
+
+    pub fn find_ability(&self, name: NameId) -> Option<AbilityId> {
+        self.ability_ids.borrow().get(&name).copied()
+    }
+
+    pub fn ability_named(&self, name: &str) -> Result<AbilityId> {
+        self.find_ability(NameId::of(name))
+            .ok_or_else(|| Error::argument(format!("its world defines no ability \"{name}\"")))
+    }
+
+    pub fn find_class(&self, name: NameId) -> Option<ClassId> {
+        self.class_ids.borrow().get(&name).copied()
+    }
+
+    pub fn class_named(&self, name: &str) -> Result<ClassId> {
+        self.find_class(NameId::of(name)).ok_or_else(|| {
+            Error::argument(format!("its world defines no targeter class \"{name}\""))
+        })
+    }
+
+    pub fn ability(&self, id: AbilityId) -> Rc<Ability> {
+        self.abilities.borrow()[id.0 as usize].clone()
+    }
+
+    /// Every definition, oldest first.
+    pub fn abilities(&self) -> Vec<Rc<Ability>> {
+        self.abilities.borrow().clone()
+    }
+
+    pub fn class(&self, id: ClassId) -> Rc<TargeterClass> {
+        self.classes.borrow()[id.0 as usize].clone()
+    }
+
+    pub(super) fn intern_node(&self, node: &Arc<NodeType>) -> u32 {
+        let mut nodes = self.nodes.borrow_mut();
+        nodes.iter().position(|known| Arc::ptr_eq(known, node)).unwrap_or_else(|| {
+            nodes.push(node.clone());
+            nodes.len() - 1
+        }) as u32
+    }
+
+    pub(super) fn node(&self, id: u32) -> Arc<NodeType> {
+        self.nodes.borrow()[id as usize].clone()
+    }
+
+    /// Remembers a text, so that state can hold its id alone.
+    pub fn intern(&self, text: &str) -> NameId {
+        let id = NameId::of(text);
+        self.names.borrow_mut().entry(id).or_insert_with(|| Rc::new(Name::new(text)));
+        id
+    }
+
+    /// Empty if it was never interned. The text lives as long as the catalog.
+    pub fn text(&self, id: NameId) -> Rc<Name> {
+        let names = self.names.borrow();
+        names.get(&id).unwrap_or_else(|| &names[&NameId::NONE]).clone()
+    }
+
+    pub fn intern_tag(&self, text: &str) -> Result<NameId> {
+        let tag = Tag::parse(text)?;
+        self.tags.borrow_mut().insert(tag.id(), tag);
+        Ok(self.intern(text))
+    }
+
+    /// Interns a [`tag_list`], and each tag in it.
+    pub fn intern_tags(&self, list: &str) -> Result<NameId> {
+        tag_list(list).try_for_each(|tag| self.intern_tag(tag).map(drop))?;
+        Ok(self.intern(list))
+    }
+
+    /// Whether a listener for `wanted` hears the interned tag `tag`.
+    pub(super) fn tag_matches(&self, tag: NameId, wanted: NameId) -> bool {
+        self.tags.borrow().get(&tag).is_some_and(|tag| tag.matches(wanted))
+    }
+}

@@ -1,0 +1,144 @@
+//! What casters ask of the game, and what they tell it.
+
+use super::{Activation, Audience, Caster, Ending, Source, Targeter, Task};
+use crate::base::name::Name;
+use crate::stage::Instance;
+use crate::value::{Object, TargetData, Vec3};
+
+/// A ray, or with a radius a sphere, swept from one point to another.
+#[derive(Debug, Clone, Copy)]
+pub struct Cast<'a> {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub radius: f64,
+    pub channel: u32,
+    /// It passes through these.
+    pub ignore: &'a [Object],
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Hit {
+    /// None for scenery, which no filter lets a cast pass through.
+    pub object: Object,
+    pub point: Vec3,
+    pub normal: Vec3,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Sphere {
+    pub center: Vec3,
+    pub radius: f64,
+    pub channel: u32,
+}
+
+/// Laid out as in C, so that a host fills a list of them in place.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C)]
+pub struct Nearby {
+    pub object: Object,
+    pub position: Vec3,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reticle {
+    Show,
+    /// Its data or its verdict has changed.
+    Move,
+    Hide,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NoticeKind {
+    Activated,
+    Committed,
+    Ended(Ending),
+}
+
+pub struct Notice<'a> {
+    pub kind: NoticeKind,
+    pub ability: &'a Name,
+    /// `None` if the authority's word came after this side's activation had ended.
+    pub activation: Option<Activation<'a>>,
+    pub data: &'a TargetData,
+    /// Its commit was taken back. The game returns the cost.
+    pub is_refunded: bool,
+}
+
+/// One for each world. Each method may call anything.
+#[allow(unused_variables)]
+pub trait Host {
+    fn cast(&self, caster: Instance<'_, Caster>, cast: &Cast<'_>) -> Option<Hit> {
+        None
+    }
+
+    /// Adds the objects that touch the sphere, in any order. `false` if the host cannot tell.
+    fn overlap(&self, caster: Instance<'_, Caster>, at: &Sphere, found: &mut Vec<Nearby>) -> bool {
+        false
+    }
+
+    fn exists(&self, caster: Instance<'_, Caster>, object: Object) -> bool {
+        true
+    }
+
+    fn is_a(&self, caster: Instance<'_, Caster>, object: Object, class: &Name) -> bool {
+        false
+    }
+
+    fn has_tag(&self, caster: Instance<'_, Caster>, object: Object, tag: &Name) -> bool {
+        false
+    }
+
+    /// For a filter that asks the host. `task` waits for the target.
+    fn accepts(&self, task: Task<'_>, object: Object) -> bool {
+        true
+    }
+
+    fn reticle(&self, targeter: Targeter<'_>, change: Reticle) {}
+
+    /// Makes an object that is not in play yet, or returns none.
+    fn begin_spawn(&self, task: Task<'_>, class: &Name, at: &TargetData) -> Object {
+        Object::NONE
+    }
+
+    /// Puts the object in play and says whether that worked, or without `keep` discards it.
+    fn finish_spawn(&self, task: Task<'_>, object: Object, keep: bool) -> bool {
+        true
+    }
+
+    /// It is also asked by a mere query, so it pays nothing.
+    fn may_activate(&self, caster: Instance<'_, Caster>, ability: &Name, source: Source) -> bool {
+        true
+    }
+
+    /// Pays the cost, or refuses.
+    fn commit(&self, activation: Activation<'_>) -> bool {
+        true
+    }
+
+    /// The authority's last word on a client's data.
+    fn check_data(&self, task: Task<'_>, data: &TargetData) -> bool {
+        true
+    }
+
+    fn notice(&self, caster: Instance<'_, Caster>, notice: &Notice<'_>) {}
+
+    /// Whether messages are worth writing.
+    fn sends(&self) -> bool {
+        false
+    }
+
+    fn send(&self, caster: Instance<'_, Caster>, to: Audience, message: &[u8]) {}
+
+    /// 0 if the other side cannot know the object.
+    fn object_to_wire(&self, caster: Instance<'_, Caster>, object: Object) -> u64 {
+        object.0
+    }
+
+    fn object_from_wire(&self, caster: Instance<'_, Caster>, id: u64) -> Object {
+        Object(id)
+    }
+}
+
+pub(super) struct NoHost;
+
+impl Host for NoHost {}

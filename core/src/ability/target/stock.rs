@@ -1,0 +1,238 @@
+//! The stock targeters: line, ground, radius and placement, on top of the host's three answers.
+
+use super::vector::{along, distance, dot, flat, is_point, length, minus, unit};
+use super::{Beyond, Settings, Shape, Targeter, Verdict};
+use crate::ability::{Aim, Cast, Hit, Nearby, Sphere, Task};
+use crate::value::{Object, Target, TargetData, TargetKind, Vec3};
+use smallvec::SmallVec;
+
+/// A cast gives up after passing through this many objects.
+const MOST_PASSED: usize = 32;
+/// A class that does not clamp must see what lies beyond its range. It looks this many times as far.
+const OVERSIGHT: f64 = 16.0;
+/// The part of the height by which the search for the floor starts off the surface that was aimed at.
+const CLEARANCE: f64 = 1.0 / 256.0;
+/// Rounding must not put a clamped point out of range.
+const ROUNDING: f64 = 1.0 + 1e-9;
+
+/// One act of aiming, or of checking a client's aim.
+pub(super) struct Survey<'w> {
+    pub task: Task<'w>,
+    pub shape: Shape,
+    pub settings: Settings,
+    /// Where the caster stands.
+    pub origin: Vec3,
+    /// A unit, or zero if the shape has no floor.
+    pub up: Vec3,
+}
+
+/// Where the aim leads, before the range is applied.
+struct Spot {
+    point: Vec3,
+    normal: Vec3,
+}
+
+impl<'w> Task<'w> {
+    pub(super) fn survey(self, targeter: Targeter<'_>) -> Survey<'w> {
+        let (shape, settings) = (targeter.class().shape, targeter.settings());
+        let has_floor = matches!(shape, Shape::Ground | Shape::Placement);
+        let up = unit(settings.up).filter(|_| has_floor).unwrap_or_default();
+        Survey { task: self, shape, settings, origin: self.caster.position(), up }
+    }
+
+    /// `None` for a custom class.
+    pub(super) fn aim_by_shape(self, targeter: Targeter<'_>) -> Option<(TargetData, Verdict)> {
+        let survey = self.survey(targeter);
+        let (target, verdict) = match survey.shape {
+            Shape::Custom => return None,
+            Shape::Line => survey.line(),
+            Shape::Ground | Shape::Placement => survey.ground(),
+            Shape::Radius => survey.radius(),
+        };
+        let present = targeter.data();
+        let lists = &self.caster.stage().lists;
+        let is_same = present.len() == 1 && present[0] == target;
+        Some((if is_same { present } else { lists.targets.collect([target]) }, verdict))
+    }
+}
+
+impl Survey<'_> {
+    /// As the range is measured.
+    pub fn reach_to(&self, point: Vec3) -> f64 {
+        length(flat(minus(point, self.origin), self.up))
+    }
+
+    /// The first hit that is not the caster, has not vanished, and if `filters` passes the filter.
+    fn cast(&self, from: Vec3, to: Vec3, radius: f64, filters: bool) -> Option<Hit> {
+        let (caster, channel) = (self.task.caster, self.settings.channel);
+        let mut ignore = SmallVec::<[Object; MOST_PASSED]>::new();
+        ignore.extend(Some(caster.owner()).filter(|owner| *owner != Object::NONE));
+        while from != to && ignore.len() < MOST_PASSED && self.task.is_live() {
+            let cast = Cast { from, to, radius, channel, ignore: &ignore };
+            let hit = caster.host().cast(caster, &cast)?;
+            if !is_point(hit.point) || !is_point(hit.normal) || ignore.contains(&hit.object) {
+                let message = "the cast hook gave a hit that is not finite, or is to be ignored";
+                caster.stage().log.warn("bad cast", 0, format_args!("{caster}: {message}"));
+                return None;
+            }
+            if hit.object == Object::NONE
+                || (self.exists(hit.object) && (!filters || self.passes(hit.object)))
+            {
+                return Some(hit);
+            }
+            ignore.push(hit.object);
+        }
+        None
+    }
+
+    /// Lends `work` the objects in a sphere, nearest first, each once; or `None` if the host
+    /// cannot tell. The host's own order changes nothing.
+    pub fn nearby<R>(
+        &self,
+        center: Vec3,
+        radius: f64,
+        work: impl FnOnce(Option<&[Nearby]>) -> R,
+    ) -> R {
+        let caster = self.task.caster;
+        let mut found = caster.pool().common.nearby.take();
+        found.clear();
+        let sphere = Sphere { center, radius, channel: self.settings.channel };
+        let is_known = self.task.is_live() && caster.host().overlap(caster, &sphere, &mut found);
+        found.retain(|it| it.object != Object::NONE && is_point(it.position));
+        let nearer = |a: &Nearby, b: &Nearby| {
+            distance(a.position, center).total_cmp(&distance(b.position, center))
+        };
+        found.sort_unstable_by(|a, b| a.object.cmp(&b.object).then_with(|| nearer(a, b)));
+        found.dedup_by_key(|it| it.object);
+        found.sort_unstable_by(|a, b| nearer(a, b).then(a.object.cmp(&b.object)));
+        let result = work(is_known.then_some(&found));
+        caster.pool().common.nearby.set(found);
+        result
+    }
+
+    fn spot(&self) -> Spot {
+        let Settings { range, height, beyond, .. } = self.settings;
+        let open = |point| Spot { point, normal: [0.0; 3] };
+        let (from, direction) = match self.task.caster.aim() {
+            Aim::None => return open(self.origin),
+            Aim::Point(point) => return open(point),
+            Aim::Ray { origin, direction } => (origin, direction),
+        };
+        let sight = if beyond == Beyond::Clamp { 1.0 } else { OVERSIGHT };
+        let end = along(from, direction, (distance(from, self.origin) + range + height) * sight);
+        let filters = matches!(self.shape, Shape::Line | Shape::Ground);
+        if let Some(Hit { point, normal, .. }) = self.cast(from, end, 0.0, filters) {
+            return Spot { point, normal };
+        }
+        // With nothing in sight, the aim is where the ray leaves the range.
+        let to_caster = minus(self.origin, from);
+        let closest = dot(to_caster, direction);
+        let half_chord_squared = range * range - (dot(to_caster, to_caster) - closest * closest);
+        let exit = closest + half_chord_squared.max(0.0).sqrt();
+        let leaves_range = half_chord_squared >= 0.0 && exit >= 0.0;
+        let stops_there = beyond == Beyond::Clamp || self.shape == Shape::Line;
+        open(if leaves_range && stops_there { along(from, direction, exit) } else { end })
+    }
+
+    /// The point as the class would have it, and the verdict on its range.
+    fn within_range(&self, point: Vec3) -> (Vec3, Verdict) {
+        let (reach, range) = (self.reach_to(point), self.settings.range);
+        match self.settings.beyond {
+            _ if reach <= range * ROUNDING => (point, Verdict::Valid),
+            Beyond::Clamp => {
+                (along(self.origin, minus(point, self.origin), range / reach), Verdict::Valid)
+            }
+            Beyond::Refuse => (point, Verdict::OutOfRange),
+            Beyond::Report => (point, Verdict::Beyond),
+        }
+    }
+
+    /// From the caster, not from the camera: what stands between them blocks it.
+    fn line(&self) -> (Target, Verdict) {
+        let Self { origin, settings: Settings { range, radius, .. }, .. } = *self;
+        let (aimed, verdict) = self.within_range(self.spot().point);
+        let Some(direction) = unit(minus(aimed, origin)) else {
+            let kind = TargetKind::Location { point: origin, direction: [0.0; 3] };
+            return (Target { origin, kind }, Verdict::NoTarget);
+        };
+        // Past the aim, so that rounding cannot stop it short of the surface that was aimed at.
+        let is_beyond = verdict != Verdict::Valid;
+        let far = if is_beyond { distance(aimed, origin) * (1.0 + CLEARANCE) } else { range };
+        let end = along(origin, direction, far);
+        let (kind, verdict) = match self.cast(origin, end, radius, true) {
+            Some(Hit { object, point, normal }) => {
+                let is_near = distance(point, origin) <= (range + radius) * ROUNDING;
+                let verdict = if is_near { Verdict::Valid } else { verdict };
+                (TargetKind::Hit { object, point, normal }, verdict)
+            }
+            None => {
+                let point = if is_beyond { aimed } else { end };
+                (TargetKind::Location { point, direction }, verdict)
+            }
+        };
+        (Target { origin, kind }, verdict)
+    }
+
+    /// Down from the aim; or, if that is under the floor, down to it.
+    fn floor_at(&self, Spot { point, normal }: Spot) -> Option<Hit> {
+        let (up, height) = (self.up, self.settings.height);
+        if up == [0.0; 3] {
+            return Some(Hit { object: Object::NONE, point, normal });
+        }
+        let clearance = height * CLEARANCE;
+        let level = |point| dot(minus(point, self.origin), up);
+        let start = along(along(point, normal, clearance), up, clearance);
+        let at_level = |wanted: f64| along(start, up, wanted - level(start));
+        let (top, bottom) = (height + clearance, -height - clearance);
+        let filters = self.shape == Shape::Ground;
+        let down = |from: f64, to: f64| {
+            (from > to).then(|| self.cast(at_level(from), at_level(to), 0.0, filters)).flatten()
+        };
+        down(level(start), bottom)
+            .or_else(|| down(top, level(start).max(bottom)))
+            .filter(|hit| level(hit.point).abs() <= height * ROUNDING)
+    }
+
+    fn ground(&self) -> (Target, Verdict) {
+        let spot = self.spot();
+        let (aimed, verdict) = self.within_range(spot.point);
+        let normal = if aimed == spot.point { spot.normal } else { [0.0; 3] };
+        let floor = self.floor_at(Spot { point: aimed, normal });
+        let point = floor.map_or(aimed, |hit| hit.point);
+        let verdict = match floor {
+            _ if !verdict.can_confirm() => verdict,
+            None => Verdict::NoFloor,
+            Some(floor) if self.is_footprint_taken(point, floor.object) => Verdict::Blocked,
+            Some(_) => verdict,
+        };
+        let direction = unit(flat(minus(point, self.origin), self.up)).unwrap_or_default();
+        (Target { origin: self.origin, kind: TargetKind::Location { point, direction } }, verdict)
+    }
+
+    /// Whether a placement could stand where a client says.
+    pub fn has_room_at(&self, point: Vec3) -> bool {
+        let floor = self.floor_at(Spot { point, normal: [0.0; 3] });
+        floor.is_some_and(|floor| !self.is_footprint_taken(point, floor.object))
+    }
+
+    fn is_footprint_taken(&self, point: Vec3, floor: Object) -> bool {
+        let blocks = |it: &Nearby| it.object != floor && self.admits(it.object);
+        self.shape == Shape::Placement
+            && self.nearby(point, self.settings.radius, |all| all.into_iter().flatten().any(blocks))
+    }
+
+    fn radius(&self) -> (Target, Verdict) {
+        let Settings { range, radius, count, .. } = self.settings;
+        let (center, verdict) = match range > 0.0 {
+            true => self.within_range(self.spot().point),
+            false => (self.origin, Verdict::Valid),
+        };
+        let most = if count == 0 { usize::MAX } else { count as usize };
+        let objects = self.nearby(center, radius, |all| {
+            let admitted =
+                all.into_iter().flatten().map(|it| it.object).filter(|it| self.admits(*it));
+            self.task.caster.stage().lists.objects.collect(admitted.take(most))
+        });
+        (Target { origin: center, kind: TargetKind::Objects(objects) }, verdict)
+    }
+}

@@ -1,0 +1,154 @@
+//! The simple tasks (time, events, input, overlaps, spawning), and the calls that feed them.
+
+use super::activation::any_done;
+use super::target::vector::check_point;
+use super::task::{Job, Phase};
+use super::{Activation, Caster, Confirmation, Hit, Report, Role, Task};
+use crate::base::error::{Error, ErrorKind, Outcome, Result};
+use crate::base::name::NameId;
+use crate::base::time::Flicks;
+use crate::stage::Instance;
+use crate::task::Event;
+use crate::value::{Object, Target, TargetData, TargetKind};
+
+/// That wait for the next tick of a caster's host tasks.
+const MOST_EVENTS: usize = 64;
+
+/// Each gives `None` if the activation is over. `name` is the instance name, and may be empty.
+impl<'w> Activation<'w> {
+    /// Succeeds in the first update by which that much time has passed.
+    pub fn wait(self, name: &str, length: Flicks) -> Result<Option<Task<'w>>> {
+        self.create_task(name, Job::Wait(length))
+    }
+
+    /// Succeeds when the caster is sent this tag, or one below it.
+    pub fn wait_event(self, name: &str, tag: &str) -> Result<Option<Task<'w>>> {
+        self.create_task(name, Job::Event(self.caster.catalog().intern_tag(tag)?))
+    }
+
+    /// Succeeds on the confirm input, and is cancelled by the cancel input.
+    pub fn wait_input(self, name: &str) -> Result<Option<Task<'w>>> {
+        self.create_task(name, Job::Input)
+    }
+
+    /// Succeeds with the hit that the host reports next.
+    pub fn wait_overlap(self, name: &str) -> Result<Option<Task<'w>>> {
+        self.create_task(name, Job::Overlap)
+    }
+
+    /// Has the host begin a spawn, on the authority. Activating the task finishes it.
+    pub fn spawn(self, name: &str, class: &str, at: &TargetData) -> Result<Option<Task<'w>>> {
+        let job = |object| Job::Spawn { object, is_finished: false };
+        let Some(task) = self.create_task(name, job(Object::NONE))? else { return Ok(None) };
+        task.store(at.clone());
+        if self.caster.role().has_authority() {
+            let catalog = self.caster.catalog();
+            task.hold(|| {
+                let class = catalog.text(catalog.intern(class));
+                let object = self.caster.host().begin_spawn(task, &class, at);
+                task.edit(|it| it.job = job(object));
+                // It was activated from inside the hook, before it had anything to finish.
+                if task.record().phase == Phase::Running {
+                    task.close(Some(Report::Failed));
+                }
+            });
+        }
+        Ok(Some(task))
+    }
+}
+
+impl Task<'_> {
+    /// What a spawn has begun, or none.
+    pub fn spawned(self) -> Object {
+        if let Job::Spawn { object, .. } = self.record().job { object } else { Object::NONE }
+    }
+
+    pub(super) fn finish_spawn(self, object: Object) {
+        self.edit(|it| it.job = Job::Spawn { object, is_finished: true });
+        let at = self.data();
+        self.store(TargetData::EMPTY);
+        if object == Object::NONE || !self.caster.host().finish_spawn(self, object, true) {
+            return self.close(Some(Report::Failed));
+        }
+        let lists = &self.caster.stage().lists;
+        let origin = at.first().map_or(self.caster.position(), Target::point);
+        let kind = TargetKind::Objects(lists.objects.collect([object]));
+        self.store(lists.targets.collect([Target { origin, kind }]));
+        self.close(Some(Report::Succeeded));
+    }
+
+    fn hears_input(self) -> bool {
+        match self.record().job {
+            Job::Input => true,
+            Job::Target(job) => job.mode == Confirmation::User,
+            _ => false,
+        }
+    }
+}
+
+impl<'w> Instance<'w, Caster> {
+    /// The confirm input. It reaches the tasks that wait for it now, once each, oldest first.
+    pub fn confirm(self) -> Outcome {
+        self.give_input(Task::confirm)
+    }
+
+    /// The cancel input, likewise.
+    pub fn cancel(self) -> Outcome {
+        self.give_input(Task::cancel)
+    }
+
+    fn give_input(self, give: fn(Task<'w>) -> Outcome) -> Outcome {
+        if self.role() == Role::Observer {
+            return Outcome::Ignored;
+        }
+        self.run(|| any_done(self.live_tasks().filter(|task| task.hears_input()).map(give)))
+    }
+
+    /// Something has touched the owner. Ignored if no task waits for that.
+    pub fn report_overlap(self, hit: Hit) -> Result {
+        let Hit { object, point, normal } = hit;
+        check_point(point, "point")?;
+        check_point(normal, "normal")?;
+        let hit =
+            Target { origin: self.position(), kind: TargetKind::Hit { object, point, normal } };
+        let waiting = self.live_tasks().filter(|task| matches!(task.record().job, Job::Overlap));
+        Ok(self.run(|| {
+            any_done(waiting.map(|task| {
+                task.store(self.stage().lists.targets.collect([hit.clone()]));
+                task.close(Some(Report::Succeeded));
+                Outcome::Done
+            }))
+        }))
+    }
+
+    /// Tasks that wait for it and bodies hear it now; host tasks see it in their next tick.
+    pub fn send(self, event: &Event) -> Result {
+        if self.is_leaving() {
+            return Ok(Outcome::Ignored);
+        }
+        self.expect_depth()?;
+        if self.live_tasks().any(Task::reads_events) {
+            if self.state().events.len() == MOST_EVENTS {
+                let message = format!("{MOST_EVENTS} events wait for its next update already");
+                return Err(Error::new(ErrorKind::Full, message));
+            }
+            self.state().events.push(event.clone());
+            self.wake();
+        }
+        let hears = |tag: NameId| event.tag.matches(tag);
+        let (tasks, activations) = (self.live_tasks(), self.activations());
+        self.run(|| {
+            for task in tasks.filter(|it| matches!(it.record().job, Job::Event(tag) if hears(tag)))
+            {
+                task.hold(|| {
+                    task.close(None);
+                    task.report(Report::Succeeded, &TargetData::EMPTY, Some(event));
+                });
+            }
+            for activation in activations.filter(|it| it.is_running()) {
+                activation.hold(|| activation.ability().body.event(activation, event));
+            }
+        });
+        Ok(Outcome::Done)
+    }
+}

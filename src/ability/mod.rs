@@ -1,0 +1,411 @@
+//! Abilities: defining them, and their activations.
+
+mod task;
+
+mod hooks;
+
+pub(crate) use task::{kkr_task, with_task};
+
+use crate::boundary::*;
+use crate::caster::{kkr_caster, with_caster};
+use crate::instance::kkr_destructor_fn;
+use crate::library::{NO_TEXT, kkr_result};
+use crate::target::read_out_targets;
+use crate::value::kkr_target;
+use crate::world::kkr_world;
+use karakuri_core::ability::{
+    Ability, Activation, Body, Caster, Commit, Ending, Piece, Refusal, Source, Stored, TaskEvent,
+    tag_list,
+};
+use karakuri_core::base::error::{Error, Outcome, Result};
+use karakuri_core::base::name::NameId;
+use karakuri_core::base::time::flicks;
+use karakuri_core::stage::Instance;
+use karakuri_core::value::Tag;
+use std::cell::Cell;
+use std::ffi::{c_char, c_void};
+use std::rc::Rc;
+use task::{deliver, kkr_task_fn};
+
+/// One run of an ability, from its activation to its end.
+///
+/// Ending an activation or a task takes effect at once. But if one of its own callbacks is
+/// running, the callbacks that its end owes wait until that has returned.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_activation {
+    pub id: u64,
+}
+
+impl From<Option<Activation<'_>>> for kkr_activation {
+    fn from(activation: Option<Activation<'_>>) -> Self {
+        Self { id: activation.map_or(0, |it| it.handle().id) }
+    }
+}
+
+/// Who asks for an activation.
+pub type kkr_source = i32;
+
+/// Game code or AI.
+pub const KKR_SOURCE_CODE: kkr_source = 0;
+/// The player. Refused while the caster aims.
+pub const KKR_SOURCE_USER: kkr_source = 1;
+/// The player. If it is allowed, it cancels the abilities that are aiming.
+pub const KKR_SOURCE_USER_REPLACING_AIM: kkr_source = 2;
+/// A client's message, on the authority. Only the `may_activate` hook sees this.
+pub const KKR_SOURCE_CLIENT: kkr_source = 3;
+
+/// Why an activation was refused, or later rejected.
+pub type kkr_refusal = i32;
+
+/// It was not.
+pub const KKR_REFUSAL_NONE: kkr_refusal = 0;
+/// The caster does not have the ability.
+pub const KKR_REFUSAL_NOT_GRANTED: kkr_refusal = 1;
+/// It is active already.
+pub const KKR_REFUSAL_ACTIVE: kkr_refusal = 2;
+/// It is cooling down.
+pub const KKR_REFUSAL_COOLDOWN: kkr_refusal = 3;
+/// The caster lacks one of its `needs`.
+pub const KKR_REFUSAL_MISSING_TAG: kkr_refusal = 4;
+/// The caster has one of its `blocked_by`.
+pub const KKR_REFUSAL_BLOCKED_TAG: kkr_refusal = 5;
+/// The player asked while the caster was aiming.
+pub const KKR_REFUSAL_AIMING: kkr_refusal = 6;
+/// The `may_activate` hook said no.
+pub const KKR_REFUSAL_HOST: kkr_refusal = 7;
+/// The caster is an observer, or is being destroyed.
+pub const KKR_REFUSAL_UNABLE: kkr_refusal = 8;
+/// The `commit` hook said no.
+pub const KKR_REFUSAL_COMMIT: kkr_refusal = 9;
+/// The authority did not accept the target data.
+pub const KKR_REFUSAL_TARGET: kkr_refusal = 10;
+
+/// How an activation has ended.
+pub type kkr_ending = i32;
+
+/// By `kkr_activation_end`, or because its tree succeeded.
+pub const KKR_ENDING_ENDED: kkr_ending = 0;
+/// It was cancelled, its tree failed, or its caster is being destroyed.
+pub const KKR_ENDING_CANCELLED: kkr_ending = 1;
+/// The authority or the `commit` hook has refused it. It leaves no cooldown.
+pub const KKR_ENDING_REJECTED: kkr_ending = 2;
+
+/// When an activation commits: it pays its cost, and its cooldown starts.
+pub type kkr_commit = i32;
+
+/// With the first valid target data, if `on_activate` creates a wait for a target; so cancelling
+/// the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability.
+pub const KKR_COMMIT_AUTO: kkr_commit = 0;
+/// Before `on_activate`.
+pub const KKR_COMMIT_ON_ACTIVATION: kkr_commit = 1;
+/// With the first valid target data: for an ability that winds up before it aims.
+pub const KKR_COMMIT_ON_TARGET: kkr_commit = 2;
+/// Only by `kkr_activation_commit`.
+pub const KKR_COMMIT_MANUAL: kkr_commit = 3;
+
+/// An ability, for `kkr_world_define_ability`. A list of tags is one string, such as
+/// "state.stunned, state.dead". All but `name` may be null.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_ability {
+    pub size: usize,
+    pub name: *const c_char,
+    /// What it is, for those that cancel by tag. Its name counts as one.
+    pub tags: *const c_char,
+    /// The caster must have all of these tags.
+    pub needs: *const c_char,
+    /// The caster must have none of these tags.
+    pub blocked_by: *const c_char,
+    /// The caster has these tags while it is active.
+    pub adds: *const c_char,
+    /// Activating it cancels the abilities that have one of these tags.
+    pub cancels: *const c_char,
+    /// Seconds from its commit.
+    pub cooldown: f64,
+    pub commit: kkr_commit,
+    /// Starts its tasks. It stays active until it is ended or cancelled.
+    pub on_activate: Option<extern "C" fn(user: *mut c_void, activation: kkr_activation)>,
+    /// Hears each of its tasks that has no listener of its own.
+    pub on_task: kkr_task_fn,
+    /// Once for each `on_activate`, after its tasks have ended.
+    pub on_end:
+        Option<extern "C" fn(user: *mut c_void, activation: kkr_activation, ending: kkr_ending)>,
+    /// What these callbacks get. For the character, ask `kkr_caster_owner`.
+    pub user: *mut c_void,
+    /// Frees `user`, when the world has gone.
+    pub destructor: kkr_destructor_fn,
+}
+
+/// The core's enums cross as their own numbers. This fails to compile if one of those moves.
+macro_rules! pin_numbers {
+    ($($number:ident = $value:expr,)*) => {
+        const _: () = { $(assert!($number as i64 == $value as i64);)* };
+    };
+}
+pub(crate) use pin_numbers;
+
+/// Makes an options struct whose defaults are all zero.
+macro_rules! zeroed_options {
+    ($type:ty) => {
+        impl Default for $type {
+            fn default() -> Self {
+                // SAFETY: any bytes are a valid value of it.
+                Self { size: size_of::<Self>(), ..unsafe { std::mem::zeroed() } }
+            }
+        }
+
+        // SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+        unsafe impl Options for $type {}
+    };
+}
+pub(crate) use zeroed_options;
+
+zeroed_options!(kkr_ability);
+
+/// The `user` of a definition. Its destructor is set once the definition has been accepted.
+pub(crate) struct Owned {
+    pub user: *mut c_void,
+    pub destructor: Cell<kkr_destructor_fn>,
+}
+
+impl Owned {
+    pub fn new(user: *mut c_void) -> Rc<Self> {
+        Rc::new(Self { user, destructor: Cell::new(None) })
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        self.destructor.get().inspect(|destructor| destructor(self.user));
+    }
+}
+
+struct Callbacks(kkr_ability, Rc<Owned>);
+
+impl Body for Callbacks {
+    fn activate(&self, activation: Activation<'_>) {
+        self.0.on_activate.inspect(|call| call(self.1.user, Some(activation).into()));
+    }
+
+    fn hear(&self, event: &TaskEvent<'_>) {
+        deliver(self.0.on_task, self.1.user, event);
+    }
+
+    fn end(&self, activation: Activation<'_>, ending: Ending) {
+        self.0.on_end.inspect(|call| call(self.1.user, Some(activation).into(), number_of(ending)));
+    }
+}
+
+fn number_of(ending: Ending) -> kkr_ending {
+    match ending {
+        Ending::Ended => KKR_ENDING_ENDED,
+        Ending::Cancelled => KKR_ENDING_CANCELLED,
+        Ending::Rejected(_) => KKR_ENDING_REJECTED,
+    }
+}
+
+/// An incoming enum, whose numbers count from 0.
+pub(crate) fn choice<T: Copy>(number: i32, what: &str, all: &[T]) -> Result<T> {
+    let found = usize::try_from(number).ok().and_then(|at| all.get(at)).copied();
+    found.ok_or_else(|| {
+        Error::argument(format!("{what} is {number}; it must be 0 to {}", all.len() - 1))
+    })
+}
+
+pub(crate) fn source_of(source: kkr_source) -> Result<Source> {
+    choice(source, "source", &[Source::Code, Source::User, Source::UserReplacingAim])
+}
+
+/// Null reads as empty.
+///
+/// # Safety
+/// As for [`text`].
+pub(crate) unsafe fn text_or_empty<'a>(given: *const c_char, what: &str) -> Result<&'a str> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { crate::value::optional_text(given, what) }?.unwrap_or_default())
+}
+
+/// # Safety
+/// As for [`read_options`].
+pub(crate) unsafe fn required_options<T: Options>(given: *const T, what: &str) -> Result<T> {
+    if given.is_null() {
+        return Err(Error::argument(format!("{what} is a null pointer")));
+    }
+    // SAFETY: the caller's promise.
+    unsafe { read_options(given) }
+}
+
+/// Enters a caster's world, with the name of an ability that is defined there.
+///
+/// # Safety
+/// As for [`text`].
+pub(crate) unsafe fn with_ability<R>(
+    caster: kkr_caster,
+    ability: *const c_char,
+    work: impl FnOnce(Instance<'_, Caster>, NameId) -> Result<R>,
+) -> Result<R> {
+    with_caster(caster, |caster| {
+        // SAFETY: the caller's promise.
+        let name = unsafe { text(ability, "ability") }?;
+        caster.catalog().ability_named(name)?;
+        work(caster, NameId::of(name))
+    })
+}
+
+/// Enters the world of an activation, task or targeter. An error then names its caster.
+pub(crate) fn with_piece<T: Stored, R>(
+    handle: u64,
+    work: impl FnOnce(Piece<'_, T>) -> Result<R>,
+) -> Result<R> {
+    enter(handle, T::KIND, |Inside { world, key, .. }| {
+        let piece = Piece::find(&world.casters, key)?;
+        work(piece).map_err(|error| error.about(piece.caster))
+    })
+}
+
+pub(crate) fn with_activation<R>(
+    activation: kkr_activation,
+    work: impl FnOnce(Activation<'_>) -> Result<R>,
+) -> Result<R> {
+    with_piece(activation.id, work)
+}
+
+impl kkr_ability {
+    /// # Safety
+    /// Its strings are null or good.
+    unsafe fn read(&self, body: Box<dyn Body>) -> Result<Ability> {
+        let tags = |list, what| -> Result<Vec<Tag>> {
+            // SAFETY: the caller's promise.
+            let list = unsafe { text_or_empty(list, what) }?;
+            tag_list(list).map(|tag| Tag::parse(tag).map_err(|error| error.about(what))).collect()
+        };
+        let ids = |list, what| Ok(tags(list, what)?.iter().map(Tag::id).collect());
+        let moments = [Commit::Auto, Commit::OnActivation, Commit::OnTarget, Commit::Manual];
+        Ok(Ability {
+            tags: tags(self.tags, "tags")?,
+            needs: ids(self.needs, "needs")?,
+            blocked_by: ids(self.blocked_by, "blocked_by")?,
+            adds: tags(self.adds, "adds")?,
+            cancels: ids(self.cancels, "cancels")?,
+            cooldown: flicks(self.cooldown, "cooldown")?,
+            commit: choice(self.commit, "commit", &moments)?,
+            // SAFETY: the caller's promise.
+            ..Ability::new(unsafe { text(self.name, "name") }?, body)
+        })
+    }
+}
+
+pin_numbers! {
+    KKR_SOURCE_CODE = Source::Code,
+    KKR_SOURCE_USER = Source::User,
+    KKR_SOURCE_USER_REPLACING_AIM = Source::UserReplacingAim,
+    KKR_SOURCE_CLIENT = Source::Client,
+    KKR_REFUSAL_NONE = 0,
+    KKR_REFUSAL_NOT_GRANTED = Refusal::NotGranted,
+    KKR_REFUSAL_ACTIVE = Refusal::Active,
+    KKR_REFUSAL_COOLDOWN = Refusal::Cooldown,
+    KKR_REFUSAL_MISSING_TAG = Refusal::MissingTag,
+    KKR_REFUSAL_BLOCKED_TAG = Refusal::BlockedTag,
+    KKR_REFUSAL_AIMING = Refusal::Aiming,
+    KKR_REFUSAL_HOST = Refusal::Host,
+    KKR_REFUSAL_UNABLE = Refusal::Unable,
+    KKR_REFUSAL_COMMIT = Refusal::Commit,
+    KKR_REFUSAL_TARGET = Refusal::Target,
+    KKR_COMMIT_AUTO = Commit::Auto,
+    KKR_COMMIT_ON_ACTIVATION = Commit::OnActivation,
+    KKR_COMMIT_ON_TARGET = Commit::OnTarget,
+    KKR_COMMIT_MANUAL = Commit::Manual,
+}
+
+/// Fills in the defaults. Pass `sizeof *ability`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_ability_init(ability: *mut kkr_ability, size: usize) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(ability, size) })
+}
+
+/// Defines an ability for all casters of a world. Definitions last as long as the world, and a
+/// restore leaves them alone. If a name is defined again, later grants get the new definition.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_world_define_ability(
+    world: kkr_world,
+    ability: *const kkr_ability,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let given = unsafe { required_options(ability, "ability") }?;
+        let owned = Owned::new(given.user);
+        // SAFETY: likewise.
+        let ability = unsafe { given.read(Box::new(Callbacks(given, owned.clone()))) }?;
+        with_world(world.id, |world| world.casters.catalog().define_ability(ability))?;
+        owned.destructor.set(given.destructor);
+        Ok(Outcome::Done)
+    })
+}
+
+/// A refusal in plain English, for logs. It lives as long as the library.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_refusal_text(refusal: kkr_refusal) -> *const c_char {
+    getter(NO_TEXT, || {
+        let found = Refusal::ALL.into_iter().find(|known| *known as kkr_refusal == refusal);
+        Ok(found.map_or(NO_TEXT, |found| found.text().as_ptr()))
+    })
+}
+
+/// Its caster.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_activation_caster(activation: kkr_activation) -> kkr_caster {
+    getter(kkr_caster::default(), || with_activation(activation, |it| Ok(it.caster.into())))
+}
+
+/// The name of its ability. It lives as long as the world.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_activation_ability(activation: kkr_activation) -> *const c_char {
+    getter(NO_TEXT, || with_activation(activation, |it| Ok(it.ability().name.as_ptr())))
+}
+
+/// Its latest valid target data, for a later task to use. An array read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_activation_targets(
+    activation: kkr_activation,
+    out: *mut kkr_target,
+    stride: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
+        with_activation(activation, |it| read_out_targets(&it.data(), out))
+    })
+}
+
+/// Commits now, unless it has. `KKR_OK` means go on. `KKR_IGNORED` means that it is over: the
+/// `commit` hook has refused, which rejects it.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_activation_commit(activation: kkr_activation) -> kkr_result {
+    guard(|| {
+        with_activation(activation, |it| {
+            Ok(if it.commit() { Outcome::Done } else { Outcome::Ignored })
+        })
+    })
+}
+
+/// Whether it has committed.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_activation_is_committed(activation: kkr_activation) -> bool {
+    getter(false, || with_activation(activation, |it| Ok(it.is_committed())))
+}
+
+/// Ends it. Its tasks end first, newest first, and deliver no result.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_activation_end(activation: kkr_activation) -> kkr_result {
+    guard(|| with_activation(activation, |it| Ok(it.end())))
+}
+
+/// The same, as `KKR_ENDING_CANCELLED`.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_activation_cancel(activation: kkr_activation) -> kkr_result {
+    guard(|| with_activation(activation, |it| Ok(it.cancel())))
+}

@@ -1,0 +1,360 @@
+//! The tasks of an active ability.
+
+use super::{kkr_activation, pin_numbers, text_or_empty, with_activation, with_piece};
+use crate::boundary::*;
+use crate::caster::kkr_caster;
+use crate::library::kkr_result;
+use crate::puppet::kkr_once_options;
+use crate::schema::{kkr_schema, schema_of};
+use crate::target::{kkr_verdict, lend_targets, read_targets};
+use crate::value::{Loans, items, kkr_event, kkr_field, kkr_target, kkr_value, take_value};
+use karakuri_core::ability::{Activation, Cue, Listener, Report, Task, TaskEvent};
+use karakuri_core::base::error::{Error, Result};
+use karakuri_core::base::name::NameId;
+use karakuri_core::base::time::flicks;
+use karakuri_core::puppet::Play;
+use karakuri_core::value::Field;
+use smallvec::SmallVec;
+use std::ffi::{c_char, c_void};
+
+/// Something that an active ability waits for. Create it, give it a listener if you like, and
+/// then call `kkr_task_activate`; it reports nothing before that. It ends exactly once.
+///
+/// Each function that creates one takes an instance `name`, which may be null. It answers
+/// `KKR_IGNORED`, with a null handle, if the activation is over.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_task {
+    pub id: u64,
+}
+
+impl From<Task<'_>> for kkr_task {
+    fn from(task: Task<'_>) -> Self {
+        Self { id: task.handle().id }
+    }
+}
+
+/// What a task reports: at most one result, or in `KKR_CONFIRM_CUSTOM_MULTI` many, and then its end.
+pub type kkr_task_report = i32;
+
+/// What it waited for has come: valid data, the spawn, the cue, the time.
+pub const KKR_TASK_SUCCEEDED: kkr_task_report = 0;
+/// It did not spawn, its one-shot was interrupted, or its cue did not come.
+pub const KKR_TASK_FAILED: kkr_task_report = 1;
+/// It was cancelled. A wait for a target carries the best data so far.
+pub const KKR_TASK_CANCELLED: kkr_task_report = 2;
+/// Always its last report. If its ability ends first, also its only one.
+pub const KKR_TASK_ENDED: kkr_task_report = 3;
+
+/// It and all that it points to last until the callback returns. Later versions may add fields.
+#[repr(C)]
+pub struct kkr_task_event {
+    pub report: kkr_task_report,
+    /// Of a wait for a target: `KKR_VERDICT_BEYOND` tells that the aim was out of range.
+    pub verdict: kkr_verdict,
+    pub task: kkr_task,
+    pub activation: kkr_activation,
+    pub caster: kkr_caster,
+    /// The task's instance name, or "".
+    pub name: *const c_char,
+    /// Its target data. Valid data has at least one entry.
+    pub targets: *const kkr_target,
+    pub target_count: usize,
+    /// What a wait for an event has heard. Otherwise null.
+    pub event: *const kkr_event,
+}
+
+/// Hears a task.
+pub type kkr_task_fn = Option<extern "C" fn(user: *mut c_void, event: *const kkr_task_event)>;
+
+pub(super) fn deliver(callback: kkr_task_fn, user: *mut c_void, event: &TaskEvent<'_>) {
+    let Some(callback) = callback else { return };
+    let (task, targets) = (event.task, lend_targets(event.data));
+    let loans = Loans::of(task.caster.stage());
+    let mut loan = event.event.map(|_| loans.open());
+    let event = kkr_task_event {
+        event: loan.as_mut().map_or(std::ptr::null(), |loan| loan.event(event.event)),
+        report: event.report as kkr_task_report,
+        verdict: event.verdict as kkr_verdict,
+        task: task.into(),
+        activation: Some(task.activation()).into(),
+        caster: task.caster.into(),
+        name: task.name().as_ptr(),
+        targets: targets.as_ptr(),
+        target_count: targets.len(),
+    };
+    callback(user, &event);
+    loan.into_iter().for_each(|loan| loans.close(loan));
+}
+
+pub(crate) fn with_task<R>(task: kkr_task, work: impl FnOnce(Task<'_>) -> Result<R>) -> Result<R> {
+    with_piece(task.id, work)
+}
+
+impl kkr_task {
+    /// The body of a function that creates one.
+    ///
+    /// # Safety
+    /// `name` is null or a C string, and `out` is null or writable.
+    pub(crate) unsafe fn create(
+        activation: kkr_activation,
+        name: *const c_char,
+        out: *mut kkr_task,
+        create: impl for<'w> FnOnce(Activation<'w>, &str) -> Result<Option<Task<'w>>>,
+    ) -> Result {
+        // SAFETY: the caller's promise.
+        let (out, name) = unsafe { (Out::required(out, "out")?, text_or_empty(name, "name")?) };
+        with_activation(activation, |it| Ok(out.set_some(create(it, name)?.map(Into::into))))
+    }
+}
+
+pin_numbers! {
+    KKR_TASK_SUCCEEDED = Report::Succeeded,
+    KKR_TASK_FAILED = Report::Failed,
+    KKR_TASK_CANCELLED = Report::Cancelled,
+    KKR_TASK_ENDED = Report::Ended,
+}
+
+/// Succeeds in the first update by which `seconds` have passed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_wait(
+    activation: kkr_activation,
+    name: *const c_char,
+    seconds: f64,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        kkr_task::create(activation, name, out, |it, name| {
+            it.wait(name, flicks(seconds, "seconds")?)
+        })
+    })
+}
+
+/// Succeeds when `kkr_caster_send` brings this tag, or one below it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_wait_event(
+    activation: kkr_activation,
+    name: *const c_char,
+    tag: *const c_char,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        kkr_task::create(activation, name, out, |it, name| it.wait_event(name, text(tag, "tag")?))
+    })
+}
+
+/// Succeeds on `kkr_caster_confirm`, and is cancelled by `kkr_caster_cancel`. A client's input
+/// reaches the authority and the observers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_wait_input(
+    activation: kkr_activation,
+    name: *const c_char,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { kkr_task::create(activation, name, out, |it, name| it.wait_input(name)) })
+}
+
+/// Succeeds on `kkr_caster_report_overlap`, with the hit as its target data.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_wait_overlap(
+    activation: kkr_activation,
+    name: *const c_char,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { kkr_task::create(activation, name, out, |it, name| it.wait_overlap(name)) })
+}
+
+/// Has the `begin_spawn` hook make an object at the targets. Set its properties, by
+/// `kkr_task_spawned`; activating the task then has `finish_spawn` put it in play. It succeeds with
+/// the object, or fails: always so on a side that is not the authority.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_spawn(
+    activation: kkr_activation,
+    name: *const c_char,
+    class_name: *const c_char,
+    targets: *const kkr_target,
+    target_count: usize,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        kkr_task::create(activation, name, out, |it, name| {
+            let at = read_targets(targets, target_count, &it.caster.stage().lists)?;
+            it.spawn(name, text(class_name, "class_name")?, &at)
+        })
+    })
+}
+
+/// The object that a spawn has begun, or 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_task_spawned(task: kkr_task) -> u64 {
+    getter(0, || with_task(task, |it| Ok(it.spawned().0)))
+}
+
+/// Plays a one-shot on the caster's puppet. It succeeds when that finishes, and fails if it is
+/// interrupted. Ending the task stops this one-shot and no other. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_play(
+    activation: kkr_activation,
+    name: *const c_char,
+    clip: *const c_char,
+    options: *const kkr_once_options,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        kkr_task::create(activation, name, out, |it, name| {
+            it.play_once(name, Play::Clip(text(clip, "clip")?), read_options(options)?.checked()?)
+        })
+    })
+}
+
+/// The same, for whatever the puppet's anim map gives an intent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_play_intent(
+    activation: kkr_activation,
+    name: *const c_char,
+    intent: *const c_char,
+    options: *const kkr_once_options,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        kkr_task::create(activation, name, out, |it, name| {
+            let play = Play::Intent(text(intent, "intent")?);
+            it.play_once(name, play, read_options(options)?.checked()?)
+        })
+    })
+}
+
+/// Succeeds in the update after the caster's puppet raises a cue with this name; with a null
+/// `cue`, with this `flag`. It fails if the one-shot ends without the cue. That is the one which
+/// this activation plays, now or next; or else the one which is running.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_wait_cue(
+    activation: kkr_activation,
+    name: *const c_char,
+    cue: *const c_char,
+    flag: i32,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        kkr_task::create(activation, name, out, |it, name| match text_or_empty(cue, "cue")? {
+            "" => it.wait_cue(name, Cue::Flag(flag)),
+            cue => it.wait_cue(name, Cue::Named(NameId::of(cue))),
+        })
+    })
+}
+
+/// Runs a task type that you have added to a schema: the same one that trees run. Its callbacks get
+/// the caster's `user`, and it finishes by its status, its context or its token. An input that
+/// `inputs` leaves out gets its default.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_host(
+    activation: kkr_activation,
+    name: *const c_char,
+    schema: kkr_schema,
+    type_name: *const c_char,
+    inputs: *const kkr_field,
+    input_count: usize,
+    out: *mut kkr_task,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        kkr_task::create(activation, name, out, |it, name| {
+            let (schema, type_name) = (schema_of(schema)?, text(type_name, "type_name")?);
+            let node = schema.node(type_name).filter(|_| schema.builtin_task(type_name).is_none());
+            let node = node.ok_or_else(|| {
+                Error::argument(format!("you have added no task \"{type_name}\" to this schema"))
+            })?;
+            let take = |given: &kkr_field| {
+                let name = NameId::of(text(given.name, "an input's name")?);
+                Ok(Field { name, value: take_value(&given.value, &it.caster.stage().lists)? })
+            };
+            let inputs: Result<SmallVec<[Field; 8]>> =
+                items(inputs, input_count, "inputs")?.iter().map(take).collect();
+            it.host_task(name, node, &inputs?)
+        })
+    })
+}
+
+/// An output of a host task. It can be read until the task's last report has returned.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_task_output(task: kkr_task, output: *const c_char) -> kkr_value {
+    getter(kkr_value::default(), || {
+        // SAFETY: the header's rule for pointers.
+        let name = unsafe { text(output, "output") }?;
+        with_task(task, |it| Ok(Loans::of(it.caster.stage()).read(&it.output(name)?)))
+    })
+}
+
+/// Has `listener` hear this task, in place of its ability's `on_task`. Null goes back to that. A
+/// snapshot keeps both pointers, so under rollback `user` must outlive the task's end.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_task_listen(
+    task: kkr_task,
+    listener: kkr_task_fn,
+    user: *mut c_void,
+) -> kkr_result {
+    fn relay([listener, user]: [u64; 2], event: &TaskEvent<'_>) {
+        let [listener, user] =
+            [listener, user].map(|word| std::ptr::with_exposed_provenance_mut(word as usize));
+        // SAFETY: the first word was made below, from a function of this type.
+        deliver(unsafe { std::mem::transmute::<*mut c_void, kkr_task_fn>(listener) }, user, event);
+    }
+    let words =
+        listener.map(|it| [it as *mut c_void, user].map(|it| it.expose_provenance() as u64));
+    guard(|| with_task(task, |it| Ok(it.listen(words.map(|words| Listener { relay, words })))))
+}
+
+/// Starts it. It may report, and even end, before this returns.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_task_activate(task: kkr_task) -> kkr_result {
+    guard(|| with_task(task, |it| it.activate()))
+}
+
+/// The oldest task with this instance name that has not ended, or a null handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_activation_task(
+    activation: kkr_activation,
+    name: *const c_char,
+) -> kkr_task {
+    getter(kkr_task::default(), || {
+        // SAFETY: the header's rule for pointers.
+        let name = NameId::of(unsafe { text(name, "name") }?);
+        with_activation(activation, |it| {
+            Ok(it.task_named(name).map(Into::into).unwrap_or_default())
+        })
+    })
+}
+
+/// The activation that owns it.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_task_activation(task: kkr_task) -> kkr_activation {
+    getter(kkr_activation::default(), || with_task(task, |it| Ok(Some(it.activation()).into())))
+}
+
+/// Confirms a wait for a target, in any mode, or a wait for input. `KKR_IGNORED` if the targeter
+/// refuses and goes on aiming, or if this side does not produce the data. From one of the task's
+/// own callbacks, it is done when that has returned.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_task_confirm(task: kkr_task) -> kkr_result {
+    guard(|| with_task(task, |it| Ok(it.confirm())))
+}
+
+/// Has it report `KKR_TASK_CANCELLED`, and end. Its ability goes on.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_task_cancel(task: kkr_task) -> kkr_result {
+    guard(|| with_task(task, |it| Ok(it.cancel())))
+}
+
+/// Ends it with no result.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_task_end(task: kkr_task) -> kkr_result {
+    guard(|| with_task(task, |it| Ok(it.end())))
+}

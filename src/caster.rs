@@ -1,0 +1,351 @@
+//! Casters: making them, placing them, their tags, their abilities, and their input.
+
+use crate::ability::{kkr_activation, kkr_refusal, kkr_source, source_of, with_ability};
+use crate::boundary::*;
+use crate::library::kkr_result;
+use crate::net::{kkr_role, role_of};
+use crate::puppet::kkr_puppet;
+use crate::target::kkr_hit;
+use crate::value::{kkr_payload, kkr_vec3, optional_text, take_event};
+use crate::world::kkr_world;
+use karakuri_core::ability::{Aim, Caster, CasterOptions};
+use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::base::name::NameId;
+use karakuri_core::base::time::{flicks, seconds};
+use karakuri_core::puppet::Puppet;
+use karakuri_core::stage::{Instance, User};
+use karakuri_core::value::Object;
+use std::ffi::{c_char, c_void};
+
+/// One character's set of abilities.
+///
+///   1. Give the world its hooks, and define abilities and targeter classes in it, by name.
+///   2. Create a caster for each character, and grant it abilities.
+///   3. Each frame, tell it where it stands and aims, and pass on the player's input.
+///   4. An active ability creates tasks, which wait for something and report to it.
+///
+/// A caster acts on a call at once, even while it is paused. Only waits, cues, host tasks and
+/// reticles need an update, and a caster that has none of them due costs nothing.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct kkr_caster {
+    pub id: u64,
+}
+
+impl From<Instance<'_, Caster>> for kkr_caster {
+    fn from(caster: Instance<'_, Caster>) -> Self {
+        Self { id: caster.handle().id }
+    }
+}
+
+/// For `kkr_caster_create`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_caster_options {
+    pub size: usize,
+    /// Your id for its character. Its own casts pass through that object.
+    pub owner: u64,
+    /// Your id for the player or AI behind it.
+    pub controller: u64,
+    /// What `kkr_instance_user` gives, and what its host tasks get.
+    pub user: *mut c_void,
+    /// The default is `KKR_ROLE_BOTH`.
+    pub role: kkr_role,
+}
+
+impl Default for kkr_caster_options {
+    fn default() -> Self {
+        let (owner, controller, user, role) = Default::default();
+        Self { size: size_of::<Self>(), owner, controller, user, role }
+    }
+}
+
+// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+unsafe impl Options for kkr_caster_options {}
+
+pub(crate) fn with_caster<R>(
+    caster: kkr_caster,
+    work: impl FnOnce(Instance<'_, Caster>) -> Result<R>,
+) -> Result<R> {
+    with(caster.id, |_, caster| work(caster))
+}
+
+/// Fills in the defaults. Pass `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_options_init(
+    options: *mut kkr_caster_options,
+    size: usize,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(options, size) })
+}
+
+/// Creates a caster with no abilities, at the origin. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_create(
+    world: kkr_world,
+    options: *const kkr_caster_options,
+    out: *mut kkr_caster,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let (out, given) = unsafe { (Out::required(out, "out")?, read_options(options)?) };
+        let options = CasterOptions {
+            owner: Object(given.owner),
+            controller: Object(given.controller),
+            role: role_of(given.role)?,
+            user: User(given.user),
+        };
+        with_world(world.id, |world| {
+            Ok(out.set_some(world.casters.create_caster(options)?.map(Into::into)))
+        })
+    })
+}
+
+/// Cancels its abilities, whose tasks end first and deliver nothing, and destroys its targeters.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_destroy(caster: kkr_caster) -> kkr_result {
+    guard(|| with_caster(caster, |it| Ok(it.destroy())))
+}
+
+/// Updates this caster alone, on top of any time that the world gives it.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_update(caster: kkr_caster, dt: f64) -> kkr_result {
+    guard(|| with::<Caster, _>(caster.id, |world, it| world.update_one(it, dt)))
+}
+
+/// Your id for its character.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_owner(caster: kkr_caster) -> u64 {
+    getter(0, || with_caster(caster, |it| Ok(it.owner().0)))
+}
+
+/// Your id for the player or AI behind it.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_controller(caster: kkr_caster) -> u64 {
+    getter(0, || with_caster(caster, |it| Ok(it.controller().0)))
+}
+
+/// Targeters that are aiming keep the one that they were initialised with.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_set_controller(caster: kkr_caster, controller: u64) -> kkr_result {
+    guard(|| with_caster(caster, |it| Ok(it.set_controller(Object(controller)))))
+}
+
+/// Sets the puppet that its abilities play one-shots on, or with a null handle none. Refused while
+/// a task uses the present one.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_set_puppet(caster: kkr_caster, puppet: kkr_puppet) -> kkr_result {
+    guard(|| {
+        with_caster(caster, |caster| match puppet.id {
+            0 => caster.set_puppet(None),
+            id => with::<Puppet, _>(id, |_, puppet| {
+                if !std::ptr::eq(puppet.stage(), caster.stage()) {
+                    return Err(Error::new(ErrorKind::Handle, "it belongs to another world"));
+                }
+                caster.set_puppet(Some(puppet))
+            }),
+        })
+    })
+}
+
+/// Where it stands. Ranges are measured from here, on the authority too.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_set_position(caster: kkr_caster, position: kkr_vec3) -> kkr_result {
+    guard(|| with_caster(caster, |it| it.set_position(position.into())))
+}
+
+/// Where it stands.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_position(caster: kkr_caster) -> kkr_vec3 {
+    getter(kkr_vec3::default(), || with_caster(caster, |it| Ok(it.position().into())))
+}
+
+/// Aims along a ray, as from a camera. `direction` may have any length but 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_aim_along(
+    caster: kkr_caster,
+    origin: kkr_vec3,
+    direction: kkr_vec3,
+) -> kkr_result {
+    let aim = Aim::Ray { origin: origin.into(), direction: direction.into() };
+    guard(|| with_caster(caster, |it| it.set_aim(aim)))
+}
+
+/// Aims at a point.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_aim_at(caster: kkr_caster, point: kkr_vec3) -> kkr_result {
+    guard(|| with_caster(caster, |it| it.set_aim(Aim::Point(point.into()))))
+}
+
+/// Adds a dotted tag, such as "state.stunned". One that is added twice must be removed twice.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_add_tag(caster: kkr_caster, tag: *const c_char) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| with_caster(caster, |it| it.add_tag(unsafe { text(tag, "tag") }?)))
+}
+
+/// Takes back one `kkr_caster_add_tag` of exactly this tag. `KKR_IGNORED` if there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_remove_tag(
+    caster: kkr_caster,
+    tag: *const c_char,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| with_caster(caster, |it| Ok(it.remove_tag(NameId::of(unsafe { text(tag, "tag") }?)))))
+}
+
+/// Whether it has this tag or one below it, from you or from an active ability.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_has_tag(caster: kkr_caster, tag: *const c_char) -> bool {
+    getter(false, || {
+        // SAFETY: the header's rule for pointers.
+        with_caster(caster, |it| Ok(it.has_tag(NameId::of(unsafe { text(tag, "tag") }?))))
+    })
+}
+
+/// Gives it an ability that its world defines. Here and below, any other name is
+/// `KKR_ERR_ARGUMENT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_grant(
+    caster: kkr_caster,
+    ability: *const c_char,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let name = unsafe { text(ability, "ability") }?;
+        with_caster(caster, |it| Ok(it.grant(it.catalog().ability_named(name)?)))
+    })
+}
+
+/// Takes an ability away, and cancels it if it is active.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_revoke(
+    caster: kkr_caster,
+    ability: *const c_char,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { with_ability(caster, ability, |it, name| Ok(it.revoke(name))) })
+}
+
+/// Activates an ability, which may also end before this returns. If it is refused, the result is
+/// `KKR_IGNORED` and `*refusal` says why. `refusal` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_activate(
+    caster: kkr_caster,
+    ability: *const c_char,
+    source: kkr_source,
+    refusal: *mut kkr_refusal,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        let out = Out::optional(refusal);
+        with_ability(caster, ability, |it, name| {
+            let refusal = it.activate(name, source_of(source)?, None)?.err();
+            out.set(refusal.map_or(0, |it| it as kkr_refusal));
+            Ok(if refusal.is_some() { Outcome::Ignored } else { Outcome::Done })
+        })
+    })
+}
+
+/// Why an activation would be refused now, or `KKR_REFUSAL_NONE`: for greying out a button. −1 on
+/// an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_refusal(
+    caster: kkr_caster,
+    ability: *const c_char,
+    source: kkr_source,
+) -> kkr_refusal {
+    // SAFETY: the header's rule for pointers.
+    getter(-1, || unsafe {
+        with_ability(caster, ability, |it, name| {
+            Ok(it.refusal(name, source_of(source)?)?.map_or(0, |it| it as kkr_refusal))
+        })
+    })
+}
+
+/// The running activation of an ability, or a null handle. An ability runs once at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_activation(
+    caster: kkr_caster,
+    ability: *const c_char,
+) -> kkr_activation {
+    // SAFETY: the header's rule for pointers.
+    getter(kkr_activation::default(), || unsafe {
+        with_ability(caster, ability, |it, name| Ok(it.activation_of(name).into()))
+    })
+}
+
+/// Cancels the active abilities that have this tag or this name, as a stun does. With a null `tag`
+/// it cancels all. `KKR_IGNORED` if there was none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_cancel_abilities(
+    caster: kkr_caster,
+    tag: *const c_char,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let tag = unsafe { optional_text(tag, "tag") }?;
+        with_caster(caster, |it| Ok(it.cancel_abilities(tag.map(NameId::of))))
+    })
+}
+
+/// The seconds that are left of an ability's cooldown.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_cooldown(caster: kkr_caster, ability: *const c_char) -> f64 {
+    getter(0.0, || {
+        // SAFETY: the header's rule for pointers.
+        unsafe { with_ability(caster, ability, |it, name| Ok(seconds(it.cooldown(name)))) }
+    })
+}
+
+/// Sets the seconds that are left. 0 makes it ready.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_set_cooldown(
+    caster: kkr_caster,
+    ability: *const c_char,
+    seconds: f64,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        with_ability(caster, ability, |it, name| it.set_cooldown(name, flicks(seconds, "seconds")?))
+    })
+}
+
+/// The player's confirm input. It reaches the tasks that wait for it now, once each, oldest first:
+/// waits for input, and waits for a target in the mode `KKR_CONFIRM_USER`. `KKR_IGNORED` if none
+/// took it, as when a placement is blocked.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_confirm(caster: kkr_caster) -> kkr_result {
+    guard(|| with_caster(caster, |it| Ok(it.confirm())))
+}
+
+/// The player's cancel input. It reaches the same tasks.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_cancel(caster: kkr_caster) -> kkr_result {
+    guard(|| with_caster(caster, |it| Ok(it.cancel())))
+}
+
+/// Something has touched its owner. `KKR_IGNORED` if no task waits for that.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_report_overlap(caster: kkr_caster, hit: kkr_hit) -> kkr_result {
+    guard(|| with_caster(caster, |it| it.report_overlap(hit.into())))
+}
+
+/// Sends it an event. Tasks that wait for the tag hear it now; host tasks and the trees of active
+/// abilities see it in their next tick. It stays on this side of a network. `payload` may be null;
+/// its `keep` is not used.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_send(
+    caster: kkr_caster,
+    tag: *const c_char,
+    payload: *const kkr_payload,
+) -> kkr_result {
+    guard(|| {
+        with::<Caster, _>(caster.id, |world, it| {
+            let spelt = |text: &str| world.trees.learn_text(text);
+            // SAFETY: the header's rule for pointers.
+            it.send(&unsafe { take_event(tag, payload, &world.stage.lists, spelt) }?.0)
+        })
+    })
+}

@@ -1,0 +1,82 @@
+//! Abilities across a network.
+
+use crate::ability::{choice, pin_numbers};
+use crate::boundary::*;
+use crate::caster::{kkr_caster, with_caster};
+use crate::library::kkr_result;
+use karakuri_core::ability::{Audience, MOST_MESSAGE_BYTES, Role};
+use karakuri_core::base::error::{Error, Result};
+
+/// Which copy of a networked character a caster is. Every copy is granted the same abilities, and
+/// runs their bodies.
+pub type kkr_role = i32;
+
+/// Locally controlled and the authority: a single player, a server's AI, a listen server's player.
+pub const KKR_ROLE_BOTH: kkr_role = 0;
+/// Locally controlled. It acts at once, and the authority may reject that.
+pub const KKR_ROLE_CLIENT: kkr_role = 1;
+/// The server's copy of a client's character.
+pub const KKR_ROLE_AUTHORITY: kkr_role = 2;
+/// Somebody else's character on a client. It does only what the authority tells it.
+pub const KKR_ROLE_OBSERVER: kkr_role = 3;
+
+/// A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_AUTHORITY`.
+pub const KKR_TO_AUTHORITY: u32 = 1;
+/// Its copy with `KKR_ROLE_CLIENT`.
+pub const KKR_TO_OWNER: u32 = 2;
+/// Its copies with `KKR_ROLE_OBSERVER`.
+pub const KKR_TO_OBSERVERS: u32 = 4;
+
+/// No message is longer. Most have about 30 to 110 bytes.
+pub const KKR_MAX_MESSAGE_SIZE: usize = 4096;
+
+pub(crate) fn role_of(role: kkr_role) -> Result<Role> {
+    choice(role, "role", &[Role::Both, Role::Client, Role::Authority, Role::Observer])
+}
+
+pin_numbers! {
+    KKR_ROLE_BOTH = Role::Both,
+    KKR_ROLE_CLIENT = Role::Client,
+    KKR_ROLE_AUTHORITY = Role::Authority,
+    KKR_ROLE_OBSERVER = Role::Observer,
+    KKR_TO_AUTHORITY = Audience::AUTHORITY.0,
+    KKR_TO_OWNER = Audience::OWNER.0,
+    KKR_TO_OBSERVERS = Audience::OBSERVERS.0,
+    KKR_MAX_MESSAGE_SIZE = MOST_MESSAGE_BYTES,
+}
+
+/// Its role, or −1 on an error.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_role(caster: kkr_caster) -> kkr_role {
+    getter(-1, || with_caster(caster, |it| Ok(it.role() as kkr_role)))
+}
+
+/// Sets its role, and forgets what its peers have sent. When another client takes the character
+/// over, or reconnects, call it on every copy. Refused while an ability is active.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_caster_set_role(caster: kkr_caster, role: kkr_role) -> kkr_result {
+    guard(|| with_caster(caster, |it| it.set_role(role_of(role)?)))
+}
+
+/// Hands it a message that another copy's `send` hook got. Each must arrive at least once, in any
+/// order. On the authority, pass on only what comes from the client that owns this character.
+///
+/// The bytes are not trusted. A repeat or a stale message is `KKR_IGNORED`; a damaged, malformed
+/// or oversized one is `KKR_ERR_ARGUMENT`; an early one with no room left is `KKR_ERR_FULL`. None
+/// of those changes anything.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_receive(
+    caster: kkr_caster,
+    message: *const u8,
+    size: usize,
+) -> kkr_result {
+    guard(|| {
+        if size > KKR_MAX_MESSAGE_SIZE {
+            let text = format!("the message has {size} bytes; the most is {KKR_MAX_MESSAGE_SIZE}");
+            return Err(Error::argument(text));
+        }
+        // SAFETY: the header's rule for pointers.
+        let bytes = unsafe { crate::value::items(message, size, "message") }?;
+        with_caster(caster, |it| it.receive(bytes))
+    })
+}

@@ -1,0 +1,277 @@
+//! Targeter classes and their settings.
+
+use super::kkr_targeter;
+use crate::ability::{Owned, choice, pin_numbers, required_options, text_or_empty, zeroed_options};
+use crate::boundary::*;
+use crate::instance::kkr_destructor_fn;
+use crate::library::kkr_result;
+use crate::value::kkr_vec3;
+use crate::world::kkr_world;
+use karakuri_core::ability::{
+    Beyond, Catalog, Filter, SelfRule, Settings, Shape, Step, Targeter, TargeterClass, Targeting,
+};
+use karakuri_core::base::error::{Outcome, Result};
+use std::ffi::{c_char, c_void};
+use std::rc::Rc;
+
+/// The aiming that the library does for a class, with your `cast`, `overlap` and `exists` hooks.
+/// Every world has the classes "line", "ground", "radius" and "placement", with zero settings.
+pub type kkr_shape = i32;
+
+/// None: your `on_step` calls `kkr_targeter_set_targets`.
+pub const KKR_SHAPE_CUSTOM: kkr_shape = 0;
+/// From the caster along the aim, out to the range, through what the filter turns down. It gives a
+/// hit, or on a miss the end point as a location.
+pub const KKR_SHAPE_LINE: kkr_shape = 1;
+/// Along the aim and then down to the floor, through what the filter turns down. It gives a
+/// location that faces away from the caster.
+pub const KKR_SHAPE_GROUND: kkr_shape = 2;
+/// The objects around the aim that pass the filter, nearest first. With range 0, around the caster.
+pub const KKR_SHAPE_RADIUS: kkr_shape = 3;
+/// As ground, but it is blocked by any object within `radius` that passes the filter.
+pub const KKR_SHAPE_PLACEMENT: kkr_shape = 4;
+
+/// What becomes of an aim beyond the range.
+pub type kkr_beyond = i32;
+
+/// It is brought back to the range.
+pub const KKR_BEYOND_CLAMP: kkr_beyond = 0;
+/// It cannot be confirmed.
+pub const KKR_BEYOND_REFUSE: kkr_beyond = 1;
+/// It can be confirmed, with `KKR_VERDICT_BEYOND`: your ability may walk closer.
+pub const KKR_BEYOND_REPORT: kkr_beyond = 2;
+
+/// What a filter makes of the caster's owner.
+pub type kkr_self_rule = i32;
+
+/// It is an object like any other.
+pub const KKR_SELF_ALLOW: kkr_self_rule = 0;
+/// It does not pass.
+pub const KKR_SELF_EXCLUDE: kkr_self_rule = 1;
+/// Nothing else passes.
+pub const KKR_SELF_DEMAND: kkr_self_rule = 2;
+
+/// A targeter's properties. Lengths are in your own unit. All defaults are zero.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_targeter_settings {
+    pub size: usize,
+    /// From the caster; for ground and placement, across `up`. For a custom class only the
+    /// authority's check uses it, and 0 is no limit.
+    pub range: f64,
+    /// Of a line's sweep, of the area, or of the footprint.
+    pub radius: f64,
+    /// How far above or below the caster the floor may be.
+    pub height: f64,
+    /// Which way is up, for ground and placement. Leave it zero in a flat game: the aim is then on
+    /// the floor already.
+    pub up: kkr_vec3,
+    /// How far off the authority lets a client be, for lag.
+    pub tolerance: f64,
+    pub beyond: kkr_beyond,
+    /// The most objects that a radius gives. 0 is all.
+    pub count: u32,
+    /// Handed to your `cast` and `overlap` hooks.
+    pub channel: u32,
+    /// An object passes the filter if it meets this and the next three.
+    pub filter_self: kkr_self_rule,
+    /// Null, or a class for your `is_a` hook.
+    pub filter_class: *const c_char,
+    /// Null, or a list of tags for your `has_tag` hook. It must have all.
+    pub filter_tags: *const c_char,
+    /// Your `accepts` hook must agree.
+    pub filter_asks_host: Flag,
+    /// Just the objects that would not pass do.
+    pub filter_inverted: Flag,
+}
+
+zeroed_options!(kkr_targeter_settings);
+
+impl kkr_targeter_settings {
+    /// # Safety
+    /// Its strings are null or good.
+    pub(super) unsafe fn read(&self, catalog: &Catalog) -> Result<Settings> {
+        // SAFETY: the caller's promise.
+        let (class, tags) = unsafe {
+            let class = text_or_empty(self.filter_class, "filter_class")?;
+            (class, text_or_empty(self.filter_tags, "filter_tags")?)
+        };
+        let Self { range, radius, height, tolerance, count, channel, .. } = *self;
+        let rules = [SelfRule::Allow, SelfRule::Exclude, SelfRule::Demand];
+        let filter = Filter {
+            caster: choice(self.filter_self, "filter_self", &rules)?,
+            class: catalog.intern(class),
+            tags: catalog.intern_tags(tags)?,
+            asks_host: self.filter_asks_host.is_set(),
+            is_inverted: self.filter_inverted.is_set(),
+        };
+        let beyond =
+            choice(self.beyond, "beyond", &[Beyond::Clamp, Beyond::Refuse, Beyond::Report])?;
+        let up = self.up.into();
+        Ok(Settings { range, beyond, radius, height, up, count, channel, tolerance, filter })
+    }
+
+    /// # Safety
+    /// `out` is null, or writable for `size` bytes.
+    pub(super) unsafe fn write(
+        settings: Settings,
+        catalog: &Catalog,
+        out: *mut Self,
+        size: usize,
+    ) -> Result {
+        let Settings { range, beyond, radius, height, up, count, channel, tolerance, filter } =
+            settings;
+        let whole = Self {
+            size,
+            range,
+            radius,
+            height,
+            up: up.into(),
+            tolerance,
+            beyond: beyond as kkr_beyond,
+            count,
+            channel,
+            filter_self: filter.caster as kkr_self_rule,
+            filter_class: catalog.text(filter.class).as_ptr(),
+            filter_tags: catalog.text(filter.tags).as_ptr(),
+            filter_asks_host: filter.asks_host.into(),
+            filter_inverted: filter.is_inverted.into(),
+        };
+        // SAFETY: the caller's promise; `init_options` has checked the pointer and the size.
+        unsafe {
+            init_options(out, size)?;
+            let bytes = size.min(size_of::<Self>());
+            out.cast::<u8>().copy_from_nonoverlapping((&raw const whole).cast(), bytes);
+        }
+        Ok(Outcome::Done)
+    }
+}
+
+/// The moments of a targeter's life, in order. Those from initialise to stop come once for each
+/// task that it serves.
+pub type kkr_targeter_step = i32;
+
+/// It was made. Its properties are set next.
+pub const KKR_TARGETER_CREATE: kkr_targeter_step = 0;
+/// Its task was activated. It has a controller.
+pub const KKR_TARGETER_INITIALISE: kkr_targeter_step = 1;
+/// It has joined its caster's active targeters.
+pub const KKR_TARGETER_START: kkr_targeter_step = 2;
+/// At the start, in each update and before each confirm; after the aiming of its shape.
+pub const KKR_TARGETER_AIM: kkr_targeter_step = 3;
+/// Once for each initialise.
+pub const KKR_TARGETER_STOP: kkr_targeter_step = 4;
+/// Once for each create.
+pub const KKR_TARGETER_DESTROY: kkr_targeter_step = 5;
+
+/// A class of targeter, for `kkr_world_define_targeter`. All but `name` may be zero.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_targeter_class {
+    pub size: usize,
+    pub name: *const c_char,
+    /// What each of its targeters starts with.
+    pub settings: *const kkr_targeter_settings,
+    pub shape: kkr_shape,
+    /// The authority and observers have a targeter too, so that they can show it.
+    pub replicated: Flag,
+    /// The authority aims by itself, and the client sends only "confirmed".
+    pub produces_on_authority: Flag,
+    /// Bytes that each targeter has for you: see `kkr_targeter_data`.
+    pub data_size: usize,
+    pub on_step:
+        Option<extern "C" fn(user: *mut c_void, targeter: kkr_targeter, step: kkr_targeter_step)>,
+    /// Asked of valid data. With false, the targeter goes on aiming.
+    pub may_confirm: Option<extern "C" fn(user: *mut c_void, targeter: kkr_targeter) -> bool>,
+    /// What these callbacks get.
+    pub user: *mut c_void,
+    /// Frees `user`, when the world has gone.
+    pub destructor: kkr_destructor_fn,
+}
+
+zeroed_options!(kkr_targeter_class);
+
+struct Callbacks(kkr_targeter_class, Rc<Owned>);
+
+impl Targeting for Callbacks {
+    fn step(&self, targeter: Targeter<'_>, step: Step) {
+        let step = step as kkr_targeter_step;
+        self.0.on_step.inspect(|call| call(self.1.user, Some(targeter).into(), step));
+    }
+
+    fn may_confirm(&self, targeter: Targeter<'_>) -> bool {
+        self.0.may_confirm.is_none_or(|call| call(self.1.user, Some(targeter).into()))
+    }
+}
+
+pin_numbers! {
+    KKR_SHAPE_CUSTOM = Shape::Custom,
+    KKR_SHAPE_LINE = Shape::Line,
+    KKR_SHAPE_GROUND = Shape::Ground,
+    KKR_SHAPE_RADIUS = Shape::Radius,
+    KKR_SHAPE_PLACEMENT = Shape::Placement,
+    KKR_BEYOND_CLAMP = Beyond::Clamp,
+    KKR_BEYOND_REFUSE = Beyond::Refuse,
+    KKR_BEYOND_REPORT = Beyond::Report,
+    KKR_SELF_ALLOW = SelfRule::Allow,
+    KKR_SELF_EXCLUDE = SelfRule::Exclude,
+    KKR_SELF_DEMAND = SelfRule::Demand,
+    KKR_TARGETER_CREATE = Step::Create,
+    KKR_TARGETER_INITIALISE = Step::Initialise,
+    KKR_TARGETER_START = Step::Start,
+    KKR_TARGETER_AIM = Step::Aim,
+    KKR_TARGETER_STOP = Step::Stop,
+    KKR_TARGETER_DESTROY = Step::Destroy,
+}
+
+/// Fills in the defaults. Pass `sizeof *settings`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_targeter_settings_init(
+    settings: *mut kkr_targeter_settings,
+    size: usize,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(settings, size) })
+}
+
+/// Fills in the defaults. Pass `sizeof *targeter_class`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_targeter_class_init(
+    targeter_class: *mut kkr_targeter_class,
+    size: usize,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(targeter_class, size) })
+}
+
+/// Defines a class for all casters of a world, as `kkr_world_define_ability` does an ability.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_world_define_targeter(
+    world: kkr_world,
+    targeter_class: *const kkr_targeter_class,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe {
+        let given = required_options(targeter_class, "targeter_class")?;
+        let shapes = [Shape::Custom, Shape::Line, Shape::Ground, Shape::Radius, Shape::Placement];
+        let owned = Owned::new(given.user);
+        let has_code =
+            given.on_step.is_some() || given.may_confirm.is_some() || given.destructor.is_some();
+        with_world(world.id, |world| {
+            let catalog = world.casters.catalog();
+            catalog.define_class(TargeterClass {
+                settings: read_options(given.settings)?.read(&catalog)?,
+                is_replicated: given.replicated.is_set(),
+                produces_on_authority: given.produces_on_authority.is_set(),
+                data_size: given.data_size,
+                code: has_code.then(|| Box::new(Callbacks(given, owned.clone())) as _),
+                ..TargeterClass::new(
+                    text(given.name, "name")?,
+                    choice(given.shape, "shape", &shapes)?,
+                )
+            })
+        })?;
+        owned.destructor.set(given.destructor);
+        Ok(Outcome::Done)
+    })
+}
