@@ -27,6 +27,7 @@ pub fn run() -> Result<()> {
 }
 
 /// Each example prints `tests/examples/NAME.txt`, with the shared library and with the static one.
+/// `NAME-as-OTHER` is another way to write `NAME`, and prints the same.
 pub fn check(filter: &str) -> Result<()> {
     for entry in std::fs::read_dir(root().join("examples/c"))? {
         let path = entry?.path();
@@ -34,7 +35,8 @@ pub fn check(filter: &str) -> Result<()> {
         if !name.contains(filter) || path.extension().is_some_and(|ending| ending != "c") {
             continue;
         }
-        let expected = Path::new("tests/examples").join(&*name).with_extension("txt");
+        let original = name.split("-as-").next().unwrap_or_default();
+        let expected = Path::new("tests/examples").join(original).with_extension("txt");
         let linked_statically =
             shell::output(&mut command(example(&name)?.build_static(Profile::Debug)?))?;
         for printed in [output(&name, Profile::Debug)?, linked_statically] {
