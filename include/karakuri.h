@@ -121,6 +121,15 @@
 /** `KKR_OK`, `KKR_IGNORED`, or a negative error. A later version may add errors. */
 typedef int32_t kkr_result;
 
+/**
+ * Returns `size` bytes, never 0 of them, at a multiple of `alignment`, which is a power of two.
+ * Returning null ends the process, as it does when the system is out of memory.
+ */
+typedef void *(*kkr_allocate_fn)(void *user, size_t size, size_t alignment);
+
+/** Takes a block back, with the size and alignment that it was asked for by. */
+typedef void (*kkr_free_fn)(void *user, void *memory, size_t size, size_t alignment);
+
 /** Called when the outermost call into the world ends. `message` is valid during this call. */
 typedef void (*kkr_log_fn)(void *user, int32_t level, const char *message);
 
@@ -1463,6 +1472,14 @@ uint64_t kkr_name_id(const char *name);
  * world exists. No other thread may be in the library. It can be used again afterwards.
  */
 kkr_result kkr_shutdown(void);
+
+/**
+ * Makes the library take all its memory from you; two null functions bring back the system's.
+ * Call it before any other call, or after `kkr_shutdown`: it is refused while the library holds
+ * memory. No other thread may be in the library. Your functions run on any thread that calls the
+ * library, several at once, and must not call it themselves.
+ */
+kkr_result kkr_set_allocator(kkr_allocate_fn allocate, kkr_free_fn deallocate, void *user);
 
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_world_options_init(kkr_world_options *options, size_t size);

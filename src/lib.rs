@@ -8,6 +8,8 @@ mod boundary;
 
 mod library;
 
+mod allocator;
+
 mod world;
 
 mod instance;

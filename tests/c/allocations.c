@@ -1,5 +1,9 @@
 /* Counts the process's allocations, the library's included. */
 #include "allocations.h"
+#include "karakuri.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static size_t count;
 
@@ -7,7 +11,37 @@ static void count_one(void) { __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED); }
 
 size_t allocations(void) { return __atomic_load_n(&count, __ATOMIC_RELAXED); }
 
-#ifdef __SANITIZE_ADDRESS__
+void *allocate_aligned(size_t size, size_t alignment) {
+    char *whole = malloc(sizeof whole + alignment + size);
+    char *block = whole + sizeof whole;
+    block += -(uintptr_t)block & (alignment - 1);
+    memcpy(block - sizeof whole, &whole, sizeof whole);
+    return block;
+}
+
+void free_aligned(void *block) {
+    char *whole;
+    memcpy(&whole, (char *)block - sizeof whole, sizeof whole);
+    free(whole);
+}
+
+#ifndef __GLIBC__
+
+static void *counted_allocate(void *user, size_t size, size_t alignment) {
+    (void)user;
+    return count_one(), allocate_aligned(size, alignment);
+}
+
+static void counted_free(void *user, void *memory, size_t size, size_t alignment) {
+    (void)user, (void)size, (void)alignment;
+    free_aligned(memory);
+}
+
+void watch_allocations(void) { kkr_set_allocator(counted_allocate, counted_free, NULL); }
+
+#elif defined(__SANITIZE_ADDRESS__)
+
+void watch_allocations(void) {}
 
 void __sanitizer_malloc_hook(const volatile void *memory, size_t size) {
     (void)memory, (void)size;
@@ -15,6 +49,8 @@ void __sanitizer_malloc_hook(const volatile void *memory, size_t size) {
 }
 
 #else
+
+void watch_allocations(void) {}
 
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t number, size_t size);

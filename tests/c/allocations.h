@@ -6,4 +6,11 @@
 /* How many allocations the process has made. Under valgrind it stays 0. */
 size_t allocations(void);
 
+/* Where malloc cannot be replaced, only the library's are counted, and only after this call. */
+void watch_allocations(void);
+
+/* An aligned block by way of malloc, which is all that C99 has. */
+void *allocate_aligned(size_t size, size_t alignment);
+void free_aligned(void *block);
+
 #endif

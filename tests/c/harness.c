@@ -166,6 +166,7 @@ int main(int argc, char **argv) {
     for (running = tests; running < tests + test_count; running++) {
         if (strstr(running->name, filter) || strstr(running->file, filter)) {
             failed_checks = 0;
+            watch_allocations();
             running->run();
             clean_up();
             *(has_failed() ? &failed : &passed) += 1;

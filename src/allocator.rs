@@ -1,0 +1,104 @@
+//! Where all of the library's memory comes from: the host's allocator, or else the system's.
+
+use crate::boundary::guard;
+use crate::library::kkr_result;
+use karakuri_core::base::error::{Error, Outcome};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// Returns `size` bytes, never 0 of them, at a multiple of `alignment`, which is a power of two.
+/// Returning null ends the process, as it does when the system is out of memory.
+pub type kkr_allocate_fn =
+    Option<extern "C" fn(user: *mut c_void, size: usize, alignment: usize) -> *mut c_void>;
+
+/// Takes a block back, with the size and alignment that it was asked for by.
+pub type kkr_free_fn =
+    Option<extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize, alignment: usize)>;
+
+/// Makes the library take all its memory from you; two null functions bring back the system's.
+/// Call it before any other call, or after `kkr_shutdown`: it is refused while the library holds
+/// memory. No other thread may be in the library. Your functions run on any thread that calls the
+/// library, several at once, and must not call it themselves.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_set_allocator(
+    allocate: kkr_allocate_fn,
+    deallocate: kkr_free_fn,
+    user: *mut c_void,
+) -> kkr_result {
+    guard(|| {
+        let host = match (allocate, deallocate) {
+            (Some(allocate), Some(deallocate)) => Some(Host { allocate, deallocate, user }),
+            (None, None) => None,
+            _ => {
+                return Err(Error::argument(
+                    "one function is a null pointer: give both, or neither",
+                ));
+            }
+        };
+        if MEMORY.blocks.load(Relaxed) > 0 {
+            let advice = "set the allocator before any other call, or after kkr_shutdown";
+            return Err(Error::argument(format!("the library already holds memory: {advice}")));
+        }
+        MEMORY.host.set(host);
+        Ok(Outcome::Done)
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Host {
+    allocate: extern "C" fn(*mut c_void, usize, usize) -> *mut c_void,
+    deallocate: extern "C" fn(*mut c_void, *mut c_void, usize, usize),
+    user: *mut c_void,
+}
+
+#[repr(align(128))] // Allocating must not evict what other threads read in every call.
+struct Memory {
+    host: Cell<Option<Host>>,
+    /// How many are held. At 0, no block could go back to an allocator that it did not come from.
+    blocks: AtomicUsize,
+}
+
+// SAFETY: `host` is written only while no other thread is in the library.
+unsafe impl Sync for Memory {}
+
+#[global_allocator]
+static MEMORY: Memory = Memory { host: Cell::new(None), blocks: AtomicUsize::new(0) };
+
+// SAFETY: both allocators keep this contract, and each block goes back to the one that gave it.
+unsafe impl GlobalAlloc for Memory {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let block = match self.host.get() {
+            Some(host) => (host.allocate)(host.user, layout.size(), layout.align()).cast(),
+            // SAFETY: the caller's promise.
+            None => unsafe { System.alloc(layout) },
+        };
+        self.blocks.fetch_add(usize::from(!block.is_null()), Relaxed);
+        block
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        match self.host.get() {
+            Some(host) => (host.deallocate)(host.user, block.cast(), layout.size(), layout.align()),
+            // SAFETY: the caller's promise.
+            None => unsafe { System.dealloc(block, layout) },
+        }
+        self.blocks.fetch_sub(1, Relaxed);
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller promises a block of this layout, and a size that makes a valid one.
+        unsafe {
+            if self.host.get().is_none() {
+                return System.realloc(block, layout, size);
+            }
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
+    }
+}
