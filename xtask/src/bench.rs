@@ -19,5 +19,8 @@ pub fn build() -> Result<PathBuf> {
 }
 
 pub fn run(name: &str) -> Result<()> {
-    shell::run(command(build()?).arg(name))
+    match name {
+        "godot" => crate::godot::bench(),
+        _ => shell::run(command(build()?).arg(name)),
+    }
 }

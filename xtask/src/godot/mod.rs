@@ -19,8 +19,6 @@ pub fn demo(arguments: &[String]) -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => play(),
         ["--screenshot", file] => screenshot(file),
-        ["--test", filter] => test_matching(filter),
-        ["--bench"] => bench(),
         _ => bail!("usage: cargo xtask godot [--screenshot FILE]"),
     }
 }
@@ -52,10 +50,6 @@ fn screenshot(file: &str) -> Result<()> {
     shell::run(godot.arg("--").arg(format!("--screenshot={}", file.display())))?;
     println!("saved {}", file.display());
     Ok(())
-}
-
-pub fn test() -> Result<()> {
-    test_matching("")
 }
 
 /// Runs the tests whose names contain `filter`: in a game, in the editor, and in an exported game.
