@@ -395,7 +395,7 @@ typedef union kkr_value_data {
     uint64_t object;
     const kkr_tag *tags;
     const kkr_target *targets;
-    const struct  kkr_value *items;
+    const struct kkr_value *items;
 } kkr_value_data;
 
 /**
@@ -466,6 +466,9 @@ typedef struct kkr_external {
     bool required;
 } kkr_external;
 
+/** Of a task or a tree. */
+typedef int32_t kkr_status;
+
 /**
  * What a node's callback acts through. It is valid for that call alone, and on its thread: a kept
  * one gives `KKR_ERR_HANDLE`. To act later, take a token.
@@ -482,15 +485,12 @@ typedef struct kkr_context {
  *
  * A task returns `KKR_RUNNING`, `KKR_SUCCEEDED` or `KKR_FAILED`; what other nodes return is ignored.
  */
-typedef int32_t (*kkr_enter_fn)(void *user, kkr_context context, void *data);
+typedef kkr_status (*kkr_enter_fn)(void *user, kkr_context context, void *data);
 
 /** `dt` is the whole time since the node's last tick, also if the tree has slept. */
-typedef int32_t (*kkr_tick_fn)(void *user, kkr_context context, void *data, double dt);
+typedef kkr_status (*kkr_tick_fn)(void *user, kkr_context context, void *data, double dt);
 
 typedef void (*kkr_node_fn)(void *user, kkr_context context, void *data);
-
-/** Of a task or a tree. */
-typedef int32_t kkr_status;
 
 /** `status` is `KKR_SUCCEEDED` or `KKR_FAILED`. */
 typedef void (*kkr_completed_fn)(void *user,
@@ -507,7 +507,7 @@ typedef bool (*kkr_test_fn)(void *user, kkr_context context, void *data);
 typedef double (*kkr_score_fn)(void *user, kkr_context context, void *data);
 
 /** What the value points to is copied just after this returns, so it cannot be a local. */
-typedef struct kkr_value (*kkr_call_fn)(void *user, kkr_context context);
+typedef kkr_value (*kkr_call_fn)(void *user, kkr_context context);
 
 /** A line for a debugger, or null. It is copied just after this returns. */
 typedef const char *(*kkr_describe_fn)(void *user, kkr_context context, void *data);
@@ -602,8 +602,11 @@ typedef struct kkr_transition {
     bool reselected;
 } kkr_transition;
 
+/** What a walk over the events does after one of them. */
+typedef int32_t kkr_visit;
+
 /** Returns a `kkr_visit`. */
-typedef int32_t (*kkr_visit_fn)(void *user, const kkr_event *event);
+typedef kkr_visit (*kkr_visit_fn)(void *user, const kkr_event *event);
 
 /** What a request does if its target cannot be selected. */
 typedef int32_t kkr_fallback;
@@ -623,7 +626,7 @@ typedef struct kkr_token {
  * Reads the property at `index` of a context's object. `user` is the tree's. What the value points
  * to is copied just after this returns.
  */
-typedef struct kkr_value (*kkr_property_fn)(void *user, uint64_t object, size_t index);
+typedef kkr_value (*kkr_property_fn)(void *user, uint64_t object, size_t index);
 
 /** Where an object is, for `distance`. Return false if it is nowhere. */
 typedef bool (*kkr_position_fn)(void *user, uint64_t object, kkr_vec3 *position);
@@ -1114,9 +1117,6 @@ typedef struct kkr_trace_options {
     /** Records only the instances chosen with `kkr_instance_set_traced`. */
     bool only_chosen;
 } kkr_trace_options;
-
-/** What a walk over the events does after one of them. */
-typedef int32_t kkr_visit;
 
 /** The call did what was asked. */
 #define KKR_OK 0

@@ -7,7 +7,7 @@ typedef struct {
 
 enum { PLACE, SPEED }; /* the inputs of walk_to */
 
-static int32_t walk_to(void *user, kkr_context context, void *data, double dt) {
+static kkr_status walk_to(void *user, kkr_context context, void *data, double dt) {
     (void)data;
     Guard *guard = user;
     double ahead = kkr_context_input(context, PLACE).as.number - guard->place;

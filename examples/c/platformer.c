@@ -35,7 +35,7 @@ static const struct {
     {400, NULL},
 };
 
-static int32_t leap(void *user, kkr_context context, void *data) {
+static kkr_status leap(void *user, kkr_context context, void *data) {
     (void)context, (void)data;
     ((Hero *)user)->rising = JUMP_SPEED;
     return KKR_RUNNING;

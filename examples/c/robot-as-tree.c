@@ -1,12 +1,12 @@
 /* The robot again, with its states in robot.tree.toml. It prints just what the first one does. */
 #include "robot.h"
 
-static int32_t walk_tick(void *robot, kkr_context context, void *data, double dt) {
+static kkr_status walk_tick(void *robot, kkr_context context, void *data, double dt) {
     (void)context, (void)data;
     return robot_walk(robot, dt) ? KKR_SUCCEEDED : KKR_RUNNING;
 }
 
-static int32_t turn_tick(void *robot, kkr_context context, void *data, double dt) {
+static kkr_status turn_tick(void *robot, kkr_context context, void *data, double dt) {
     (void)context;
     robot_turn(robot, *(double *)data += dt);
     return KKR_RUNNING;

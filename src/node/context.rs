@@ -26,7 +26,8 @@ const VISITS: [(kkr_visit, Visit); 3] = [
 ];
 
 /// Returns a `kkr_visit`.
-pub type kkr_visit_fn = Option<extern "C" fn(user: *mut c_void, event: *const kkr_event) -> i32>;
+pub type kkr_visit_fn =
+    Option<extern "C" fn(user: *mut c_void, event: *const kkr_event) -> kkr_visit>;
 
 /// The instance that the node runs in: a tree, or the caster of an ability.
 #[unsafe(no_mangle)]

@@ -89,11 +89,16 @@ pub struct kkr_transition {
 ///
 /// A task returns `KKR_RUNNING`, `KKR_SUCCEEDED` or `KKR_FAILED`; what other nodes return is ignored.
 pub type kkr_enter_fn =
-    Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> i32>;
+    Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> kkr_status>;
 
 /// `dt` is the whole time since the node's last tick, also if the tree has slept.
 pub type kkr_tick_fn = Option<
-    extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void, dt: f64) -> i32,
+    extern "C" fn(
+        user: *mut c_void,
+        context: kkr_context,
+        data: *mut c_void,
+        dt: f64,
+    ) -> kkr_status,
 >;
 
 pub type kkr_node_fn =

@@ -12,9 +12,27 @@ fn generate() -> Result<String> {
     let builder = cbindgen::Builder::new().with_config(config).with_src(root().join("src/lib.rs"));
     let mut text = Vec::new();
     builder.generate()?.write(&mut text);
-    // The typedefs make the keyword needless, and it makes every signature longer.
-    let text = String::from_utf8(text)?.replace("struct kkr_", "kkr_");
-    Ok(fold_short_comments(&text.replace("typedef kkr_", "typedef struct kkr_")))
+    Ok(fold_short_comments(&drop_needless_keywords(&String::from_utf8(text)?)))
+}
+
+/// Once a struct has its typedef, the keyword only makes signatures longer.
+fn drop_needless_keywords(text: &str) -> String {
+    let (mut defined, mut shorter) = (Vec::new(), String::new());
+    for line in text.lines() {
+        let mut pieces = line.split("struct ");
+        shorter += pieces.next().unwrap_or_default();
+        for piece in pieces {
+            let name =
+                piece.split(|letter: char| letter != '_' && !letter.is_alphanumeric()).next();
+            shorter += if defined.contains(&name) { "" } else { "struct " };
+            shorter += piece;
+        }
+        shorter += "\n";
+        defined.extend(
+            line.strip_prefix("} ").map(|name| name.strip_suffix(';')).filter(Option::is_some),
+        );
+    }
+    shorter
 }
 
 /// cbindgen spends three lines on a comment of one.
