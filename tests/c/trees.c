@@ -37,6 +37,12 @@ kkr_schema new_schema(void) {
     return schema;
 }
 
+kkr_schema schema_with(kkr_node_type type) {
+    kkr_schema schema = new_schema();
+    OK(kkr_schema_add_node(schema, &type));
+    return schema;
+}
+
 static bool find_file(void *user, const char *path, const char **text, size_t *size) {
     for (const char *const *file = user; file && *file; file += 2) {
         if (strcmp(file[0], path) == 0) {

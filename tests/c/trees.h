@@ -9,6 +9,13 @@
 kkr_schema new_schema(void);
 /* A node type of this kind with the default flags, and no callbacks. */
 kkr_node_type node_type(const char *name, kkr_node_kind kind);
+/* Gives a type its inputs or outputs: PORTS(type, input, {"n", "int", NULL}). */
+#define PORTS(type, field, ...)                                                                    \
+    static const kkr_port type##_##field[] = {__VA_ARGS__};                                        \
+    type.field##s = type##_##field;                                                                \
+    type.field##_count = COUNT_OF(type##_##field)
+/* A new schema, with this type too. */
+kkr_schema schema_with(kkr_node_type type);
 /* The text of a name input. */
 const char *name_input(kkr_context context, size_t index);
 

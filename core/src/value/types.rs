@@ -103,8 +103,6 @@ impl Type {
     }
 
     /// The value as this type, if it is one: an int widens, and names and enums go by name.
-    ///
-    /// The items of a list are checked but left as they are, so whoever reads one admits it.
     #[inline]
     pub fn admit(&self, value: Value) -> Option<Value> {
         match (self, &value) {
@@ -113,7 +111,7 @@ impl Type {
             (Self::Enum(of), Value::Name(id) | Value::Enum(id)) => {
                 of.has(*id).then_some(Value::Enum(*id))
             }
-            (Self::List(item), Value::List(items)) => item.admits_all(items).then_some(value),
+            (Self::List(item), Value::List(items)) => item.admit_each(items).map(Value::List),
             (Self::Any, _)
             | (Self::Bool, Value::Bool(_))
             | (Self::Int, Value::Int(_))
@@ -128,8 +126,14 @@ impl Type {
         }
     }
 
-    fn admits_all(&self, items: &[Value]) -> bool {
-        items.iter().all(|item| self.admit(item.clone()).is_some())
+    /// Allocates only if an item has to change its type.
+    fn admit_each(&self, items: &List) -> Option<List> {
+        let admitted = || items.iter().map(|item| self.admit(item.clone()));
+        let mut pairs = admitted().zip(items.iter());
+        if pairs.all(|(new, old)| new.is_some_and(|new| new.type_name() == old.type_name())) {
+            return Some(items.clone());
+        }
+        admitted().collect()
     }
 
     /// How many plain words hold a value of this type, if plain words can.

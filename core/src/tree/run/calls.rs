@@ -76,6 +76,11 @@ impl Machine<'_> {
         }
     }
 
+    /// It is running, or about to start.
+    fn runs(&self) -> bool {
+        self.status() == Status::Running || self.has(flag::STARTS)
+    }
+
     fn missing_supply(&self) -> Option<&Supply> {
         self.asset.supplies.iter().find(|it| it.required && self.word(it.word).get() == 0)
     }
@@ -120,7 +125,7 @@ impl Instance<'_, Tree> {
 
     /// Now, or once its outermost callback has returned.
     pub fn stop_tree(self) -> Outcome {
-        let runs = self.machine(|it| it.status() == Status::Running || it.has(flag::STARTS));
+        let runs = self.machine(|it| it.runs());
         if runs { self.stop() } else { Outcome::Ignored }
     }
 
@@ -132,7 +137,7 @@ impl Instance<'_, Tree> {
 
     /// Stops it, and makes it an instance of another asset, which starts if this one was running.
     pub fn swap(self, reference: Reference) -> Result {
-        let starts = self.machine(|it| it.status() == Status::Running || it.has(flag::STARTS));
+        let starts = self.machine(|it| it.runs());
         if starts {
             self.check_supplies_for(&reference.asset)?;
         }
@@ -176,7 +181,7 @@ impl Instance<'_, Tree> {
         if Arc::ptr_eq(&before, &after) {
             return Ok(Outcome::Ignored);
         }
-        let is_running = self.status() == Status::Running;
+        let is_running = self.machine(|it| it.runs());
         if is_running {
             self.check_supplies_for(&after)?;
         }
@@ -185,6 +190,7 @@ impl Instance<'_, Tree> {
             it.raise(flag::RESHAPES);
             it.wake();
         });
+        self.wake();
         if !is_running && !self.is_busy() {
             self.reshape();
         }
@@ -366,10 +372,7 @@ impl Machine<'_> {
             let what = if is_context { "context" } else { "external data" };
             return Err(unknown(what, name, supplies().map(|it| it.name.as_str())));
         };
-        if word == 0
-            && supply.required
-            && (self.status() == Status::Running || self.has(flag::STARTS))
-        {
+        if word == 0 && supply.required && self.runs() {
             return Err(Error::argument(format!("a running tree cannot do without \"{name}\"")));
         }
         self.word(supply.word).set(word);

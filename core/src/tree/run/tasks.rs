@@ -108,6 +108,10 @@ impl Machine<'_> {
         if status.is_finished() {
             self.finish_task(id, status);
         }
+        // An evaluator publishes before anything after it reads.
+        if task.node.kind == NodeKind::Evaluator && task.flags.ticks && !self.tree.is_leaving() {
+            self.tick_task(id, task, 0);
+        }
     }
 
     fn prepare(&self, id: TaskId, task: &Task) {

@@ -10,6 +10,9 @@ use crate::stage::{Inspector, Instance, Kind, Part, Plan};
 use crate::task::Status;
 use crate::tree::asset::Destination;
 
+/// What the next update must see to before it ticks.
+const LEFT_OVER: u64 = flag::TICKING | flag::RESHAPES | flag::STARTS | flag::SKIPPED;
+
 impl Part for Tree {
     const KIND: Kind = Kind::Tree;
     type Cold = Cold;
@@ -25,8 +28,7 @@ impl Part for Tree {
 
     fn step(this: Instance<'_, Self>, _: Flicks) {
         let tasks_only = this.pool().common.tasks_only.take() == Some(this.id());
-        const UNUSUAL: u64 = flag::TICKING | flag::RESHAPES | flag::STARTS | flag::SKIPPED;
-        if this.machine(|it| it.has(UNUSUAL)) && !this.catch_up() {
+        if this.machine(|it| it.has(LEFT_OVER)) && !this.catch_up() {
             return;
         }
         this.machine(|it| match (it.is_due(), tasks_only) {
@@ -46,7 +48,7 @@ impl Part for Tree {
     fn plan(this: Instance<'_, Self>) -> Plan {
         let memory = this.memory.borrow();
         let [flags, due] = [FLAGS, DUE].map(|at| memory.words()[at as usize].get());
-        if flags & (flag::WOKEN | flag::TICKING | flag::STARTS | flag::SKIPPED) != 0 {
+        if flags & (flag::WOKEN | LEFT_OVER) != 0 {
             return Plan::NEXT_UPDATE;
         }
         Plan { every_frame: flags & flag::EVERY_FRAME != 0, due: due as Flicks }
