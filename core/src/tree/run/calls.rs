@@ -254,7 +254,7 @@ impl Instance<'_, Tree> {
         self.change(|_| Ok(self.deliver_finish(serial, success)))
     }
 
-    /// As [`Self::send`], from mail or another part. This and the next three run nothing of the host's.
+    /// As [`Self::send`], from mail or another part. This and the next four run nothing of the host's.
     pub fn deliver(self, event: Event, keep: Flicks) {
         self.machine(|it| it.send_or_warn(event, keep));
     }
@@ -270,6 +270,17 @@ impl Instance<'_, Tree> {
         self.finish_tasks(|it, task| {
             (it.run_of(task).serial() == serial).then_some(Status::of(success))
         })
+    }
+
+    /// Writes an output of the run that has this serial, if it still goes on.
+    pub fn deliver_output(self, serial: u64, index: usize, value: &Value) {
+        self.finish_tasks(|it, task| {
+            if it.run_of(task).serial() == serial {
+                it.write(&task.outputs[index], value.clone());
+                it.wake_unless_seen();
+            }
+            None
+        });
     }
 
     /// Finishes each running task for which `result` gives a status, by its type and its data.
