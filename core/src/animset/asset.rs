@@ -149,6 +149,11 @@ impl Animset {
         self.template.as_ref()
     }
 
+    /// The intents that have a clip of their own.
+    pub fn intents(&self) -> impl Iterator<Item = &str> {
+        self.intents.iter().map(|(name, _)| name.as_str())
+    }
+
     /// Falls back along the intent's own path, then to the root.
     pub fn resolve(&self, intent: &str) -> Resolution<'_> {
         let mut path = intent;

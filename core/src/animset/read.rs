@@ -21,6 +21,7 @@ impl FileKind {
     fn keys(self) -> &'static [&'static str] {
         match self {
             Self::Animset => &[
+                "$schema",
                 "format",
                 "extends",
                 "template",
@@ -32,8 +33,8 @@ impl FileKind {
                 "intents",
                 "cue",
             ],
-            Self::Template => &["format", "template"],
-            Self::CueTable => &["format", "fps", "cue"],
+            Self::Template => &["$schema", "format", "template"],
+            Self::CueTable => &["$schema", "format", "fps", "cue"],
         }
     }
 }

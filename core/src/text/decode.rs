@@ -5,14 +5,14 @@ use std::borrow::Cow;
 pub const LARGEST_FILE: usize = 16 << 20;
 
 /// Bytes that are not text.
-pub(super) struct Undecodable {
+pub struct Undecodable {
     /// What could be read, which ends where the fault is.
     pub before: String,
     pub message: &'static str,
 }
 
 /// The text has no BOM and no NUL, and its lines end in LF alone.
-pub(super) fn decode(bytes: &[u8]) -> Result<String, Undecodable> {
+pub fn decode(bytes: &[u8]) -> Result<String, Undecodable> {
     // Both formats begin with an ASCII character, so a zero byte there gives UTF-16 away.
     let (text, mut problem) = match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] | [1..=127, 0, 0, 0, 1..=127, ..] => {

@@ -29,7 +29,7 @@ mod reader;
 mod tests;
 mod toml;
 
-pub use decode::LARGEST_FILE;
+pub use decode::{LARGEST_FILE, decode};
 pub use fault::{Fault, Faults, Severity, quoted, refusal};
 pub use loader::{LoadOptions, Loader, Resolver};
 pub use place::{Place, Text};

@@ -1,0 +1,85 @@
+//! Standard output and standard error: colour only on a terminal, and no noise on a closed pipe.
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use std::fmt::{Display, from_fn};
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+
+/// Standard output. After its first failure it writes nothing, so a command still reaches its
+/// verdict when nobody reads any more.
+pub struct Out {
+    sink: BufWriter<Box<dyn Write>>,
+    has_colour: bool,
+    failure: Option<io::Error>,
+}
+
+impl Out {
+    pub fn new() -> Self {
+        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        let sink: Box<dyn Write> =
+            if has_colour { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
+        Self { sink: BufWriter::new(sink), has_colour, failure: None }
+    }
+
+    pub fn line(&mut self, text: impl Display) {
+        if self.failure.is_none() {
+            self.failure = writeln!(self.sink, "{text}").err();
+        }
+    }
+
+    /// Users' text in a style, if there is a terminal to show it.
+    pub fn paint(&self, style: Style, text: &str) -> String {
+        let style = if self.has_colour { style } else { Style::new() };
+        format!("{style}{}{style:#}", printable(text))
+    }
+
+    pub fn flush(&mut self) {
+        if self.failure.is_none() {
+            self.failure = self.sink.flush().err();
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    /// A reader that has left is no error. A full disk is one.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush();
+        self.failure.filter(|error| error.kind() != ErrorKind::BrokenPipe).map_or(Ok(()), Err)
+    }
+}
+
+/// A line on standard error, which loses its styles unless that is a terminal.
+pub fn tell(text: impl Display) {
+    _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub fn warn(text: impl Display) {
+    tell(format_args!("{DOUBTFUL}warning:{DOUBTFUL:#} {}", printable(&text.to_string())));
+}
+
+pub fn complain(error: &anyhow::Error) {
+    tell(format_args!("{BAD}error:{BAD:#} {}", printable(&format!("{error:#}"))));
+}
+
+/// Spells out control characters, so that a name can neither steer a terminal nor forge a line.
+pub fn printable(text: &str) -> impl Display {
+    from_fn(move |out| {
+        text.chars().try_for_each(|letter| match letter.is_control() {
+            true => write!(out, "{}", letter.escape_default()),
+            false => write!(out, "{letter}"),
+        })
+    })
+}
+
+/// "1 state", or "2 states".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,213 @@
+//! Files on disk: what kind each is, their loading, and the faults that were found on the way.
+
+use crate::play::{Cast, Script};
+use anyhow::{Context, Result, bail, ensure};
+use karakuri_core::animset::Animset;
+use karakuri_core::text::{Fault, Faults, LARGEST_FILE, LoadOptions, Loader, Severity, decode};
+use karakuri_core::tree::file::keys;
+use karakuri_core::tree::{Schema, TreeAsset};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashSet};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Tree,
+    Animset,
+    /// Rows for an animset, which alone can tell whether their clips exist.
+    CueTable,
+    Schema,
+    Scenario,
+}
+
+impl Kind {
+    /// From a name such as `guard.tree.toml`.
+    fn by_name(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?.to_lowercase();
+        let stem = name.strip_suffix(".toml").or(name.strip_suffix(".json"))?;
+        Some(match stem.rsplit_once('.')?.1 {
+            "tree" => Self::Tree,
+            "animset" | "template" => Self::Animset,
+            "cues" => Self::CueTable,
+            "schema" => Self::Schema,
+            "scenario" => Self::Scenario,
+            _ => return None,
+        })
+    }
+
+    /// From the first key that only one kind has.
+    fn by_key(key: &str) -> Option<Self> {
+        Some(match &*key.to_lowercase() {
+            "$schema" | "format" | "enums" => return None,
+            "node" | "context" | "forbid" => Self::Schema,
+            "tree" | "scenario" => Self::Scenario,
+            "clips" | "blends" | "intents" | "default_clip" | "cue" | "cue_table" | "extends"
+            | "template" => Self::Animset,
+            key => keys::names(keys::FILE).any(|known| known == key).then_some(Self::Tree)?,
+        })
+    }
+}
+
+/// A game's schema, with stand-ins for the code of its nodes.
+#[derive(Clone)]
+pub struct Game {
+    pub schema: Arc<Schema>,
+    pub script: Arc<Script>,
+}
+
+/// Reads each file once. A loader gives `None` for a file whose errors it has noted.
+#[derive(Default)]
+pub struct Files {
+    /// By name. Also those that could not be read, since they may yet appear.
+    read: RefCell<BTreeMap<String, Option<Rc<[u8]>>>>,
+    faults: RefCell<Vec<Fault>>,
+}
+
+impl Files {
+    fn bytes(&self, name: &str) -> std::io::Result<Rc<[u8]>> {
+        if let Some(bytes) = self.read.borrow_mut().entry(name.into()).or_default() {
+            return Ok(bytes.clone());
+        }
+        let bytes = read_bounded(name)?;
+        self.read.borrow_mut().insert(name.into(), Some(bytes.clone()));
+        Ok(bytes)
+    }
+
+    /// Of a file that was read.
+    pub fn text(&self, name: &str) -> Option<String> {
+        let bytes = self.read.borrow().get(name)?.clone()?;
+        Some(decode(&bytes).unwrap_or_else(|bad| bad.before))
+    }
+
+    /// Every file that was asked for.
+    pub fn names(&self) -> Vec<PathBuf> {
+        self.read.borrow().keys().map(PathBuf::from).collect()
+    }
+
+    /// Whether any of them would now read otherwise.
+    pub fn have_changed(&self) -> bool {
+        self.read.borrow().iter().any(|(name, bytes)| read_bounded(name).ok() != *bytes)
+    }
+
+    pub fn load<T>(
+        &self,
+        path: &Path,
+        load: impl FnOnce(&[u8], LoadOptions) -> (Option<T>, Vec<Fault>),
+    ) -> Result<Option<T>> {
+        let cannot = || format!("cannot read {}", path.display());
+        let file_name = path.to_str().context("its name is not UTF-8").with_context(cannot)?;
+        let bytes = self.bytes(file_name).with_context(cannot)?;
+        let resolver =
+            |name: &str| self.bytes(name).map(|it| it.to_vec()).map_err(|why| why.to_string());
+        let (loaded, faults) = load(&bytes, LoadOptions { file_name, resolver: Some(&resolver) });
+        self.faults.borrow_mut().extend(faults);
+        Ok(loaded)
+    }
+
+    /// By its name, or else by its keys. What gives no hint is a tree.
+    pub fn kind(&self, path: &Path) -> Result<Kind> {
+        if let Some(kind) = Kind::by_name(path) {
+            return Ok(kind);
+        }
+        let by_keys = self.load(path, |bytes, options| {
+            let find = |top: karakuri_core::text::Table| {
+                top.entries().find_map(|entry| Kind::by_key(entry.key))
+            };
+            (Loader::new(options).read(bytes, find), Vec::new())
+        })?;
+        Ok(by_keys.unwrap_or(Kind::Tree))
+    }
+
+    /// With no file, a game that has only the built-in nodes.
+    pub fn game(&self, schema: Option<&Path>) -> Result<Option<Game>> {
+        let (plain, script) = (karakuri_core::kit::schema(), Arc::new(Script::default()));
+        let schema = match schema {
+            None => Some(plain),
+            Some(path) => {
+                self.load(path, |bytes, options| plain.load(bytes, options, &|_| script.clone()))?
+            }
+        };
+        Ok(schema.map(|mut schema| {
+            schema.host = Some(script.clone());
+            Game { schema: Arc::new(schema), script }
+        }))
+    }
+
+    pub fn tree(&self, path: &Path, game: &Game) -> Result<Option<Arc<TreeAsset>>> {
+        self.load(path, |bytes, options| TreeAsset::load(bytes, options, &game.schema))
+    }
+
+    pub fn animset(&self, path: &Path) -> Result<Option<Arc<Animset>>> {
+        self.load(path, Animset::load)
+    }
+
+    pub fn cast(
+        &self,
+        tree: &Path,
+        schema: Option<&Path>,
+        animset: Option<&Path>,
+    ) -> Result<Option<Cast>> {
+        let Some(game) = self.game(schema)? else { return Ok(None) };
+        let tree = self.tree(tree, &game)?;
+        let animset = animset.map(|path| self.animset(path)).transpose()?;
+        Ok(match (tree, animset) {
+            (None, _) | (_, Some(None)) => None,
+            (Some(tree), animset) => Some(Cast { game, tree, animset: animset.flatten() }),
+        })
+    }
+
+    pub fn note(&self, faults: Faults) {
+        self.faults.borrow_mut().extend(faults.into_sorted());
+    }
+
+    /// Those noted since the last call. A file that two others name has its faults once.
+    pub fn take_faults(&self) -> Vec<Fault> {
+        let (mut faults, mut seen) = (self.faults.take(), HashSet::new());
+        faults.retain(|fault| {
+            let file = std::path::absolute(&*fault.place.file).ok();
+            seen.insert((file, fault.place.line, fault.place.column, fault.message.clone()))
+        });
+        faults
+    }
+}
+
+/// One byte more than a file may have is enough for the loader to refuse it.
+fn read_bounded(name: &str) -> std::io::Result<Rc<[u8]>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(name)?.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes.into())
+}
+
+pub fn count(faults: &[Fault], severity: Severity) -> usize {
+    faults.iter().filter(|fault| fault.severity == severity).count()
+}
+
+/// Puts in place of each folder its files whose names give one of these kinds.
+pub fn expand(paths: &[PathBuf], is_wanted: impl Fn(Kind) -> bool) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            found.push(path.clone());
+            continue;
+        }
+        let before = found.len();
+        let walk = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
+        let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
+        {
+            match entry {
+                Ok(entry) if Kind::by_name(entry.path()).is_some_and(&is_wanted) => {
+                    found.push(entry.into_path());
+                }
+                Ok(_) => {}
+                Err(why) => bail!("cannot read {}: {why}", path.display()),
+            }
+        }
+        let advice = "names end like .tree.toml, .animset.toml or .scenario.toml";
+        ensure!(found.len() > before, "{} has no file for this command; {advice}", path.display());
+    }
+    Ok(found)
+}

@@ -1,0 +1,109 @@
+//! Writes a drawing as Mermaid or Graphviz text. Ids are numbers, and names stand only in labels.
+
+use super::{Drawing, Edge, Shape};
+use crate::console::{Out, printable};
+
+/// A label is cut here. Graphviz refuses very long strings, and nobody reads them in a box.
+const LONGEST_LINE: usize = 100;
+const MOST_LINES: usize = 24;
+
+fn label(lines: &[String], line_end: &str, escape: fn(char) -> Option<String>) -> String {
+    let spell = |line: &String| {
+        let line = printable(line).to_string();
+        let shown =
+            line.chars().take(LONGEST_LINE).chain(line.chars().nth(LONGEST_LINE).map(|_| '…'));
+        shown.map(|letter| escape(letter).unwrap_or(letter.into())).collect::<String>()
+    };
+    let more = lines.get(MOST_LINES).map(|_| "…".into());
+    lines.iter().take(MOST_LINES).map(spell).chain(more).collect::<Vec<_>>().join(line_end)
+}
+
+/// Labels are HTML and Markdown there, so all but the plainest signs are written by number.
+fn for_mermaid(lines: &[String]) -> String {
+    label(lines, "<br>", |letter| {
+        let is_sign = letter.is_ascii_punctuation() && !",./=()'?".contains(letter);
+        is_sign.then(|| format!("#{};", letter as u32))
+    })
+}
+
+fn for_dot(lines: &[String]) -> String {
+    label(lines, "\\n", |letter| match letter {
+        '"' | '\\' => Some(format!("\\{letter}")),
+        '&' => Some("&amp;".into()),
+        _ => None,
+    })
+}
+
+/// Visits each node with its depth, and after those within a node, `None` at that node's depth.
+fn walk(
+    drawing: &Drawing,
+    ids: &[usize],
+    depth: usize,
+    visit: &mut dyn FnMut(Option<usize>, &str),
+) {
+    let indent = "  ".repeat(depth);
+    for &id in ids {
+        visit(Some(id), &indent);
+        if !drawing.nodes[id].inner.is_empty() {
+            walk(drawing, &drawing.nodes[id].inner, depth + 1, visit);
+            visit(None, &indent);
+        }
+    }
+}
+
+pub fn mermaid(drawing: &Drawing, out: &mut Out) {
+    out.line(if drawing.runs_across { "flowchart LR" } else { "flowchart TB" });
+    walk(drawing, &drawing.outermost, 1, &mut |id, indent| {
+        let Some(id) = id else { return out.line(format_args!("{indent}end")) };
+        let (node, text) = (&drawing.nodes[id], for_mermaid(&drawing.nodes[id].lines));
+        let indent = if node.inner.is_empty() {
+            indent.into()
+        } else {
+            out.line(format_args!("{indent}subgraph f{id} [\" \"]"));
+            format!("{indent}  ")
+        };
+        out.line(match node.shape {
+            Shape::Plain => format!("{indent}n{id}[\"{text}\"]"),
+            Shape::Dashed => format!("{indent}n{id}[\"{text}\"]:::dashed"),
+            Shape::Round => format!("{indent}n{id}([\"{text}\"])"),
+        });
+    });
+    for Edge { from, to, lines, is_dashed } in &drawing.edges {
+        let arrow = if *is_dashed { "-.->" } else { "-->" };
+        let text =
+            if lines.is_empty() { String::new() } else { format!("|\"{}\"|", for_mermaid(lines)) };
+        out.line(format_args!("  n{from} {arrow}{text} n{to}"));
+    }
+    out.line("  classDef dashed stroke-dasharray: 4 3");
+}
+
+pub fn dot(drawing: &Drawing, out: &mut Out) {
+    out.line("digraph {");
+    let direction = if drawing.runs_across { "LR" } else { "TB" };
+    out.line(format_args!(
+        "  graph [rankdir={direction}, newrank=true, style=rounded, color=gray60]"
+    ));
+    out.line("  node [shape=box, fontname=Helvetica, fontsize=11]");
+    out.line("  edge [fontname=Helvetica, fontsize=10]");
+    walk(drawing, &drawing.outermost, 1, &mut |id, indent| {
+        let Some(id) = id else { return out.line(format_args!("{indent}}}")) };
+        let (node, text) = (&drawing.nodes[id], for_dot(&drawing.nodes[id].lines));
+        let indent = if node.inner.is_empty() {
+            indent.into()
+        } else {
+            out.line(format_args!("{indent}subgraph cluster_{id} {{"));
+            format!("{indent}  ")
+        };
+        let style = match node.shape {
+            Shape::Plain => "solid",
+            Shape::Dashed => "dashed",
+            Shape::Round => "rounded",
+        };
+        out.line(format_args!("{indent}n{id} [label=\"{text}\", style={style}]"));
+    });
+    for Edge { from, to, lines, is_dashed } in &drawing.edges {
+        let style = if *is_dashed { "dashed" } else { "solid" };
+        out.line(format_args!("  n{from} -> n{to} [label=\"{}\", style={style}]", for_dot(lines)));
+    }
+    out.line("}");
+}

@@ -1,0 +1,274 @@
+//! `karakuri schema`: JSON Schema, draft 7, which the most editors know.
+//!
+//! It describes files as the manual spells them. The loader also takes other letter cases.
+
+use crate::console::Out;
+use crate::faults::show_noted;
+use crate::files::Files;
+use crate::{Exit, scenario};
+use anyhow::Result;
+use karakuri_core::task::{NodeKind, NodeType, Port, PortMode};
+use karakuri_core::tree::Schema;
+use karakuri_core::tree::asset::TARGET_WORDS;
+use karakuri_core::tree::file::keys::{self, Key, Takes};
+use karakuri_core::value::Type;
+use serde_json::{Map, Value as Json, json};
+use std::path::PathBuf;
+
+/// Print a JSON Schema, with which editors complete and check files
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  karakuri schema tree --schema game.schema.toml > tree.json
+  karakuri schema animset > animset.json")]
+pub struct JsonSchema {
+    /// The kind of file [default: a tree or an animset]
+    #[arg(value_enum)]
+    kind: Option<Kind>,
+    /// The game's own node types
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Tree,
+    Animset,
+    Scenario,
+}
+
+impl JsonSchema {
+    pub fn execute(&self, out: &mut Out) -> Result<Exit> {
+        let files = Files::default();
+        let game = show_noted(&files, files.game(self.schema.as_deref()))?;
+        let Some(game) = game else { return Ok(Exit::Faults) };
+        let (title, body) = match self.kind {
+            Some(Kind::Tree) => ("tree", table(keys::FILE)),
+            Some(Kind::Animset) => ("animset", animset()),
+            Some(Kind::Scenario) => ("scenario", table(scenario::keys::FILE)),
+            None => ("tree or animset", json!({ "anyOf": [table(keys::FILE), animset()] })),
+        };
+        let draft = "http://json-schema.org/draft-07/schema#";
+        let mut whole =
+            merged(json!({ "$schema": draft, "title": format!("karakuri {title}") }), body);
+        if matches!(self.kind, Some(Kind::Tree) | None) {
+            let kinds = [NodeKind::Task, NodeKind::Evaluator];
+            let nodes = kinds.map(|kind| (kind.as_str().into(), nodes(&game.schema, kind)));
+            whole["definitions"] = Map::from_iter(nodes).into();
+            whole["definitions"]["expression"] = expression(&game.schema);
+        }
+        out.line(format_args!("{whole:#}"));
+        Ok(Exit::Well)
+    }
+}
+
+/// The keys that every table which has them needs.
+const REQUIRED: [&str; 9] =
+    ["path", "on", "to", "tree", "scenario", "name", "steps", "frame", "task"];
+
+fn merged(mut first: Json, second: Json) -> Json {
+    if let (Some(first), Json::Object(second)) = (first.as_object_mut(), second) {
+        first.extend(second);
+    }
+    first
+}
+
+fn about(text: &str, schema: Json) -> Json {
+    // Draft 7 ignores whatever stands beside a reference.
+    let schema = if schema.get("$ref").is_some() { json!({ "allOf": [schema] }) } else { schema };
+    merged(json!({ "description": text }), schema)
+}
+
+fn closed(properties: Json, required: &[&str]) -> Json {
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+fn list(items: Json) -> Json {
+    json!({ "type": "array", "items": items })
+}
+
+fn map(values: Json) -> Json {
+    json!({ "type": "object", "additionalProperties": values })
+}
+
+fn of_type(name: &str) -> Json {
+    json!({ "type": name })
+}
+
+fn defined(name: &str) -> Json {
+    json!({ "$ref": format!("#/definitions/{name}") })
+}
+
+fn seconds() -> Json {
+    json!({ "type": "number", "minimum": 0 })
+}
+
+fn binding() -> Json {
+    closed(json!({ "bind": defined("expression") }), &["bind"])
+}
+
+fn literal() -> Json {
+    json!({ "type": ["boolean", "number", "string", "array"] })
+}
+
+fn properties<'k>(keys: impl IntoIterator<Item = &'k Key>) -> Json {
+    keys.into_iter().map(|key| (key.name, about(key.about, value(&key.takes)))).collect()
+}
+
+fn table(keys: &[Key]) -> Json {
+    let required: Vec<_> = keys::names(keys).filter(|name| REQUIRED.contains(name)).collect();
+    closed(properties(keys), &required)
+}
+
+fn value(takes: &Takes) -> Json {
+    match takes {
+        Takes::Bool => of_type("boolean"),
+        Takes::Int => of_type("integer"),
+        Takes::Number => of_type("number"),
+        Takes::Seconds => seconds(),
+        Takes::Text => of_type("string"),
+        Takes::Expression => defined("expression"),
+        Takes::Word(words) => json!({ "enum": words() }),
+        Takes::Target => {
+            json!({ "anyOf": [{ "enum": TARGET_WORDS }, { "type": "string", "pattern": "^[^@]" }] })
+        }
+        Takes::Table(keys) => table(keys),
+        Takes::Tables(keys) => list(table(keys)),
+        Takes::Nodes(kind) => list(defined(kind.as_str())),
+        Takes::Declarations => map(json!({ "anyOf": [literal(), table(keys::DECLARATION)] })),
+        Takes::Arguments => map(json!({ "anyOf": [literal(), binding()] })),
+        Takes::Enums => map(list(of_type("string"))),
+        Takes::Copies => map(of_type("string")),
+        Takes::Literal => json!({}),
+    }
+}
+
+/// An editor cannot check one, but shows what it may call.
+fn expression(schema: &Schema) -> Json {
+    let called = allowed(schema).filter(|node| node.kind.is_called()).map(|node| {
+        let inputs: Vec<_> = node.inputs.iter().map(|port| port.name.as_str()).collect();
+        format!("{}({})", node.name, inputs.join(", "))
+    });
+    let built_in = karakuri_core::tree::expression::FUNCTIONS.iter().map(|it| it.1.to_owned());
+    let calls = called.chain(built_in).collect::<Vec<_>>().join("; ");
+    about(
+        &format!("An expression. It can call {calls}."),
+        json!({ "type": ["string", "boolean", "number"] }),
+    )
+}
+
+fn allowed(schema: &Schema) -> impl Iterator<Item = &NodeType> {
+    schema
+        .nodes()
+        .map(|node| &**node)
+        .filter(|node| !schema.forbids(&format!("node:{}", node.name)))
+}
+
+/// The name picks the node's own keys, so an editor reports the faults of that node alone.
+fn nodes(schema: &Schema, kind: NodeKind) -> Json {
+    let (key, all) = (kind.as_str(), || allowed(schema).filter(|node| node.kind == kind));
+    let names: Vec<_> =
+        all().map(|node| about(&node.about, json!({ "const": node.name.as_str() }))).collect();
+    if names.is_empty() {
+        return false.into();
+    }
+    let cases = all().map(|node| {
+        let is_it =
+            json!({ "properties": { key: { "const": node.name.as_str() } }, "required": [key] });
+        json!({ "if": is_it, "then": node_table(schema, node) })
+    });
+    json!({
+        "type": "object", "required": [key], "properties": { key: { "anyOf": names } },
+        "allOf": cases.collect::<Json>(),
+    })
+}
+
+fn node_table(schema: &Schema, node: &NodeType) -> Json {
+    let common = if node.kind == NodeKind::Task { keys::TASK } else { keys::EVALUATOR };
+    let own = match schema.builtin_task(node.name.as_str()) {
+        Some("parallel") => keys::LINK,
+        Some("send") => &[keys::PAYLOAD],
+        _ => &[],
+    };
+    let inputs = node.inputs.iter().map(|port| (port.name.as_str(), input(port)));
+    let mut all = merged(properties(common.iter().chain(own)), inputs.collect());
+    if node.kind == NodeKind::Task {
+        let outputs = node
+            .outputs
+            .iter()
+            .map(|port| (port.name.as_str(), about(&port.ty.to_string(), of_type("string"))));
+        all["outputs"] = merged(all["outputs"].take(), closed(outputs.collect(), &[]));
+    }
+    let needed = node.inputs.iter().filter(|port| port.default.is_none());
+    closed(all, &needed.map(|port| port.name.as_str()).collect::<Vec<_>>())
+}
+
+fn input(port: &Port) -> Json {
+    let reference = closed(json!({ "ref": of_type("string") }), &["ref"]);
+    let (what, forms) = match port.mode {
+        PortMode::Value => (port.ty.to_string(), json!([typed(&port.ty), binding()])),
+        PortMode::Reference => {
+            (format!("A variable of the type {}.", port.ty), json!([of_type("string"), reference]))
+        }
+        PortMode::Delegate => ("A delegate, as node.delegate.".into(), json!([of_type("string")])),
+    };
+    about(&what, json!({ "anyOf": forms }))
+}
+
+fn typed(ty: &Type) -> Json {
+    let vector =
+        |length| merged(list(of_type("number")), json!({ "minItems": length, "maxItems": length }));
+    match ty {
+        Type::Any => literal(),
+        Type::Bool => of_type("boolean"),
+        Type::Int => of_type("integer"),
+        Type::Float => of_type("number"),
+        Type::Vec2 => vector(2),
+        Type::Vec3 => vector(3),
+        Type::Name => of_type("string"),
+        Type::Enum(of) => {
+            json!({ "enum": of.choices.iter().map(|it| it.as_str()).collect::<Json>() })
+        }
+        Type::Object => json!({ "type": "integer", "minimum": 0 }),
+        Type::Tags => json!({ "type": ["string", "array"], "items": of_type("string") }),
+        Type::Targets => json!({ "type": "array", "maxItems": 0 }),
+        Type::List(of) => list(typed(of)),
+    }
+}
+
+fn animset() -> Json {
+    let text = |what: &str| about(what, of_type("string"));
+    let texts = |what: &str| {
+        about(what, json!({ "type": ["string", "array"], "items": of_type("string") }))
+    };
+    let fps = about(
+        "The frames in a second, for cues that are placed by frame.",
+        json!({ "type": "number", "exclusiveMinimum": 0 }),
+    );
+    let point =
+        json!({ "clip": text("A clip."), "at": about("Where it alone plays.", of_type("number")) });
+    let cue = json!({
+        "clip": text("The clip that raises it."),
+        "time": about("When it is raised, in seconds.", seconds()),
+        "frame": about("When it is raised, as a frame.", seconds()),
+        "end": about("Makes it a window that closes then, in seconds.", seconds()),
+        "end_frame": about("Makes it a window that closes at this frame.", seconds()),
+        "fps": fps,
+        "flag": about("The number by which the game knows it.", of_type("integer")),
+        "name": text("The name by which trees and abilities know it."),
+    });
+    let placed_once = json!({ "oneOf": [{ "required": ["time"] }, { "required": ["frame"] }] });
+    let file = json!({
+        "$schema": text("The JSON Schema that an editor should use."),
+        "format": about("The version of the format. 1 by default.", of_type("integer")),
+        "extends": texts("The animset files that this one adds to and overrides."),
+        "template": texts("The intents that trees may use, or the file that lists them."),
+        "cue_table": text("A file with more cues."),
+        "default_clip": text("The root of the anim map: what an intent falls back to last."),
+        "fps": fps,
+        "clips": about("The length of each clip, in seconds.", map(seconds())),
+        "blends": about("Clips that mix by one value.", map(list(closed(point, &["clip", "at"])))),
+        "intents": about("The clip or blend of each intent. An empty one falls back.", map(json!({ "type": ["string", "null"] }))),
+        "cue": about("The cue table.", list(merged(closed(cue, &["clip", "flag"]), placed_once))),
+    });
+    closed(file, &[])
+}

@@ -1,0 +1,146 @@
+//! One tree in a world of its own, frame by frame, with a script in place of the game.
+
+mod input;
+mod script;
+pub mod values;
+
+pub use input::{Input, variable, with_hint};
+pub use script::Script;
+
+use crate::files::Game;
+use anyhow::{Context, Result, ensure};
+use input::{Deed, context_object};
+use karakuri_core::animset::Animset;
+use karakuri_core::kit;
+use karakuri_core::stage::{Instance, Key, LogLevel, TraceScope, TraceSink, User};
+use karakuri_core::task::Request;
+use karakuri_core::tree::{Reference, Tree, TreeAsset};
+use karakuri_core::world::{World, WorldOptions};
+use script::Line;
+use std::cell::RefCell;
+use std::ffi::CStr;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// What a run is made of.
+#[derive(Clone)]
+pub struct Cast {
+    pub game: Game,
+    pub tree: Arc<TreeAsset>,
+    /// For a puppet that the tree drives.
+    pub animset: Option<Arc<Animset>>,
+}
+
+/// What one frame has brought.
+#[derive(Default)]
+pub struct Frame {
+    /// Of the trace.
+    pub lines: Vec<String>,
+    /// Which of the lines the inputs have written.
+    pub echoes: Vec<usize>,
+    pub warnings: Vec<String>,
+}
+
+pub struct Play {
+    world: Rc<World>,
+    tree: Key,
+    script: Arc<Script>,
+    heard: Rc<RefCell<Frame>>,
+    dt: f64,
+    seed: u64,
+    /// The next one.
+    frame: u64,
+}
+
+pub fn check_rate(hz: f64) -> Result<f64> {
+    ensure!((0.001..=1e6).contains(&hz), "a frame rate must be from 0.001 to 1000000");
+    Ok(hz)
+}
+
+impl Play {
+    pub fn new(cast: &Cast, hz: f64, seed: u64) -> Result<Self> {
+        let heard = Rc::new(RefCell::new(Frame::default()));
+        let (for_log, for_trace) = (heard.clone(), heard.clone());
+        let log = move |level, text: &CStr| {
+            if level == LogLevel::Warning {
+                for_log.borrow_mut().warnings.push(text.to_string_lossy().into());
+            }
+        };
+        let trace =
+            move |line: &CStr| for_trace.borrow_mut().lines.push(line.to_string_lossy().into());
+        let world = World::new(WorldOptions { seed, log: Some(Box::new(log)), ..<_>::default() })?;
+        world.start_trace(TraceScope::All, TraceSink::Callback(Rc::new(trace)))?;
+
+        let tree = world.trees.create_tree(&Reference::to(cast.tree.clone()), None, User::NULL)?;
+        let tree = tree.context("the world is closed")?;
+        let script = cast.game.script.clone();
+        script.clear();
+        for (at, context) in cast.game.schema.contexts().iter().enumerate() {
+            tree.set_context(context.name.as_str(), context_object(at))?;
+            for port in &context.properties {
+                script.follow(Line::Property(at, port.name.id(), port.initial()));
+            }
+        }
+        // No stand-in looks at its external data, but a start needs it to be there.
+        for supply in cast.tree.supplies.iter().filter(|supply| !supply.is_context) {
+            tree.set_external(supply.name.as_str(), 1)?;
+        }
+        if let Some(animset) = &cast.animset {
+            kit::set_puppet(tree, "", world.puppets.create_puppet(animset, User::NULL)?);
+        }
+        let tree = tree.key();
+        Ok(Self { world, tree, script, heard, dt: 1.0 / hz, seed, frame: 0 })
+    }
+
+    pub fn tree(&self) -> Instance<'_, Tree> {
+        self.world.trees.get(self.tree).expect("nothing destroys the tree of a run")
+    }
+
+    /// Makes the inputs, and then the start or the next tick.
+    pub fn step<'i>(&mut self, inputs: impl Iterator<Item = &'i Input> + Clone) -> Result<Frame> {
+        if self.frame == 0 {
+            // A tree that has not started would ignore all but writes.
+            let is_write = |it: &&Input| matches!(it.deed, Deed::Write { .. } | Deed::Script(_));
+            inputs.clone().filter(is_write).for_each(|input| self.make(input));
+            self.tree().start(self.seed)?;
+            inputs.filter(|it| !is_write(it)).for_each(|input| self.make(input));
+        } else {
+            inputs.for_each(|input| self.make(input));
+            self.world.update(self.dt)?;
+        }
+        self.script.end_frame();
+        let mut frame = self.heard.take();
+        frame.lines.iter_mut().for_each(|line| stamp(line, self.frame));
+        self.frame += 1;
+        Ok(frame)
+    }
+
+    fn make(&self, input: &Input) {
+        input.texts.iter().for_each(|text| self.world.trees.learn_text(text));
+        let (tree, before) = (self.tree(), self.heard.borrow().lines.len());
+        let made = match &input.deed {
+            Deed::Send(event, keep) => tree.send(event.clone(), *keep),
+            Deed::Write { is_parameter, name, value } => {
+                tree.set_variable(*is_parameter, name, value.clone())
+            }
+            Deed::Request(target) => {
+                tree.request(Request { target, priority: <_>::default(), fallback: <_>::default() })
+            }
+            Deed::Broadcast(delegate) => tree.broadcast(delegate),
+            Deed::Script(lines) => {
+                return lines.iter().for_each(|it| self.script.follow(it.clone()));
+            }
+        };
+        let mut heard = self.heard.borrow_mut();
+        let after = heard.lines.len();
+        heard.echoes.extend(before..after);
+        heard.warnings.extend(made.err().map(|why| format!("an input was refused: {why}")));
+    }
+}
+
+/// A world counts what is done between two updates to the first. A run counts it to the frame that
+/// it is meant for, and gives the trace's first line a frame too.
+fn stamp(line: &mut String, frame: u64) {
+    let old = line.strip_prefix(r#"{"frame":"#).and(line.find(',')).unwrap_or(0);
+    line.replace_range(..=old, &format!(r#"{{"frame":{frame},"#));
+}

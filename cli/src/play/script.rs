@@ -1,0 +1,117 @@
+//! Stands in for a game: its nodes and its objects answer what they were last told to.
+
+use karakuri_core::base::name::NameId;
+use karakuri_core::base::time::Flicks;
+use karakuri_core::task::{Context, Node, Status};
+use karakuri_core::tree::schema::{Host, Property};
+use karakuri_core::value::{Object, Value, Vec3};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// One instruction to the stand-ins. A node is given by the name of its type.
+#[derive(Clone)]
+pub enum Line {
+    /// What a condition, consideration or function gives.
+    Result(NameId, Value),
+    Output(NameId, usize, Value),
+    /// Finishes the runs of a task that are in progress, or else the next.
+    Finish(NameId, Status),
+    /// Has every run of a task finish this long after its enter, or with `None` run on.
+    FinishAfter(NameId, Option<(Status, Flicks)>),
+    /// Of the context with this index.
+    Property(usize, NameId, Value),
+    Position(Object, Vec3),
+}
+
+#[derive(Default)]
+pub struct Script(Mutex<Answers>);
+
+#[derive(Default)]
+struct Answers {
+    results: BTreeMap<NameId, Value>,
+    outputs: BTreeMap<(NameId, usize), Value>,
+    /// With whether a run has used it in this frame.
+    finishes: BTreeMap<NameId, (Status, bool)>,
+    durations: BTreeMap<NameId, (Status, Flicks)>,
+    /// When each run in progress began, by its serial.
+    entered: BTreeMap<u64, Flicks>,
+    properties: BTreeMap<(usize, NameId), Value>,
+    positions: BTreeMap<Object, Vec3>,
+}
+
+impl Script {
+    fn answers(&self) -> MutexGuard<'_, Answers> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn clear(&self) {
+        *self.answers() = Answers::default();
+    }
+
+    pub(super) fn follow(&self, line: Line) {
+        let mut answers = self.answers();
+        match line {
+            Line::Result(node, value) => _ = answers.results.insert(node, value),
+            Line::Output(node, at, value) => _ = answers.outputs.insert((node, at), value),
+            Line::Finish(node, status) => _ = answers.finishes.insert(node, (status, false)),
+            Line::FinishAfter(node, Some(end)) => _ = answers.durations.insert(node, end),
+            Line::FinishAfter(node, None) => {
+                answers.durations.remove(&node);
+                answers.finishes.remove(&node);
+            }
+            Line::Property(of, name, value) => _ = answers.properties.insert((of, name), value),
+            Line::Position(object, point) => _ = answers.positions.insert(object, point),
+        }
+    }
+
+    pub(super) fn end_frame(&self) {
+        self.answers().finishes.retain(|_, (_, is_used)| !*is_used);
+    }
+
+    /// Also asks for the next frame, since a line may come for a node whose flags never tick it.
+    fn publish(&self, context: &Context<'_>) {
+        for at in 0..context.node.outputs.len() {
+            let value = self.answers().outputs.get(&(context.node.name.id(), at)).cloned();
+            _ = value.map(|value| context.set_output(at, value));
+        }
+        context.owner.schedule_tick(Some(1));
+    }
+}
+
+impl Node for Script {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        self.answers().entered.insert(context.owner.serial(), context.owner.now());
+        self.publish(context);
+        Status::Running
+    }
+
+    fn tick(&self, context: &Context<'_>, _: Flicks) -> Status {
+        self.publish(context);
+        let (mut answers, node) = (self.answers(), context.node.name.id());
+        if let Some((status, is_used)) = answers.finishes.get_mut(&node) {
+            *is_used = true;
+            return *status;
+        }
+        let age = answers.entered.get(&context.owner.serial()).map(|it| context.owner.now() - it);
+        let end = answers.durations.get(&node).filter(|(_, after)| age >= Some(*after));
+        end.map_or(Status::Running, |&(status, _)| status)
+    }
+
+    fn exit(&self, context: &Context<'_>) {
+        self.answers().entered.remove(&context.owner.serial());
+    }
+
+    fn evaluate(&self, context: &Context<'_>) -> Option<Value> {
+        self.answers().results.get(&context.node.name.id()).cloned()
+    }
+}
+
+impl Host for Script {
+    fn property(&self, _: usize, _: Object, property: Property<'_>) -> Option<Value> {
+        self.answers().properties.get(&(property.context, property.name.id())).cloned()
+    }
+
+    fn position(&self, _: usize, object: Object) -> Option<Vec3> {
+        Some(self.answers().positions.get(&object).copied().unwrap_or_default())
+    }
+}

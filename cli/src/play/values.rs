@@ -1,0 +1,101 @@
+//! Values as a command line or a scenario gives them, and their meaning as a type.
+
+use anyhow::{Context, Result};
+use karakuri_core::base::name::NameId;
+use karakuri_core::value::{Object, Tag, Target, TargetKind, Type, Value};
+use serde_json::Value as Json;
+
+/// JSON, or else the bare word that it is.
+pub fn from_argument(text: &str) -> Json {
+    let as_json = |text: &str| serde_json::from_str::<Json>(text).ok();
+    let as_bool = || as_json(&text.to_lowercase()).filter(Json::is_boolean);
+    let as_number = || text.parse().ok().and_then(serde_json::Number::from_f64).map(Json::Number);
+    as_json(text).or_else(as_bool).or_else(as_number).unwrap_or_else(|| text.into())
+}
+
+pub fn typed(name: &str, given: &Json, ty: &Type) -> Result<Value> {
+    convert(given, ty).with_context(|| {
+        let wanted = match ty {
+            Type::Enum(of) => {
+                let choices: Vec<_> = of.choices.iter().map(|choice| choice.as_str()).collect();
+                format!("one of {}", choices.join(", "))
+            }
+            Type::Any => "a bool, a number, a text or a list".into(),
+            Type::Targets => "targets, each a point or an object's number".into(),
+            _ => ty.to_string(),
+        };
+        format!("{name:?} takes {wanted}, not {given}")
+    })
+}
+
+fn convert(given: &Json, ty: &Type) -> Option<Value> {
+    Some(match (ty, given) {
+        (Type::Any, _) => return convert(given, &own_type(given)?),
+        (Type::Bool, _) => Value::Bool(given.as_bool()?),
+        (Type::Int, _) => {
+            let whole = given.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 9e15);
+            Value::Int(given.as_i64().or(whole.map(|it| it as i64))?)
+        }
+        (Type::Float, _) => Value::Float(given.as_f64()?),
+        (Type::Vec2, _) => Value::Vec2(numbers(given)?),
+        (Type::Vec3, _) => Value::Vec3(numbers(given)?),
+        (Type::Object, _) => Value::Object(Object(given.as_u64()?)),
+        (Type::Name, _) => Value::Name(NameId::of(given.as_str()?)),
+        (Type::Enum(of), Json::String(text)) => {
+            let exact = of.choices.iter().find(|choice| choice.as_str() == text);
+            let similar = || of.choices.iter().find(|it| it.as_str().eq_ignore_ascii_case(text));
+            Value::Enum(exact.or_else(similar)?.id())
+        }
+        (Type::Tags, Json::String(tag)) => {
+            Value::Tags([Tag::parse(tag).ok()?].into_iter().collect())
+        }
+        (Type::Tags, Json::Array(all)) => {
+            Value::Tags(all.iter().map(|it| Tag::parse(it.as_str()?).ok()).collect::<Option<_>>()?)
+        }
+        (Type::Targets, Json::Array(all)) => {
+            Value::Targets(all.iter().map(target).collect::<Option<_>>()?)
+        }
+        (Type::List(of), Json::Array(all)) => {
+            Value::List(all.iter().map(|item| convert(item, of)).collect::<Option<_>>()?)
+        }
+        _ => return None,
+    })
+}
+
+/// As in a tree file, and any other list is a list.
+fn own_type(given: &Json) -> Option<Type> {
+    Some(match given {
+        Json::Bool(_) => Type::Bool,
+        Json::Number(number) if number.is_i64() => Type::Int,
+        Json::Number(_) => Type::Float,
+        Json::String(_) => Type::Name,
+        Json::Array(_) => {
+            let fits = |ty: &Type| convert(given, ty).is_some();
+            let plain = [Type::Vec2, Type::Vec3, Type::Tags].into_iter().find(fits);
+            plain.unwrap_or(Type::List(Type::Any.into()))
+        }
+        Json::Null | Json::Object(_) => return None,
+    })
+}
+
+fn numbers<const N: usize>(given: &Json) -> Option<[f64; N]> {
+    given.as_array()?.iter().map(Json::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+fn target(given: &Json) -> Option<Target> {
+    let kind = match given.as_u64() {
+        Some(id) => TargetKind::Objects([Object(id)].into_iter().collect()),
+        None => TargetKind::Location { point: numbers(given)?, direction: [0.0; 3] },
+    };
+    Some(Target { origin: [0.0; 3], kind })
+}
+
+/// Every text and key within a value, so that a trace can spell the names that they become.
+pub fn texts(given: &Json) -> Vec<String> {
+    match given {
+        Json::String(text) => vec![text.clone()],
+        Json::Array(all) => all.iter().flat_map(texts).collect(),
+        Json::Object(all) => all.keys().cloned().chain(all.values().flat_map(texts)).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,93 @@
+//! Which states were entered and which transitions taken, by where they are written.
+//!
+//! A subtree that is linked twice is written once, so either use covers it.
+
+use crate::trace::Record;
+use karakuri_core::text::Place;
+use karakuri_core::tree::TreeAsset;
+use karakuri_core::tree::asset::{Destination, Role, State};
+use karakuri_core::tree::file::Select;
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+pub struct Spot {
+    pub place: Place,
+    pub is_state: bool,
+    pub name: String,
+    pub is_covered: bool,
+}
+
+/// By the real path of the file, line and column.
+#[derive(Default)]
+pub struct Coverage(BTreeMap<(PathBuf, u32, u32, bool), Spot>);
+
+/// What the scenarios of one tree have reached.
+#[derive(Default)]
+pub struct Reached {
+    states: HashSet<String>,
+    /// Each as its state and its place.
+    transitions: HashSet<(String, String)>,
+}
+
+impl Reached {
+    pub fn note(&mut self, record: &Record) {
+        let state = || record.text("state").to_owned();
+        // Taking an event is all that a transition to @none does. For the others, only a move counts.
+        let stays = record.kind == "taken" && record.text("to").eq_ignore_ascii_case("@none");
+        if stays || matches!(&*record.kind, "transition" | "handled" | "blocking" | "followed") {
+            self.transitions.insert((state(), record.text("place").into()));
+        }
+        // A "transitions" state is passed through, and never entered.
+        if matches!(&*record.kind, "enter" | "followed") {
+            self.states.insert(state());
+        }
+    }
+}
+
+impl Coverage {
+    /// What is disabled, or leads to a sibling that does not exist, cannot be covered and is left out.
+    pub fn add(&mut self, tree: &TreeAsset, reached: &Reached) {
+        let is_open =
+            |state: &State| state.lineage.iter().all(|&it| tree.state(it).select != Select::None);
+        let mut folders = BTreeMap::new();
+        let mut add = |spot: Spot| {
+            let Place { file, line, column } = &spot.place;
+            let real = || std::fs::canonicalize(&**file).unwrap_or(PathBuf::from(&**file));
+            let key = (
+                folders.entry(file.clone()).or_insert_with(real).clone(),
+                *line,
+                *column,
+                spot.is_state,
+            );
+            let is_covered = spot.is_covered;
+            self.0.entry(key).or_insert(spot).is_covered |= is_covered;
+        };
+        for state in tree.states.iter().filter(|state| is_open(state)) {
+            let name = state.label().to_owned();
+            for transition in state.transitions.clone().map(|id| tree.transition(id)) {
+                if transition.destination != Destination::Missing {
+                    let (on, to, place) =
+                        (transition.trigger.as_str(), &transition.to, transition.place.clone());
+                    let is_covered =
+                        reached.transitions.contains(&(name.clone(), place.to_string()));
+                    let name = format!("{name}'s transition on {on} to {to}");
+                    add(Spot { place, is_state: false, name, is_covered });
+                }
+            }
+            if state.role == Role::Written {
+                let is_covered = reached.states.contains(&name);
+                add(Spot { place: state.place.clone(), is_state: true, name, is_covered });
+            }
+        }
+    }
+
+    pub fn missed(&self) -> impl Iterator<Item = &Spot> {
+        self.0.values().filter(|spot| !spot.is_covered)
+    }
+
+    /// How many states, or else transitions, are covered, and how many there are.
+    pub fn tally(&self, of_states: bool) -> (usize, usize) {
+        let spots = self.0.values().filter(|spot| spot.is_state == of_states);
+        (spots.clone().filter(|spot| spot.is_covered).count(), spots.count())
+    }
+}

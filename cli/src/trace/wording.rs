@@ -1,0 +1,169 @@
+//! Records in plain words, the same for `run`, `why`, `test` and the viewer.
+
+use super::{Record, plain};
+use serde_json::Value as Json;
+
+/// How much a record says about what a character did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Weight {
+    /// Says what there is, for tools.
+    Setting,
+    /// Says why something did or did not happen.
+    Reason,
+    Deed,
+}
+
+impl Record {
+    pub fn weight(&self) -> Weight {
+        match &*self.kind {
+            "trace" | "outline" | "present" | "create" => Weight::Setting,
+            "rejected" | "passed" | "lost" | "blocking" | "score" | "followed" | "taken" => {
+                Weight::Reason
+            }
+            // The completion that follows says the same.
+            "task" if self.text("part") == "tree" => Weight::Reason,
+            _ => Weight::Deed,
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        let [state, status, event, clip] =
+            ["state", "status", "event", "clip"].map(|it| self.text(it));
+        let state = if state == "@root" { "the root" } else { state };
+        let value = |key| plain(self.get(key));
+        match (self.text("part"), &*self.kind) {
+            (_, "enter" | "exit") => format!("{} {state}", self.kind),
+            (_, "status") if status == "running" => "the tree starts".into(),
+            (_, "status") => format!("the tree ends: {status}"),
+            (_, "log") => format!("log: {}", self.text("text")),
+            (_, "variable") => format!("{} = {}", self.text("name"), value("value")),
+            (_, "completed") => format!("{state} {status}"),
+            (_, "transition") => self.movement(),
+            (_, "rejected") => format!("{state} was not selected: {}", self.refusal()),
+            (_, "passed") => format!("{} was not taken: {}", self.transition(), self.refusal()),
+            (_, "lost") => format!("{} {}", self.transition(), self.defeat()),
+            (_, "blocking") => format!("{} blocked all of lower rank", self.transition()),
+            (_, "followed") => format!("the selection followed {}", self.transition()),
+            (_, "handled") => format!("{} handled the completion", self.transition()),
+            (_, "delay") => {
+                format!("{} began its delay of {} s", self.transition(), value("seconds"))
+            }
+            (_, "score") => format!("{state} scored {}", value("score")),
+            (_, "request") => format!("{} was requested", self.text("to")),
+            (_, "broadcast") => format!("broadcast {}", self.text("delegate")),
+            (_, "event") => format!("event {}", self.event()),
+            (_, "taken") => format!("{event} was taken by {}", self.taker()),
+            (_, "unhandled") => format!("nobody took the event {event}"),
+            (_, "restore") => format!("a snapshot was restored, from frame {}", value("from")),
+            (part, "create" | "destroy") => format!("{} {part} {}", self.kind, value("id")),
+            ("tree", "task") => format!("the task {} of {state} {status}", self.text("task")),
+            ("puppet", "cue") => format!("cue {} in {clip}{}", self.cue(), self.repeats()),
+            ("puppet", "closed") => format!("the window {} of {clip} closed", self.cue()),
+            ("puppet", kind) if self.has("clip") => format!("clip {clip} {kind}{}", self.repeats()),
+            (_, kind) => {
+                let mut own = self.fields.clone();
+                own.retain(|key, value| key != "part" && key != "id" && value != "");
+                let subject =
+                    own.shift_remove("ability").map(|it| format!("ability {}: ", plain(&it)));
+                format!("{}{kind}{}", subject.unwrap_or_default(), in_brackets(&pairs(&own.into())))
+            }
+        }
+    }
+
+    /// Of a `transition`.
+    pub fn movement(&self) -> String {
+        let result = match (self.text("selected"), self.text("status")) {
+            ("", status) => format!("ends as {status}"),
+            (leaf, _) => format!("selects {leaf}"),
+        };
+        match self.text("on") {
+            _ if self.has("place") => format!("{} {result}", self.transition()),
+            "request" => format!("a request {result}"),
+            "sequence" => format!("the sequence goes on, and {result}"),
+            _ => format!("no transition handles the completion, so the root {result}"),
+        }
+    }
+
+    /// Names the transition or request that a record is about.
+    pub fn transition(&self) -> String {
+        let (on, to, place) = (self.text("on"), self.text("to"), self.short_place("place"));
+        let owner = if self.text("state") == "@root" { "the root" } else { self.text("state") };
+        match on {
+            "request" if to.is_empty() => "a request".into(),
+            "request" => format!("the request for {to}"),
+            _ => {
+                let on = self.get("trigger").as_str().unwrap_or(on);
+                format!("{owner}'s transition on {on} to {to} ({place})")
+            }
+        }
+    }
+
+    /// Without the file's folder.
+    pub fn short_place(&self, key: &str) -> &str {
+        self.text(key).rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    /// Of a `rejected` or a `passed`.
+    pub fn refusal(&self) -> String {
+        let (condition, values) = (self.text("condition"), self.get("values"));
+        let condition = condition.split_whitespace().collect::<Vec<_>>().join(" ");
+        match self.text("reason") {
+            reason if condition.is_empty() => reason.into(),
+            "its condition is false" => {
+                // In `speed < 2` there is no doubt what the one value is of.
+                let one =
+                    values.as_object().filter(|all| all.len() == 1).and_then(|it| it.iter().next());
+                let values = match one {
+                    Some((name, value)) if condition.starts_with(name) => plain(value),
+                    _ => pairs(values),
+                };
+                format!("{condition} was false{}", in_brackets(&values))
+            }
+            reason => format!("{reason}: {condition}"),
+        }
+    }
+
+    /// Of a `lost`.
+    pub fn defeat(&self) -> String {
+        match self.short_place("winner") {
+            "request" => "was outranked by a request".into(),
+            place => format!("was outranked by the transition at {place}"),
+        }
+    }
+
+    /// Of a `taken`.
+    pub fn taker(&self) -> String {
+        match (self.text("state"), self.text("task")) {
+            _ if self.has("place") => self.transition(),
+            (state, "") => format!("{state}, which requires it"),
+            (state, task) => format!("the task {task} of {state}"),
+        }
+    }
+
+    /// The tag and the payload.
+    pub fn event(&self) -> String {
+        format!("{}{}", self.text("event"), in_brackets(&pairs(self.get("payload"))))
+    }
+
+    /// Its name, or else its flag.
+    pub fn cue(&self) -> String {
+        match self.text("cue") {
+            "" => format!("#{}", plain(self.get("flag"))),
+            name => name.into(),
+        }
+    }
+
+    fn repeats(&self) -> String {
+        let count = self.get("count").as_u64().filter(|count| *count > 1);
+        count.map(|count| format!(", {count} times")).unwrap_or_default()
+    }
+}
+
+fn pairs(object: &Json) -> String {
+    let all = object.as_object().into_iter().flatten();
+    all.map(|(name, value)| format!("{name} = {}", plain(value))).collect::<Vec<_>>().join(", ")
+}
+
+fn in_brackets(text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!(" ({text})") }
+}

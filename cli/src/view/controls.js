@@ -1,0 +1,140 @@
+
+// Keys, the pointer and playback. Each changes `view`, and the next animation frame draws it.
+
+const FEWEST_FRAMES = 10;
+let isStale = false;
+let playback = null;
+
+function redraw() {
+  if (isStale) return;
+  isStale = true;
+  requestAnimationFrame(() => {
+    isStale = false;
+    drawTimeline();
+    showPanels();
+  });
+}
+
+/** Shows so many frames, from about `from` on. */
+function frameWindow(from, count) {
+  count = Math.min(Math.max(count, FEWEST_FRAMES), data.last + 1 - data.first);
+  view.from = clamp(from, data.first, data.last + 1 - count);
+  view.to = view.from + count;
+  redraw();
+}
+
+function goTo(frame) {
+  if (!Number.isFinite(frame)) return;
+  view.frame = clamp(Math.round(frame), data.first, data.last);
+  const count = view.to - view.from;
+  const isInSight = view.frame >= view.from && view.frame < view.to;
+  frameWindow(isInSight ? view.from : view.frame - count / 2, count);
+}
+
+function zoom(factor, around = view.frame) {
+  const count = Math.max((view.to - view.from) * factor, FEWEST_FRAMES);
+  frameWindow(around - ((around - view.from) * count) / (view.to - view.from), count);
+}
+
+function choose(index) {
+  view.character = clamp(index, 0, data.characters.length - 1);
+  const [lanes, character] = [byId("lanes"), data.characters[view.character]];
+  if (!character) return;
+  const least = character.bottom - lanes.clientHeight;
+  lanes.scrollTop = Math.min(character.top - RULER, Math.max(lanes.scrollTop, least));
+  redraw();
+}
+
+/** To the chosen character's next or previous move, or record. */
+function skip(list, direction) {
+  const items = data.characters[view.character]?.[list] ?? [];
+  const frameOf = (item) => item?.[0] ?? item;
+  const before = countWhile(items, (item) => frameOf(item) < view.frame + (direction > 0 ? 1 : 0));
+  goTo(frameOf(items[direction > 0 ? before : before - 1]));
+}
+
+/** Plays at the pace of the trace's own clock. */
+function togglePlayback() {
+  playback = playback ? null : { at: performance.now(), frame: view.frame === data.last ? data.first : view.frame };
+  byId("play").textContent = playback ? "Pause" : "Play";
+  const own = playback;
+  const pace = (data.last - data.first) / (timeAt(data.last) - timeAt(data.first));
+  const advance = () => {
+    if (playback !== own) return;
+    const now = performance.now();
+    if (own.shown !== undefined && own.shown !== view.frame) own.frame = view.frame;
+    own.frame += ((Number.isFinite(pace) && pace > 0 ? pace : 60) * (now - own.at)) / 1000;
+    goTo(own.frame);
+    [own.at, own.shown] = [now, view.frame];
+    if (view.frame === data.last) togglePlayback();
+    else requestAnimationFrame(advance);
+  };
+  if (own) advance();
+}
+
+const KEYS = {
+  arrowleft: (step) => goTo(view.frame - step),
+  arrowright: (step) => goTo(view.frame + step),
+  arrowup: (step) => choose(view.character - step),
+  arrowdown: (step) => choose(view.character + step),
+  home: () => goTo(data.first),
+  end: () => goTo(data.last),
+  p: () => skip("moves", -1),
+  n: () => skip("moves", 1),
+  ",": () => skip("records", -1),
+  ".": () => skip("records", 1),
+  "+": () => zoom(1 / 2),
+  "=": () => zoom(1 / 2),
+  "-": () => zoom(2),
+  0: () => frameWindow(data.first, Infinity),
+  " ": togglePlayback,
+};
+
+addEventListener("keydown", (event) => {
+  const action = KEYS[event.key.toLowerCase()];
+  const isTyping = event.target === byId("frame");
+  if (isTyping && ["Enter", "Escape"].includes(event.key)) event.target.blur();
+  const isForControl = event.key === " " ? event.target.matches("button") : event.target.matches("ul") && /Up|Down/.test(event.key);
+  if (!action || isTyping || isForControl || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  action(event.shiftKey ? 10 : 1);
+});
+
+canvas.addEventListener("pointerdown", (event) => {
+  canvas.setPointerCapture(event.pointerId);
+  if (event.offsetY > RULER) choose(characterAt(event.offsetY + byId("lanes").scrollTop));
+  if (event.offsetX >= GUTTER) goTo(frameAt(event.offsetX));
+});
+canvas.addEventListener("pointermove", (event) => {
+  if (event.buttons && event.offsetX >= GUTTER) goTo(Math.min(frameAt(event.offsetX), view.to - 1));
+});
+canvas.addEventListener("wheel", (event) => {
+  const sideways = event.shiftKey ? event.deltaX + event.deltaY : event.deltaX;
+  if (event.ctrlKey || event.metaKey) zoom(1.003 ** event.deltaY, frameAt(event.offsetX));
+  else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY)) frameWindow(view.from + sideways / scale(), view.to - view.from);
+  else return;
+  event.preventDefault();
+}, { passive: false });
+
+for (const input of [byId("scrubber"), byId("frame")]) {
+  [input.min, input.max] = [data.first, data.last];
+  input.addEventListener("input", () => goTo(input.valueAsNumber));
+}
+byId("frame").addEventListener("blur", redraw);
+byId("previous").addEventListener("click", KEYS.p);
+byId("next").addEventListener("click", KEYS.n);
+byId("play").addEventListener("click", togglePlayback);
+byId("lanes").addEventListener("scroll", redraw);
+addEventListener("resize", redraw);
+
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+document.title = `${data.title} - karakuri`;
+byId("title").textContent = data.title;
+byId("summary").textContent = [
+  counted(data.characters.length, "character"),
+  `frames ${data.first} to ${data.last}`,
+  ...(data.dropped ? [`${counted(data.dropped, "earlier record")} did not fit in the buffer`] : []),
+].join(" · ");
+drawTimeline();
+// A link such as trace.html#212 opens at that frame.
+goTo(Number(location.hash.slice(1)) || data.first);
