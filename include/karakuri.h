@@ -793,7 +793,7 @@ typedef int32_t kkr_verdict;
  * then call `kkr_task_activate`; it reports nothing before that. It ends exactly once.
  *
  * Each function that creates one takes an instance `name`, which may be null. It answers
- * `KKR_IGNORED`, with a null handle, if the activation is over.
+ * `KKR_IGNORED`, with a null handle, if the activation is over or `on_activate` is yet to come.
  */
 typedef struct kkr_task {
     uint64_t id;
@@ -842,7 +842,15 @@ typedef struct kkr_ability {
     /** Seconds from its commit. */
     double cooldown;
     kkr_commit commit;
-    /** Starts its tasks. It stays active until it is ended or cancelled. */
+    /**
+     * A tree to run as its body, or a null handle. Each activation starts a new one, which has the
+     * caster's `user`, puppet and pace. Its success ends the ability, and its failure cancels it.
+     */
+    kkr_tree_asset tree;
+    /**
+     * Starts its tasks. It stays active until it is ended or cancelled. With a `tree`, this runs
+     * before that starts, so that you can give `kkr_activation_tree` its context and parameters.
+     */
     void (*on_activate)(void *user, kkr_activation activation);
     /** Hears each of its tasks that has no listener of its own. */
     kkr_task_fn on_task;
@@ -910,7 +918,7 @@ typedef int32_t kkr_notice_kind;
 /** What has become of an activation, on any side. */
 typedef struct kkr_notice {
     kkr_notice_kind kind;
-    /** Of an end. */
+    /** Of an end, or of what is taken back. */
     kkr_ending ending;
     /** Why it was rejected. */
     kkr_refusal refusal;
@@ -1306,7 +1314,8 @@ typedef struct kkr_trace_options {
 
 /**
  * With the first valid target data, if `on_activate` creates a wait for a target; so cancelling
- * the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability.
+ * the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability. For a
+ * tree, what counts is whether it has a `wait_target` or `commit` task anywhere.
  */
 #define KKR_COMMIT_AUTO 0
 
@@ -1346,8 +1355,11 @@ typedef struct kkr_trace_options {
 /** It has committed. */
 #define KKR_NOTICE_COMMITTED 1
 
-/** It has ended. A client may hear of a second end: the authority's, when that takes it back. */
+/** It has ended: once for each `KKR_NOTICE_ACTIVATED`. */
 #define KKR_NOTICE_ENDED 2
+
+/** It had ended on this side, and now the authority has rejected it, or ended it uncommitted. */
+#define KKR_NOTICE_TAKEN_BACK 3
 
 /** Activating the task. If the targeter refuses, the task is cancelled. */
 #define KKR_CONFIRM_INSTANT 0
@@ -2364,6 +2376,9 @@ kkr_result kkr_caster_set_controller(kkr_caster caster, uint64_t controller);
  */
 kkr_result kkr_caster_set_puppet(kkr_caster caster, kkr_puppet puppet);
 
+/** Gives a tree the caster that its `activate` tasks use, or with a null handle none. */
+kkr_result kkr_tree_set_caster(kkr_tree tree, kkr_caster caster);
+
 /** Where it stands. Ranges are measured from here, on the authority too. */
 kkr_result kkr_caster_set_position(kkr_caster caster, kkr_vec3 position);
 
@@ -2465,6 +2480,9 @@ kkr_caster kkr_activation_caster(kkr_activation activation);
 
 /** The name of its ability. It lives as long as the world. */
 const char *kkr_activation_ability(kkr_activation activation);
+
+/** The tree that runs as its body, or a null handle. */
+kkr_tree kkr_activation_tree(kkr_activation activation);
 
 /** Its latest valid target data, for a later task to use. An array read. */
 kkr_result kkr_activation_targets(kkr_activation activation,

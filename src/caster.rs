@@ -6,14 +6,17 @@ use crate::library::kkr_result;
 use crate::net::{kkr_role, role_of};
 use crate::puppet::kkr_puppet;
 use crate::target::kkr_hit;
+use crate::tree::kkr_tree;
 use crate::value::{kkr_payload, kkr_vec3, optional_text, take_event};
 use crate::world::kkr_world;
 use karakuri_core::ability::{Aim, Caster, CasterOptions};
 use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
 use karakuri_core::base::name::NameId;
 use karakuri_core::base::time::{flicks, seconds};
+use karakuri_core::kit::set_caster;
 use karakuri_core::puppet::Puppet;
-use karakuri_core::stage::{Instance, User};
+use karakuri_core::stage::{Instance, Stage, User};
+use karakuri_core::tree::Tree;
 use karakuri_core::value::Object;
 use std::ffi::{c_char, c_void};
 
@@ -68,6 +71,11 @@ pub(crate) fn with_caster<R>(
     work: impl FnOnce(Instance<'_, Caster>) -> Result<R>,
 ) -> Result<R> {
     with(caster.id, |_, caster| work(caster))
+}
+
+fn expect_one_world(a: &Stage, b: &Stage) -> Result<()> {
+    let foreign = || Error::new(ErrorKind::Handle, "it belongs to another world");
+    std::ptr::eq(a, b).then_some(()).ok_or_else(foreign)
 }
 
 /// Fills in the defaults. Pass `sizeof *options`.
@@ -140,10 +148,22 @@ pub extern "C" fn kkr_caster_set_puppet(caster: kkr_caster, puppet: kkr_puppet) 
         with_caster(caster, |caster| match puppet.id {
             0 => caster.set_puppet(None),
             id => with::<Puppet, _>(id, |_, puppet| {
-                if !std::ptr::eq(puppet.stage(), caster.stage()) {
-                    return Err(Error::new(ErrorKind::Handle, "it belongs to another world"));
-                }
+                expect_one_world(puppet.stage(), caster.stage())?;
                 caster.set_puppet(Some(puppet))
+            }),
+        })
+    })
+}
+
+/// Gives a tree the caster that its `activate` tasks use, or with a null handle none.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_tree_set_caster(tree: kkr_tree, caster: kkr_caster) -> kkr_result {
+    guard(|| {
+        with::<Tree, _>(tree.id, |_, tree| match caster.id {
+            0 => Ok(set_caster(tree, None)),
+            _ => with_caster(caster, |caster| {
+                expect_one_world(tree.stage(), caster.stage())?;
+                Ok(set_caster(tree, Some(caster)))
             }),
         })
     })

@@ -87,14 +87,16 @@ pub type kkr_notice_kind = i32;
 pub const KKR_NOTICE_ACTIVATED: kkr_notice_kind = 0;
 /// It has committed.
 pub const KKR_NOTICE_COMMITTED: kkr_notice_kind = 1;
-/// It has ended. A client may hear of a second end: the authority's, when that takes it back.
+/// It has ended: once for each `KKR_NOTICE_ACTIVATED`.
 pub const KKR_NOTICE_ENDED: kkr_notice_kind = 2;
+/// It had ended on this side, and now the authority has rejected it, or ended it uncommitted.
+pub const KKR_NOTICE_TAKEN_BACK: kkr_notice_kind = 3;
 
 /// What has become of an activation, on any side.
 #[repr(C)]
 pub struct kkr_notice {
     pub kind: kkr_notice_kind,
-    /// Of an end.
+    /// Of an end, or of what is taken back.
     pub ending: kkr_ending,
     /// Why it was rejected.
     pub refusal: kkr_refusal,
@@ -306,6 +308,7 @@ impl Host for Hooks {
             NoticeKind::Activated => (KKR_NOTICE_ACTIVATED, Ending::Ended),
             NoticeKind::Committed => (KKR_NOTICE_COMMITTED, Ending::Ended),
             NoticeKind::Ended(ending) => (KKR_NOTICE_ENDED, ending),
+            NoticeKind::TakenBack(ending) => (KKR_NOTICE_TAKEN_BACK, ending),
         };
         let targets = lend_targets(notice.data);
         let notice = kkr_notice {

@@ -11,6 +11,7 @@ use crate::caster::{kkr_caster, with_caster};
 use crate::instance::kkr_destructor_fn;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::target::read_out_targets;
+use crate::tree::{kkr_tree, kkr_tree_asset};
 use crate::value::kkr_target;
 use crate::world::kkr_world;
 use karakuri_core::ability::{
@@ -20,7 +21,9 @@ use karakuri_core::ability::{
 use karakuri_core::base::error::{Error, Outcome, Result};
 use karakuri_core::base::name::NameId;
 use karakuri_core::base::time::flicks;
+use karakuri_core::kit::TreeBody;
 use karakuri_core::stage::Instance;
+use karakuri_core::tree::Reference;
 use karakuri_core::value::Tag;
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};
@@ -95,7 +98,8 @@ pub const KKR_ENDING_REJECTED: kkr_ending = 2;
 pub type kkr_commit = i32;
 
 /// With the first valid target data, if `on_activate` creates a wait for a target; so cancelling
-/// the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability.
+/// the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability. For a
+/// tree, what counts is whether it has a `wait_target` or `commit` task anywhere.
 pub const KKR_COMMIT_AUTO: kkr_commit = 0;
 /// Before `on_activate`.
 pub const KKR_COMMIT_ON_ACTIVATION: kkr_commit = 1;
@@ -124,7 +128,11 @@ pub struct kkr_ability {
     /// Seconds from its commit.
     pub cooldown: f64,
     pub commit: kkr_commit,
-    /// Starts its tasks. It stays active until it is ended or cancelled.
+    /// A tree to run as its body, or a null handle. Each activation starts a new one, which has the
+    /// caster's `user`, puppet and pace. Its success ends the ability, and its failure cancels it.
+    pub tree: kkr_tree_asset,
+    /// Starts its tasks. It stays active until it is ended or cancelled. With a `tree`, this runs
+    /// before that starts, so that you can give `kkr_activation_tree` its context and parameters.
     pub on_activate: Option<extern "C" fn(user: *mut c_void, activation: kkr_activation)>,
     /// Hears each of its tasks that has no listener of its own.
     pub on_task: kkr_task_fn,
@@ -337,7 +345,10 @@ pub unsafe extern "C" fn kkr_world_define_ability(
         let given = unsafe { required_options(ability, "ability") }?;
         let owned = Owned::new(given.user);
         // SAFETY: likewise.
-        let ability = unsafe { given.read(Box::new(Callbacks(given, owned.clone()))) }?;
+        let mut ability = unsafe { given.read(Box::new(Callbacks(given, owned.clone()))) }?;
+        if given.tree.id != 0 {
+            ability = TreeBody::wrap(ability, Reference::to(asset(given.tree.id, "tree asset")?));
+        }
         with_world(world.id, |world| world.casters.catalog().define_ability(ability))?;
         owned.destructor.set(given.destructor);
         Ok(Outcome::Done)
@@ -363,6 +374,16 @@ pub extern "C" fn kkr_activation_caster(activation: kkr_activation) -> kkr_caste
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_ability(activation: kkr_activation) -> *const c_char {
     getter(NO_TEXT, || with_activation(activation, |it| Ok(it.ability().name.as_ptr())))
+}
+
+/// The tree that runs as its body, or a null handle.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_activation_tree(activation: kkr_activation) -> kkr_tree {
+    getter(kkr_tree::default(), || {
+        with_activation(activation, |it| {
+            Ok(kkr_tree { id: TreeBody::with_tree(it, |tree| tree.handle().id).unwrap_or(0) })
+        })
+    })
 }
 
 /// Its latest valid target data, for a later task to use. An array read.

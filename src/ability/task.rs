@@ -21,7 +21,7 @@ use std::ffi::{c_char, c_void};
 /// then call `kkr_task_activate`; it reports nothing before that. It ends exactly once.
 ///
 /// Each function that creates one takes an instance `name`, which may be null. It answers
-/// `KKR_IGNORED`, with a null handle, if the activation is over.
+/// `KKR_IGNORED`, with a null handle, if the activation is over or `on_activate` is yet to come.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_task {

@@ -130,6 +130,8 @@ pub struct Record {
     /// How many of its tasks have waited for the player. Messages name those by their number.
     pub(super) questions: u32,
     pub(super) waiter: Option<Waiter>,
+    /// For the task that is about to be created.
+    pub(super) next_listener: Option<super::Listener>,
     /// The instance that runs its body, if one does.
     pub(super) body: Link,
 }
@@ -256,6 +258,11 @@ impl<'w> Activation<'w> {
         self.record().phase == Phase::Running && !self.caster.is_leaving()
     }
 
+    /// It is running, and its body has been started: only then can it have tasks.
+    pub(super) fn is_under_way(self) -> bool {
+        self.is_running() && self.record().start >= Start::InBody
+    }
+
     pub fn is_committed(self) -> bool {
         self.record().is_committed
     }
@@ -263,6 +270,10 @@ impl<'w> Activation<'w> {
     /// The instance that runs its body.
     pub fn body(self) -> Link {
         self.record().body
+    }
+
+    pub fn waiter(self) -> Option<Waiter> {
+        self.record().waiter
     }
 
     pub fn set_body(self, body: Link) {
@@ -403,7 +414,9 @@ impl<'w> Activation<'w> {
             NoticeKind::Committed => MessageKind::Commit,
             NoticeKind::Ended(Ending::Ended) => MessageKind::End,
             NoticeKind::Ended(Ending::Cancelled) => MessageKind::Cancel,
-            NoticeKind::Ended(Ending::Rejected(_)) => MessageKind::Reject,
+            NoticeKind::Ended(Ending::Rejected(_)) | NoticeKind::TakenBack(_) => {
+                MessageKind::Reject
+            }
         });
         let (data, is_refunded) = (&self.data(), self.record().is_refunded);
         let ability = &self.ability().name;
@@ -443,10 +456,11 @@ impl Instance<'_, Caster> {
             NoticeKind::Activated => "activated",
             NoticeKind::Committed => "committed",
             NoticeKind::Ended(_) => "ended",
+            NoticeKind::TakenBack(_) => "taken_back",
         };
         if let Some(mut record) = self.trace(kind) {
             record.text("ability", notice.ability);
-            if let NoticeKind::Ended(ending) = notice.kind {
+            if let NoticeKind::Ended(ending) | NoticeKind::TakenBack(ending) = notice.kind {
                 record.text("how", ending.name());
                 if let Ending::Rejected(refusal) = ending {
                     record.text("reason", refusal.as_str());

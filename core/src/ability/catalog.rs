@@ -26,6 +26,12 @@ pub trait Body: std::any::Any {
     /// An event was sent to the caster.
     fn event(&self, activation: Activation<'_>, event: &Event) {}
 
+    /// The caster's time scale, pause, update rate or manual mode has changed. Runs no callback.
+    fn follow_pace(&self, activation: Activation<'_>) {}
+
+    /// The caster's own update call is about to give it this much time, before its time scale.
+    fn own_update(&self, activation: Activation<'_>, dt: Flicks) {}
+
     /// Once for each `activate`, after its tasks have ended.
     fn end(&self, activation: Activation<'_>, ending: Ending) {}
 }

@@ -52,6 +52,8 @@ pub enum NoticeKind {
     Activated,
     Committed,
     Ended(Ending),
+    /// It had ended on this side, and now the authority has rejected it or never committed it.
+    TakenBack(Ending),
 }
 
 pub struct Notice<'a> {

@@ -50,6 +50,16 @@ impl Part for Caster {
         this.state().events.drain(..events);
     }
 
+    fn after_set_pace(this: Instance<'_, Self>) {
+        this.activations().for_each(|it| it.ability().body.follow_pace(it));
+    }
+
+    fn before_own_update(this: Instance<'_, Self>, dt: Flicks) {
+        for it in this.activations().filter(|it| it.is_under_way()) {
+            it.hold(|| it.ability().body.own_update(it, dt));
+        }
+    }
+
     fn plan(this: Instance<'_, Self>) -> Plan {
         let has_news = {
             let state = this.state();

@@ -151,14 +151,27 @@ impl<'w> Activation<'w> {
             .find(|task| name != NameId::NONE && task.record().name == name && task.is_open())
     }
 
-    /// `None` if the activation is over.
+    /// Gives the task that `create` makes its listener from the start, since the callbacks of its
+    /// making may end it.
+    pub fn with_listener<R>(self, listener: Listener, create: impl FnOnce() -> R) -> R {
+        self.edit(|it| it.next_listener = Some(listener));
+        self.hold(|| {
+            let made = create();
+            self.edit(|it| it.next_listener = None);
+            made
+        })
+    }
+
+    /// `None` if the activation is over, or its body has not started.
     pub(super) fn create_task(self, name: &str, job: Job) -> Result<Option<Task<'w>>> {
-        if !self.is_running() {
+        if !self.is_under_way() {
             return Ok(None);
         }
         self.caster.expect_depth()?;
         let (activation, name) = (self.key(), self.caster.catalog().intern(name));
-        let record = Record { activation, name, job, phase: Phase::Created, ..Record::default() };
+        let mut record =
+            Record { activation, name, job, phase: Phase::Created, ..Record::default() };
+        self.edit(|it| record.listener = it.next_listener.take());
         Task::add(self.caster, record).map(Some)
     }
 }

@@ -145,7 +145,7 @@ impl<'w> Instance<'w, Caster> {
                     task.report(Report::Succeeded, &TargetData::EMPTY, Some(event));
                 });
             }
-            for activation in activations.filter(|it| it.is_running()) {
+            for activation in activations.filter(|it| it.is_under_way()) {
                 activation.hold(|| activation.ability().body.event(activation, event));
             }
         });

@@ -187,10 +187,15 @@ impl<T: Part> Instance<'_, T> {
         }
     }
 
+    fn set_pace(self, change: impl FnOnce(&mut u16, &mut Pace)) {
+        self.repace(change);
+        T::after_set_pace(self);
+    }
+
     fn set_mode(self, mode: u16, on: bool) -> Outcome {
         self.unless_leaving(|| {
             if self.has(mode) != on {
-                self.repace(|flags, _| *flags ^= mode);
+                self.set_pace(|flags, _| *flags ^= mode);
             }
         })
     }
@@ -226,7 +231,7 @@ impl<T: Part> Instance<'_, T> {
 
     pub fn set_time_scale(self, scale: f64) -> Result {
         let scale = Speed::new(scale, "the time scale")?;
-        Ok(self.unless_leaving(|| self.repace(|_, pace| pace.scale = scale)))
+        Ok(self.unless_leaving(|| self.set_pace(|_, pace| pace.scale = scale)))
     }
 
     pub fn frames_per_update(self) -> u32 {
@@ -239,7 +244,7 @@ impl<T: Part> Instance<'_, T> {
         let Some(stride) = u32::try_from(frames).ok().filter(|it| (1..=most).contains(it)) else {
             return Err(Error::argument(format!("frames is {frames}; it must be 1 to {most}")));
         };
-        Ok(self.unless_leaving(|| self.repace(|_, pace| pace.stride = stride)))
+        Ok(self.unless_leaving(|| self.set_pace(|_, pace| pace.stride = stride)))
     }
 
     pub(super) fn inspect_pace(self, out: &mut Inspector) {

@@ -235,6 +235,7 @@ impl<'w, T: Part> Instance<'w, T> {
             return Outcome::Ignored;
         }
         self.run(|| {
+            T::before_own_update(self, dt);
             T::settle(self);
             T::step(self, self.add_own_time(dt));
             self.wake();

@@ -54,6 +54,14 @@ pub trait Part: Default + Mirror + 'static {
     #[inline(always)]
     fn settle(_this: Instance<'_, Self>) {}
 
+    /// The host has changed how its clock runs. Runs no callback.
+    #[inline(always)]
+    fn after_set_pace(_this: Instance<'_, Self>) {}
+
+    /// Its own update call has been accepted, and its step comes next.
+    #[inline(always)]
+    fn before_own_update(_this: Instance<'_, Self>, _dt: Flicks) {}
+
     /// Its own update was called while it is paused.
     fn skip(_this: Instance<'_, Self>) {}
 

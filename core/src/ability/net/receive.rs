@@ -238,7 +238,7 @@ impl<'w> Instance<'w, Caster> {
         let Some(activation) = self.running(message) else {
             let is_refunded = is_unpaid && self.refund(message.ability, message.id);
             if is_refunded || message.refusal.is_some() {
-                self.notify_late(message, NoticeKind::Ended(ending), is_refunded);
+                self.notify_late(message, NoticeKind::TakenBack(ending), is_refunded);
             }
             return;
         };

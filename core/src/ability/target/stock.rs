@@ -125,11 +125,11 @@ impl Survey<'_> {
             return Spot { point, normal };
         }
         // With nothing in sight, the aim is where the ray leaves the range.
-        let to_caster = minus(self.origin, from);
-        let closest = dot(to_caster, direction);
-        let half_chord_squared = range * range - (dot(to_caster, to_caster) - closest * closest);
-        let exit = closest + half_chord_squared.max(0.0).sqrt();
-        let leaves_range = half_chord_squared >= 0.0 && exit >= 0.0;
+        let (to_caster, step) = (flat(minus(self.origin, from), self.up), flat(direction, self.up));
+        let (pace, closest) = (dot(step, step), dot(to_caster, step));
+        let chord = closest * closest - pace * (dot(to_caster, to_caster) - range * range);
+        let exit = (closest + chord.max(0.0).sqrt()) / pace;
+        let leaves_range = chord >= 0.0 && (0.0..=distance(from, end)).contains(&exit);
         let stops_there = beyond == Beyond::Clamp || self.shape == Shape::Line;
         open(if leaves_range && stops_there { along(from, direction, exit) } else { end })
     }

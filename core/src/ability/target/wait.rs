@@ -78,7 +78,8 @@ impl<'w> Activation<'w> {
             Some(lent) => {
                 let stand_in = Targeter::make(self.caster, lent.record().class, Owner::StandIn)
                     .inspect_err(|_| task.remove())?;
-                stand_in.edit(|it| it.settings = lent.settings());
+                let settings = lent.settings();
+                stand_in.edit(|it| it.settings = settings);
                 task.wire(stand_in, mode);
             }
             None => {}

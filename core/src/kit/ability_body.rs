@@ -1,0 +1,150 @@
+//! A tree as the body of an ability.
+
+use super::set_puppet;
+use crate::ability::{Ability, Activation, Body, Caster, Commit, Ending, TaskEvent};
+use crate::base::error::{Outcome, Result};
+use crate::base::name::NameId;
+use crate::base::time::Flicks;
+use crate::stage::{Instance, Kind};
+use crate::task::{Event, Status};
+use crate::tree::{Hooks, Reference, Setup, Tree};
+use crate::world::World;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Each activation gets a new tree, which goes when it ends.
+pub struct TreeBody {
+    /// What later activations run.
+    pub reference: RefCell<Reference>,
+    setup: Rc<Setup>,
+    /// The host's own callbacks. Its `activate` runs before the tree starts.
+    pub inner: Box<dyn Body>,
+}
+
+/// Gives a tree the caster that its nodes use, or takes it away.
+pub fn set_caster(tree: Instance<'_, Tree>, caster: Option<Instance<'_, Caster>>) -> Outcome {
+    tree.attach(Kind::Caster, NameId::NONE, caster.map(Instance::link))
+}
+
+pub(super) fn caster_of<'w>(
+    world: &'w World,
+    tree: Instance<'_, Tree>,
+) -> Option<Instance<'w, Caster>> {
+    world.casters.follow(tree.attached(Kind::Caster, NameId::NONE)?)
+}
+
+/// The running activation whose body this tree is.
+pub(super) fn activation_of<'w>(
+    world: &'w World,
+    tree: Instance<'_, Tree>,
+) -> Option<Activation<'w>> {
+    let caster = world.casters.follow(tree.attached(Kind::Activation, NameId::NONE)?)?;
+    caster.activations().find(|activation| activation.body() == tree.link())
+}
+
+fn status_changed(tree: Instance<'_, Tree>, status: Status) {
+    let Some(world) = World::of(tree.stage()) else { return };
+    activation_of(&world, tree).map(|activation| match status {
+        Status::Succeeded => activation.end(),
+        Status::Failed | Status::Stopped => activation.cancel(),
+        Status::Unset | Status::Running => Outcome::Ignored,
+    });
+}
+
+impl TreeBody {
+    /// Makes a tree the ability's body, around the one that it has.
+    pub fn wrap(ability: Ability, reference: Reference) -> Ability {
+        let has = |name| reference.asset.tasks.iter().any(|task| task.node.name.as_str() == name);
+        let commit = match ability.commit {
+            Commit::Auto if has("commit") => Commit::Manual,
+            Commit::Auto if has("wait_target") => Commit::OnTarget,
+            Commit::Auto => Commit::OnActivation,
+            chosen => chosen,
+        };
+        let hooks = Hooks { status_changed: Some(Box::new(status_changed)), ..Hooks::default() };
+        let setup = Rc::new(Setup { hooks, ..Setup::default() });
+        let body = Self { reference: RefCell::new(reference), setup, inner: ability.body };
+        Ability { commit, body: Box::new(body), ..ability }
+    }
+
+    /// `None` if no tree runs the activation's body.
+    pub fn with_tree<R>(
+        activation: Activation<'_>,
+        work: impl FnOnce(Instance<'_, Tree>) -> R,
+    ) -> Option<R> {
+        World::of(activation.caster.stage())?.trees.follow(activation.body()).map(work)
+    }
+
+    fn start(&self, activation: Activation<'_>) -> Result<()> {
+        let caster = activation.caster;
+        let Some(world) = World::of(caster.stage()) else { return Ok(()) };
+        let made =
+            world.trees.create_tree(&self.reference.borrow(), Some(&self.setup), caster.user());
+        if let Ok(Some(tree)) = made {
+            activation.set_body(tree.link());
+            tree.attach(Kind::Activation, NameId::NONE, Some(caster.link()));
+            set_caster(tree, Some(caster));
+            set_puppet(tree, "", caster.puppet_link().and_then(|link| world.puppets.follow(link)));
+            tree.set_traced(caster.is_traced());
+            self.follow_pace(activation);
+        }
+        self.inner.activate(activation);
+        made?;
+        if activation.is_running() {
+            let started =
+                Self::with_tree(activation, |tree| tree.start(tree.first_generator().bits()));
+            if started.transpose()?.is_none() {
+                activation.cancel();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Body for TreeBody {
+    fn activate(&self, activation: Activation<'_>) {
+        if let Err(error) = self.start(activation) {
+            let (caster, ability) = (activation.caster, &activation.ability().name);
+            let message = format_args!("{caster}: the tree of \"{ability}\" cannot start: {error}");
+            caster.stage().log.warn("ability tree", ability.id().0, message);
+            activation.cancel();
+        }
+    }
+
+    fn hear(&self, event: &TaskEvent<'_>) {
+        self.inner.hear(event);
+    }
+
+    fn event(&self, activation: Activation<'_>, event: &Event) {
+        Self::with_tree(activation, |tree| tree.deliver(event.clone(), 0));
+        self.inner.event(activation, event);
+    }
+
+    fn follow_pace(&self, activation: Activation<'_>) {
+        let caster = activation.caster;
+        Self::with_tree(activation, |tree| {
+            tree.set_manual(caster.is_manual());
+            tree.set_paused(caster.is_paused());
+            // The caster has accepted both values, so the tree does too.
+            if tree.time_scale() != caster.time_scale() {
+                _ = tree.set_time_scale(caster.time_scale().factor());
+            }
+            if tree.frames_per_update() != caster.frames_per_update() {
+                _ = tree.set_frames_per_update(caster.frames_per_update().into());
+            }
+        });
+    }
+
+    fn own_update(&self, activation: Activation<'_>, dt: Flicks) {
+        Self::with_tree(activation, |tree| {
+            if tree.accepts_update(dt) == Ok(true) {
+                tree.update(dt);
+            }
+        });
+    }
+
+    fn end(&self, activation: Activation<'_>, ending: Ending) {
+        Self::with_tree(activation, |tree| tree.destroy());
+        self.inner.end(activation, ending);
+    }
+}

@@ -1,0 +1,272 @@
+//! The nodes with which a tree activates abilities, and those of a tree that is an ability's body.
+//!
+//! Such a node runs a task of the ability. It keeps no handle, since its data is hashed: the task's
+//! listener names the node's run, and the exit looks for that.
+
+use super::ability_body::{activation_of, caster_of};
+use crate::ability::{
+    Activation, Aim, Caster, Confirmation, Ending, Listener, Report, Source, Task, TaskEvent,
+    Verdict, Waiter,
+};
+use crate::base::error::{Error, Result};
+use crate::base::name::{Name, NameId};
+use crate::stage::{Instance, Link};
+use crate::task::{Context, Event, Node, NodeKind, NodeType, Port, Status, TaskFlags};
+use crate::tree::Tree;
+use crate::value::{EnumType, Field, Object, Tag, Target, TargetData, Type, Value};
+use crate::world::World;
+use std::sync::Arc;
+
+const MODES: [(&str, Confirmation); 4] = [
+    ("user", Confirmation::User),
+    ("instant", Confirmation::Instant),
+    ("custom", Confirmation::Custom),
+    ("custom_multi", Confirmation::CustomMulti),
+];
+
+/// The outputs.
+const TARGETS: usize = 0;
+const BEYOND: usize = 1;
+
+/// Creates the ability's task from the node's inputs.
+struct Run(for<'w> fn(&Context<'_>, Activation<'w>) -> Result<Option<Task<'w>>>);
+struct CommitNow;
+struct Activate;
+struct CanActivate;
+
+pub(super) fn nodes() -> [NodeType; 7] {
+    let optional = |name, ty| Port::new(name, ty).optional();
+    let task = |name, code: Arc<dyn Node>, about: &str, inputs, outputs| NodeType {
+        about: about.into(),
+        inputs,
+        outputs,
+        flags: TaskFlags { ticks: false, refreshes_on_exit: false, ..TaskFlags::default() },
+        ..NodeType::new(name, NodeKind::Task, code)
+    };
+    let choices = MODES.iter().map(|mode| Name::new(mode.0)).collect();
+    let mode =
+        optional("mode", Type::Enum(Arc::new(EnumType { name: Name::new("mode"), choices })));
+    let (name, targets) = (|| optional("name", Type::Name), || Port::new("targets", Type::Targets));
+    let (class, ability) = (|| Port::new("class", Type::Name), || Port::new("ability", Type::Name));
+    [
+        task(
+            "wait_target",
+            Arc::new(Run(wait_target)),
+            "In an ability: succeeds with valid target data, and fails if the aim is cancelled.",
+            vec![name(), class(), mode],
+            vec![targets(), Port::new("beyond", Type::Bool)],
+        ),
+        task(
+            "wait_input",
+            Arc::new(Run(|context, it| it.wait_input(text(context, 0)))),
+            "In an ability: succeeds on the confirm input, and fails on the cancel input.",
+            vec![name()],
+            vec![],
+        ),
+        task(
+            "wait_overlap",
+            Arc::new(Run(|context, it| it.wait_overlap(text(context, 0)))),
+            "In an ability: succeeds when something touches the owner.",
+            vec![name()],
+            vec![targets()],
+        ),
+        task(
+            "spawn",
+            Arc::new(Run(spawn)),
+            "In an ability: has the authority spawn an object. Fails if it does not.",
+            vec![name(), class(), optional("at", Type::Targets)],
+            vec![targets()],
+        ),
+        task(
+            "commit",
+            Arc::new(CommitNow),
+            "In an ability: pays its cost, and starts its cooldown.",
+            vec![],
+            vec![],
+        ),
+        NodeType {
+            data_size: size_of::<u64>(),
+            ..task(
+                "activate",
+                Arc::new(Activate),
+                "Activates an ability of the tree's caster, and succeeds when that ends. Fails if it \
+             is refused or cancelled. Leaving the state cancels it.",
+                vec![ability(), optional("aim", Type::Any)],
+                vec![targets()],
+            )
+        },
+        NodeType {
+            about: "Whether the tree's caster could activate an ability now.".into(),
+            inputs: vec![ability()],
+            ..NodeType::new("can_activate", NodeKind::Condition, Arc::new(CanActivate))
+        },
+    ]
+}
+
+fn name(context: &Context<'_>, input: usize) -> NameId {
+    context.owner.input(input).as_name().unwrap_or_default()
+}
+
+fn text<'a>(context: &Context<'a>, input: usize) -> &'a str {
+    context.owner.text(name(context, input)).map_or("", Name::as_str)
+}
+
+fn wait_target<'w>(context: &Context<'_>, activation: Activation<'w>) -> Result<Option<Task<'w>>> {
+    let catalog = activation.caster.catalog();
+    let class = catalog.find_class(name(context, 1));
+    let class = class.map_or_else(|| catalog.class_named(text(context, 1)), Ok)?;
+    let mode = MODES.iter().find(|mode| NameId::of(mode.0) == name(context, 2));
+    activation.wait_target(text(context, 0), class, mode.unwrap_or(&MODES[0]).1)
+}
+
+fn spawn<'w>(context: &Context<'_>, activation: Activation<'w>) -> Result<Option<Task<'w>>> {
+    let at = if let Value::Targets(at) = context.owner.input(2) { at } else { TargetData::EMPTY };
+    activation.spawn(text(context, 0), text(context, 1), &at)
+}
+
+/// A node that cannot do its work says why.
+fn attempt<R>(
+    context: &Context<'_>,
+    work: impl FnOnce(&World, Instance<'_, Tree>) -> Result<R>,
+) -> Option<R> {
+    let world = World::of(context.owner.stage())?;
+    let result = work(&world, world.trees.at(context.owner.tree()?)?);
+    result.map_err(|why| context.owner.warn(&format!("{}: {why}", context.node.name))).ok()
+}
+
+fn own_activation<'w>(world: &'w World, tree: Instance<'_, Tree>) -> Result<Activation<'w>> {
+    activation_of(world, tree)
+        .ok_or_else(|| Error::argument("this task needs a tree that is an active ability's body"))
+}
+
+fn own_caster<'w>(world: &'w World, tree: Instance<'_, Tree>) -> Result<Instance<'w, Caster>> {
+    caster_of(world, tree).ok_or_else(|| Error::argument("the tree has no caster"))
+}
+
+impl Node for Run {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        let start = |world: &World, tree: Instance<'_, Tree>| {
+            let activation = own_activation(world, tree)?;
+            let words = [context.owner.serial(), context.node.outputs.len() as u64];
+            activation.with_listener(Listener { relay: relay_task, words }, || {
+                let task = self.0(context, activation)?;
+                task.map_or(Ok(Status::Failed), |task| task.activate().map(|_| Status::Running))
+            })
+        };
+        attempt(context, start).unwrap_or(Status::Failed)
+    }
+
+    fn exit(&self, context: &Context<'_>) {
+        attempt(context, |world, tree| {
+            let is_own = |task: &Task<'_>| {
+                task.listener().is_some_and(|it| it.words[0] == context.owner.serial())
+            };
+            Ok(activation_of(world, tree).and_then(|it| it.tasks().find(is_own)).map(Task::end))
+        });
+    }
+}
+
+/// Records a result in the node. Data after which the task goes on is sent as an event.
+fn relay_task([serial, outputs]: [u64; 2], event: &TaskEvent<'_>) {
+    let (activation, stage) = (event.task.activation(), event.task.caster.stage());
+    if !activation.is_running() {
+        return; // Its tree is about to stop, and must not take a failure's transition first.
+    }
+    super::TreeBody::with_tree(activation, |tree| {
+        let is_beyond = event.verdict == Verdict::Beyond;
+        let values = [Value::Targets(event.data.clone()), Value::Bool(is_beyond)];
+        if event.report != Report::Ended {
+            for index in [TARGETS, BEYOND].into_iter().take(outputs as usize) {
+                tree.deliver_output(serial, index, &values[index]);
+            }
+        }
+        if !event.task.is_live() {
+            tree.deliver_finish(serial, event.report == Report::Succeeded);
+            return;
+        }
+        let fields = ["targets", "beyond"].into_iter().zip(values);
+        let fields = fields.map(|(name, value)| Field { name: NameId::of(name), value });
+        let tag = Tag::parse("target").unwrap_or_default();
+        tree.deliver(
+            Event { tag, payload: stage.lists.fields.collect(fields), origin: Object::NONE },
+            0,
+        );
+    });
+}
+
+impl Node for CommitNow {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        let commit =
+            |world: &World, tree: Instance<'_, Tree>| Ok(own_activation(world, tree)?.commit());
+        Status::of(attempt(context, commit) == Some(true))
+    }
+}
+
+/// The input `ability`, if the world defines that.
+fn ability(context: &Context<'_>, caster: Instance<'_, Caster>) -> Result<NameId> {
+    let (catalog, ability) = (caster.catalog(), name(context, 0));
+    catalog.find_ability(ability).map_or_else(|| catalog.ability_named(text(context, 0)), Ok)?;
+    Ok(ability)
+}
+
+/// Where the input `aim` points, if it is given.
+fn aim(context: &Context<'_>, tree: Instance<'_, Tree>) -> Result<Option<Aim>> {
+    let point = match context.owner.input(1) {
+        Value::Bool(false) => return Ok(None),
+        Value::Targets(targets) => targets.first().map(Target::point),
+        Value::Object(object) => {
+            tree.asset().schema.host.as_ref().and_then(|host| host.position(context.user, object))
+        }
+        other => other.as_point(),
+    };
+    let fault =
+        || Error::argument("aim must be a point, target data, or an object with a position");
+    point.map(|point| Some(Aim::Point(point))).ok_or_else(fault)
+}
+
+impl Node for Activate {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        let start = |world: &World, tree: Instance<'_, Tree>| {
+            let aim = aim(context, tree)?;
+            let caster = own_caster(world, tree)?;
+            let ability = ability(context, caster)?;
+            aim.map(|aim| caster.set_aim(aim)).transpose()?;
+            let (link, serial) = (tree.link(), context.owner.serial());
+            let [id, birth] = [caster.link().id, caster.link().birth].map(u64::from);
+            context.data[0].set(birth << 32 | id);
+            let waiter = Waiter { relay: relay_end, link, serial };
+            let attempt = caster.activate(ability, Source::Code, Some(waiter))?;
+            Ok(if attempt.is_ok() { Status::Running } else { Status::Failed })
+        };
+        attempt(context, start).unwrap_or(Status::Failed)
+    }
+
+    /// Cancels its own activation and no other.
+    fn exit(&self, context: &Context<'_>) {
+        attempt(context, |world, _| {
+            let word = context.data[0].get();
+            let caster = world.casters.follow(Link { id: word as u32, birth: (word >> 32) as u32 });
+            let is_own = |it: &Activation<'_>| {
+                it.waiter().is_some_and(|waiter| waiter.serial == context.owner.serial())
+            };
+            Ok(caster.and_then(|it| it.activations().find(is_own)).map(Activation::cancel))
+        });
+    }
+}
+
+fn relay_end(activation: Activation<'_>, waiter: Waiter, ending: Ending) {
+    let Some(world) = World::of(activation.caster.stage()) else { return };
+    if let Some(tree) = world.trees.follow(waiter.link) {
+        tree.deliver_output(waiter.serial, TARGETS, &Value::Targets(activation.data()));
+        tree.deliver_finish(waiter.serial, ending == Ending::Ended);
+    }
+}
+
+impl Node for CanActivate {
+    fn evaluate(&self, context: &Context<'_>) -> Option<Value> {
+        attempt(context, |world, tree| {
+            let caster = own_caster(world, tree)?;
+            Ok(Value::Bool(caster.refusal(ability(context, caster)?, Source::Code)?.is_none()))
+        })
+    }
+}
