@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use std::path::Path;
 
 /// What `cargo xtask demo` shows, in order.
-const SHOWN: [&str; 1] = ["robot"];
+const SHOWN: [&str; 2] = ["robot", "arena"];
 
 /// An example is `examples/c/NAME.c`, or all the C files in `examples/c/NAME/`.
 fn example(name: &str) -> Result<Program<'_>> {

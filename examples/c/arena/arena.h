@@ -1,0 +1,72 @@
+/* The arena: a player against guards, on a flat floor. It uses all four parts.
+ *
+ *   binder   whether a fighter is alive, and what happens when that changes
+ *   tree     what a guard does, and the body of the player's spell
+ *   caster   the swing and the spell, with their aims and cooldowns
+ *   puppet   the clips, whose cues say when a blow lands */
+#ifndef ARENA_H
+#define ARENA_H
+
+#include "karakuri.h"
+
+#ifndef ARENA_FIGHTERS
+#define ARENA_FIGHTERS 4
+#endif
+
+/* The first fighter is the player. A fighter's object id is its place plus 1. */
+typedef struct {
+    double x, y;
+    int32_t health, mana;
+} Fighter;
+
+/* All that changes outside the library. It has no pointer and no padding: to roll back, copy it
+ * beside a snapshot of the world; to compare, hash its bytes. */
+typedef struct {
+    int64_t frame;
+    Fighter fighters[ARENA_FIGHTERS];
+} ArenaState;
+
+enum { ARENA_SWING = 1, ARENA_METEOR = 2, ARENA_CONFIRM = 4, ARENA_CANCEL = 8 };
+
+/* What the player does in one frame. */
+typedef struct {
+    /* The cursor, in metres. */
+    int8_t aim_x, aim_y;
+    /* Each from -1 to 1. */
+    int8_t move_x, move_y;
+    uint32_t buttons;
+} ArenaInput;
+
+typedef struct {
+    kkr_binder life;
+    kkr_puppet puppet;
+    kkr_caster caster;
+    /* Null for the player. */
+    kkr_tree brain;
+} Character;
+
+/* It must not move while it is open: callbacks point to it. */
+typedef struct {
+    ArenaState state;
+
+    kkr_world world;
+    Character characters[ARENA_FIGHTERS];
+    kkr_schema guard_schema, spell_schema;
+    kkr_tree_asset guard_tree, meteor_tree;
+    kkr_animset knight, wolf;
+    /* Prints what happens. */
+    bool is_narrated;
+} Arena;
+
+/* Loads the files in examples/arena, and sets up the fight. */
+void arena_open(Arena *arena, bool is_narrated);
+/* One frame, at 60 a second. The same inputs always give the same fight. */
+void arena_step(Arena *arena, ArenaInput input);
+void arena_close(Arena *arena);
+
+/* What a fair player would do now. It reads the arena, and changes nothing. */
+ArenaInput arena_autopilot(const Arena *arena);
+int arena_guards_left(const Arena *arena);
+const char *arena_name_of(uint64_t object);
+
+#endif
