@@ -430,3 +430,15 @@ TEST(a_puppet_task_that_cannot_start_fails_and_says_why) {
     kkr_tree stranger = create_tree(new_world(), (kkr_schema){0}, "");
     REFUSED(kkr_tree_set_puppet(stranger, NULL, puppet), KKR_ERR_HANDLE, "another world");
 }
+
+TEST(waiting_for_a_cue_of_a_loop_fails_when_the_puppet_is_destroyed) {
+    kkr_world world = new_world();
+    kkr_puppet puppet;
+    kkr_tree tree = start_fighter(
+        world, &puppet,
+        "tasks = [{ task = 'loop', clip = 'walk' }, { task = 'wait_cue', flag = 1 }]");
+    run_frames(world, 2);
+    OK(kkr_puppet_destroy(puppet));
+    run_frames(world, 1);
+    CHECK_INT(kkr_tree_status(tree), KKR_FAILED);
+}

@@ -252,8 +252,12 @@ fn relay(puppet: Instance<'_, Puppet>, tree: Link, event: &puppet::Event) -> boo
                 .then(|| (NameId(data[CUE_WORD].get()), data[FLAG_WORD].get() as i64))?;
             return is_wanted(wanted, NameId::of(name), event.flag).then_some(Status::Succeeded);
         }
+        if event.shot == 0 {
+            // The puppet is being destroyed.
+            return Some(Status::Failed);
+        }
         let shot = data[SHOT_WORD].get() as ShotId;
-        (shot != 0 && shot.wrapping_sub(event.shot) < event.count).then_some(())?;
+        (shot.wrapping_sub(event.shot) < event.count).then_some(())?;
         if code.is::<WaitCue>() && puppet.status().shot != shot {
             // The one-shot that has taken its place may raise the cue.
             data[SHOT_WORD].set(puppet.status().shot.into());

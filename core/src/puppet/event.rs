@@ -77,6 +77,8 @@ pub type Listener = Box<dyn Fn(Instance<'_, Puppet>, &Event, &Animset)>;
 
 /// Passes an event on to an instance of another part. It may read the puppet, and only records and
 /// wakes. It returns whether that instance is still there to hear more.
+///
+/// A puppet's last word to it is an `Interrupted` with no one-shot: nothing more will come.
 pub type Relay = fn(puppet: Instance<'_, Puppet>, watcher: Link, event: &Event) -> bool;
 
 #[derive(Clone, Copy)]

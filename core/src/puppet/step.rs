@@ -95,6 +95,10 @@ impl Part for Puppet {
             events.extend(waiting.drain(..));
         }
         this.announce();
+        let watchers = std::mem::take(&mut this.cold().0.borrow_mut().watchers);
+        for watcher in watchers {
+            (watcher.relay)(this, watcher.link, &Event::new(EventKind::Interrupted, None, 0));
+        }
     }
 
     fn inspect(this: Instance<'_, Self>, out: &mut Inspector) {
