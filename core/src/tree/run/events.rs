@@ -4,6 +4,7 @@
 
 use smallvec::SmallVec;
 
+use super::select::Route;
 use super::{Machine, Setup, flag, region_flag};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::{Name, NameId};
@@ -19,7 +20,7 @@ const MOST_TURNOVER: usize = 4;
 pub enum Phase {
     NextTick,
     ThisTick,
-    /// Left over by the limit on moves: for the next tick's transitions alone.
+    /// Left over by the limit on moves: for the next tick's transitions alone, unless it is kept.
     Carried,
     /// The same, once that tick has begun.
     ForTransitions,
@@ -168,8 +169,10 @@ impl Machine<'_> {
         self.open_requests();
         self.sift_events(|queued| match queued.phase {
             Phase::NextTick => Phase::ThisTick,
-            _ if queued.expires.is_some_and(|expires| self.now > expires) => Phase::Gone,
+            Phase::Gone => Phase::Gone,
+            _ if queued.expires.is_some_and(|expires| self.now <= expires) => Phase::ThisTick,
             Phase::Carried => Phase::ForTransitions,
+            _ if queued.expires.is_some() => Phase::Gone,
             phase => phase,
         });
     }
@@ -284,16 +287,29 @@ impl Machine<'_> {
         Some(queued.event.clone())
     }
 
-    /// Consumes the queued event that lets a state be entered, unless `heard` is one.
-    pub(super) fn take_required_event(
+    /// Consumes the queued events that the selection of `entering` has required. Each is given with
+    /// the first state that it enters. Exits and enters can change the queue, so this comes first.
+    #[inline]
+    pub(super) fn take_required_events(
         &self,
-        state: StateId,
-        tag: NameId,
-        heard: Option<&Event>,
-    ) -> Option<Event> {
-        let at = self.find_event(tag).filter(|_| !heard.is_some_and(|it| it.tag.matches(tag)))?;
-        self.consume(at, state, None);
-        Some(self.queued_event(at))
+        route: &Route,
+        entering: &[StateId],
+        selecting: Option<&Event>,
+    ) -> SmallVec<[(StateId, Event); 2]> {
+        if !self.has(flag::MAIL) {
+            return SmallVec::new();
+        }
+        let mut found = SmallVec::<[(StateId, usize); 2]>::new();
+        found.extend(entering.first().copied().zip(route.required.map(|at| at as usize)));
+        for &id in entering {
+            let Some(tag) = self.state(id).required_event else { continue };
+            let required = found.last().map(|&(_, at)| self.queued_event(at));
+            if !required.as_ref().or(selecting).is_some_and(|event| event.tag.matches(tag)) {
+                found.extend(self.find_event(tag).map(|at| (id, at)));
+            }
+        }
+        found.iter().for_each(|&(id, at)| self.consume(at, id, None));
+        found.into_iter().map(|(id, at)| (id, self.queued_event(at))).collect()
     }
 
     fn consume(&self, at: usize, state: StateId, node: Option<&Name>) {

@@ -51,7 +51,7 @@ impl Machine<'_> {
             Move::End(status) => self.end(status, &cause),
             Move::CompleteLink(link, status) => {
                 self.complete(link, status);
-                self.mark_region(region_flag::COMPLETING, true);
+                self.mark_region(region_flag::COMPLETING | region_flag::WATCHING, true);
             }
         }
         self.raise(flag::REPLAN);
@@ -65,22 +65,20 @@ impl Machine<'_> {
         (shared.min(route.restart), shared)
     }
 
-    pub(super) fn follow(&self, route: &Route, mut cause: Cause) {
+    pub(super) fn follow(&self, route: &Route, cause: Cause) {
         let (before, new) = (self.leaf(), &self.state(route.leaf).lineage);
-        let kept;
-        (kept, cause.shared) = self.overlap(route);
+        let (kept, shared) = self.overlap(route);
+        let cause = Cause { shared, ..cause };
+        let required = self.take_required_events(route, &new[kept..], cause.event);
         self.while_moving(|| {
             self.exit_down_to(kept, &cause);
-            let mut required = None;
+            let mut event = cause.event;
             for (depth, &id) in new.iter().enumerate().skip(kept) {
                 if self.tree.is_leaving() {
                     return self.exit_lingering_tasks(&new[depth..cause.shared.max(depth)], &cause);
                 }
-                if let Some(tag) = self.state(id).required_event {
-                    let heard = required.as_ref().or(cause.event);
-                    required = self.take_required_event(id, tag, heard).or(required);
-                }
-                self.enter_state(id, &cause, required.as_ref().or(cause.event));
+                event = required.iter().rfind(|it| it.0 == id).map(|it| &it.1).or(event);
+                self.enter_state(id, &cause, event);
             }
         });
         self.note_change(before, self.leaf());

@@ -200,7 +200,8 @@ impl<'a> Machine<'a> {
     pub(super) fn active_aim(&self, transition: &Transition, to: &Move) -> Option<StateId> {
         let Move::Enter(route) = to else { return None };
         let does_not_restart = transition.trigger == Trigger::Tick && !transition.reenters;
-        Some(self.aim_of(route)).filter(|&aim| does_not_restart && self.is_active(aim))
+        Some(route.aim.unwrap_or_else(|| self.aim_of(route)))
+            .filter(|&aim| does_not_restart && self.is_active(aim))
     }
 
     /// Of the highest priority from `least` up that has any: for the oldest event, the best rank.
@@ -281,11 +282,12 @@ impl<'a> Machine<'a> {
         Some(to)
     }
 
-    /// No ancestor's transition leaves a final state.
+    /// A final state is left only for what it, or a state below it, asks.
     pub(super) fn is_held_by_final(&self, owner: StateId, to: &Move) -> bool {
         let held = self.leaf().and_then(|leaf| self.state(leaf).along.final_state);
         held.is_some_and(|held| {
-            owner < self.state(held).face && self.kept_by(to) <= self.state(held).depth()
+            let own = self.state(held).face..self.state(held).end;
+            !own.contains(&owner) && self.kept_by(to) <= self.state(held).depth()
         })
     }
 

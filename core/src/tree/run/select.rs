@@ -21,7 +21,7 @@ pub enum Move {
     CompleteLink(StateId, Status),
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Route {
     pub leaf: StateId,
     /// The state that was asked for, or where a `transitions` state led.
@@ -30,6 +30,10 @@ pub struct Route {
     pub is_again: bool,
     /// The depth from which states are entered anew even if they are active.
     pub restart: usize,
+    /// The state that was aimed at, if a `transitions` state below it has led to another below it.
+    pub aim: Option<StateId>,
+    /// The queued event that was required on the way to a `transitions` state.
+    pub required: Option<u32>,
 }
 
 /// Memory that the selections of a world reuse.
@@ -97,7 +101,13 @@ impl Machine<'_> {
         {
             let (is_again, restart) =
                 (matches!(to, Destination::Again(_)), self.restart_at(target));
-            return Some(Move::Enter(Route { leaf, target, is_again, restart }));
+            return Some(Move::Enter(Route {
+                leaf,
+                target,
+                is_again,
+                restart,
+                ..Route::default()
+            }));
         }
         self.search(to, event)
     }
@@ -133,7 +143,7 @@ impl Machine<'_> {
 
 impl Search<'_> {
     fn run(&mut self, to: Destination) -> Option<Move> {
-        let route = Route { leaf: 0, target: 0, is_again: false, restart: usize::MAX };
+        let route = Route { restart: usize::MAX, ..Route::default() };
         let mut found = self.jump(to, None, Trail { route, required: None });
         while found.is_none() && !self.machine.tree.is_leaving() {
             self.steps += 1;
@@ -156,7 +166,7 @@ impl Search<'_> {
                 let next = machine.state(target).next.filter(|_| onwards);
                 self.push(Choices::Targets { next, onwards, is_again }, trail);
                 let restart = trail.route.restart.min(machine.restart_at(target));
-                trail.route = Route { leaf: target, target, is_again, restart };
+                trail.route = Route { leaf: target, target, is_again, restart, ..trail.route };
                 self.try_state(target, trail)
             }
             Choices::Children { of, first, next } => {
@@ -179,6 +189,7 @@ impl Search<'_> {
                     return None;
                 };
                 self.push(Choices::Transitions { of, next: id + 1 }, trail);
+                trail.route.required = trail.required.map(|at| at as u32);
                 self.jump(to, Some(of), trail)
             }
         }
@@ -234,13 +245,22 @@ impl Search<'_> {
         if state.select == Select::Transitions {
             self.push(Choices::Transitions { of: id, next: state.transitions.start }, trail);
         } else if state.select == Select::Enter || state.children.is_empty() {
-            return Some(Move::Enter(Route { leaf: id, ..trail.route }));
+            return Some(Move::Enter(Route { leaf: id, aim: self.outer_aim(id), ..trail.route }));
         } else {
             let first = self.scratch.order.len();
             self.order_children(state, trail);
             self.push(Choices::Children { of: id, first, next: first }, trail);
         }
         None
+    }
+
+    /// Of the jumps that came to a `transitions` state, the first whose aim `leaf` lies within.
+    fn outer_aim(&self, leaf: StateId) -> Option<StateId> {
+        self.scratch.stack.iter().find_map(|frame| {
+            let Choices::Transitions { of, .. } = frame.choices else { return None };
+            let aim = self.machine.aim_of(&Route { leaf: of, ..frame.trail.route });
+            (aim != of && (aim..self.machine.state(aim).end).contains(&leaf)).then_some(aim)
+        })
     }
 
     /// Its required event, its cooldown and its enter condition.
@@ -259,6 +279,8 @@ impl Search<'_> {
             let Some(queued) = machine.find_event(tag) else {
                 return reject("its required event has not come");
             };
+            // Once the event has gone, this selection may turn out otherwise.
+            machine.mark_region(region_flag::WATCHING, true);
             trail.required = Some(queued);
         }
         if state.cooldown.is_some_and(|cooldown| machine.now < machine.time(cooldown.word)) {
