@@ -168,7 +168,15 @@ impl Evaluation<'_> {
         parts.iter().try_fold(true, |all, part| Some(all && self.blame(part, culprit)?))
     }
 
+    #[inline(always)]
     fn test(&self, expr: &Expr) -> Option<bool> {
+        match expr.op {
+            Op::Call(call) => self.call(&self.machine.asset.calls[call as usize])?.as_bool(),
+            _ => self.test_compound(expr),
+        }
+    }
+
+    fn test_compound(&self, expr: &Expr) -> Option<bool> {
         match &expr.op {
             Op::Not(inner) => Some(!self.test(inner)?),
             Op::And(parts) => {
@@ -180,7 +188,6 @@ impl Evaluation<'_> {
             Op::Compare(comparison, sides) => {
                 arithmetic::compare(*comparison, &self.noted(&sides[0])?, &self.noted(&sides[1])?)
             }
-            Op::Call(call) => self.call(&self.machine.asset.calls[*call as usize])?.as_bool(),
             _ => self.value(expr)?.as_bool(),
         }
     }
@@ -270,8 +277,14 @@ impl Evaluation<'_> {
     #[inline]
     fn call(&self, call: &Call) -> Option<Value> {
         if call.arguments.is_empty() {
-            return self.call_with(call, &[]);
+            self.call_with(call, &[])
+        } else {
+            self.call_with_arguments(call)
         }
+    }
+
+    #[inline(never)]
+    fn call_with_arguments(&self, call: &Call) -> Option<Value> {
         let arguments = call.arguments.iter().zip(&call.node.inputs);
         let arguments = arguments.map(|(expr, port)| port.ty.admit(self.noted(expr)?));
         self.call_with(call, &arguments.collect::<Option<SmallVec<[Value; 8]>>>()?)
@@ -283,6 +296,14 @@ impl Evaluation<'_> {
         let given = (arguments, &self.scope);
         let result =
             self.machine.call_node(call, given, (true, None), |node, it| node.evaluate(it));
+        match result {
+            Some(Value::Bool(_)) if call.node.kind == NodeKind::Condition => result,
+            _ => Self::admit_result(call, result),
+        }
+    }
+
+    #[inline(never)]
+    fn admit_result(call: &Call, result: Option<Value>) -> Option<Value> {
         let result = call.node.result.admit(result.unwrap_or_else(|| call.node.result.zero()))?;
         Some(match result {
             // Written so that a NaN scores 0.

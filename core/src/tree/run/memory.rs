@@ -28,8 +28,10 @@ impl Memory {
     /// Aligned to 16 bytes. There may be more of them than the asset uses.
     #[inline(always)]
     pub fn words(&self) -> &[Cell<u64>] {
-        let is_odd = self.words.as_ptr().addr() >> 3 & 1;
-        &self.words[is_odd.min(self.words.len())..]
+        match &*self.words {
+            [_, aligned @ ..] if self.words.as_ptr().addr() & 8 != 0 => aligned,
+            all => all,
+        }
     }
 
     /// Becomes a new instance of `asset`.

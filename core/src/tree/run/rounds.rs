@@ -134,10 +134,21 @@ impl<'a> Machine<'a> {
         let along = self.leaf().map(|leaf| &asset.state(leaf).along);
         let first =
             along.filter(|it| it.priorities & 1 << priority as u8 != 0).and_then(|it| it.watcher);
-        std::iter::successors(first, |&id| asset.state(asset.state(id).parent?).along.watcher)
-            .flat_map(|id| asset.state(id).transitions.clone())
-            .map(|id| (id, asset.transition(id)))
-            .filter(move |(_, transition)| transition.priority == priority)
+        // A loop by hand: as `flat_map` and `filter`, this was a third of a watchful tree's tick.
+        let (mut watcher, mut ids) = (first, 0..0);
+        std::iter::from_fn(move || {
+            loop {
+                match ids.next().map(|id| (id, asset.transition(id))) {
+                    Some(found) if found.1.priority == priority => return Some(found),
+                    Some(_) => {}
+                    None => {
+                        let state = asset.state(watcher?);
+                        ids = state.transitions.clone();
+                        watcher = state.parent.and_then(|parent| asset.state(parent).along.watcher);
+                    }
+                }
+            }
+        })
     }
 
     /// The best of the expired delays and the `tick` and delegate transitions, and the `@none` that

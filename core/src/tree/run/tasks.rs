@@ -23,12 +23,14 @@ impl Machine<'_> {
         if self.has(flag::REPLAN) {
             return self.tick_whoever_is_due_after(None, dt);
         }
-        for &id in self.state(leaf).along.ticking.iter().flat_map(|run| &**run) {
-            let task = self.asset.task(id);
-            if self.run_of(task).is_running() && !self.tree.is_leaving() {
-                self.tick_task(id, task, dt);
-                if self.has(flag::MAIL) {
-                    return self.tick_whoever_is_due_after(Some(id), dt);
+        for ids in &*self.state(leaf).along.ticking {
+            for &id in &**ids {
+                let task = self.asset.task(id);
+                if self.run_of(task).is_running() && !self.tree.is_leaving() {
+                    self.tick_task(id, task, dt);
+                    if self.has(flag::MAIL) {
+                        return self.tick_whoever_is_due_after(Some(id), dt);
+                    }
                 }
             }
         }
