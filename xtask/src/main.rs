@@ -7,6 +7,7 @@ mod godot;
 mod header;
 mod lint;
 mod native;
+mod rollback;
 mod shell;
 mod test;
 
@@ -17,7 +18,7 @@ const HELP: &str = "\
 cargo xtask COMMAND
 
   demo                       build and run the C examples
-  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, examples, memory, godot
+  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, examples, rollback, memory, godot
   godot [--screenshot FILE]  build the addon and run the Godot demo
   bench [NAME]               run the benchmarks beside their peers
   header                     regenerate include/karakuri.h

@@ -2,11 +2,11 @@
 
 use crate::native::{Profile, Program};
 use crate::shell::{cargo, command, files, run};
-use crate::{demo, docs, godot, header};
+use crate::{demo, docs, godot, header, rollback};
 use anyhow::{Result, bail};
 
 pub fn all() -> Result<()> {
-    for name in ["docs", "rust", "c", "examples", "memory", "godot"] {
+    for name in ["docs", "rust", "c", "examples", "rollback", "memory", "godot"] {
         println!("\n== {name}");
         suite(name, "")?;
     }
@@ -26,6 +26,7 @@ pub fn suite(name: &str, filter: &str) -> Result<()> {
         ])),
         "c" => run(command(harness("plain", &[])?.build(Profile::Debug)?).arg(filter)),
         "examples" => demo::check(filter),
+        "rollback" => rollback::check(),
         "memory" => check_memory(filter),
         "godot" => godot::test_matching(filter),
         _ => bail!("there is no suite \"{name}\"; see `cargo xtask help`"),
