@@ -118,6 +118,15 @@
 /** A difference: the instance is in another state, or shows another clip or time. */
 #define KKR_CHANGED 2
 
+/** A change: it was found under another name, and nothing is lost. */
+#define KKR_SAVE_RENAMED 0
+
+/** A change: the save has it, and the game has no place for it any more. */
+#define KKR_SAVE_DROPPED 1
+
+/** A change: the game has it, and the save says nothing of it. */
+#define KKR_SAVE_ADDED 2
+
 /** `KKR_OK`, `KKR_IGNORED`, or a negative error. A later version may add errors. */
 typedef int32_t kkr_result;
 
@@ -492,7 +501,7 @@ typedef kkr_status (*kkr_tick_fn)(void *user, kkr_context context, void *data, d
 
 typedef void (*kkr_node_fn)(void *user, kkr_context context, void *data);
 
-/** `status` is `KKR_SUCCEEDED` or `KKR_FAILED`. */
+/** For a completion, `status` is `KKR_SUCCEEDED` or `KKR_FAILED`. */
 typedef void (*kkr_completed_fn)(void *user,
                                  kkr_context context,
                                  void *data,
@@ -511,6 +520,28 @@ typedef kkr_value (*kkr_call_fn)(void *user, kkr_context context);
 
 /** A line for a debugger, or null. It is copied just after this returns. */
 typedef const char *(*kkr_describe_fn)(void *user, kkr_context context, void *data);
+
+/**
+ * Writes what a save holds in place of `data`, and returns its size. If that is above `capacity`,
+ * write nothing: it is called again with that much room. The context only reads.
+ */
+typedef size_t (*kkr_write_data_fn)(void *user,
+                                    kkr_context context,
+                                    const void *data,
+                                    void *out,
+                                    size_t capacity);
+
+/**
+ * Fills in `data`, which is zeroed, from what was saved at that `data_version`. The bytes come from
+ * a file: check them. With false, a task gets its enter in place of `restored`. The context only
+ * reads.
+ */
+typedef bool (*kkr_migrate_data_fn)(void *user,
+                                    kkr_context context,
+                                    void *data,
+                                    uint32_t version,
+                                    const void *bytes,
+                                    size_t size);
 
 /** What a node type is for, and so which callbacks it has. */
 typedef int32_t kkr_node_kind;
@@ -563,6 +594,15 @@ typedef struct kkr_node_type {
     kkr_score_fn score;
     kkr_call_fn call;
     kkr_describe_fn describe;
+    /**
+     * In place of enter, when a save is loaded: issue outside work again, with a new token. `status`
+     * is `KKR_RUNNING` unless the task had finished. It is followed by one exit, as an enter is.
+     */
+    kkr_completed_fn restored;
+    /** Without it, a save holds the bytes of `data` as they are. It needs `migrate_data`. */
+    kkr_write_data_fn write_data;
+    /** Reads what `write_data` wrote, and bytes that were saved at another version or size. */
+    kkr_migrate_data_fn migrate_data;
     /** See `kkr_context_type_user`. */
     void *user;
     /**
@@ -571,6 +611,8 @@ typedef struct kkr_node_type {
      */
     kkr_destructor_fn destroy_user;
     kkr_node_kind kind;
+    /** Raise it when you change the layout of `data`. 0 by default. */
+    uint32_t data_version;
     /** Orders `trigger_transitions` among tasks, the highest first. Normal by default. */
     kkr_priority transition_priority;
     /** Exits and enters again when its state is selected again. True by default. */
@@ -1107,6 +1149,35 @@ typedef struct kkr_difference {
     int32_t change;
 } kkr_difference;
 
+/** What a save holds besides the instances that you list. */
+typedef int32_t kkr_save_scope;
+
+/**
+ * An instance, and your name for it in a save. Each kind has its own keys, so the tree, the puppet
+ * and the caster of one character can share one.
+ */
+typedef struct kkr_save_key {
+    const char *key;
+    kkr_instance instance;
+} kkr_save_key;
+
+/** One thing that a load could not make just as it was saved. It lasts until your callback returns. */
+typedef struct kkr_save_change {
+    const char *key;
+    /** Null if the save has a key that you gave no instance for. */
+    kkr_instance instance;
+    /** One word, such as "key", "state", "variable", "task", "clip" or "ability". */
+    const char *subject;
+    /** What the save calls it, or the game if it was added. */
+    const char *name;
+    /** A whole line for people. */
+    const char *message;
+    /** `KKR_SAVE_RENAMED`, `KKR_SAVE_DROPPED` or `KKR_SAVE_ADDED`. */
+    int32_t kind;
+} kkr_save_change;
+
+typedef void (*kkr_save_change_fn)(void *user, const kkr_save_change *change);
+
 /**
  * Gets one line of a trace, without its line end, when the outermost call into the world ends.
  * `line` is valid during this call.
@@ -1459,6 +1530,12 @@ typedef struct kkr_trace_options {
 
 /** Somebody else's character on a client. It does only what the authority tells it. */
 #define KKR_ROLE_OBSERVER 3
+
+/** The world's frame, time, time scale and seed: for a saved game. */
+#define KKR_SAVE_WORLD 0
+
+/** Nothing: for a character that moves to another world, or is streamed out. */
+#define KKR_SAVE_INSTANCES 1
 
 #ifdef __cplusplus
 extern "C" {
@@ -2817,6 +2894,67 @@ const char *kkr_world_diff(kkr_world a, kkr_world b);
  * diff or a trace.
  */
 const char *kkr_snapshot_diff(kkr_snapshot snapshot);
+
+/**
+ * Writes `count` instances as bytes for disk or wire: versioned, checksummed, and the same on every
+ * platform. It changes nothing. Links between the instances are saved; callbacks, `user` pointers,
+ * assets, contexts and unread mail are not. `KKR_ERR_REENTRANT` inside any callback of the world.
+ *
+ * `*size` is set to the size of the save. If `capacity` is below that, nothing is written, and the
+ * result is `KKR_ERR_FULL`. To ask for the size alone, pass a null `out` and a capacity of 0.
+ */
+kkr_result kkr_world_save(kkr_world world,
+                          kkr_save_scope scope,
+                          const kkr_save_key *keys,
+                          size_t count,
+                          void *out,
+                          size_t capacity,
+                          size_t *size);
+
+/**
+ * Makes each instance what the save says of its key. First create them as for a new game, with
+ * their assets, callbacks, contexts and overrides, but do not start them: what an instance was
+ * running gets no exit. What goes on gets no enter; nodes get `restored` in its place.
+ *
+ * Everything is matched by name, so the game may have been patched. Afterwards `on_change` hears of
+ * each thing that is not as it was saved. If it is null, the world's log gets warnings instead.
+ *
+ * Bytes that are cut short, corrupt or of a newer version give `KKR_ERR_LOAD`. Like every refusal,
+ * that changes nothing. `KKR_ERR_REENTRANT` inside any callback of the world.
+ */
+kkr_result kkr_world_load(kkr_world world,
+                          const kkr_save_key *keys,
+                          size_t count,
+                          const void *bytes,
+                          size_t size,
+                          kkr_save_change_fn on_change,
+                          void *user);
+
+/**
+ * Has every tree of the world that runs `before`, as its own asset or in an override, go on with
+ * `after`. Load the edited file first: if that fails you have no `after`, and `before` runs on. A
+ * linked file is part of the asset that links it, so load that one again. Both handles stay yours.
+ *
+ * States and variables are matched by name, or by what `formerly` says. An active state whose tasks
+ * are written as before runs on with its timers, and gets no exit or enter. One whose tasks have
+ * changed is exited and entered again, with the states below it. One that is gone is exited, and its
+ * nearest surviving ancestor selects anew. What is lost is logged as a warning.
+ *
+ * From a callback, it happens when the outermost call ends. It is refused, for all trees, if one
+ * that runs lacks a context or external data that `after` requires.
+ */
+kkr_result kkr_world_reload_tree(kkr_world world,
+                                 kkr_tree_asset before,
+                                 kkr_tree_asset after);
+
+/**
+ * The same for every puppet of the world that has `before`. Clips go on at their times, and intents
+ * are resolved again. A one-shot whose clip is gone is interrupted, and if the open windows are not
+ * the same, they close: the next advance reports both.
+ */
+kkr_result kkr_world_reload_animset(kkr_world world,
+                                    kkr_animset before,
+                                    kkr_animset after);
 
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_trace_options_init(kkr_trace_options *options, size_t size);

@@ -42,4 +42,8 @@ mod crowd;
 
 mod snapshot;
 
+mod save;
+
+mod reload;
+
 mod trace;

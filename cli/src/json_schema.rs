@@ -119,6 +119,10 @@ fn table(keys: &[Key]) -> Json {
     closed(properties(keys), &required)
 }
 
+fn one_or_more_texts() -> Json {
+    json!({ "anyOf": [of_type("string"), list(of_type("string"))] })
+}
+
 fn value(takes: &Takes) -> Json {
     match takes {
         Takes::Bool => of_type("boolean"),
@@ -126,6 +130,7 @@ fn value(takes: &Takes) -> Json {
         Takes::Number => of_type("number"),
         Takes::Seconds => seconds(),
         Takes::Text => of_type("string"),
+        Takes::Texts => one_or_more_texts(),
         Takes::Expression => defined("expression"),
         Takes::Word(words) => json!({ "enum": words() }),
         Takes::Target => {
@@ -237,9 +242,7 @@ fn typed(ty: &Type) -> Json {
 
 fn animset() -> Json {
     let text = |what: &str| about(what, of_type("string"));
-    let texts = |what: &str| {
-        about(what, json!({ "type": ["string", "array"], "items": of_type("string") }))
-    };
+    let texts = |text| about(text, one_or_more_texts());
     let fps = about(
         "The frames in a second, for cues that are placed by frame.",
         json!({ "type": "number", "exclusiveMinimum": 0 }),
@@ -267,6 +270,7 @@ fn animset() -> Json {
         "fps": fps,
         "clips": about("The length of each clip, in seconds.", map(seconds())),
         "blends": about("Clips that mix by one value.", map(list(closed(point, &["clip", "at"])))),
+        "formerly": about("The names that each clip or blend had before.", map(one_or_more_texts())),
         "intents": about("The clip or blend of each intent. An empty one falls back.", map(json!({ "type": ["string", "null"] }))),
         "cue": about("The cue table.", list(merged(closed(cue, &["clip", "flag"]), placed_once))),
     });

@@ -3,10 +3,12 @@
 
 pub mod ability;
 pub mod animset;
+pub mod archive;
 pub mod base;
 pub mod binder;
 pub mod kit;
 pub mod puppet;
+pub mod save;
 pub mod stage;
 pub mod task;
 pub mod text;

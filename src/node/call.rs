@@ -34,6 +34,7 @@ struct Calls {
     last_id: Cell<u64>,
 }
 
+const MOST_WRITTEN_BYTES: usize = 16 << 20;
 const ID_BLOCK: u64 = 1 << 24;
 
 thread_local! {
@@ -191,6 +192,39 @@ impl Node for HostNode {
         let result =
             self.call(context, |user, id, _| unsafe { take_value(&function(user, id), lists) });
         result.map_err(|why| context.owner.warn(&format!("the {:?}: {why}", context.node))).ok()
+    }
+
+    fn restored(&self, context: &Context<'_>, status: Status) {
+        if let Some(restored) = self.given.restored {
+            self.call(context, |user, id, data| restored(user, id, data, status as kkr_status));
+        }
+    }
+
+    fn data_version(&self) -> u32 {
+        self.given.data_version
+    }
+
+    fn write_data(&self, context: &Context<'_>) -> Option<Vec<u8>> {
+        let (write, mut bytes) = (self.given.write_data?, vec![0u8; 256]);
+        for _ in 0..2 {
+            let (out, capacity) = (bytes.as_mut_ptr().cast(), bytes.len());
+            let size = self.call(context, |user, id, data| write(user, id, data, out, capacity));
+            bytes.resize(size.min(MOST_WRITTEN_BYTES), 0);
+            if size <= capacity {
+                return Some(bytes);
+            }
+        }
+        let node = context.node;
+        context.owner.warn(&format!("the {node:?} keeps asking for more room, or for over 16 MiB, so its data is saved as it is"));
+        None
+    }
+
+    fn migrate_data(&self, context: &Context<'_>, version: u32, bytes: &[u8]) -> bool {
+        self.given.migrate_data.is_some_and(|migrate| {
+            let (saved, size) = (bytes.as_ptr().cast(), bytes.len());
+            self.call(context, |user, id, data| migrate(user, id, data, version, saved, size))
+                .is_set()
+        })
     }
 
     fn describe(&self, context: &Context<'_>) -> Option<String> {

@@ -45,8 +45,10 @@ unsafe fn describe(given: &kkr_node_type, schema: &Schema, node: &mut NodeType) 
     };
     if node.kind.is_called() {
         node.flags = TaskFlags::default();
-        node.caches =
-            given.enter.is_some() || given.exit.is_some() || given.state_completed.is_some();
+        node.caches = given.enter.is_some()
+            || given.exit.is_some()
+            || given.state_completed.is_some()
+            || given.restored.is_some();
     }
     node.data_size = given.data_size;
     // SAFETY: the caller's promise.
@@ -77,7 +79,7 @@ unsafe fn describe(given: &kkr_node_type, schema: &Schema, node: &mut NodeType) 
 /// A callback that would never be called is a mistake, most often a forgotten `kind`.
 fn check_callbacks(given: &kkr_node_type, kind: NodeKind) -> Result<()> {
     use NodeKind::{Condition, Consideration, Evaluator, Function, Task};
-    let callbacks: [(&str, bool, &[NodeKind]); 9] = [
+    let callbacks: [(&str, bool, &[NodeKind]); 12] = [
         ("enter", given.enter.is_some(), &[Task, Condition, Evaluator]),
         ("tick", given.tick.is_some(), &[Task, Evaluator]),
         ("exit", given.exit.is_some(), &[Task, Condition, Evaluator]),
@@ -87,7 +89,17 @@ fn check_callbacks(given: &kkr_node_type, kind: NodeKind) -> Result<()> {
         ("test", given.test.is_some(), &[Condition]),
         ("score", given.score.is_some(), &[Consideration]),
         ("call", given.call.is_some(), &[Function]),
+        ("restored", given.restored.is_some(), &[Task, Condition, Evaluator]),
+        ("write_data", given.write_data.is_some(), &[Task, Condition, Consideration, Evaluator]),
+        (
+            "migrate_data",
+            given.migrate_data.is_some(),
+            &[Task, Condition, Consideration, Evaluator],
+        ),
     ];
+    if given.write_data.is_some() && given.migrate_data.is_none() {
+        return Err(Error::argument("it has write_data, so it needs migrate_data to read that"));
+    }
     match callbacks.iter().find(|(_, is_set, kinds)| *is_set && !kinds.contains(&kind)) {
         Some((name, ..)) => Err(Error::argument(format!("its kind has no callback \"{name}\""))),
         None => Ok(()),

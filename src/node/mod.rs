@@ -104,7 +104,7 @@ pub type kkr_tick_fn = Option<
 pub type kkr_node_fn =
     Option<extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void)>;
 
-/// `status` is `KKR_SUCCEEDED` or `KKR_FAILED`.
+/// For a completion, `status` is `KKR_SUCCEEDED` or `KKR_FAILED`.
 pub type kkr_completed_fn = Option<
     extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void, status: kkr_status),
 >;
@@ -127,6 +127,32 @@ pub type kkr_call_fn = Option<extern "C" fn(user: *mut c_void, context: kkr_cont
 /// A line for a debugger, or null. It is copied just after this returns.
 pub type kkr_describe_fn = Option<
     extern "C" fn(user: *mut c_void, context: kkr_context, data: *mut c_void) -> *const c_char,
+>;
+
+/// Writes what a save holds in place of `data`, and returns its size. If that is above `capacity`,
+/// write nothing: it is called again with that much room. The context only reads.
+pub type kkr_write_data_fn = Option<
+    extern "C" fn(
+        user: *mut c_void,
+        context: kkr_context,
+        data: *const c_void,
+        out: *mut c_void,
+        capacity: usize,
+    ) -> usize,
+>;
+
+/// Fills in `data`, which is zeroed, from what was saved at that `data_version`. The bytes come from
+/// a file: check them. With false, a task gets its enter in place of `restored`. The context only
+/// reads.
+pub type kkr_migrate_data_fn = Option<
+    extern "C" fn(
+        user: *mut c_void,
+        context: kkr_context,
+        data: *mut c_void,
+        version: u32,
+        bytes: *const c_void,
+        size: usize,
+    ) -> Flag,
 >;
 
 /// An input, an output, or a property of a context. Callbacks know it by its place in its array.
@@ -196,6 +222,13 @@ pub struct kkr_node_type {
     pub score: kkr_score_fn,
     pub call: kkr_call_fn,
     pub describe: kkr_describe_fn,
+    /// In place of enter, when a save is loaded: issue outside work again, with a new token. `status`
+    /// is `KKR_RUNNING` unless the task had finished. It is followed by one exit, as an enter is.
+    pub restored: kkr_completed_fn,
+    /// Without it, a save holds the bytes of `data` as they are. It needs `migrate_data`.
+    pub write_data: kkr_write_data_fn,
+    /// Reads what `write_data` wrote, and bytes that were saved at another version or size.
+    pub migrate_data: kkr_migrate_data_fn,
 
     /// See `kkr_context_type_user`.
     pub user: *mut c_void,
@@ -204,6 +237,8 @@ pub struct kkr_node_type {
     pub destroy_user: kkr_destructor_fn,
 
     pub kind: kkr_node_kind,
+    /// Raise it when you change the layout of `data`. 0 by default.
+    pub data_version: u32,
     /// Orders `trigger_transitions` among tasks, the highest first. Normal by default.
     pub transition_priority: kkr_priority,
     /// Exits and enters again when its state is selected again. True by default.
@@ -249,6 +284,10 @@ impl Default for kkr_node_type {
             score: None,
             call: None,
             describe: None,
+            restored: None,
+            write_data: None,
+            migrate_data: None,
+            data_version: 0,
             user: null_mut(),
             destroy_user: None,
             kind: KKR_NODE_TASK,

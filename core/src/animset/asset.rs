@@ -32,6 +32,8 @@ pub struct Animset {
     pub flags: Vec<i32>,
     /// Sorted by id.
     pub(super) motions: Vec<(NameId, Motion)>,
+    /// By the names that they had before, sorted by id.
+    pub(super) former_motions: Vec<(NameId, Motion)>,
     /// The intents that have a clip of their own, sorted by id.
     pub(super) intents: Vec<(Name, Motion)>,
     /// The root of the anim map.
@@ -124,6 +126,12 @@ impl Animset {
     pub fn find(&self, name: NameId) -> Option<Motion> {
         let at = self.motions.binary_search_by_key(&name, |&(id, _)| id).ok()?;
         Some(self.motions[at].1)
+    }
+
+    /// What a save or another animset means by this name. One in use wins over a former one.
+    pub fn match_motion(&self, name: NameId) -> Option<Motion> {
+        let former = self.former_motions.binary_search_by_key(&name, |&(id, _)| id);
+        self.find(name).or(former.ok().map(|at| self.former_motions[at].1))
     }
 
     pub fn clip_length(&self, name: &str) -> Result<Flicks> {

@@ -6,7 +6,7 @@ use super::asset::{
 use super::source::{AnimsetSource, CueSource, MotionSource, Placed, Reference};
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, seconds};
-use crate::text::{Faults, Place, Severity, quoted};
+use crate::text::{Faults, Place, Severity, check_former_names, quoted};
 use std::collections::HashMap;
 
 /// Warns of each clip on which the files and the host disagree.
@@ -81,6 +81,7 @@ pub(super) fn compile(source: AnimsetSource, faults: &Faults) -> Option<Animset>
 
     animset.default = source.default.as_ref().and_then(|clip| compiler.motion(clip));
     animset.intents = compiler.intents();
+    animset.former_motions = compiler.former_motions();
     compiler.check_ids(source.motions.iter().map(|(name, motion)| (name, &motion.place)));
     compiler.check_ids(source.intents.iter().map(|(name, intent)| (name, &intent.place)));
     Some(Animset { template: source.template, places, ..animset })
@@ -222,6 +223,21 @@ impl Compiler<'_> {
         }
         mapped.sort_by_key(|(name, _)| name.id());
         mapped
+    }
+
+    fn former_motions(&self) -> Vec<(NameId, Motion)> {
+        let renamed = &self.source.formerly;
+        let in_use = self.source.motions.keys().map(|name| (name.as_str(), &[][..]));
+        let heirs = renamed.iter().map(|(name, former)| (name.value.as_str(), &former[..]));
+        check_former_names(in_use.chain(heirs), self.faults);
+        let found = renamed.iter().filter_map(|(name, former)| Some((self.motion(name)?, former)));
+        let mut all: Vec<_> = found
+            .flat_map(|(motion, former)| {
+                former.iter().map(move |it| (NameId::of(it.as_str()), motion))
+            })
+            .collect();
+        all.sort_by_key(|&(id, _)| id);
+        all
     }
 
     /// A running puppet knows names only by their ids.

@@ -5,7 +5,7 @@ use super::source::{
     clip_length,
 };
 use crate::base::time::{Flicks, flicks};
-use crate::text::{Entry, Item, Loader, Shape, Table, quoted};
+use crate::text::{Entry, Item, Loader, Shape, Table, former_names, quoted};
 use std::collections::HashSet;
 
 const FORMAT: u32 = 1;
@@ -30,6 +30,7 @@ impl FileKind {
                 "fps",
                 "clips",
                 "blends",
+                "formerly",
                 "intents",
                 "cue",
             ],
@@ -75,6 +76,12 @@ impl Reader<'_> {
             self.template(template);
         }
         self.motions(get("clips"), get("blends"));
+        for entry in get("formerly").and_then(Item::table).iter().flat_map(Table::entries) {
+            let names = former_names(Some(entry.value), |name| name.name().is_some());
+            self.source
+                .formerly
+                .push((Placed { value: entry.key.into(), place: entry.place() }, names));
+        }
         if let Some(clip) = get("default_clip") {
             self.source.default = reference_or_blank(clip);
         }

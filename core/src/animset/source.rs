@@ -3,7 +3,7 @@
 use super::asset::{Animset, LONGEST_CLIP, Template};
 use crate::base::error::{Error, Result};
 use crate::base::time::{Flicks, flicks, seconds};
-use crate::text::{Fault, LoadOptions, Loader, Place, check_name, quoted};
+use crate::text::{Fault, LoadOptions, Loader, Place, Text, check_name, quoted};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -17,6 +17,8 @@ pub struct AnimsetSource {
     pub(super) cues: Vec<CueSource>,
     /// The place is the intent's. A blank has no clip.
     pub(super) intents: BTreeMap<String, Placed<Option<Reference>>>,
+    /// Clips and blends, each with the names that it had before.
+    pub(super) formerly: Vec<(Reference, Vec<Text>)>,
     pub(super) default: Option<Reference>,
     pub(super) template: Option<Template>,
     /// A part could not be read, so a name that is not found may yet be right.

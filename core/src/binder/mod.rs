@@ -3,11 +3,13 @@
 mod bindings;
 mod calls;
 mod crowd;
+mod portrait;
 mod step;
 
 pub use bindings::{Callbacks, MOST_STATES, StateFn, UpdateFn};
 pub use calls::check_state_number;
 pub use crowd::StateChange;
+pub use portrait::Portrait;
 
 use crate::base::time::Flicks;
 use crate::stage::Held;

@@ -11,7 +11,9 @@ use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, Speed, flicks};
 use crate::puppet::{self, EventKind, LoopOptions, OnceOptions, Play, Puppet, ShotId};
 use crate::stage::{Instance, Kind, Link};
-use crate::task::{Context, Event, Node, NodeKind, NodeType, Port, Status, TaskFlags};
+use crate::task::{
+    Context, Event, Node, NodeKind, NodeType, Port, Status, TaskFlags, read_words, write_words,
+};
 use crate::tree::Tree;
 use crate::value::{Field, Object, Tag, Type, Value};
 use crate::world::World;
@@ -82,7 +84,15 @@ pub fn set_puppet(
     name: &str,
     puppet: Option<Instance<'_, Puppet>>,
 ) -> Outcome {
-    let outcome = tree.attach(Kind::Puppet, NameId::of(name), puppet.map(Instance::link));
+    attach_puppet(tree, NameId::of(name), puppet)
+}
+
+pub(crate) fn attach_puppet(
+    tree: Instance<'_, Tree>,
+    name: NameId,
+    puppet: Option<Instance<'_, Puppet>>,
+) -> Outcome {
+    let outcome = tree.attach(Kind::Puppet, name, puppet.map(Instance::link));
     if let Some(puppet) = puppet.filter(|_| outcome == Outcome::Done) {
         puppet.watch(Kind::Tree, tree.link(), relay);
     }
@@ -103,6 +113,18 @@ impl Node for Loop {
 }
 
 impl Node for PlayOnce {
+    fn restored(&self, context: &Context<'_>, status: Status) {
+        watch_again(self, context, status);
+    }
+
+    fn write_data(&self, context: &Context<'_>) -> Option<Vec<u8>> {
+        Some(write_words(&context.data[SHOT_WORD..]))
+    }
+
+    fn migrate_data(&self, context: &Context<'_>, _: u32, bytes: &[u8]) -> bool {
+        read_words(&context.data[SHOT_WORD..], bytes)
+    }
+
     fn enter(&self, context: &Context<'_>) -> Status {
         start(context, |puppet| {
             let options = OnceOptions {
@@ -135,6 +157,18 @@ impl Node for PlayOnce {
 }
 
 impl Node for WaitCue {
+    fn restored(&self, context: &Context<'_>, status: Status) {
+        watch_again(self, context, status);
+    }
+
+    fn write_data(&self, context: &Context<'_>) -> Option<Vec<u8>> {
+        Some(write_words(&context.data[SHOT_WORD..]))
+    }
+
+    fn migrate_data(&self, context: &Context<'_>, _: u32, bytes: &[u8]) -> bool {
+        read_words(&context.data[SHOT_WORD..], bytes)
+    }
+
     fn enter(&self, context: &Context<'_>) -> Status {
         start(context, |puppet| {
             let (name, flag) = wanted_cue(context);
@@ -231,6 +265,22 @@ fn word_of(link: Link) -> u64 {
 fn watch(data: &[Cell<u64>], puppet: Instance<'_, Puppet>, shot: ShotId) {
     data[PUPPET_WORD].set(word_of(puppet.link()));
     data[SHOT_WORD].set(shot.into());
+}
+
+/// A save holds no link, so the task finds its puppet by name. It starts anew if that has not been
+/// loaded with it, as it would wait for ever.
+fn watch_again(node: &dyn Node, context: &Context, status: Status) {
+    let shot = context.data[SHOT_WORD].get() as ShotId;
+    let goes_on = |puppet: Instance<'_, Puppet>| {
+        watch(context.data, puppet, shot);
+        Ok(shot == 0 || puppet.owes_end_of(shot))
+    };
+    if status == Status::Running
+        && with_puppet(context, goes_on) != Some(true)
+        && node.enter(context) == Status::Failed
+    {
+        context.owner.finish(Status::Failed);
+    }
 }
 
 /// Finishes the tasks that wait for this, and passes a cue on as an event.

@@ -47,6 +47,16 @@ impl Default for Fade {
 }
 
 impl Fade {
+    /// With no length yet. Weights that sum to 1 keep their last digits.
+    pub fn of(outgoing: impl Iterator<Item = Fading>) -> Self {
+        let mut fade = Self::default();
+        outgoing.for_each(|fading| fade.admit(fading));
+        if (fade.outgoing().iter().map(|it| it.weight).sum::<f64>() - 1.0).abs() > 1e-12 {
+            fade.normalise();
+        }
+        fade
+    }
+
     /// Their weights sum to 1.
     #[inline]
     pub fn outgoing(&self) -> &[Fading] {

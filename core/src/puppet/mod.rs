@@ -3,6 +3,7 @@
 //! [`playback`] is the rules of time, as plain data. The rest puts it to sleep between events, and
 //! tells the host and the other parts what happened.
 
+mod adopt;
 mod calls;
 mod crowd;
 mod event;
@@ -10,15 +11,16 @@ mod fade;
 mod glance;
 mod layers;
 mod playback;
+mod portrait;
 mod pose;
 mod reads;
 mod step;
-mod swap;
 mod track;
 
 pub use calls::{LoopOptions, OnceOptions, Play, Start};
 pub use crowd::FrameEvent;
 pub use event::{Event, EventKind, Listener, Relay, ShotId};
+pub use portrait::Portrait;
 pub use pose::{MOST_POSE_ENTRIES, PoseEntry};
 pub use reads::{Layer, Status};
 

@@ -32,14 +32,14 @@ pub struct Rest {
 }
 
 pub struct Calendar {
-    frame: Cell<u64>,
-    now: Cell<Flicks>,
-    history: Cell<[Flicks; HISTORY]>,
-    scale: Cell<Speed>,
-    fraction: Cell<Fraction>,
-    seed: Cell<u64>,
+    pub(super) frame: Cell<u64>,
+    pub(super) now: Cell<Flicks>,
+    pub(super) history: Cell<[Flicks; HISTORY]>,
+    pub(super) scale: Cell<Speed>,
+    pub(super) fraction: Cell<Fraction>,
+    pub(super) seed: Cell<u64>,
     /// How many instances have been created.
-    births: Cell<u32>,
+    pub(super) births: Cell<u32>,
     pub(super) cursor: Cell<Place>,
 }
 

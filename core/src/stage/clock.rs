@@ -12,15 +12,15 @@ const _: () = assert!(MOST_FRAMES_PER_UPDATE as usize + 2 <= HISTORY);
 /// How the world's time reaches an instance that has a time scale or an update rate.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pace {
-    scale: Speed,
+    pub scale: Speed,
     /// It is updated on one frame in this many.
-    stride: u32,
-    anchor_frame: u64,
-    anchor_time: Flicks,
-    fraction: Fraction,
+    pub stride: u32,
+    pub anchor_frame: u64,
+    pub anchor_time: Flicks,
+    pub fraction: Fraction,
     /// Earned before the anchor, on frames that were not its turn.
-    owed: Flicks,
-    own_update_fraction: Fraction,
+    pub owed: Flicks,
+    pub own_update_fraction: Fraction,
 }
 
 impl Default for Pace {
@@ -146,7 +146,7 @@ impl<T: Part> Instance<'_, T> {
     }
 
     /// Its pace, anchored at the present.
-    fn present_pace(self) -> Pace {
+    pub(super) fn present_pace(self) -> Pace {
         let (mut pace, frame) = (self.pace(), self.frame());
         let time = self.stage().calendar.time_of(frame);
         if self.has(flag::PACED) && !self.has(flag::STILL) {

@@ -16,6 +16,7 @@ mod pool;
 mod rewind;
 mod scout;
 mod sweep;
+mod timing;
 mod trace;
 mod users;
 
@@ -30,6 +31,7 @@ pub use mirror::{Held, Mirror};
 pub use part::{Part, Plan};
 pub use pool::{AnyPool, MOST_INSTANCES, PAGE, PageView, Pool};
 pub use rewind::{Change, Difference};
+pub use timing::{Timing, WorldTiming};
 pub use trace::{Quoted, Record, TRACE_VERSION, Trace, TraceScope, TraceSink};
 pub use users::{Destructor, User};
 

@@ -4,12 +4,14 @@
 //! [`Owner`]; it knows neither.
 
 mod context;
+mod data;
 mod event;
 mod node;
 mod registry;
 mod run;
 
 pub use context::{Context, Fallback, Owner, Priority, Request, Transition, Visit};
+pub use data::{Data, read_words, write_words};
 pub use event::Event;
 pub use node::{ExternalNeed, Inert, Node, NodeKind, NodeType, Port, PortMode, TaskFlags};
 pub use registry::{MOST_DATA_BYTES, Registry, check_identifier};

@@ -41,6 +41,24 @@ pub trait Node: Send + Sync + std::any::Any {
     fn describe(&self, context: &Context<'_>) -> Option<String> {
         None
     }
+
+    /// In place of `enter`, once a save is loaded. A task may have finished by `status`.
+    fn restored(&self, context: &Context<'_>, status: Status) {}
+
+    /// Saved with its data. Data of another version goes through [`Self::migrate_data`].
+    fn data_version(&self) -> u32 {
+        0
+    }
+
+    /// What a save holds in place of the data's own bytes.
+    fn write_data(&self, context: &Context<'_>) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Fills in zeroed data from bytes that cannot be copied as they are. They may be anything.
+    fn migrate_data(&self, context: &Context<'_>, version: u32, bytes: &[u8]) -> bool {
+        false
+    }
 }
 
 /// The code of a node that is only declared: a task that runs for ever, a result of zero.

@@ -21,6 +21,7 @@
 mod decode;
 mod document;
 mod fault;
+mod formerly;
 mod json;
 mod loader;
 mod place;
@@ -31,6 +32,7 @@ mod toml;
 
 pub use decode::{LARGEST_FILE, decode};
 pub use fault::{Fault, Faults, Severity, quoted, refusal};
+pub use formerly::{check_former_names, former_names};
 pub use loader::{LoadOptions, Loader, Resolver};
 pub use place::{Place, Text};
 pub use reader::{Entry, Item, Shape, Table, check_name};

@@ -57,6 +57,7 @@ pub struct TreeAsset {
     pub(super) digest: u64,
     pub(super) source: Arc<Source>,
     pub(super) derivation: Derivation,
+    pub(super) index: std::sync::OnceLock<super::matching::Index>,
 }
 
 /// A tree that has an active path of its own.
@@ -85,6 +86,8 @@ pub enum Role {
 pub struct State {
     pub path: Name,
     pub place: Place,
+    /// Its former paths, as its file writes them.
+    pub(super) formerly: Vec<Box<str>>,
     pub role: Role,
     pub ty: StateType,
     pub select: Select,
@@ -173,6 +176,7 @@ pub struct Variable {
     pub name: Name,
     pub place: Place,
     pub is_parameter: bool,
+    pub(super) formerly: Vec<Box<str>>,
     pub slot: Slot,
     pub initial: Value,
 }

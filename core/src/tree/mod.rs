@@ -6,9 +6,11 @@
 
 pub mod asset;
 mod builtin;
+mod digest;
 pub mod expression;
 pub mod file;
 mod link;
+mod matching;
 mod overrides;
 mod run;
 pub mod schema;
@@ -17,7 +19,7 @@ use std::sync::Arc;
 
 pub use asset::TreeAsset;
 pub use overrides::Reference;
-pub use run::{Hooks, NextTick, Setup, StateChange, Tree};
+pub use run::{Hooks, NextTick, Portrait, Revival, Setup, StateChange, Tree};
 pub use schema::Schema;
 
 use crate::text::{Fault, LoadOptions, Loader};

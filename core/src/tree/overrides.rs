@@ -35,6 +35,19 @@ impl Reference {
         Ok(Self { asset, params })
     }
 
+    /// With `after` if it has `before`, and then with the parameters that `after` can take.
+    pub fn replacing(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) -> Self {
+        if !Arc::ptr_eq(&self.asset, before) {
+            return self.clone();
+        }
+        let params = self.params.iter().filter_map(|field| {
+            let parameter = after.variable(after.match_variable(true, field.name)?);
+            let value = parameter.slot.ty.admit(field.value.clone())?;
+            Some(Field { name: parameter.name.id(), value })
+        });
+        Self { asset: after.clone(), params: params.collect() }
+    }
+
     pub fn params(&self) -> &Payload {
         &self.params
     }
@@ -86,6 +99,28 @@ impl TreeAsset {
         overrides.retain(|(other, _)| *other != tag.id());
         overrides.extend(reference.map(|reference| (tag.id(), reference)));
         overrides.sort_by_key(|(tag, _)| *tag);
+        self.derive(overrides)
+    }
+
+    pub(super) fn with_overrides_of(self: &Arc<Self>, other: &Self) -> Result<Arc<Self>> {
+        self.derive(other.derivation.overrides.clone())
+    }
+
+    /// This asset with `after` wherever it has `before`, or `None` if that is nowhere.
+    pub fn replacing(
+        self: &Arc<Self>,
+        before: &Arc<Self>,
+        after: &Arc<Self>,
+    ) -> Result<Option<Arc<Self>>> {
+        let (is_own, overrides) = (Arc::ptr_eq(self.base(), before), &self.derivation.overrides);
+        if !is_own && !overrides.iter().any(|(_, it)| Arc::ptr_eq(&it.asset, before)) {
+            return Ok(None);
+        }
+        let overrides = overrides.iter().map(|(tag, it)| (*tag, it.replacing(before, after)));
+        if is_own { after } else { self }.derive(overrides.collect()).map(Some)
+    }
+
+    fn derive(self: &Arc<Self>, overrides: Vec<(NameId, Reference)>) -> Result<Arc<Self>> {
         let base = self.base();
         if overrides.is_empty() {
             return Ok(base.clone());

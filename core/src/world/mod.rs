@@ -4,6 +4,7 @@
 mod compare;
 mod mail;
 mod pools;
+mod reload;
 mod snapshot;
 
 pub use mail::{Letter, Mailbox};
@@ -41,6 +42,7 @@ pub struct World {
     /// The mail being delivered, kept for its memory.
     mailbag: RefCell<Vec<Letter>>,
     snapshots: snapshot::Snapshots,
+    reloads: reload::Reloads,
     /// As given, in flicks, and snapped: a host passes the same one to each instance in turn.
     last_own_dt: Cell<(f64, Flicks, f64)>,
 }
@@ -66,6 +68,7 @@ impl World {
             mailbox: Arc::new(Mailbox::new(capacity)),
             mailbag: RefCell::default(),
             snapshots: snapshot::Snapshots::default(),
+            reloads: reload::Reloads::default(),
             last_own_dt: Cell::default(),
         });
         let weak = Rc::downgrade(&world);
@@ -73,8 +76,13 @@ impl World {
         world
             .stage
             .world_chores
-            .get_or_init(|| |stage| _ = Self::of(stage).map(|world| world.trees.tell_schedulers()));
+            .get_or_init(|| |stage| _ = Self::of(stage).map(|world| world.do_chores()));
         Ok(world)
+    }
+
+    fn do_chores(&self) {
+        self.carry_out_reloads();
+        self.trees.tell_schedulers();
     }
 
     /// The world that `stage` belongs to. A snapshot's stage has none.

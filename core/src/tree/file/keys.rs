@@ -19,6 +19,8 @@ pub enum Takes {
     Number,
     Seconds,
     Text,
+    /// One text, or a list of them.
+    Texts,
     /// Text, or a plain bool or number.
     Expression,
     /// One of these, in any letter case.
@@ -62,11 +64,12 @@ pub const FILE: &[Key] = &[
     key("state", Takes::Tables(STATE), "The states. Siblings stand in the order of the file."),
 ];
 
-/// A state's keys, except `path`.
-pub const ROOT: &[Key] = STATE.split_at(1).1;
+/// A state's keys, except `path` and `formerly`.
+pub const ROOT: &[Key] = STATE.split_at(2).1;
 
 pub const STATE: &[Key] = &[
     key("path", Takes::Text, "Its ancestors' names and its own, joined by /."),
+    key("formerly", Takes::Texts, "The paths that it had before, for saves and reloads."),
     key("type", Takes::Word(|| StateType::WORDS.map(|w| w.0).into()), "What kind of state it is."),
     key("select", Takes::Word(|| Select::WORDS.map(|w| w.0).into()), "How it chooses a child."),
     key("enter_if", Takes::Expression, "It can be selected only while this is true."),
@@ -130,4 +133,5 @@ pub const DECLARATION: &[Key] = &[
     key("type", Takes::Text, "Such as float, object, list<vec3>, or the name of an enum."),
     key("value", Takes::Literal, "What it holds at first. The type's zero by default."),
     key("bind", Takes::Expression, "For a state's parameter: the expression that it stands for."),
+    key("formerly", Takes::Texts, "The names that it had before, for saves and reloads."),
 ];

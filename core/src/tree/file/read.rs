@@ -11,7 +11,9 @@ use super::{
 };
 use crate::base::name::Name;
 use crate::task::{NodeKind, Priority, check_identifier};
-use crate::text::{Entry, Item, Loader, Place, Shape, Table, check_name, quoted};
+use crate::text::{
+    Entry, Item, Loader, Place, Shape, Table, check_former_names, check_name, former_names, quoted,
+};
 use crate::tree::schema::Schema;
 use crate::value::{EnumType, Type};
 
@@ -107,6 +109,11 @@ impl Reader<'_> {
             self.add_state(&mut source, &table);
         }
         self.join_states(&mut source);
+        let faults = self.loader.faults();
+        check_former_names(source.states.iter().map(|it| (&*it.path, &it.formerly[..])), faults);
+        for declared in [&source.params, &source.vars] {
+            check_former_names(declared.iter().map(|it| (&*it.name, &it.formerly[..])), faults);
+        }
         Some(Arc::new(source))
     }
 
@@ -187,6 +194,7 @@ impl Reader<'_> {
         SourceState {
             path: path.into(),
             place,
+            formerly: former_names(table.get("formerly"), |item| read_path(item).is_some()),
             ty,
             select,
             disabled: flag(table, "enabled") == Some(false),
@@ -329,7 +337,14 @@ fn declarations(item: Option<Item>, may_bind: bool) -> Vec<Declaration> {
         let (name, place) = (identifier(entry)?.into(), entry.place());
         if entry.value.shape() != Shape::Table {
             let value = Literal::read(entry.value);
-            return Some(Declaration { name, place, ty: None, value, bind: None });
+            return Some(Declaration {
+                name,
+                place,
+                ty: None,
+                value,
+                bind: None,
+                formerly: Vec::new(),
+            });
         }
         let table = entry.value.table()?;
         allow(&table, keys::DECLARATION);
@@ -338,12 +353,16 @@ fn declarations(item: Option<Item>, may_bind: bool) -> Vec<Declaration> {
         } else if table.get("bind").is_some() {
             misplaced(&table, "value", "cannot stand beside \"bind\"; keep one of them");
         }
+        if may_bind {
+            misplaced(&table, "formerly", "is not needed: a state's parameters are not saved");
+        }
         if table.get("value").or(table.get("bind")).is_none() && !table.is_misspelt("value") {
             table.need("type");
         }
         let [value, bind] = ["value", "bind"].map(|key| table.get(key).and_then(Literal::read));
         let ty = table.get("type").and_then(Item::text);
-        Some(Declaration { name, place, ty, value, bind: bind.filter(|_| may_bind) })
+        let formerly = former_names(table.get("formerly"), |item| item.name().is_some());
+        Some(Declaration { name, place, ty, value, bind: bind.filter(|_| may_bind), formerly })
     };
     entries(item).filter_map(read).collect()
 }

@@ -28,6 +28,7 @@ pub struct Declaration {
     pub ty: Option<Text>,
     pub value: Option<Literal>,
     pub bind: Option<Literal>,
+    pub formerly: Vec<Text>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -90,6 +91,7 @@ impl Select {
 pub struct SourceState {
     pub path: Box<str>,
     pub place: Place,
+    pub formerly: Vec<Text>,
     pub ty: StateType,
     pub select: Select,
     pub disabled: bool,

@@ -206,12 +206,14 @@ impl<'s> Linker<'s> {
             let message = format!("with links in place, states may nest {DEEPEST_STATE} deep");
             self.abandon(place, "too-deep", message);
         }
-        self.spend(ENTRY_COST + path.len(), place)?;
+        let formerly: usize = source.formerly.iter().map(|it| ENTRY_COST + it.as_str().len()).sum();
+        self.spend(ENTRY_COST + path.len() + formerly, place)?;
 
         let above = spot.parent.map_or(&[][..], |parent| &self.state(parent).lineage);
         let state = State {
             path: Name::new(path),
             place: place.clone(),
+            formerly: source.formerly.iter().map(|path| path.as_str().into()).collect(),
             role: match (face, site.source) {
                 (None, _) => Role::Written,
                 (_, Some(_)) => Role::Root,

@@ -106,6 +106,7 @@ pub fn link(
         variables_by_name: made.variables_by_name,
         paths: made.paths,
         source: source.clone(),
+        index: Default::default(),
         derivation,
     })
 }

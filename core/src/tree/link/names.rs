@@ -53,7 +53,9 @@ impl<'s> Linker<'s> {
         let Declaration { name, place, .. } = declaration;
         let (ty, initial) = self.declared_value(declaration);
         let key = (is_parameter, self.made.texts.add(name));
+        let formerly = declaration.formerly.iter().map(|name| name.as_str().into());
         if let Some(&known) = self.made.variables_by_name.get(&key) {
+            self.made.variables[known as usize].formerly.extend(formerly);
             let Variable { slot, place: first, .. } = &self.made.variables[known as usize];
             if slot.ty != ty {
                 let message = format!(
@@ -67,7 +69,8 @@ impl<'s> Linker<'s> {
         }
         self.made.variables_by_name.insert(key, self.made.variables.len() as VariableId);
         let (name, place, slot) = (Name::new(name), place.clone(), self.take_slot(&ty));
-        self.made.variables.push(Variable { name, place, is_parameter, slot, initial });
+        let formerly = formerly.collect();
+        self.made.variables.push(Variable { name, place, is_parameter, formerly, slot, initial });
     }
 
     /// After a fault the type is `any`, so that its uses add no more.

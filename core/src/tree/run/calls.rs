@@ -144,7 +144,7 @@ impl Instance<'_, Tree> {
         self.succeed(Successor { reference: Some(reference), starts })
     }
 
-    fn check_supplies_for(self, asset: &TreeAsset) -> Result<()> {
+    pub(super) fn check_supplies_for(self, asset: &TreeAsset) -> Result<()> {
         self.machine(|it| {
             let missing =
                 asset.supplies.iter().find(|need| need.required && it.supplied(need) == 0);
@@ -175,8 +175,7 @@ impl Instance<'_, Tree> {
         if self.is_leaving() {
             return Ok(Outcome::Ignored);
         }
-        let pending = self.machine(|it| it.extra().borrow().reshaped.clone());
-        let before = pending.unwrap_or_else(|| self.asset());
+        let before = self.next_asset();
         let after = before.overridden(tag, reference)?;
         if Arc::ptr_eq(&before, &after) {
             return Ok(Outcome::Ignored);
@@ -185,11 +184,7 @@ impl Instance<'_, Tree> {
         if is_running {
             self.check_supplies_for(&after)?;
         }
-        self.machine(|it| {
-            it.extra().borrow_mut().reshaped = Some(after);
-            it.raise(flag::RESHAPES);
-            it.wake();
-        });
+        self.reshape_later(after);
         self.wake();
         if !is_running && !self.is_busy() {
             self.reshape();
@@ -199,6 +194,14 @@ impl Instance<'_, Tree> {
             setup.as_ref().and_then(|it| it.hooks.overrides_set.as_ref()).map(|hook| hook(self))
         });
         Ok(Outcome::Done)
+    }
+
+    pub(super) fn reshape_later(self, asset: Arc<TreeAsset>) {
+        self.machine(|it| {
+            it.extra().borrow_mut().reshaped = Some(asset);
+            it.raise(flag::RESHAPES);
+            it.wake();
+        });
     }
 
     /// Has the step that `update` makes stop after the tasks.

@@ -10,8 +10,8 @@ use crate::tree::asset::{Destination, Role, State, StateId, TransitionId, Trigge
 use crate::tree::file::Select;
 
 /// A state's completion word: its status, or 0 while it has not completed, and these.
-const STATUS: u64 = 7;
-const HANDLED: u64 = 1 << 3;
+pub const STATUS: u64 = 7;
+pub const HANDLED: u64 = 1 << 3;
 /// Above this bit: the transition whose timer it waits for, plus one.
 pub const AWAITED: u32 = 32;
 

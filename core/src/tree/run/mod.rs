@@ -14,6 +14,7 @@ mod inspect;
 mod memory;
 mod moves;
 mod owner;
+mod portrait;
 mod reads;
 mod requests;
 mod rounds;
@@ -25,6 +26,7 @@ mod timers;
 mod transplant;
 
 pub use crowd::StateChange;
+pub use portrait::{Portrait, Revival};
 pub use schedule::NextTick;
 
 use std::cell::{Cell, RefCell};

@@ -186,7 +186,7 @@ impl Machine<'_> {
         }
     }
 
-    fn enter_conditions(&self, id: StateId, cause: &Cause) {
+    pub(super) fn enter_conditions(&self, id: StateId, cause: &Cause) {
         let state = self.state(id);
         self.word(state.cached).set(0);
         for &call in state.caching.iter().take_while(|_| !self.tree.is_leaving()) {
@@ -211,7 +211,7 @@ impl Machine<'_> {
         }
     }
 
-    fn call_caching(
+    pub(super) fn call_caching(
         &self,
         call: CallId,
         cause: Option<&Cause>,

@@ -47,6 +47,13 @@ impl Instance<'_, Tree> {
         self.find_attached(|it| (it.0, it.1) == (kind, name))
     }
 
+    /// With the name of each.
+    pub fn attachments(self, kind: Kind) -> Vec<(NameId, Link)> {
+        let extra = self.cold().extra.get().map(|extra| extra.borrow());
+        let all = extra.iter().flat_map(|extra| &extra.attached);
+        all.filter(|it| it.0 == kind).map(|it| (it.1, it.2)).collect()
+    }
+
     pub fn is_attached_to(self, kind: Kind, link: Link) -> bool {
         self.find_attached(|it| (it.0, it.2) == (kind, link)).is_some()
     }

@@ -203,7 +203,7 @@ impl Machine<'_> {
     }
 
     /// Evaluates bound inputs. Returns whether the tree goes on, which a host function may prevent.
-    fn refresh_inputs(&self, task: &Task) -> bool {
+    pub(super) fn refresh_inputs(&self, task: &Task) -> bool {
         for (port, input) in task.node.inputs.iter().zip(&task.inputs) {
             if let Input::Bound(expression, Some(slot)) = input {
                 let value = self.value_of(expression, Scope::of(task.state));

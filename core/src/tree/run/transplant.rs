@@ -100,7 +100,7 @@ impl<'a> Mapping<'a> {
 }
 
 /// The memory that an instance has left.
-struct Old<'a> {
+pub(super) struct Old<'a> {
     machine: Machine<'a>,
     boxed: &'a [Value],
 }
@@ -116,7 +116,7 @@ impl Old<'_> {
 
 impl Instance<'_, Tree> {
     /// Gives it fresh memory for `reference`, with its header and the host's data carried over.
-    fn replace_memory(self, reference: &Reference, carry: impl FnOnce(&Old, &Machine)) {
+    pub(super) fn replace_memory(self, reference: &Reference, carry: impl FnOnce(&Old, &Machine)) {
         let mut fresh = Memory::default();
         fresh.reset(reference.asset.clone());
         let memory = self.memory.replace(fresh);

@@ -1,0 +1,44 @@
+//! What a save holds, in the order of its bytes.
+
+use crate::archive::Text;
+use crate::base::name::NameId;
+use crate::stage::{Kind, Timing, WorldTiming};
+use crate::{binder, puppet, saved_structs, saved_variants, tree};
+
+saved_structs! {
+    pub struct Contents {
+        pub world: Option<WorldTiming>,
+        pub entries: Vec<Entry>,
+    }
+
+    pub struct Entry {
+        pub key: Text,
+        pub timing: Timing,
+        pub portrait: Portrait,
+    }
+
+    pub struct SavedTree {
+        pub tree: tree::Portrait,
+        /// Those of its puppets that are in the save: what it calls each, and its key.
+        pub puppets: Vec<(NameId, Text)>,
+    }
+}
+
+#[allow(clippy::large_enum_variant)]
+pub enum Portrait {
+    Binder(binder::Portrait),
+    Tree(SavedTree),
+    Puppet(puppet::Portrait),
+}
+
+saved_variants!(Portrait { 0 => Binder(binder), 1 => Tree(tree), 3 => Puppet(puppet) });
+
+impl Entry {
+    pub fn kind(&self) -> Kind {
+        match self.portrait {
+            Portrait::Binder(_) => Kind::Binder,
+            Portrait::Tree(_) => Kind::Tree,
+            Portrait::Puppet(_) => Kind::Puppet,
+        }
+    }
+}

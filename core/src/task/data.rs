@@ -1,0 +1,86 @@
+//! A node's data in a portrait, and the small types of this layer as bytes.
+
+use std::cell::Cell;
+
+use super::{Context, Event, NodeType, Priority, Status};
+use crate::archive::Blob;
+use crate::{saved_fields, saved_structs, saved_variants};
+
+saved_variants!(Status { 0 => Unset, 1 => Running, 2 => Stopped, 3 => Succeeded, 4 => Failed });
+saved_variants!(Priority { 0 => Low, 1 => Normal, 2 => Medium, 3 => High, 4 => Critical });
+saved_fields!(Event { tag, origin, payload });
+
+saved_structs! {
+    #[derive(Default)]
+    pub struct Data {
+        version: u32,
+        /// By [`super::Node::write_data`], so only its counterpart can read it.
+        is_written: bool,
+        bytes: Blob,
+    }
+}
+
+impl Data {
+    /// The first `size` bytes, as they lie in memory.
+    pub fn of_words(words: &[Cell<u64>], size: usize, version: u32) -> Self {
+        let bytes = words.iter().flat_map(|word| word.get().to_ne_bytes()).take(size).collect();
+        Self { version, is_written: false, bytes: Blob(bytes) }
+    }
+
+    pub fn plain(node: &NodeType, words: &[Cell<u64>]) -> Self {
+        Self::of_words(words, node.data_size, node.code.data_version())
+    }
+
+    /// As the node wants it saved. This may call the host.
+    pub fn written(context: &Context<'_>) -> Self {
+        let Context { node, data, .. } = *context;
+        match node.code.write_data(&Context { read_only: true, ..*context }) {
+            Some(bytes) => {
+                Self { version: node.code.data_version(), is_written: true, bytes: Blob(bytes) }
+            }
+            None => Self::plain(node, data),
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        !self.is_written && self.bytes.0.iter().all(|&byte| byte == 0)
+    }
+
+    /// Returns whether the bytes are plain, of this size and version, and so were copied.
+    pub fn copy_to_words(&self, words: &[Cell<u64>], size: usize, version: u32) -> bool {
+        let fits = !self.is_written && (self.bytes.0.len(), self.version) == (size, version);
+        for (word, bytes) in words.iter().zip(self.bytes.0.chunks(8)).filter(|_| fits) {
+            word.set(u64::from_ne_bytes(std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0))));
+        }
+        fits
+    }
+
+    pub fn copy_to(&self, node: &NodeType, words: &[Cell<u64>]) -> bool {
+        self.copy_to_words(words, node.data_size, node.code.data_version())
+    }
+
+    /// Copies it, or else asks the node. Unless that works, the node's data is left zeroed.
+    pub fn migrate(&self, context: &Context<'_>) -> bool {
+        let Context { node, data, .. } = *context;
+        let clear = || data.iter().for_each(|word| word.set(0));
+        clear();
+        let reading = Context { read_only: true, ..*context };
+        let works = self.copy_to(node, data)
+            || node.code.migrate_data(&reading, self.version, &self.bytes.0);
+        if !works {
+            clear();
+        }
+        works
+    }
+}
+
+/// For a built-in node whose data is whole words: the same bytes on every platform.
+pub fn write_words(words: &[Cell<u64>]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.get().to_le_bytes()).collect()
+}
+
+/// Returns whether there are as many bytes as the words need.
+pub fn read_words(words: &[Cell<u64>], bytes: &[u8]) -> bool {
+    words.iter().zip(bytes.as_chunks().0).for_each(|(word, it)| word.set(u64::from_le_bytes(*it)));
+    bytes.len() == size_of_val(words)
+}

@@ -1,0 +1,154 @@
+//! Tells whether two assets say the same, apart from numbers and places in files.
+
+use super::asset::{Action, Input, State, Task, TreeAsset};
+use super::expression::{Expr, Expression, Op};
+use crate::base::name::NameId;
+use crate::base::random::scramble;
+use crate::task::{NodeType, TaskFlags};
+
+pub(super) struct Digests {
+    pub tasks: Vec<u64>,
+    /// For each state: of the nodes that are entered with it.
+    pub nodes: Vec<u64>,
+    /// Of all that decides when a tree moves.
+    pub whole: u64,
+}
+
+impl Digests {
+    pub fn of(asset: &TreeAsset) -> Self {
+        let begin = || Digest { asset, sum: 0 };
+        let tasks: Vec<u64> = asset.tasks.iter().map(|task| begin().task(task).sum).collect();
+        let nodes_of = |state: &State| {
+            let mut digest = begin();
+            let enabled = state.tasks.clone().filter(|&id| asset.task(id).enabled);
+            enabled.for_each(|id| digest.word(tasks[id as usize]));
+            for call in state.caching.iter().map(|&id| &asset.calls[id as usize]) {
+                digest.node(&call.node);
+                call.arguments.iter().for_each(|argument| digest.expr(argument));
+            }
+            digest.sum
+        };
+        let nodes: Vec<u64> = asset.states.iter().map(nodes_of).collect();
+        let mut whole = begin();
+        nodes.iter().for_each(|&sum| whole.word(sum));
+        asset.states.iter().for_each(|state| whole.rules(state));
+        for variable in &asset.variables {
+            whole.word(variable.name.id().0);
+            variable.initial.to_words(&mut |word| whole.word(word));
+        }
+        Self { tasks, nodes, whole: whole.sum }
+    }
+}
+
+struct Digest<'a> {
+    asset: &'a TreeAsset,
+    sum: u64,
+}
+
+impl Digest<'_> {
+    fn word(&mut self, word: u64) {
+        self.sum = scramble(self.sum ^ word).wrapping_add(1);
+    }
+
+    fn words(&mut self, words: impl IntoIterator<Item = impl Into<u64>>) {
+        words.into_iter().for_each(|word| self.word(word.into()));
+    }
+
+    fn text(&mut self, text: &str) {
+        self.word(NameId::of(text).0);
+    }
+
+    fn node(&mut self, node: &NodeType) {
+        self.words([node.name.id().0, node.data_size as u64, node.code.data_version().into()]);
+        for port in node.inputs.iter().chain(&node.outputs) {
+            self.text(&format!("{} {}", port.name, port.ty));
+        }
+    }
+
+    fn task(mut self, task: &Task) -> Self {
+        self.node(&task.node);
+        self.word(task.name.id().0);
+        let TaskFlags { ticks, ticks_only_on_events, counts_for_completion, .. } = task.flags;
+        self.words([ticks, ticks_only_on_events, counts_for_completion]);
+        match &task.action {
+            Action::Call | Action::Wait | Action::Parallel(_) => {}
+            Action::Finish(status) => self.word(*status as u64),
+            Action::Log(moment) | Action::Set(moment) => self.word(*moment as u64),
+            Action::WaitEvent(tag) => self.word(tag.0),
+            Action::Send { moment, tag, fields } => {
+                self.words([*moment as u64, tag.id().0]);
+                self.words(fields.iter().map(|field| field.0));
+            }
+        }
+        for input in &task.inputs {
+            match input {
+                Input::Literal(value) => value.to_words(&mut |word| self.word(word)),
+                Input::Bound(expression, _) => self.expression(expression),
+                Input::Reference(id) => self.word(self.asset.variable(*id).name.id().0),
+            }
+        }
+        for &(output, variable) in &task.copies {
+            self.words([output as u64, self.asset.variable(variable).name.id().0]);
+        }
+        self
+    }
+
+    fn rules(&mut self, state: &State) {
+        let cooldown = state.cooldown.map_or(0, |cooldown| cooldown.length);
+        self.words([state.path.id().0, state.required_event.unwrap_or_default().0]);
+        self.words([state.select as u64, cooldown as u64, state.tick_every as u64]);
+        self.words([state.is_final.into(), state.completes_on_all.into(), state.weight.to_bits()]);
+        state.enter_if.iter().chain(&state.score).for_each(|it| self.expression(it));
+        for transition in state.transitions.clone().map(|id| self.asset.transition(id)) {
+            self.text(transition.trigger.as_str());
+            let delay = transition.delay.map_or(0, |delay| 1 + u64::from(delay.holds));
+            self.words([transition.to.id().0, transition.priority as u64, delay]);
+            self.words([transition.reenters]);
+            transition.condition.iter().for_each(|it| self.expression(it));
+        }
+    }
+
+    /// Its text does not show what the parameters of states stand for.
+    fn expression(&mut self, expression: &Expression) {
+        self.text(&expression.text.replace(' ', ""));
+        self.expr(&expression.root);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        let asset = self.asset;
+        match &expr.op {
+            Op::Constant(value) => value.to_words(&mut |word| self.word(word)),
+            Op::Variable(id) => self.word(asset.variable(*id).name.id().0),
+            Op::Output(task, at) => self.words([asset.task(*task).name.id().0, *at as u64]),
+            Op::Context(at) => self.word(asset.supplies[*at].name.id().0),
+            Op::Property(read) => self.word(read.name.id().0),
+            Op::EventField(name) | Op::HasEvent(name) => self.word(name.0),
+            Op::IsActive(_) | Op::TimeInState(_) => self.word(0),
+            Op::Parameter(_, inner) => self.expr(inner),
+            Op::Part(inner, _) | Op::Admit(inner, _) | Op::Not(inner) | Op::Negate(inner) => {
+                self.expr(inner);
+            }
+            Op::And(all) | Op::Or(all) => all.iter().for_each(|it| self.expr(it)),
+            Op::Function(function, all) => {
+                self.word(*function as u64);
+                all.iter().for_each(|it| self.expr(it));
+            }
+            Op::Compare(comparison, both) => {
+                self.word(*comparison as u64);
+                both.iter().for_each(|it| self.expr(it));
+            }
+            Op::Arithmetic(first, rest) => {
+                self.expr(first);
+                for (operator, operand) in rest {
+                    self.word(*operator as u64);
+                    self.expr(operand);
+                }
+            }
+            Op::Call(id) => {
+                let call = &asset.calls[*id as usize];
+                self.word(call.node.name.id().0);
+                call.arguments.iter().for_each(|it| self.expr(it));
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Hot reload: an edited asset takes the place of another in every instance of a world.
+
+use super::World;
+use crate::animset::Animset;
+use crate::archive::{ChangeKind, Report};
+use crate::base::error::{Error, ErrorKind, Outcome, Result};
+use crate::base::name::NameId;
+use crate::stage::{Instance, Key};
+use crate::tree::{Tree, TreeAsset};
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// In one outermost call. It stops callbacks that answer each reload with another.
+const MOST_RELOADS: usize = 1024;
+
+enum Reload {
+    Tree(Arc<TreeAsset>, Arc<TreeAsset>),
+    Animset(Arc<Animset>, Arc<Animset>),
+}
+
+/// Each waits for the end of the outermost call, when no instance is in a callback.
+#[derive(Default)]
+pub(super) struct Reloads {
+    waiting: RefCell<VecDeque<Reload>>,
+    asked: Cell<usize>,
+}
+
+impl World {
+    /// Refused, with nothing changed, if a tree lacks data that `after` requires, or has overrides
+    /// that do not link with it.
+    pub fn reload_tree(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) -> Result {
+        if Arc::ptr_eq(before, after) {
+            return Ok(Outcome::Ignored);
+        }
+        let mut checked = Ok(Vec::new());
+        self.trees.each(|tree| {
+            if let Ok(assets) = &mut checked {
+                // They are kept so that trees with the same overrides find them linked already.
+                match tree.reloaded(before, after) {
+                    Ok(asset) => assets.extend(asset),
+                    Err(error) => checked = Err(error.about(tree)),
+                }
+            }
+        });
+        checked.and_then(|_linked| self.ask_for(Reload::Tree(before.clone(), after.clone())))
+    }
+
+    pub fn reload_animset(&self, before: &Arc<Animset>, after: &Arc<Animset>) -> Result {
+        if Arc::ptr_eq(before, after) {
+            return Ok(Outcome::Ignored);
+        }
+        self.ask_for(Reload::Animset(before.clone(), after.clone()))
+    }
+
+    fn ask_for(&self, reload: Reload) -> Result {
+        if self.stage.is_closing() {
+            return Ok(Outcome::Ignored);
+        }
+        let Reloads { waiting, asked } = &self.reloads;
+        asked.set(if self.stage.is_in_callback() { asked.get() + 1 } else { 1 });
+        if asked.get() > MOST_RELOADS {
+            let message = format!("callbacks have asked for {MOST_RELOADS} reloads in a row");
+            return Err(Error::new(ErrorKind::Full, message));
+        }
+        waiting.borrow_mut().push_back(reload);
+        self.stage.ask_for_chores();
+        self.stage.finish_call();
+        Ok(Outcome::Done)
+    }
+
+    pub(super) fn carry_out_reloads(&self) {
+        loop {
+            let Some(reload) = self.reloads.waiting.borrow_mut().pop_front() else { break };
+            match &reload {
+                _ if self.stage.is_closing() => {}
+                Reload::Tree(before, after) => self.replace_tree_asset(before, after),
+                Reload::Animset(before, after) => self.replace_animset(before, after),
+            }
+        }
+        self.reloads.asked.set(0);
+    }
+
+    fn replace_tree_asset(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) {
+        let mut keys: Vec<Key> = Vec::new();
+        self.trees.each(|tree| keys.push(tree.key()));
+        let trees = keys.into_iter().filter_map(|key| self.trees.find(key));
+        for tree in trees.filter(|tree: &Instance<'_, Tree>| !tree.is_leaving()) {
+            let mut report = Report::default();
+            match tree.reloaded(before, after) {
+                Ok(asset) => asset.iter().for_each(|asset| tree.reload(asset, &mut report)),
+                Err(error) => {
+                    let message = format_args!("{tree} was not reloaded: {error}");
+                    self.stage.log.warn("no reload", NameId::of(&error.to_string()).0, message);
+                }
+            }
+            self.warn_of_losses(report);
+        }
+    }
+
+    fn replace_animset(&self, before: &Arc<Animset>, after: &Arc<Animset>) {
+        self.puppets.each(|puppet| {
+            if Arc::ptr_eq(&puppet.animset(), before) {
+                let mut report = Report::default();
+                puppet.reload(after, &mut report);
+                self.warn_of_losses(report);
+            }
+        });
+    }
+
+    /// Once for a whole crowd.
+    fn warn_of_losses(&self, report: Report) {
+        for change in report.0.iter().filter(|change| change.kind == ChangeKind::Dropped) {
+            let message = format_args!("after a reload, {}", change.message);
+            self.stage.log.warn("reload", NameId::of(&change.message).0, message);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Saves.
+
+use crate::boundary::*;
+use crate::instance::kkr_instance;
+use crate::library::kkr_result;
+use crate::node::choice;
+use crate::world::kkr_world;
+use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::base::name::{Name, NameId};
+use karakuri_core::save::{ChangeKind, Keyed, KeyedChange, Scope};
+use karakuri_core::stage::MOST_INSTANCES;
+use karakuri_core::world::World;
+use std::ffi::{c_char, c_void};
+
+/// An instance, and your name for it in a save. Each kind has its own keys, so the tree, the puppet
+/// and the caster of one character can share one.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_save_key {
+    pub key: *const c_char,
+    pub instance: kkr_instance,
+}
+
+/// What a save holds besides the instances that you list.
+pub type kkr_save_scope = i32;
+
+/// The world's frame, time, time scale and seed: for a saved game.
+pub const KKR_SAVE_WORLD: kkr_save_scope = 0;
+/// Nothing: for a character that moves to another world, or is streamed out.
+pub const KKR_SAVE_INSTANCES: kkr_save_scope = 1;
+
+/// A change: it was found under another name, and nothing is lost.
+pub const KKR_SAVE_RENAMED: i32 = 0;
+/// A change: the save has it, and the game has no place for it any more.
+pub const KKR_SAVE_DROPPED: i32 = 1;
+/// A change: the game has it, and the save says nothing of it.
+pub const KKR_SAVE_ADDED: i32 = 2;
+
+/// One thing that a load could not make just as it was saved. It lasts until your callback returns.
+#[repr(C)]
+pub struct kkr_save_change {
+    pub key: *const c_char,
+    /// Null if the save has a key that you gave no instance for.
+    pub instance: kkr_instance,
+    /// One word, such as "key", "state", "variable", "task", "clip" or "ability".
+    pub subject: *const c_char,
+    /// What the save calls it, or the game if it was added.
+    pub name: *const c_char,
+    /// A whole line for people.
+    pub message: *const c_char,
+    /// `KKR_SAVE_RENAMED`, `KKR_SAVE_DROPPED` or `KKR_SAVE_ADDED`.
+    pub kind: i32,
+}
+
+pub type kkr_save_change_fn =
+    Option<extern "C" fn(user: *mut c_void, change: *const kkr_save_change)>;
+
+/// # Safety
+/// The header's rule for pointers.
+unsafe fn take_keys<'a>(
+    world: &World,
+    keys: *const kkr_save_key,
+    count: usize,
+) -> Result<Vec<Keyed<'a>>> {
+    if count > 4 * MOST_INSTANCES || (count > 0 && keys.is_null()) {
+        return Err(Error::argument(format!("keys is not an array of {count} entries")));
+    }
+    let take = |at: usize| {
+        // SAFETY: the caller's promise.
+        let (key, handle) = unsafe {
+            let given = keys.add(at).read_unaligned();
+            (text(given.key, "its key")?, given.instance.id)
+        };
+        let kind = kind_of(handle).filter(|kind| kind.is_instance());
+        let kind = kind.ok_or_else(|| bad_handle(handle, "instance"))?;
+        enter(handle, kind, |inside| match std::ptr::eq(&**inside.world, world) {
+            true => Ok(Keyed { key, kind, instance: inside.key }),
+            false => Err(Error::new(ErrorKind::Handle, "its instance belongs to another world")),
+        })
+    };
+    (0..count).map(|at| take(at).map_err(|it| it.about(format_args!("keys[{at}]")))).collect()
+}
+
+/// Writes `count` instances as bytes for disk or wire: versioned, checksummed, and the same on every
+/// platform. It changes nothing. Links between the instances are saved; callbacks, `user` pointers,
+/// assets, contexts and unread mail are not. `KKR_ERR_REENTRANT` inside any callback of the world.
+///
+/// `*size` is set to the size of the save. If `capacity` is below that, nothing is written, and the
+/// result is `KKR_ERR_FULL`. To ask for the size alone, pass a null `out` and a capacity of 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_world_save(
+    world: kkr_world,
+    scope: kkr_save_scope,
+    keys: *const kkr_save_key,
+    count: usize,
+    out: *mut c_void,
+    capacity: usize,
+    size: *mut usize,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let size = unsafe { Out::required(size, "size") }?;
+        if capacity > isize::MAX as usize || (capacity > 0 && out.is_null()) {
+            return Err(Error::argument(format!("out is not a buffer of {capacity} bytes")));
+        }
+        let scopes = [(KKR_SAVE_WORLD, Scope::World), (KKR_SAVE_INSTANCES, Scope::Instances)];
+        let scope = choice(&scopes, scope, "scope")?;
+        // SAFETY: as above.
+        let bytes =
+            with_world(world.id, |it| it.save(scope, &unsafe { take_keys(it, keys, count) }?))?;
+        size.set(bytes.len());
+        if bytes.len() <= capacity {
+            // SAFETY: `out` is not null, and has `capacity` bytes.
+            unsafe { out.copy_from_nonoverlapping(bytes.as_ptr().cast(), bytes.len()) };
+        } else if !out.is_null() {
+            let message =
+                format!("the save needs {} bytes, and has room for {capacity}", bytes.len());
+            return Err(Error::new(ErrorKind::Full, message));
+        }
+        Ok(Outcome::Done)
+    })
+}
+
+/// Makes each instance what the save says of its key. First create them as for a new game, with
+/// their assets, callbacks, contexts and overrides, but do not start them: what an instance was
+/// running gets no exit. What goes on gets no enter; nodes get `restored` in its place.
+///
+/// Everything is matched by name, so the game may have been patched. Afterwards `on_change` hears of
+/// each thing that is not as it was saved. If it is null, the world's log gets warnings instead.
+///
+/// Bytes that are cut short, corrupt or of a newer version give `KKR_ERR_LOAD`. Like every refusal,
+/// that changes nothing. `KKR_ERR_REENTRANT` inside any callback of the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_world_load(
+    world: kkr_world,
+    keys: *const kkr_save_key,
+    count: usize,
+    bytes: *const c_void,
+    size: usize,
+    on_change: kkr_save_change_fn,
+    user: *mut c_void,
+) -> kkr_result {
+    guard(|| {
+        let bytes = match size {
+            0 => &[],
+            _ if bytes.is_null() || size > isize::MAX as usize => {
+                return Err(Error::argument(format!("bytes is not a buffer of {size} bytes")));
+            }
+            // SAFETY: the header's rule for pointers.
+            _ => unsafe { std::slice::from_raw_parts(bytes.cast(), size) },
+        };
+        let changes = with_world(world.id, |world| {
+            // SAFETY: as above.
+            let changes = world.load(bytes, &unsafe { take_keys(world, keys, count) }?)?;
+            for change in changes
+                .iter()
+                .filter(|it| on_change.is_none() && it.change.kind != ChangeKind::Renamed)
+            {
+                let cause = NameId::of(&change.change.message).0;
+                world.stage.log.warn("load", cause, format_args!("{change}"));
+            }
+            world.stage.finish_call();
+            Ok(changes)
+        })?;
+        on_change
+            .inspect(|&on_change| changes.iter().for_each(|it| tell(it, |it| on_change(user, it))));
+        Ok(Outcome::Done)
+    })
+}
+
+fn tell(keyed: &KeyedChange, callback: impl FnOnce(&kkr_save_change)) {
+    let change = &keyed.change;
+    let texts = [&keyed.key, change.subject, &change.name, &keyed.to_string()].map(Name::new);
+    let [key, subject, name, message] = texts.each_ref().map(Name::as_ptr);
+    let instance = kkr_instance { id: keyed.instance.map_or(0, |it| it.handle.id) };
+    let kind = match change.kind {
+        ChangeKind::Renamed => KKR_SAVE_RENAMED,
+        ChangeKind::Dropped => KKR_SAVE_DROPPED,
+        ChangeKind::Added => KKR_SAVE_ADDED,
+    };
+    callback(&kkr_save_change { key, instance, subject, name, message, kind });
+}
