@@ -1197,6 +1197,41 @@ typedef struct kkr_trace_options {
     bool only_chosen;
 } kkr_trace_options;
 
+/** What a breakpoint waits for. */
+typedef int32_t kkr_break;
+
+/**
+ * Called at once, inside the update, so a debugger that stops here sees the instance as it is.
+ * `state` is valid during this call. `transition` is -1 for an enter or an exit.
+ */
+typedef void (*kkr_breakpoint_fn)(void *user,
+                                  kkr_instance instance,
+                                  const char *state,
+                                  int32_t transition);
+
+/** For `kkr_world_add_breakpoint`. */
+typedef struct kkr_breakpoint {
+    size_t size;
+    /** A tree or a binder. Null, the default, is all those of the world, now and later. */
+    kkr_instance instance;
+    /**
+     * The path of a tree's state ("@root" for the root's transitions), or the name or the digits
+     * of a binder's. Null, the default, is every state.
+     */
+    const char *state;
+    /** `KKR_BREAK_ENTER` by default. */
+    kkr_break on;
+    /**
+     * For `KKR_BREAK_TRANSITION`: its place in the state's list in the file, from 0. The default,
+     * -1, is any.
+     */
+    int32_t transition;
+    /** Required. */
+    kkr_breakpoint_fn callback;
+    /** Passed to `callback`. */
+    void *user;
+} kkr_breakpoint;
+
 /** The call did what was asked. */
 #define KKR_OK 0
 
@@ -1536,6 +1571,15 @@ typedef struct kkr_trace_options {
 
 /** Nothing: for a character that moves to another world, or is streamed out. */
 #define KKR_SAVE_INSTANCES 1
+
+/** A state is entered. It is active already, and its tasks or its enter callback come next. */
+#define KKR_BREAK_ENTER 0
+
+/** A state is left. A tree's tasks have had their exits; a binder's exit callback comes next. */
+#define KKR_BREAK_EXIT 1
+
+/** A transition of a tree's state is about to make its move. Nothing has been left yet. */
+#define KKR_BREAK_TRANSITION 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -2330,12 +2374,6 @@ kkr_result kkr_tree_force_condition(kkr_tree tree,
                                     kkr_force force);
 
 /**
- * Lines for a debugger: its status, its active states with their nodes, and its variables. Valid
- * until the next text that a call on this world returns in this way.
- */
-const char *kkr_tree_describe(kkr_tree tree);
-
-/**
  * Enters evaluators and global tasks, selects from the root, and enters those states. It takes no
  * transition. `seed` decides everything random. Variables keep their values, so you can set them
  * first.
@@ -2976,6 +3014,33 @@ const char *kkr_world_trace(kkr_world world);
 
 /** Chooses an instance for a trace that was started with `only_chosen`. */
 kkr_result kkr_instance_set_traced(kkr_instance instance, bool traced);
+
+/** Fills in the defaults. Pass `sizeof *breakpoint`. */
+kkr_result kkr_breakpoint_init(kkr_breakpoint *breakpoint, size_t size);
+
+/**
+ * Needs no trace, changes no behaviour, and outlasts a restore. With one tree as its instance, a
+ * state or transition that the tree lacks is refused. `out` gets its id, and may be null.
+ */
+kkr_result kkr_world_add_breakpoint(kkr_world world,
+                                    const kkr_breakpoint *breakpoint,
+                                    uint32_t *out);
+
+/** Answers `KKR_IGNORED` if it has been removed already. */
+kkr_result kkr_world_remove_breakpoint(kkr_world world, uint32_t id);
+
+/**
+ * What traces and descriptions call it. Instances with one name are one character in the viewer.
+ * It is copied, and is in no snapshot, save or hash. "" takes it away.
+ */
+kkr_result kkr_instance_set_name(kkr_instance instance, const char *name);
+
+/**
+ * Lines for a person, whose wording may change: a tree's active states, nodes and variables, a
+ * binder's state, a caster's abilities, or a puppet's pose. Valid until the world next returns a
+ * description, a diff or a trace.
+ */
+const char *kkr_instance_describe(kkr_instance instance);
 
 #ifdef __cplusplus
 }  // extern "C"

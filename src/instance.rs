@@ -17,13 +17,16 @@ pub type kkr_destructor_fn = Option<extern "C" fn(user: *mut c_void)>;
 
 /// Enters the world of an instance of any kind, and evaluates a `Result` with it.
 macro_rules! with_any {
-    ($handle:expr, |$it:ident| $body:expr) => {{
+    ($handle:expr, |$it:ident| $body:expr) => {
+        with_any!($handle, |$it, inside| $body)
+    };
+    ($handle:expr, |$it:ident, $inside:ident| $body:expr) => {{
         let handle: u64 = $handle.id;
         let wrong = || bad_handle(handle, "instance");
         let kind = kind_of(handle).filter(|kind| kind.is_instance()).ok_or_else(wrong)?;
-        enter(handle, kind, |Inside { world, key, .. }| {
-            karakuri_core::with_pool!(world, kind, |pool| {
-                let $it = pool.get(key)?;
+        enter(handle, kind, |$inside| {
+            karakuri_core::with_pool!($inside.world, kind, |pool| {
+                let $it = pool.get($inside.key)?;
                 let result: karakuri_core::base::error::Result<_> = $body;
                 result.map_err(|error| error.about($it))
             })

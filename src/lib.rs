@@ -47,3 +47,5 @@ mod save;
 mod reload;
 
 mod trace;
+
+mod debug;

@@ -79,14 +79,12 @@ pub extern "C" fn kkr_world_stop_trace(world: kkr_world) -> kkr_result {
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_trace(world: kkr_world) -> *const c_char {
     getter(NO_TEXT, || {
-        enter(world.id, Kind::World, |it| {
-            Ok(it.lend(it.world.stage.trace.text().unwrap_or_default()))
-        })
+        enter(world.id, Kind::World, |it| Ok(it.lend(it.world.trace_text().unwrap_or_default())))
     })
 }
 
 /// Chooses an instance for a trace that was started with `only_chosen`.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_instance_set_traced(instance: kkr_instance, traced: bool) -> kkr_result {
-    guard(|| with_any!(instance, |it| Ok(it.set_traced(traced))))
+    guard(|| with_any!(instance, |it, inside| Ok(inside.world.choose_for_trace(it, traced))))
 }

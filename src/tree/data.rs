@@ -9,7 +9,6 @@ use karakuri_core::base::error::{Error, ErrorKind};
 use karakuri_core::base::name::{Name, NameId};
 use karakuri_core::kit;
 use karakuri_core::puppet::Puppet;
-use karakuri_core::stage::Kind;
 use karakuri_core::value::Object;
 
 /// What a condition is made to give while debugging.
@@ -192,18 +191,5 @@ pub unsafe extern "C" fn kkr_tree_force_condition(
         let transition = (transition != -1).then_some(transition as u32);
         // SAFETY: the header's rule for pointers.
         with_tree(tree, |tree| tree.force_condition(unsafe { text(path, "path") }?, transition, to))
-    })
-}
-
-/// Lines for a debugger: its status, its active states with their nodes, and its variables. Valid
-/// until the next text that a call on this world returns in this way.
-#[unsafe(no_mangle)]
-pub extern "C" fn kkr_tree_describe(tree: kkr_tree) -> *const c_char {
-    getter(NO_TEXT, || {
-        enter(tree.id, Kind::Tree, |inside| {
-            let text = inside.world.trees.get(inside.key)?.describe();
-            // A callback may have destroyed the world, and with it the memory to lend.
-            Ok(if inside.world.stage.is_closing() { NO_TEXT } else { inside.lend(text) })
-        })
     })
 }

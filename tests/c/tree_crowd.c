@@ -270,7 +270,7 @@ TEST(a_host_with_its_own_scheduler_is_told_all_that_it_needs) {
     CHECK_STORY("A to B, +b, after 2");
     OK(kkr_tree_update(tree, 2));
     CHECK_STORY("B to the end, -b, status 3, never");
-    CHECK_TEXT(kkr_tree_describe(tree), "Sir Robin: succeeded\n");
+    CHECK_TEXT(kkr_instance_describe(KKR_INSTANCE(tree)), "Sir Robin: succeeded\n");
 }
 
 static const char SOLDIER[] =

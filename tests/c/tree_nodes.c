@@ -388,11 +388,11 @@ TEST(tests_and_descriptions_may_only_read) {
         "}] }]");
     OK(kkr_tree_send(tree, "go", NULL));
     run_frames(world, 31);
-    CHECK_TEXT(kkr_tree_describe(tree), "tree 0: running\n"
-                                        "B for 0.5 s\n"
-                                        "  chatty: running, feeling fine\n"
-                                        "  wait: running, 1.5 s left\n"
-                                        "vars.mood = calm\n");
+    CHECK_TEXT(kkr_instance_describe(KKR_INSTANCE(tree)), "tree 0: running\n"
+                                                          "B for 0.5 s\n"
+                                                          "  chatty: running, feeling fine\n"
+                                                          "  wait: running, 1.5 s left\n"
+                                                          "vars.mood = calm\n");
     CHECK_STORY("tried, tried");
 }
 

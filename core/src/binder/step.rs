@@ -3,7 +3,7 @@
 use super::crowd::StateChanges;
 use super::{Binder, NO_STATE, State, UNSET};
 use crate::base::time::{Flicks, NEVER, seconds};
-use crate::stage::{Inspector, Instance, Kind, Part, Plan};
+use crate::stage::{BreakOn, Inspector, Instance, Kind, Part, Plan};
 use std::cell::Cell;
 
 impl Part for Binder {
@@ -114,7 +114,7 @@ impl Instance<'_, Binder> {
     #[inline]
     fn exit_current(self) {
         let state = self.current.get();
-        self.trace_state("exit", state);
+        self.report_state(BreakOn::Exit, state);
         let on_exit = self.bindings().callbacks(state).exit;
         if let Some(on_exit) = on_exit {
             on_exit(self.user(), self.handle(), state.into());
@@ -134,7 +134,7 @@ impl Instance<'_, Binder> {
         self.move_between_lists(bindings.group, last, next);
         self.record_change(last, next);
         if next != NO_STATE {
-            self.trace_state("enter", next);
+            self.report_state(BreakOn::Enter, next);
         }
         callbacks
     }
@@ -150,12 +150,19 @@ impl Instance<'_, Binder> {
     }
 
     #[inline]
-    fn trace_state(self, kind: &str, state: State) {
-        if let Some(mut record) = self.trace(kind) {
-            match self.bindings().name(state) {
-                Some(name) => record.text("state", name),
-                None => record.text("state", state),
-            };
+    fn report_state(self, on: BreakOn, state: State) {
+        if self.is_watched() {
+            self.report_to_watchers(on, state);
         }
+    }
+
+    #[cold]
+    fn report_to_watchers(self, on: BreakOn, state: State) {
+        let (name, number) = (self.bindings().name(state).cloned(), state.to_string());
+        let label = name.as_ref().map_or(&*number, |name| name.as_str());
+        if let Some(mut record) = self.trace(on.as_str()) {
+            record.text("state", label);
+        }
+        self.reach_breakpoints(label, Some(&number), on);
     }
 }

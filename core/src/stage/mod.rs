@@ -5,6 +5,7 @@
 
 mod calendar;
 mod clock;
+mod debug;
 mod identity;
 mod inspect;
 mod instance;
@@ -22,6 +23,7 @@ mod users;
 
 pub use calendar::{Calendar, Rest};
 pub use clock::MOST_FRAMES_PER_UPDATE;
+pub use debug::{BreakOn, Breakpoint};
 pub use identity::{Handle, Handles, Key, Kind, Link, SerialHandles};
 pub use inspect::{Inspector, Observable};
 pub use instance::Instance;
@@ -46,6 +48,7 @@ pub struct Stage {
     pub calendar: Calendar,
     pub log: Log,
     pub trace: Trace,
+    pub(crate) debugging: debug::Debugging,
     /// The world, for the layers that know its type.
     pub world: OnceCell<Weak<dyn Any>>,
     /// What the world does at the end of an outermost call, once [`Self::ask_for_chores`] has asked.
@@ -75,6 +78,7 @@ impl Stage {
             calendar: Calendar::new(seed),
             log: Log::new(log, has_chores.clone()),
             trace: Trace::new(has_chores.clone()),
+            debugging: debug::Debugging::default(),
             world: OnceCell::new(),
             world_chores: OnceCell::new(),
             handles,

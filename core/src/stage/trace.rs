@@ -3,7 +3,7 @@
 use super::Calendar;
 use crate::base::time::seconds;
 use std::cell::{Cell, RefCell, RefMut};
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ffi::CStr;
 use std::fmt::{Display, Write};
 use std::rc::Rc;
@@ -26,6 +26,9 @@ pub enum TraceSink {
 
 pub struct Trace {
     scope: Cell<Option<TraceScope>>,
+    has_breakpoints: Cell<bool>,
+    /// It records, or the world has breakpoints.
+    is_watched: Cell<bool>,
     tape: RefCell<Tape>,
     has_chores: Rc<Cell<bool>>,
 }
@@ -37,12 +40,28 @@ struct Tape {
     line: String,
     lines: VecDeque<u8>,
     dropped: u64,
+    /// The keys of the standing lines that it has.
+    known: BTreeSet<u64>,
+    /// The lines of a buffer that are never dropped. They may take as much room again.
+    standing: String,
+    is_standing: bool,
+    /// What follows the lines of a buffer that has dropped some.
+    ending: String,
+    is_ending: bool,
 }
 
 impl Tape {
     fn commit_line(&mut self) {
         self.line.push('\n');
+        let is_standing = std::mem::take(&mut self.is_standing);
         if let Some(TraceSink::Buffer(capacity)) = self.sink {
+            if is_standing {
+                let fits = self.standing.len() + self.line.len() <= capacity;
+                return self.standing.push_str(if fits { &self.line } else { "" });
+            }
+            if self.is_ending {
+                return self.ending.push_str(&self.line);
+            }
             while self.lines.len() + self.line.len() > capacity {
                 self.dropped += 1;
                 let Some(end) = self.lines.iter().position(|&byte| byte == b'\n') else { return };
@@ -59,7 +78,23 @@ fn first_line(dropped: u64) -> String {
 
 impl Trace {
     pub(super) fn new(has_chores: Rc<Cell<bool>>) -> Self {
-        Self { scope: Cell::new(None), tape: RefCell::default(), has_chores }
+        let (scope, has_breakpoints, is_watched, tape) = Default::default();
+        Self { scope, has_breakpoints, is_watched, tape, has_chores }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_watched(&self) -> bool {
+        self.is_watched.get()
+    }
+
+    pub(super) fn set_has_breakpoints(&self, has_breakpoints: bool) {
+        self.has_breakpoints.set(has_breakpoints);
+        self.set_scope(self.scope());
+    }
+
+    fn set_scope(&self, scope: Option<TraceScope>) {
+        self.scope.set(scope);
+        self.is_watched.set(scope.is_some() || self.has_breakpoints.get());
     }
 
     /// `None` while nothing is recorded.
@@ -80,20 +115,39 @@ impl Trace {
             }
         }
         self.tape.replace(Tape { sink: Some(sink), ..tape });
-        self.scope.set(Some(scope));
+        self.set_scope(Some(scope));
     }
 
     /// What was recorded can still be read.
     pub(crate) fn stop(&self) {
-        self.scope.set(None);
+        self.set_scope(None);
     }
 
     /// The buffer as a whole trace file. `None` if no trace has gone to a buffer.
-    pub fn text(&self) -> Option<String> {
+    pub(crate) fn text(&self) -> Option<String> {
         let mut tape = self.tape.borrow_mut();
         matches!(tape.sink, Some(TraceSink::Buffer(_))).then(|| {
-            first_line(tape.dropped) + "\n" + &String::from_utf8_lossy(tape.lines.make_contiguous())
+            let head = first_line(tape.dropped) + "\n" + &tape.standing;
+            head + &String::from_utf8_lossy(tape.lines.make_contiguous()) + &tape.ending
         })
+    }
+
+    /// The records that `write` makes end a buffer that has dropped lines, and take none of its room.
+    pub(crate) fn write_ending(&self, write: impl FnOnce()) {
+        if self.scope().is_some() && self.tape.borrow().dropped > 0 {
+            self.tape.borrow_mut().ending.clear();
+            self.tape.borrow_mut().is_ending = true;
+            write();
+            self.tape.borrow_mut().is_ending = false;
+        }
+    }
+
+    /// A record that a trace has once for each key, and that a full buffer keeps.
+    #[cold]
+    pub fn begin_standing(&self, calendar: &Calendar, kind: &str, key: u64) -> Option<Record<'_>> {
+        let is_new = self.tape.borrow_mut().known.insert(key);
+        self.tape.borrow_mut().is_standing = is_new;
+        is_new.then(|| self.begin(calendar, kind))
     }
 
     #[cold]
@@ -140,6 +194,12 @@ impl Record<'_> {
     /// JSON has no infinity and no NaN: they are written as `null`.
     pub fn number(&mut self, key: &str, value: f64) -> &mut Self {
         if value.is_finite() { self.json(key, value) } else { self.json(key, "null") }
+    }
+
+    /// Each item prints as JSON.
+    pub fn list(&mut self, key: &str, items: impl IntoIterator<Item: Display>) -> &mut Self {
+        let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+        self.json(key, format_args!("[{}]", items.join(",")))
     }
 
     /// `value` prints as JSON, on one line.

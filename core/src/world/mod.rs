@@ -2,11 +2,13 @@
 //! Uses every layer but `kit`.
 
 mod compare;
+mod debug;
 mod mail;
 mod pools;
 mod reload;
 mod snapshot;
 
+pub use debug::Describe;
 pub use mail::{Letter, Mailbox};
 pub use pools::{Pools, Resident};
 
@@ -155,11 +157,18 @@ impl World {
                 format!("a trace buffer of {bytes} bytes; it must be above 0 and below 1 GiB");
             return Err(Error::argument(message));
         }
-        Ok(self.unless_closing(|| self.stage.call(|| self.stage.trace.start(scope, sink))))
+        let start = || {
+            self.stage.trace.start(scope, sink);
+            self.introduce_all();
+        };
+        Ok(self.unless_closing(|| self.stage.call(start)))
     }
 
     pub fn stop_trace(&self) -> Outcome {
-        self.unless_closing(|| self.stage.trace.stop())
+        self.unless_closing(|| {
+            self.write_trace_ending();
+            self.stage.trace.stop();
+        })
     }
 
     fn unless_closing(&self, change: impl FnOnce()) -> Outcome {

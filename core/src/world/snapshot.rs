@@ -63,6 +63,7 @@ impl World {
             self.pools.mirror(&copy);
             if stage.trace.scope().is_some() {
                 stage.trace.begin(&stage.calendar, "restore").integer("from", from);
+                self.introduce_all();
             }
         });
         Ok(Outcome::Done)

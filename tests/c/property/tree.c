@@ -275,7 +275,7 @@ OPERATION(tree_read, 5) {
     kkr_tree tree = pick();
     double seconds;
     kkr_next_tick next = kkr_tree_next_tick(tree, &seconds);
-    sim_record("next %d, %.17g; %s", next, seconds, kkr_tree_describe(tree));
+    sim_record("next %d, %.17g; %s", next, seconds, kkr_instance_describe(KKR_INSTANCE(tree)));
 }
 
 OPERATION(tree_list_members, 2) {

@@ -42,7 +42,7 @@ pub enum Takes {
     Literal,
 }
 
-const fn key(name: &'static str, takes: Takes, about: &'static str) -> Key {
+pub const fn key(name: &'static str, takes: Takes, about: &'static str) -> Key {
     Key { name, takes, about }
 }
 

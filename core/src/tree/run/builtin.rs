@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::base::time::{Flicks, LATEST, flicks};
-use crate::task::{Event, Status, Visit};
+use crate::task::{Event, Status};
 use crate::tree::asset::{Action, Input, Moment, Task};
 use crate::tree::builtin::{
     LOG_TEXT, SEND_FIELDS, SEND_KEEP, SET_VALUE, SET_VARIABLE, WAIT_EVENT_CONSUME, WAIT_SECONDS,
@@ -40,14 +40,10 @@ impl Machine<'_> {
             Action::Wait => status = Status::Succeeded,
             Action::WaitEvent(tag) => {
                 let consumes = self.input(task, WAIT_EVENT_CONSUME) == Some(Value::Bool(true));
-                self.visit_events(task, &mut |event| match status {
-                    Status::Running if !event.tag.matches(tag) => Visit::Next,
-                    Status::Running => {
-                        status = Status::Succeeded;
-                        if consumes { Visit::Consume } else { Visit::Break }
-                    }
-                    _ => Visit::Break,
-                });
+                if let Some(at) = self.find_event_for_tasks(tag) {
+                    self.use_event(at, task.state, Some(&task.name), consumes);
+                    status = Status::Succeeded;
+                }
             }
             Action::Parallel(region) => self.in_region(region).tick_in_parallel(),
             _ => {}

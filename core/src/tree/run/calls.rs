@@ -375,6 +375,7 @@ impl Instance<'_, Tree> {
                 attached.retain(|other| (other.0, other.1) != (kind, name));
                 attached.extend(link.map(|link| (kind, name, link)));
             });
+            self.introduce();
         })
     }
 }

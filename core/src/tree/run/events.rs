@@ -37,7 +37,7 @@ pub struct Queued {
     /// For one that is kept: the last time at which a tick sees it.
     pub expires: Option<Flicks>,
     pub takers: SmallVec<[TransitionId; 4]>,
-    /// A task has consumed it, or a state has required it.
+    /// A task has consumed or awaited it, or a state has required it.
     pub is_used: bool,
 }
 
@@ -255,6 +255,11 @@ impl Machine<'_> {
         self.find_queued(|queued| queued.is_event_for(self.region, tag))
     }
 
+    /// The same, among those that tasks see.
+    pub(super) fn find_event_for_tasks(&self, tag: NameId) -> Option<usize> {
+        self.find_queued(|it| it.is_open_to_tasks(self.region) && it.event.tag.matches(tag))
+    }
+
     pub(super) fn find_broadcast(&self, delegate: NameId, taker: TransitionId) -> Option<usize> {
         self.find_queued(|it| {
             it.is_open_to_transitions(self.region)
@@ -282,7 +287,7 @@ impl Machine<'_> {
             queued.phase = Phase::Gone;
         }
         if let Some(mut record) = self.trace_transition("taken", taker) {
-            record.text("event", self.name(queued.event.tag.id())).json("consumed", consumes);
+            self.name_event(record.json("consumed", consumes), &queued.event);
         }
         Some(queued.event.clone())
     }
@@ -308,18 +313,21 @@ impl Machine<'_> {
                 found.extend(self.find_event(tag).map(|at| (id, at)));
             }
         }
-        found.iter().for_each(|&(id, at)| self.consume(at, id, None));
+        found.iter().for_each(|&(id, at)| self.use_event(at, id, None, true));
         found.into_iter().map(|(id, at)| (id, self.queued_event(at))).collect()
     }
 
-    fn consume(&self, at: usize, state: StateId, node: Option<&Name>) {
+    pub(super) fn use_event(&self, at: usize, state: StateId, node: Option<&Name>, consumes: bool) {
         let mut extra = self.extra().borrow_mut();
         let Some(queued) = extra.events.get_mut(at) else { return };
-        (queued.phase, queued.is_used) = (Phase::Gone, true);
+        queued.is_used = true;
+        if consumes {
+            queued.phase = Phase::Gone;
+        }
         if let Some(mut record) = self.tree.trace("taken") {
             record.text("state", self.state(state).label());
             node.inspect(|node| _ = record.text("task", node));
-            record.text("event", self.name(queued.event.tag.id())).json("consumed", true);
+            self.name_event(record.json("consumed", consumes), &queued.event);
         }
     }
 
@@ -344,7 +352,7 @@ impl Machine<'_> {
                 match visit(&self.queued_event(at)) {
                     Visit::Next => {}
                     Visit::Break => return,
-                    Visit::Consume => self.consume(at, state, Some(node)),
+                    Visit::Consume => self.use_event(at, state, Some(node), true),
                 }
             }
         }

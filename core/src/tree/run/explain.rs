@@ -14,7 +14,7 @@ use super::select::Move;
 use crate::base::name::NameId;
 use crate::base::random::scramble;
 use crate::base::time::{Flicks, seconds};
-use crate::stage::{Quoted, Record};
+use crate::stage::{BreakOn, Quoted, Record};
 use crate::task::{Event, Priority};
 use crate::text::Place;
 use crate::tree::asset::{Destination, Role, StateId, TransitionId, Trigger};
@@ -35,23 +35,39 @@ impl<'a> Machine<'a> {
         from_fn(move |out| write!(out, "{}", value.display(&|name| self.text_of(name))))
     }
 
-    /// A JSON object. Bools and numbers stay what they are, and the rest becomes text.
-    fn object<'v, K: Display>(&self, fields: impl Iterator<Item = (K, &'v Value)>) -> String {
-        let field = |(key, value): (K, &Value)| match value {
-            Value::Bool(_) | Value::Int(_) => format!("{}:{}", Quoted(key), self.show(value)),
-            Value::Float(number) if number.is_finite() => format!("{}:{number:?}", Quoted(key)),
-            _ => format!("{}:{}", Quoted(key), Quoted(self.show(value))),
-        };
+    /// Bools and numbers stay what they are, and the rest becomes text.
+    pub(super) fn as_json(&self, value: &Value) -> impl Display {
+        from_fn(move |out| match value {
+            Value::Bool(_) | Value::Int(_) => write!(out, "{}", self.show(value)),
+            Value::Float(number) if number.is_finite() => write!(out, "{number:?}"),
+            _ => write!(out, "{}", Quoted(self.show(value))),
+        })
+    }
+
+    /// A JSON object.
+    pub(super) fn object<'v, K: Display>(
+        &self,
+        fields: impl Iterator<Item = (K, &'v Value)>,
+    ) -> String {
+        let field = |(key, value)| format!("{}:{}", Quoted(key), self.as_json(value));
         format!("{{{}}}", fields.map(field).collect::<Vec<_>>().join(","))
     }
 
     #[inline]
-    pub(super) fn report_state(&self, id: StateId, kind: &str) {
-        if self.tree.is_traced()
-            && self.state(id).role == Role::Written
-            && let Some(mut record) = self.tree.trace(kind)
-        {
-            record.text("state", &self.state(id).path);
+    pub(super) fn report_state(&self, id: StateId, on: BreakOn) {
+        if self.tree.is_watched() {
+            self.report_state_to_watchers(id, on);
+        }
+    }
+
+    #[cold]
+    fn report_state_to_watchers(&self, id: StateId, on: BreakOn) {
+        let state = self.state(id);
+        if state.role == Role::Written {
+            if let Some(mut record) = self.tree.trace(on.as_str()) {
+                record.text("state", &state.path);
+            }
+            self.tree.reach_breakpoints(state.label(), None, on);
         }
     }
 
@@ -65,17 +81,26 @@ impl<'a> Machine<'a> {
     fn name_transition(&self, mut record: Record<'a>, id: TransitionId) -> Record<'a> {
         let transition = self.asset.transition(id);
         record.text("state", self.state(transition.owner).label());
-        record.integer("transition", transition.position).text("on", transition.trigger.as_str());
-        record.text("to", &transition.to).text("priority", transition.priority.as_str());
-        record.text("place", &transition.place);
+        record.integer("transition", transition.position);
+        self.transition_fields(transition).for_each(|(key, text)| _ = record.text(key, text));
         record
     }
 
     #[inline]
     pub(super) fn explain_move(&self, id: TransitionId, to: &Move) {
+        if self.tree.is_watched() {
+            self.report_move_to_watchers(id, to);
+        }
+    }
+
+    #[cold]
+    fn report_move_to_watchers(&self, id: TransitionId, to: &Move) {
         if let Some(record) = self.trace_transition("transition", id) {
             self.name_move(record, to);
         }
+        let transition = self.asset.transition(id);
+        let on = BreakOn::Transition(Some(transition.position));
+        self.tree.reach_breakpoints(self.state(transition.owner).label(), None, on);
     }
 
     /// A move that no transition of the file makes.
@@ -179,10 +204,15 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[cold]
+    pub(super) fn name_event(&self, record: &mut Record, event: &Event) {
+        let fields = event.payload.iter().map(|field| (self.name(field.name), &field.value));
+        record.text("event", self.name(event.tag.id())).json("payload", self.object(fields));
+    }
+
     pub(super) fn explain_event(&self, event: &Event, keep: Flicks) {
         if let Some(mut record) = self.tree.trace("event") {
-            let fields = event.payload.iter().map(|field| (self.name(field.name), &field.value));
-            record.text("event", self.name(event.tag.id())).json("payload", self.object(fields));
+            self.name_event(&mut record, event);
             record.integer("origin", event.origin.0).number("keep", seconds(keep));
         }
     }
@@ -190,7 +220,7 @@ impl<'a> Machine<'a> {
     /// Nobody took it.
     pub(super) fn explain_lost_event(&self, queued: &Queued) {
         if let Some(mut record) = self.tree.trace("unhandled") {
-            record.text("event", self.name(queued.event.tag.id()));
+            self.name_event(&mut record, &queued.event);
             let leaf = self.in_region(queued.region).leaf();
             leaf.inspect(|&leaf| _ = record.text("state", self.state(leaf).label()));
         }

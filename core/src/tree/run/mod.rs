@@ -15,6 +15,7 @@ mod memory;
 mod moves;
 mod owner;
 mod portrait;
+mod present;
 mod reads;
 mod requests;
 mod rounds;

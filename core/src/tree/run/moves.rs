@@ -3,6 +3,7 @@
 use super::evaluate::Scope;
 use super::select::{Move, Route};
 use super::{Machine, flag, region_flag};
+use crate::stage::BreakOn;
 use crate::task::{Context, Event, Node, Priority, Run, Status, Transition};
 use crate::tree::asset::{Action, CallId, Role, StateId, TreeAsset};
 
@@ -129,7 +130,7 @@ impl Machine<'_> {
         if let Some(event) = event {
             self.remember(id, None, event.clone());
         }
-        self.report_state(id, "enter");
+        self.report_state(id, BreakOn::Enter);
         if state.face == id {
             self.tree.join_members(state.path.id().0);
         }
@@ -174,7 +175,7 @@ impl Machine<'_> {
             self.tree.quit_members(state.path.id().0);
         }
         self.set_leaf(state.parent);
-        self.report_state(id, "exit");
+        self.report_state(id, BreakOn::Exit);
     }
 
     /// Tasks that were to outlast a reselection are owed their exit if a stop cuts it short.

@@ -69,7 +69,7 @@ impl Instance<'_, Tree> {
             let name =
                 setup.as_ref().and_then(|it| it.hooks.describe.as_ref()).map(|hook| hook(self));
             let mut text =
-                format!("{}: {}\n", name.unwrap_or(self.to_string()), self.status().as_str());
+                format!("{}: {}\n", name.unwrap_or(self.title()), self.status().as_str());
             self.machine(|it| {
                 it.running_regions().for_each(|region| region.describe_path(&mut text));
                 for variable in &it.asset.variables {

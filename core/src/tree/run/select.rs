@@ -188,6 +188,7 @@ impl Search<'_> {
                     machine.explain_rejection(of, "none of its transitions leads anywhere");
                     return None;
                 };
+                machine.trace_transition("followed", id);
                 self.push(Choices::Transitions { of, next: id + 1 }, trail);
                 trail.route.required = trail.required.map(|at| at as u32);
                 self.jump(to, Some(of), trail)

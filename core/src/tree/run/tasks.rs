@@ -189,6 +189,9 @@ impl Machine<'_> {
     pub(super) fn assign(&self, variable: VariableId, value: Value) -> bool {
         let slot = &self.asset.variable(variable).slot;
         let Some(value) = slot.ty.admit(value) else { return false };
+        if self.tree.is_traced() {
+            self.report_variable(variable, &value);
+        }
         self.write(slot, value);
         self.wake_unless_seen();
         true

@@ -159,6 +159,7 @@ impl Machine<'_> {
         self.lower(flag::STARTS);
         self.word(RANDOM).set(self.word(SEED).get());
         self.asset.memories.clone().for_each(|at| self.word(at).set(0));
+        self.introduce();
         self.set_status(Status::Running);
         self.start_region();
         self.replan();

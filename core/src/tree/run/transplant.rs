@@ -128,6 +128,7 @@ impl Instance<'_, Tree> {
             (0..HEADER_WORDS).for_each(|at| new.word(at).set(machine.word(at).get()));
             new.asset.supplies.iter().for_each(|it| new.word(it.word).set(machine.supplied(it)));
             carry(&Old { machine, boxed: &boxed }, new);
+            new.introduce();
         });
     }
 

@@ -1,0 +1,146 @@
+//! What a trace needs to show a tree by itself: the outline of its asset, and how it stands.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use super::{Machine, Tree};
+use crate::base::error::{Error, Result};
+use crate::stage::{BreakOn, Instance, Quoted};
+use crate::tree::asset::{Destination, Role, State, Transition, Trigger, Variable, VariableId};
+use crate::value::Value;
+
+impl Instance<'_, Tree> {
+    /// Tells the trace how it stands, after a change that has no records of its own.
+    pub(crate) fn introduce(self) {
+        self.machine(|it| it.introduce());
+    }
+
+    /// Refuses a breakpoint that it could never reach.
+    pub fn check_breakpoint(self, path: &str, on: BreakOn) -> Result<()> {
+        let asset = self.asset();
+        let face = asset.state_called(if path == "@root" { "" } else { path })?;
+        let mut own = asset
+            .states
+            .iter()
+            .filter(|state| state.path == asset.state(face).path && state.label() == path);
+        let (is_there, what) = match on {
+            BreakOn::Enter | BreakOn::Exit => {
+                (own.any(|it| it.role == Role::Written), "enter or exit")
+            }
+            BreakOn::Transition(at) => {
+                let mut all =
+                    own.flat_map(|state| state.transitions.clone()).map(|id| asset.transition(id));
+                (all.any(|it| at.is_none_or(|at| at == it.position)), "such transition")
+            }
+        };
+        is_there.then_some(()).ok_or_else(|| Error::argument(format!("{path:?} has no {what}")))
+    }
+}
+
+fn full_name(variable: &Variable) -> String {
+    format!("{}.{}", if variable.is_parameter { "params" } else { "vars" }, variable.name)
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn introduce(&self) {
+        if self.tree.is_traced() {
+            self.write_outline();
+            self.write_presence();
+        }
+    }
+
+    #[cold]
+    fn write_presence(&self) {
+        let Some(mut record) = self.tree.trace_presence() else { return };
+        let states = self.running_regions().flat_map(|it| it.path()).map(|&id| self.state(id));
+        let active = states.filter(|state| state.role == Role::Written);
+        let values: Vec<_> =
+            self.asset.variables.iter().map(|it| (full_name(it), self.read(&it.slot))).collect();
+        let attached = self.extra_if_any().map(|extra| extra.borrow().attached.clone());
+        let attached = attached.iter().flatten().map(|(kind, _, link)| {
+            format!(r#"{{"part":{},"id":{}}}"#, Quoted(kind.name()), link.id)
+        });
+        record.text("asset", self.asset_key()).text("status", self.status().as_str());
+        record.list("active", active.map(|state| Quoted(&state.path)));
+        record.json("variables", self.object(values.iter().map(|(name, value)| (name, value))));
+        record.list("attached", attached);
+    }
+
+    fn asset_key(&self) -> impl Display {
+        format!("{:016x}", self.asset.digest)
+    }
+
+    /// A link and the top of its contents have one path, and are one state here.
+    #[cold]
+    fn write_outline(&self) {
+        let (stage, asset) = (self.tree.stage(), self.asset);
+        let Some(mut record) = stage.trace.begin_standing(&stage.calendar, "outline", asset.digest)
+        else {
+            return;
+        };
+        let (mut merged, mut places) = (Vec::<Vec<&State>>::new(), BTreeMap::new());
+        for state in &asset.states {
+            let at = *places.entry(state.label()).or_insert(merged.len());
+            merged.resize(merged.len().max(at + 1), Vec::new());
+            merged[at].push(state);
+        }
+        let states = merged.iter().map(|parts| {
+            let transitions = parts.iter().flat_map(|state| state.transitions.clone());
+            let transitions: Vec<_> =
+                transitions.map(|id| self.outline_of(asset.transition(id))).collect();
+            let (path, select) =
+                (Quoted(parts[0].label()), Quoted(parts[parts.len() - 1].select.as_str()));
+            format!(
+                r#"{{"path":{path},"select":{select},"transitions":[{}]}}"#,
+                transitions.join(",")
+            )
+        });
+        let file = &self.state(asset.regions[0].root).place.file;
+        record.text("asset", self.asset_key()).text("file", file).list("states", states);
+    }
+
+    fn outline_of(&self, transition: &Transition) -> String {
+        let fields = self
+            .transition_fields(transition)
+            .map(|(key, text)| format!("\"{key}\":{}", Quoted(text)));
+        format!("{{{}}}", fields.collect::<Vec<_>>().join(","))
+    }
+
+    /// What both its records and an outline say of it.
+    pub(super) fn transition_fields(
+        &self,
+        transition: &Transition,
+    ) -> impl Iterator<Item = (&'static str, String)> {
+        let trigger = match transition.trigger {
+            Trigger::Event(name) | Trigger::Delegate(name) => Some(self.name(name).to_string()),
+            _ => None,
+        };
+        let target = match transition.destination {
+            Destination::State(to) | Destination::Again(to) | Destination::FirstFrom(to) => {
+                Some(self.state(to).label().into())
+            }
+            _ => None,
+        };
+        let fields = [
+            ("on", Some(transition.trigger.as_str().into())),
+            ("trigger", trigger),
+            ("to", Some(transition.to.to_string())),
+            ("target", target),
+            ("priority", Some(transition.priority.as_str().into())),
+            ("place", Some(transition.place.to_string())),
+        ];
+        fields.into_iter().filter_map(|(key, text)| Some((key, text?)))
+    }
+
+    /// Just before it is written. A write of the value that it has is no news.
+    #[cold]
+    pub(super) fn report_variable(&self, id: VariableId, value: &Value) {
+        let variable = self.asset.variable(id);
+        if self.read(&variable.slot) != *value
+            && let Some(mut record) = self.tree.trace("variable")
+        {
+            record.text("name", full_name(variable)).json("value", self.as_json(value));
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! How instances describe themselves: to a person, and to a trace that has missed their past.
+
+use super::World;
+use crate::ability::Caster;
+use crate::base::error::{Error, Outcome, Result};
+use crate::base::time::seconds;
+use crate::binder::Binder;
+use crate::puppet::{Layer, Puppet};
+use crate::stage::{Instance, Part, Quoted};
+use crate::tree::Tree;
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+const LONGEST_NAME: usize = 4096;
+/// How many names of destroyed instances are kept at least, for a restore that brings them back.
+const SPARE_NAMES: usize = 4096;
+
+pub trait Describe: Part {
+    /// Lines for a debugger. The first begins with its title.
+    fn describe(this: Instance<'_, Self>) -> String;
+
+    /// Writes its `present` record, if it is traced and has one. Runs no callback.
+    fn introduce(this: Instance<'_, Self>);
+}
+
+impl World {
+    /// For traces and descriptions. The empty name is none.
+    pub fn set_name<T: Describe>(&self, instance: Instance<'_, T>, name: &str) -> Result {
+        if name.len() > LONGEST_NAME {
+            return Err(Error::argument(format!("a name may have at most {LONGEST_NAME} bytes")));
+        }
+        let outcome = instance.unless_leaving(|| {
+            self.forget_old_names();
+            match (name, self.stage.debugging.names.borrow_mut()) {
+                ("", mut names) => names.remove(&instance.handle()),
+                (_, mut names) => names.insert(instance.handle(), name.into()),
+            };
+            self.stage.call(|| T::introduce(instance));
+        });
+        Ok(outcome)
+    }
+
+    fn forget_old_names(&self) {
+        let names = &mut self.stage.debugging.names.borrow_mut();
+        let slots: usize = self.all().iter().map(|pool| pool.id_limit() as usize).sum();
+        if names.len() > 2 * slots + SPARE_NAMES {
+            let mut living = BTreeSet::new();
+            self.binders.each(|it| _ = living.insert(it.handle()));
+            self.trees.each(|it| _ = living.insert(it.handle()));
+            self.casters.each(|it| _ = living.insert(it.handle()));
+            self.puppets.each(|it| _ = living.insert(it.handle()));
+            names.retain(|handle, _| living.contains(handle));
+        }
+    }
+
+    /// Chooses an instance for a trace of chosen instances, which then learns how it stands.
+    pub fn choose_for_trace<T: Describe>(
+        &self,
+        instance: Instance<'_, T>,
+        is_chosen: bool,
+    ) -> Outcome {
+        let was_traced = instance.is_traced();
+        let outcome = instance.set_traced(is_chosen);
+        if !was_traced {
+            self.stage.call(|| T::introduce(instance));
+        }
+        outcome
+    }
+
+    /// Nothing is written while there is no trace.
+    pub(super) fn introduce_all(&self) {
+        if self.stage.trace.scope().is_some() {
+            self.binders.each(Binder::introduce);
+            self.trees.each(<Tree as Describe>::introduce);
+            self.casters.each(Caster::introduce);
+            self.puppets.each(Puppet::introduce);
+        }
+    }
+
+    /// The buffer as a whole trace file. `None` if no trace has gone to a buffer.
+    pub fn trace_text(&self) -> Option<String> {
+        self.write_trace_ending();
+        self.stage.trace.text()
+    }
+
+    /// A buffer that has lost its beginning ends with how things stand, from which a reader works back.
+    pub(super) fn write_trace_ending(&self) {
+        self.stage.trace.write_ending(|| self.introduce_all());
+    }
+}
+
+impl Describe for Tree {
+    fn describe(this: Instance<'_, Self>) -> String {
+        this.describe()
+    }
+
+    fn introduce(this: Instance<'_, Self>) {
+        this.introduce();
+    }
+}
+
+fn state_label(binder: Instance<'_, Binder>, state: i32) -> Option<String> {
+    let name = binder.state_name(state).ok().flatten().map(|name| name.to_string());
+    (state >= 0).then(|| name.unwrap_or(state.to_string()))
+}
+
+impl Describe for Binder {
+    fn describe(this: Instance<'_, Self>) -> String {
+        let mut text = match state_label(this, this.state()) {
+            Some(state) => {
+                format!("{}: in {state} for {} s\n", this.title(), seconds(this.time_in_state()))
+            }
+            None => format!("{}: in no state\n", this.title()),
+        };
+        if let Some(previous) = state_label(this, this.previous_state()) {
+            _ = writeln!(text, "previous: {previous}");
+        }
+        if let Some(next) = this.pending_state() {
+            _ = writeln!(text, "next: {}", state_label(this, next).unwrap_or("no state".into()));
+        }
+        text
+    }
+
+    fn introduce(this: Instance<'_, Self>) {
+        if let Some(mut record) = this.given_name().and_then(|_| this.trace_presence()) {
+            record.list("active", state_label(this, this.state()).map(Quoted));
+        }
+    }
+}
+
+impl Describe for Caster {
+    fn describe(this: Instance<'_, Self>) -> String {
+        let mut text = format!("{}: {} active\n", this.title(), this.activations().count());
+        for activation in this.activations() {
+            let commit = if activation.is_committed() { "committed" } else { "not committed" };
+            let (name, tasks) = (&activation.ability().name, activation.tasks());
+            let running = tasks.filter(|task| task.is_live()).count();
+            _ = writeln!(text, "{name}: active, {commit}, running tasks: {running}");
+        }
+        for ability in this.granted().into_iter().map(|id| this.catalog().ability(id)) {
+            match this.cooldown(ability.name.id()) {
+                0 if this.activation_of(ability.name.id()).is_some() => {}
+                0 => _ = writeln!(text, "{}: granted", ability.name),
+                left => {
+                    _ = writeln!(text, "{}: {} s of cooldown left", ability.name, seconds(left))
+                }
+            }
+        }
+        text
+    }
+
+    fn introduce(this: Instance<'_, Self>) {
+        this.given_name().and_then(|_| this.trace_presence());
+    }
+}
+
+impl Describe for Puppet {
+    fn describe(this: Instance<'_, Self>) -> String {
+        let status = this.status();
+        let doing = match status.layer {
+            Layer::None => "playing nothing",
+            Layer::Loop => "looping",
+            Layer::Once if status.is_shot_running => "playing a one-shot",
+            Layer::Once => "holding a one-shot's last pose",
+        };
+        let mut text = format!("{}: {doing}, at speed {}\n", this.title(), status.speed.factor());
+        this.pose(|entry, clip| {
+            _ = writeln!(text, "{clip} at {} s, weight {}", seconds(entry.time), entry.weight);
+        });
+        if let Some(covered) = status.looping.filter(|_| status.layer == Layer::Once) {
+            _ = writeln!(text, "its loop: {}", this.animset().name_of(covered));
+        }
+        text
+    }
+
+    fn introduce(this: Instance<'_, Self>) {
+        if let Some(mut record) = this.given_name().and_then(|_| this.trace_presence())
+            && let Some(looping) = this.status().looping
+        {
+            record.text("clip", this.animset().name_of(looping));
+        }
+    }
+}

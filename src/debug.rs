@@ -1,0 +1,160 @@
+//! Breakpoints, and instances that describe themselves.
+
+use crate::boundary::*;
+use crate::instance::{kkr_instance, with_any};
+use crate::library::{NO_TEXT, kkr_result};
+use crate::world::kkr_world;
+use karakuri_core::base::error::{Error, ErrorKind, Result};
+use karakuri_core::base::name::Name;
+use karakuri_core::stage::{BreakOn, Breakpoint, Handle, Kind};
+use karakuri_core::world::{Describe, World};
+use std::ffi::{c_char, c_void};
+
+/// What a breakpoint waits for.
+pub type kkr_break = i32;
+
+/// A state is entered. It is active already, and its tasks or its enter callback come next.
+pub const KKR_BREAK_ENTER: kkr_break = 0;
+/// A state is left. A tree's tasks have had their exits; a binder's exit callback comes next.
+pub const KKR_BREAK_EXIT: kkr_break = 1;
+/// A transition of a tree's state is about to make its move. Nothing has been left yet.
+pub const KKR_BREAK_TRANSITION: kkr_break = 2;
+
+/// Called at once, inside the update, so a debugger that stops here sees the instance as it is.
+/// `state` is valid during this call. `transition` is -1 for an enter or an exit.
+pub type kkr_breakpoint_fn = Option<
+    extern "C" fn(user: *mut c_void, instance: kkr_instance, state: *const c_char, transition: i32),
+>;
+
+/// For `kkr_world_add_breakpoint`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_breakpoint {
+    pub size: usize,
+    /// A tree or a binder. Null, the default, is all those of the world, now and later.
+    pub instance: kkr_instance,
+    /// The path of a tree's state ("@root" for the root's transitions), or the name or the digits
+    /// of a binder's. Null, the default, is every state.
+    pub state: *const c_char,
+    /// `KKR_BREAK_ENTER` by default.
+    pub on: kkr_break,
+    /// For `KKR_BREAK_TRANSITION`: its place in the state's list in the file, from 0. The default,
+    /// -1, is any.
+    pub transition: i32,
+    /// Required.
+    pub callback: kkr_breakpoint_fn,
+    /// Passed to `callback`.
+    pub user: *mut c_void,
+}
+
+impl Default for kkr_breakpoint {
+    fn default() -> Self {
+        let (instance, state, callback, user) = Default::default();
+        let (size, on, transition) = (size_of::<Self>(), KKR_BREAK_ENTER, -1);
+        Self { size, instance, state, on, transition, callback, user }
+    }
+}
+
+// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+unsafe impl Options for kkr_breakpoint {}
+
+/// Fills in the defaults. Pass `sizeof *breakpoint`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_breakpoint_init(
+    breakpoint: *mut kkr_breakpoint,
+    size: usize,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(breakpoint, size) })
+}
+
+/// Needs no trace, changes no behaviour, and outlasts a restore. With one tree as its instance, a
+/// state or transition that the tree lacks is refused. `out` gets its id, and may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_world_add_breakpoint(
+    world: kkr_world,
+    breakpoint: *const kkr_breakpoint,
+    out: *mut u32,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let (out, given) = unsafe { (Out::optional(out), read_options(breakpoint)?) };
+        // SAFETY: the same.
+        let state =
+            (!given.state.is_null()).then(|| unsafe { text(given.state, "state") }).transpose()?;
+        let host =
+            given.callback.ok_or_else(|| Error::argument("a breakpoint needs a callback"))?;
+        let on = match (given.on, given.transition) {
+            (KKR_BREAK_ENTER, -1) => BreakOn::Enter,
+            (KKR_BREAK_EXIT, -1) => BreakOn::Exit,
+            (KKR_BREAK_TRANSITION, at @ -1..) => BreakOn::Transition(at.try_into().ok()),
+            (on, at) => {
+                return Err(Error::argument(format!(
+                    "no breakpoint has on = {on} and transition = {at}"
+                )));
+            }
+        };
+        let callback = move |instance: Handle, state: &Name, on| {
+            let transition = if let BreakOn::Transition(Some(at)) = on { at as i32 } else { -1 };
+            host(given.user, kkr_instance { id: instance.id }, state.as_ptr(), transition);
+        };
+        with_world(world.id, |world| {
+            let instance = (given.instance.id != 0).then_some(Handle { id: given.instance.id });
+            instance.map(|it| check_subject(world, it.id, state, on)).transpose()?;
+            let breakpoint = Breakpoint {
+                instance,
+                state: state.map(Box::from),
+                on,
+                callback: Box::new(callback),
+            };
+            Ok(out.set(world.stage.add_breakpoint(breakpoint)?))
+        })
+    })
+}
+
+fn check_subject(world: &World, handle: u64, state: Option<&str>, on: BreakOn) -> Result<()> {
+    let is_tree = kind_of(handle) == Some(Kind::Tree) || matches!(on, BreakOn::Transition(_));
+    enter(handle, if is_tree { Kind::Tree } else { Kind::Binder }, |inside| {
+        if !std::ptr::eq(&**inside.world, world) {
+            return Err(Error::new(ErrorKind::Handle, "the instance is of another world"));
+        }
+        match state.filter(|_| is_tree) {
+            Some(path) => world.trees.get(inside.key)?.check_breakpoint(path, on),
+            None => Ok(()),
+        }
+    })
+}
+
+/// Answers `KKR_IGNORED` if it has been removed already.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_world_remove_breakpoint(world: kkr_world, id: u32) -> kkr_result {
+    guard(|| with_world(world.id, |world| Ok(world.stage.remove_breakpoint(id))))
+}
+
+/// What traces and descriptions call it. Instances with one name are one character in the viewer.
+/// It is copied, and is in no snapshot, save or hash. "" takes it away.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_instance_set_name(
+    instance: kkr_instance,
+    name: *const c_char,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let name = unsafe { text(name, "name") }?;
+        with_any!(instance, |it, inside| inside.world.set_name(it, name))
+    })
+}
+
+/// Lines for a person, whose wording may change: a tree's active states, nodes and variables, a
+/// binder's state, a caster's abilities, or a puppet's pose. Valid until the world next returns a
+/// description, a diff or a trace.
+#[unsafe(no_mangle)]
+pub extern "C" fn kkr_instance_describe(instance: kkr_instance) -> *const c_char {
+    getter(NO_TEXT, || {
+        with_any!(instance, |it, inside| {
+            let text = Describe::describe(it);
+            // A callback may have destroyed the world, and with it the memory to lend.
+            Ok(if inside.world.stage.is_closing() { NO_TEXT } else { inside.lend(text) })
+        })
+    })
+}
