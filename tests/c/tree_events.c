@@ -184,3 +184,12 @@ TEST(a_tree_looks_again_once_the_event_that_held_a_state_has_gone) {
     send_event("held");
     CHECK_TICKS(3, "3: -Block, +Idle");
 }
+
+TEST(the_selecting_event_meets_a_requirement_below_a_state_that_requires_another) {
+    begin("root.transitions = [{ on = 'event', event = 'jump', to = 'Wall/Kick' }]\n"
+          "state = [{ path = 'Air' }, { path = 'Wall', requires_event = 'touch' },"
+          "  { path = 'Wall/Kick', requires_event = 'jump', " SAYS_ITS_EVENT " }]");
+    send_n("jump", 1);
+    send_n("touch", 2);
+    CHECK_TICKS(1, "0: +Air, 1: -Air, +Wall, +Wall/Kick, 1");
+}

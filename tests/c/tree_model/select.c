@@ -88,7 +88,8 @@ int model_rank(const Model *model, int owner, Ranked *list, int count) {
 }
 
 /* Tests a state itself. An event that it requires becomes the selecting one. */
-static bool admits(const Model *model, int index, int *event) {
+static bool admits(const Search *search, int index, int *event) {
+    const Model *model = search->model;
     const State *state = &model->states[index];
     if (state->disabled || model_met("select none", state->select == NOT_SELECTABLE) ||
         model_met("a cooldown rejects", model->now - model->left_at[index] < state->cooldown)) {
@@ -96,7 +97,10 @@ static bool admits(const Model *model, int index, int *event) {
     }
     if (state->required_tag != NO_TAG &&
         (*event == NO_EVENT || !model_hears(model, state->required_tag, *event))) {
-        *event = model_oldest_event(model, state->required_tag, false);
+        int first = search->first_event;
+        *event = first != NO_EVENT && model_hears(model, state->required_tag, first)
+                     ? first
+                     : model_oldest_event(model, state->required_tag, false);
         if (model_met("a required event is missing", *event == NO_EVENT)) {
             return false;
         }
@@ -156,10 +160,10 @@ static Plan route(Search *search, int state, int event) {
 }
 
 /* Notes what the test of `state` found, unless a routing state has since led elsewhere. */
-static void note_passed(Plan *plan, int state, int selecting_event, int event) {
+static void note_passed(const Search *search, Plan *plan, int state, int event) {
     if (plan->kind == ENTERS && plan->restarted == NOWHERE) {
         plan->events[state] = event;
-        plan->consumes[state] = event != selecting_event;
+        plan->consumes[state] = event != search->first_event;
     }
 }
 
@@ -168,7 +172,7 @@ static Plan descend(Search *search, int state, int selecting_event) {
     const Model *model = search->model;
     Selection select = model->states[state].select;
     int event = selecting_event;
-    if (!admits(model, state, &event)) {
+    if (!admits(search, state, &event)) {
         return rejected;
     }
     Plan plan = rejected;
@@ -194,7 +198,7 @@ static Plan descend(Search *search, int state, int selecting_event) {
     if (plan.kind != REJECTED && select != NOT_SELECTABLE) {
         model_met_kind("selection", select);
     }
-    note_passed(&plan, state, selecting_event, event);
+    note_passed(search, &plan, state, event);
     return plan;
 }
 
@@ -207,14 +211,14 @@ static Plan approach(Search *search, int state, int target, int selecting_event)
     int event = selecting_event, child = target;
     if (!model->stays[state].active &&
         model_met("an ancestor rejects a jump",
-                  model->states[state].select == TRANSITIONS || !admits(model, state, &event))) {
+                  model->states[state].select == TRANSITIONS || !admits(search, state, &event))) {
         return rejected;
     }
     while (model->states[child].parent != state) {
         child = model->states[child].parent;
     }
     Plan plan = approach(search, child, target, event);
-    note_passed(&plan, state, selecting_event, event);
+    note_passed(search, &plan, state, event);
     return plan;
 }
 

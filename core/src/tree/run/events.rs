@@ -304,17 +304,23 @@ impl Machine<'_> {
         if !self.has(flag::MAIL) {
             return SmallVec::new();
         }
-        let mut found = SmallVec::<[(StateId, usize); 2]>::new();
-        found.extend(entering.first().copied().zip(route.required.map(|at| at as usize)));
+        let queued = |id, at| (id, Some(at), self.queued_event(at));
+        let mut found = SmallVec::<[_; 2]>::new();
+        found.extend(entering.first().zip(route.required).map(|(&id, at)| queued(id, at as usize)));
         for &id in entering {
             let Some(tag) = self.state(id).required_event else { continue };
-            let required = found.last().map(|&(_, at)| self.queued_event(at));
-            if !required.as_ref().or(selecting).is_some_and(|event| event.tag.matches(tag)) {
-                found.extend(self.find_event(tag).map(|at| (id, at)));
+            if !found.last().is_some_and(|(_, _, event)| event.tag.matches(tag)) {
+                found.extend(match selecting.filter(|event| event.tag.matches(tag)) {
+                    Some(event) => Some((id, None, event.clone())),
+                    None => self.find_event(tag).map(|at| queued(id, at)),
+                });
             }
         }
-        found.iter().for_each(|&(id, at)| self.use_event(at, id, None, true));
-        found.into_iter().map(|(id, at)| (id, self.queued_event(at))).collect()
+        let take = |(id, at, event): (StateId, Option<usize>, Event)| {
+            at.inspect(|&at| self.use_event(at, id, None, true));
+            (id, event)
+        };
+        found.into_iter().map(take).collect()
     }
 
     pub(super) fn use_event(&self, at: usize, state: StateId, node: Option<&Name>, consumes: bool) {

@@ -277,12 +277,13 @@ impl Search<'_> {
         if let Some(tag) = state.required_event
             && !self.with_scope(*trail, |scope| scope.hears(tag))
         {
-            let Some(queued) = machine.find_event(tag) else {
+            let is_selecting = self.event.is_some_and(|event| event.tag.matches(tag));
+            trail.required = machine.find_event(tag).filter(|_| !is_selecting);
+            if trail.required.is_none() && !is_selecting {
                 return reject("its required event has not come");
-            };
+            }
             // Once the event has gone, this selection may turn out otherwise.
             machine.mark_region(region_flag::WATCHING, true);
-            trail.required = Some(queued);
         }
         if state.cooldown.is_some_and(|cooldown| machine.now < machine.time(cooldown.word)) {
             machine.mark_region(region_flag::WATCHING, true);
