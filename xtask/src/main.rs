@@ -1,6 +1,7 @@
 //! The project's commands: `cargo xtask help`.
 
 mod bench;
+mod cpp;
 mod demo;
 mod docs;
 mod godot;
@@ -18,7 +19,7 @@ const HELP: &str = "\
 cargo xtask COMMAND
 
   demo                       build and run the C examples
-  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, examples, rollback, memory, godot
+  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, cpp, examples, rollback, memory, godot
   godot [--screenshot FILE]  build the addon and run the Godot demo
   bench [NAME]               run the benchmarks beside their peers
   header                     regenerate include/karakuri.h

@@ -2,11 +2,11 @@
 
 use crate::native::{Profile, Program};
 use crate::shell::{cargo, command, files, run};
-use crate::{demo, docs, godot, header, rollback};
+use crate::{cpp, demo, docs, godot, header, rollback};
 use anyhow::{Result, bail};
 
 pub fn all() -> Result<()> {
-    for name in ["docs", "rust", "c", "examples", "rollback", "memory", "godot"] {
+    for name in ["docs", "rust", "c", "cpp", "examples", "rollback", "memory", "godot"] {
         println!("\n== {name}");
         suite(name, "")?;
     }
@@ -25,6 +25,7 @@ pub fn suite(name: &str, filter: &str) -> Result<()> {
             filter,
         ])),
         "c" => run(command(harness("plain", &[])?.build(Profile::Debug)?).arg(filter)),
+        "cpp" => cpp::check(filter),
         "examples" => demo::check(filter),
         "rollback" => rollback::check(),
         "memory" => check_memory(filter),

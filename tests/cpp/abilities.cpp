@@ -1,0 +1,178 @@
+// Abilities and targeters written as structs, task listeners, and hooks.
+#include "support.hpp"
+
+struct Fireball {
+    int *casts;
+
+    void configure(kkr::Ability &ability) { ability.cooldown = 2; }
+    void on_activate(kkr::Activation activation) {
+        activation.wait_target("cursor", kkr::Confirmation::user).activate();
+    }
+    void on_task(const kkr::TaskEvent &event) {
+        if (event.report == kkr::TaskReport::succeeded) {
+            note("burn %g", event.targets[0].point.x);
+            ++*casts;
+            event.activation.end();
+        }
+    }
+};
+
+struct Cursor {
+    double x = 3;
+
+    void on_step(kkr::Targeter targeter, kkr::TargeterStep step) {
+        if (step == kkr::TargeterStep::aim) {
+            kkr::Target target;
+            target.kind = kkr::TargetKind::location;
+            target.point = {x, 0, 0};
+            targeter.set_targets({target});
+        } else if (step == kkr::TargeterStep::destroy) {
+            note("cursor gone at %g", x);
+        }
+    }
+    bool may_confirm() const { return x > 3; }
+};
+
+TEST(an_ability_struct_aims_with_a_targeter_struct) {
+    const auto world = kkr::World::create();
+    int casts = 0;
+    world.define_targeter<Cursor>("cursor");
+    world.define_ability("fireball", Fireball{&casts});
+
+    const auto caster = world.create_caster();
+    caster.grant("fireball");
+    DONE(caster.activate("fireball"));
+    const kkr::Targeter cursor = caster.targeters()[0];
+    CHECK(cursor.targets()[0].point.x == 3 && cursor.caster() == caster);
+    CHECK(caster.confirm().ignored());
+    cursor.data<Cursor>()->x = 5;
+    DONE(caster.confirm());
+    CHECK_STORY("cursor gone at 5, burn 5");
+    kkr::Refusal why;
+    CHECK(!caster.activate("fireball", kkr::Source::user, &why) && why == kkr::Refusal::cooldown);
+    CHECK_INT(casts, 1);
+}
+
+TEST(a_task_listener_lasts_until_its_end_and_in_snapshots) {
+    const auto world = kkr::World::create();
+    kkr::Ability parry;
+    parry.name = "parry";
+    parry.on_activate = [](kkr::Activation activation) {
+        activation.wait_event("blow", "guard")
+            .activate([kept = witness("listener")](const kkr::TaskEvent &event) {
+                note("%s %d %d", event.name, int(event.report),
+                     int(event.event.field("force").as_integer()));
+            });
+    };
+    DONE(world.define_ability(parry));
+    auto caster = world.create_caster();
+    caster.grant("parry");
+    caster.activate("parry");
+    auto snapshot = world.create_snapshot();
+    caster.send("blow", {{"force", 4}});
+    CHECK_STORY("guard 0 4, guard 3 0");
+    snapshot.restore();
+    snapshot = {};
+    caster.send("blow", {{"force", 5}});
+    CHECK_STORY("guard 0 5, guard 3 0, listener freed");
+
+    caster.cancel_abilities();
+    caster.activate("parry");
+    caster = {};
+    CHECK_STORY("guard 3 0, listener freed");
+}
+
+struct Summon {
+    static void on_activate(kkr::Activation activation) {
+        const kkr::Task aim = activation.wait_target("line", kkr::Confirmation::instant);
+        kkr::TargeterSettings settings = aim.settings();
+        settings.range = 10;
+        settings.filter_self = kkr::SelfRule::exclude;
+        aim.set_settings(settings);
+        CHECK(aim.settings().filter_self == kkr::SelfRule::exclude);
+        aim.activate([](const kkr::TaskEvent &event) {
+            if (event.report == kkr::TaskReport::succeeded) {
+                event.activation.spawn("wolf", event.targets).activate();
+            }
+        });
+    }
+};
+
+TEST(hooks_carry_an_aim_from_a_client_to_the_authority) {
+    const auto world = kkr::World::create();
+    std::vector<std::vector<uint8_t>> wire;
+    kkr::AbilityHooks hooks;
+    hooks.cast = [kept = witness("hooks")](const kkr::CastQuery &query, kkr::Hit &hit) {
+        CHECK(query.to.x == 10 && query.ignore[0] == query.caster.owner());
+        hit = {8, {4, 0, 0}, {-1, 0, 0}};
+        return true;
+    };
+    hooks.send = [&](uint32_t to, kkr::Span<uint8_t> message) {
+        if (to & KKR_TO_AUTHORITY) {
+            wire.emplace_back(message.begin(), message.end());
+        }
+    };
+    hooks.check_targets = [](kkr::Span<kkr::Target> targets) {
+        return note("check %d", int(targets[0].object)), true;
+    };
+    hooks.begin_spawn = [](const char *kind, kkr::Span<kkr::Target> at) {
+        return note("%s at %g", kind, at[0].point.x), uint64_t(20);
+    };
+    hooks.finish_spawn = [](uint64_t object, bool keep) {
+        return note("spawned %d", int(object)), keep;
+    };
+    hooks.notice = [](const kkr::Notice &notice) {
+        if (notice.kind == kkr::NoticeKind::committed) {
+            note("role %d commits %s", int(notice.caster.role()), notice.ability);
+        }
+    };
+    DONE(world.set_ability_hooks(std::move(hooks)));
+    DONE(world.define_ability("summon", Summon()));
+
+    kkr::CasterOptions options;
+    options.owner = 1;
+    options.role = kkr::Role::client;
+    const auto client = world.create_caster(options);
+    options.role = kkr::Role::authority;
+    const auto server = world.create_caster(options);
+    client.grant("summon");
+    server.grant("summon");
+    client.aim_at({1, 0, 0});
+    DONE(client.activate("summon"));
+    CHECK_STORY("role 1 commits summon");
+    for (const auto &message : wire) {
+        DONE(server.receive(message));
+    }
+    CHECK_STORY("check 8, role 2 commits summon, wolf at 4, spawned 20");
+    DONE(world.set_ability_hooks({}));
+    CHECK_STORY("hooks freed");
+}
+
+struct Sniff {
+    static constexpr kkr::Port inputs[] = {{"depth", "int"}};
+    static kkr::RunStatus enter(kkr::Context context) {
+        note("%s sniffs %d", context.user<char>(), int(context.input(0).as_integer()));
+        return kkr::RunStatus::succeeded;
+    }
+};
+
+TEST(an_ability_runs_a_task_struct_with_its_casters_user) {
+    const auto schema = kkr::Schema::create();
+    schema.add_task<Sniff>("sniff");
+    const auto body = tree_of("[[state]]\npath='A'\ntasks=[{task='sniff',depth=2}]", schema);
+    const auto world = kkr::World::create();
+    kkr::Ability track;
+    track.name = "track";
+    track.tree = body;
+    track.on_activate = [&](kkr::Activation activation) {
+        activation.host(schema, "sniff", {{"depth", 1}}).activate([] {});
+    };
+    DONE(world.define_ability(track));
+    char wolf[] = "wolf";
+    kkr::CasterOptions options;
+    options.user = wolf;
+    const auto caster = world.create_caster(options);
+    caster.grant("track");
+    caster.activate("track");
+    CHECK_STORY("wolf sniffs 1, wolf sniffs 2");
+}
