@@ -218,6 +218,12 @@ enum class SaveChangeKind : int32_t {
     added = KKR_SAVE_ADDED,
 };
 
+enum class Break : int32_t {
+    enter = KKR_BREAK_ENTER,
+    exit = KKR_BREAK_EXIT,
+    transition = KKR_BREAK_TRANSITION,
+};
+
 } // namespace kkr
 
 #endif

@@ -157,6 +157,8 @@ template <class C> class InstanceHandle : public Handle<C> {
     }
     int32_t frames_per_update() const { return kkr_instance_frames_per_update(any()); }
     Result set_traced(bool traced) const { return kkr_instance_set_traced(any(), traced); }
+    Result set_name(const char *name) const { return kkr_instance_set_name(any(), name); }
+    const char *describe() const { return kkr_instance_describe(any()); }
 
   protected:
     kkr_instance any() const { return {this->id()}; }

@@ -94,7 +94,6 @@ class Tree : public InstanceHandle<kkr_tree> {
     Result force_condition(const char *path, int32_t transition, Force force) const {
         return kkr_tree_force_condition(handle_, path, transition, detail::number(force));
     }
-    const char *describe() const { return kkr_tree_describe(handle_); }
 };
 
 struct TreeOptions : kkr_tree_options {

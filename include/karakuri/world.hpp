@@ -17,6 +17,13 @@ struct TraceOptions : kkr_trace_options {
     Borrowed<void(const char *line), kkr_trace_fn> callback;
 };
 
+struct Breakpoint : kkr_breakpoint {
+    Breakpoint() { kkr_breakpoint_init(this, sizeof(kkr_breakpoint)); }
+    Instance instance;
+    Break on = Break::enter;
+    Borrowed<void(Instance, const char *, int32_t), kkr_breakpoint_fn> callback;
+};
+
 /// A `kkr_member`.
 struct Member {
     User user;
@@ -249,6 +256,17 @@ class World : public Handle<kkr_world> {
     }
     Result stop_trace() const { return kkr_world_stop_trace(handle_); }
     const char *trace() const { return kkr_world_trace(handle_); }
+    Result add_breakpoint(const Breakpoint &breakpoint, uint32_t *its_id = nullptr) const {
+        kkr_breakpoint raw = breakpoint;
+        raw.instance = breakpoint.instance;
+        raw.on = detail::number(breakpoint.on);
+        raw.callback = breakpoint.callback.function;
+        raw.user = breakpoint.callback.user;
+        return kkr_world_add_breakpoint(handle_, &raw, its_id);
+    }
+    Result remove_breakpoint(uint32_t its_id) const {
+        return kkr_world_remove_breakpoint(handle_, its_id);
+    }
 };
 
 } // namespace kkr
