@@ -91,3 +91,29 @@ TEST(clones_share_callbacks_and_have_their_own_users) {
     shut = world.binders_in(0, Door::Shut, std::move(shut));
     CHECK(shut.size() == 2 && shut.data() == memory);
 }
+
+TEST(a_breakpoint_calls_a_method) {
+    struct Debugger {
+        void stop(kkr::Instance instance, const char *state, int32_t) const {
+            CHECK_CONTAINS(instance.describe(), "gate");
+            note("left %s", state);
+        }
+    } debugger;
+    const kkr::Callback<void(kkr::Instance, const char *, int32_t)> stop{&debugger,
+                                                                         &Debugger::stop};
+    const auto world = kkr::World::create();
+    const auto door = world.create_binder(Door::Count);
+    door.set_name("gate");
+    door.set_state_name(Door::Shut, "Shut");
+    kkr::Breakpoint breakpoint;
+    breakpoint.instance = door;
+    breakpoint.on = kkr::Break::exit;
+    breakpoint.callback = stop;
+    uint32_t id = 0;
+    DONE(world.add_breakpoint(breakpoint, &id));
+    world.update(FRAME);
+    door.request(Door::Open);
+    world.update(FRAME);
+    DONE(world.remove_breakpoint(id));
+    CHECK_STORY("left Shut");
+}

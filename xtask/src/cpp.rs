@@ -65,6 +65,12 @@ fn advice(name: &str) -> String {
              number, to UNWRAPPED in xtask/src/cpp.rs"
         );
     };
+    if let Some(options) = name.strip_suffix("_init") {
+        return format!(
+            "  {name}: in include/karakuri/, derive a struct from {options} whose constructor \
+             calls it, as WorldOptions does in world.hpp"
+        );
+    }
     format!(
         "  {name}: in include/karakuri/, give the class that wraps kkr_{class} the method \
          `{method}(...) const {{ return {name}(handle_, ...); }}`; with no such class, add a \
