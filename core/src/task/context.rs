@@ -79,6 +79,10 @@ pub trait Owner {
     fn tree(&self) -> Option<u32> {
         None
     }
+    /// Tells this use of a task from others in a tree, and is the same in each run.
+    fn site(&self) -> u64 {
+        0
+    }
     /// The instance's own clock.
     fn now(&self) -> Flicks;
     fn input(&self, index: usize) -> Value;

@@ -28,13 +28,13 @@ impl Setup {
                 )));
             }
         }
-        let super::Hooks { status_changed, before_transition, schedule, overrides_set, describe } =
-            &self.hooks;
-        let has_hooks = status_changed.is_some()
-            || before_transition.is_some()
-            || schedule.is_some()
-            || overrides_set.is_some()
-            || describe.is_some();
+        let hooks = &self.hooks;
+        let has_hooks = hooks.status_changed.is_some()
+            || hooks.state_changed.is_some()
+            || hooks.before_transition.is_some()
+            || hooks.schedule.is_some()
+            || hooks.overrides_set.is_some()
+            || hooks.describe.is_some();
         let is_plain =
             !has_hooks && (self.max_moves, self.max_events) == (Self::MOVES, Self::EVENTS);
         Ok((!is_plain).then(|| Rc::new(self)))

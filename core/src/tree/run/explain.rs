@@ -69,6 +69,12 @@ impl<'a> Machine<'a> {
             }
             self.tree.reach_breakpoints(state.label(), None, on);
         }
+        if let Some(setup) = self.setup()
+            && let Some(state_changed) = &setup.hooks.state_changed
+            && self.state(id).role == Role::Written
+        {
+            state_changed(self.tree, &self.state(id).path, kind == "enter");
+        }
     }
 
     /// A record about one of the file's transitions.

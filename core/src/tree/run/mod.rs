@@ -75,6 +75,8 @@ type Hook<F> = Option<Box<F>>;
 #[allow(clippy::type_complexity)]
 pub struct Hooks {
     pub status_changed: Hook<dyn Fn(Instance<'_, Tree>, Status)>,
+    /// A state that a file names is entered (true), before its tasks are, or has been exited.
+    pub state_changed: Hook<dyn Fn(Instance<'_, Tree>, &crate::base::name::Name, bool)>,
     pub before_transition: Hook<dyn Fn(Instance<'_, Tree>, &Transition<'_>)>,
     /// When it next needs a tick. Called at the end of the outermost call that changed that.
     pub schedule: Hook<dyn Fn(Instance<'_, Tree>, NextTick)>,

@@ -110,6 +110,12 @@ impl Owner for Caller<'_> {
         Some(self.machine.tree.id())
     }
 
+    fn site(&self) -> u64 {
+        let state = self.machine.state(self.state());
+        let position = self.task().map_or(0, |(id, _)| id - state.tasks.start);
+        state.path.id().0.wrapping_add(u64::from(position) << 2 | state.role as u64)
+    }
+
     fn now(&self) -> Flicks {
         self.machine.now
     }
