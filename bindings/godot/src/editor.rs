@@ -3,6 +3,7 @@
 use crate::animset::KarakuriAnimset;
 use crate::model::ClipSource;
 use crate::report;
+use crate::tree::KarakuriTreeAsset;
 use godot::classes::editor_file_dialog::FileMode;
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{
@@ -80,8 +81,20 @@ impl KarakuriEditorPlugin {
     }
 }
 
-/// Adds the files that an animset names. A template or a cue table is no resource, and a base
-/// animset is no dependency that the editor knows of.
+/// `None` for a file that is not ours.
+fn named_files(path: &GString, class: &GString) -> Option<BTreeSet<String>> {
+    match class.to_string().as_str() {
+        "KarakuriAnimset" => Some(try_load::<KarakuriAnimset>(path).ok()?.bind().named_files()),
+        "KarakuriTreeAsset" => {
+            let schema = karakuri_core::kit::schema().into();
+            Some(try_load::<KarakuriTreeAsset>(path).ok()?.bind().read(&schema).named_files)
+        }
+        _ => None,
+    }
+}
+
+/// Adds the files that a tree or an animset names. A template or a cue table is no resource, and a
+/// linked tree or a base animset is no dependency that the editor knows of.
 #[derive(GodotClass)]
 #[class(base = EditorExportPlugin, init, tool, internal)]
 struct KarakuriExportPlugin {
@@ -100,12 +113,11 @@ impl IEditorExportPlugin for KarakuriExportPlugin {
     }
 
     fn export_file(&mut self, path: GString, class: GString, _features: PackedStringArray) {
-        let animset = (class == "KarakuriAnimset").then(|| try_load::<KarakuriAnimset>(&path));
-        let Some(Ok(animset)) = animset else { return };
+        let Some(named_files) = named_files(&path, &class) else { return };
         if !self.added.insert(path.to_string()) {
             return self.base_mut().skip();
         }
-        for named in animset.bind().named_files() {
+        for named in named_files.into_iter().filter(|it| FileAccess::file_exists(it)) {
             if self.added.insert(named.clone()) {
                 self.base_mut().add_file(&named, &FileAccess::get_file_as_bytes(&named), false);
             }

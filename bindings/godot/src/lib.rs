@@ -7,15 +7,24 @@
 mod animset;
 mod binder;
 mod editor;
+mod loader;
 mod model;
 mod puppet;
 mod report;
+mod script;
+mod tasks;
+mod tree;
+mod value;
+mod watch;
 mod world;
 
 use godot::prelude::*;
 
 // SAFETY: Its one use as a default is the empty `Callable`, which refers to nothing.
 unsafe impl godot::meta::GodotImmutable for binder::OptionalCallable {}
+
+// SAFETY: Its one use as a default is an empty dictionary that is read-only.
+unsafe impl godot::meta::GodotImmutable for value::Fields {}
 
 struct Karakuri;
 

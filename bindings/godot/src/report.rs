@@ -3,6 +3,7 @@
 use godot::global::{push_error, push_warning};
 use godot::prelude::*;
 use karakuri_core::base::error::Result;
+use karakuri_core::text::{Fault, Severity};
 use std::fmt::Display;
 
 pub fn error(message: impl Display) {
@@ -11,6 +12,15 @@ pub fn error(message: impl Display) {
 
 pub fn warning(message: impl Display) {
     push_warning(&[message.to_string().to_variant()]);
+}
+
+pub fn faults(faults: Vec<Fault>) {
+    for fault in faults {
+        match fault.severity {
+            Severity::Error => error(fault),
+            Severity::Warning => warning(fault),
+        }
+    }
 }
 
 /// Logs a refusal, with the method that was called and the node that it was called on.

@@ -1,7 +1,6 @@
 //! Animset files as resources, and their compiling against a model's clips.
 
 mod export;
-mod loader;
 mod repertoire;
 mod resource;
 
@@ -10,10 +9,8 @@ pub use resource::KarakuriAnimset;
 
 use crate::model::ClipSource;
 use crate::report;
-use godot::classes::ResourceLoader;
+use crate::world::Host;
 use godot::prelude::*;
-use karakuri_core::text::Severity;
-use loader::KarakuriAnimsetLoader;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -22,23 +19,12 @@ use std::rc::{Rc, Weak};
 type Recipe = (Option<u64>, Vec<u64>);
 
 /// Lets the puppets of one kind share a repertoire.
+#[derive(Default)]
 pub struct Library {
-    loader: Gd<KarakuriAnimsetLoader>,
     compiled: RefCell<FxHashMap<Recipe, Weak<Repertoire>>>,
 }
 
 impl Library {
-    pub fn open() -> Self {
-        let loader = KarakuriAnimsetLoader::new_gd();
-        // At the front, or the engine would take an animset in JSON for plain JSON.
-        ResourceLoader::singleton().add_resource_format_loader_ex(&loader).at_front(true).done();
-        Self { loader, compiled: RefCell::default() }
-    }
-
-    pub fn close(&self) {
-        ResourceLoader::singleton().remove_resource_format_loader(&self.loader);
-    }
-
     /// Logs the faults. `None` if one is an error.
     pub fn repertoire(
         &self,
@@ -51,11 +37,9 @@ impl Library {
             return Some(known);
         }
         let (repertoire, faults) = Repertoire::compile(file, clips);
-        for fault in faults {
-            match fault.severity {
-                Severity::Error => report::error(fault),
-                Severity::Warning => report::warning(fault),
-            }
+        report::faults(faults);
+        if let Some((host, file)) = Host::get().zip(file) {
+            host.watch.add(&file.clone().upcast(), || file.bind().named_files());
         }
         let repertoire = Rc::new(repertoire?);
         let mut compiled = self.compiled.borrow_mut();

@@ -1,8 +1,8 @@
 //! `KarakuriAnimset`, as scripts and the editor see it.
 
 use super::export;
+use crate::loader::read;
 use crate::report;
-use godot::classes::FileAccess;
 use godot::prelude::*;
 use karakuri_core::animset::{Animset, AnimsetSource};
 use karakuri_core::text::{Fault, LoadOptions};
@@ -51,7 +51,7 @@ impl KarakuriAnimset {
 }
 
 impl KarakuriAnimset {
-    pub(super) fn from_bytes(bytes: PackedByteArray) -> Gd<Self> {
+    pub fn from_bytes(bytes: PackedByteArray) -> Gd<Self> {
         let mut animset = Self::new_gd();
         animset.bind_mut().set_bytes(bytes);
         animset
@@ -83,12 +83,5 @@ impl KarakuriAnimset {
     ) -> (Option<Arc<Animset>>, Vec<Fault>) {
         let file_name = &self.base().get_path().to_string();
         engine.load(self.bytes.as_slice(), LoadOptions { file_name, resolver: Some(resolver) })
-    }
-}
-
-pub(super) fn read(path: &str) -> Result<Vec<u8>, String> {
-    match FileAccess::file_exists(path) {
-        true => Ok(FileAccess::get_file_as_bytes(path).to_vec()),
-        false => Err("there is no such file".into()),
     }
 }

@@ -11,7 +11,7 @@ use godot::prelude::*;
 use karakuri_core::base::error::Result;
 use karakuri_core::puppet::{Event, EventKind, Listener, Puppet};
 use karakuri_core::stage::{Instance, User};
-use node::KarakuriPuppet;
+pub use node::KarakuriPuppet;
 use showing::Showing;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

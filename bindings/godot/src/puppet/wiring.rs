@@ -74,14 +74,10 @@ impl Wiring {
 }
 
 fn follow(puppet: &Gd<Node>, property: &str, path: &NodePath) -> Result<Option<Gd<Node>>> {
-    if path.is_empty() {
-        return Ok(None);
-    }
-    let node =
-        (puppet.is_inside_tree() || !path.is_absolute()).then(|| puppet.get_node_or_null(path));
-    let missing =
-        || format!("{property} is {}, but there is no such node", quoted(&path.to_string()));
-    node.flatten().map(Some).ok_or_else(|| Error::argument(missing()))
+    crate::tree::node_at(puppet, path).map_err(|_| {
+        let path = quoted(&path.to_string());
+        Error::argument(format!("{property} is {path}, but there is no such node"))
+    })
 }
 
 /// What the wiring has led to.
@@ -146,7 +142,7 @@ impl LivePuppet {
     }
 
     #[inline]
-    pub(super) fn refresh(self: &Rc<Self>, host: &Host) {
+    pub fn refresh(self: &Rc<Self>, host: &Host) {
         if self.is_stale.get() {
             self.wire(host);
         }

@@ -10,9 +10,15 @@ pub use roster::{Lineup, Roster};
 
 use crate::animset::Library;
 use crate::binder::LiveBinder;
+use crate::loader::KarakuriLoader;
 use crate::puppet::{LivePuppet, Puppets};
 use crate::report;
+use crate::script::Scripts;
+use crate::tree::{LiveTree, Trees};
+use crate::value::Values;
+use crate::watch::Watch;
 use driver::Driver;
+use godot::classes::ResourceLoader;
 use godot::prelude::*;
 use karakuri_core::base::error::{Error, ErrorKind, Result};
 use karakuri_core::stage::LogLevel;
@@ -33,7 +39,12 @@ pub struct Host {
     pub world: Rc<World>,
     pub binders: Roster<LiveBinder>,
     pub puppets: Puppets,
+    pub trees: Trees,
+    pub scripts: Scripts,
+    pub values: Values,
     pub library: Library,
+    pub watch: Watch,
+    loader: Gd<KarakuriLoader>,
     driver: Driver,
 }
 
@@ -44,11 +55,19 @@ impl Host {
             LogLevel::Warning => report::warning(text.to_string_lossy()),
         };
         let options = WorldOptions { log: Some(Box::new(log)), ..WorldOptions::default() };
+        let loader = KarakuriLoader::new_gd();
+        // At the front, or the engine would take a file in JSON for plain JSON.
+        ResourceLoader::singleton().add_resource_format_loader_ex(&loader).at_front(true).done();
         let host = Self {
             world: World::new(options).expect("the default options are valid"),
             binders: Roster::default(),
             puppets: Puppets::default(),
-            library: Library::open(),
+            trees: Trees::default(),
+            scripts: Scripts::default(),
+            values: Values::default(),
+            library: Library::default(),
+            watch: Watch::default(),
+            loader,
             driver: Driver::default(),
         };
         HOST.with(|slot| slot.replace(Some(Rc::new(host))));
@@ -59,9 +78,12 @@ impl Host {
 
     pub fn close() {
         if let Some(host) = HOST.with(|slot| slot.take()) {
-            host.library.close();
+            ResourceLoader::singleton().remove_resource_format_loader(&host.loader);
             // The game has leaked nodes, and GDScript is gone: dropping a lambda now would crash.
-            if !host.binders.is_empty() || !LivePuppet::roster(&host).is_empty() {
+            if !host.binders.is_empty()
+                || !LivePuppet::roster(&host).is_empty()
+                || !host.trees.is_empty()
+            {
                 std::mem::forget(host);
             }
         }
@@ -81,9 +103,14 @@ impl Host {
         })
     }
 
+    pub fn start_driver(&self) {
+        self.driver.start();
+    }
+
     /// The core's own update, in which whoever has nothing to do costs nothing.
     fn update_physics(&self, delta: f64) -> Result {
         self.puppets.refresh(self);
+        self.trees.library.refresh(self);
         let outcome = self.world.update(delta)?;
         self.puppets.show(self, UpdateMode::Physics);
         Ok(outcome)
@@ -93,7 +120,11 @@ impl Host {
     fn update_idle(&self, delta: f64) {
         let delta = delta * self.world.stage.calendar.scale().factor();
         self.puppets.refresh(self);
+        self.watch.look();
+        self.trees.library.refresh(self);
         LiveBinder::update_idle(self, delta);
+        LiveTree::update_idle(self, delta);
+        self.trees.crowds.update_idle(self, delta);
         LivePuppet::update_idle(self, delta);
         self.puppets.show(self, UpdateMode::Idle);
     }

@@ -60,6 +60,16 @@ impl<T> Roster<T> {
         self.by_node.borrow_mut().remove(&node)
     }
 
+    /// Those whose nodes exist, oldest slot first.
+    pub fn all(&self) -> Vec<Rc<T>>
+    where
+        T: super::Member,
+    {
+        let is_current =
+            |it: &&Rc<T>| self.of_node(it.seat().node).is_some_and(|of| Rc::ptr_eq(it, &of));
+        self.by_user.borrow().iter().map(|(_, it)| it).filter(is_current).cloned().collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.by_user.borrow().is_empty()
     }

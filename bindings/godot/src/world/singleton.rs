@@ -7,7 +7,7 @@ use karakuri_core::base::error::Result;
 
 /// Updates every karakuri node that is not manual, in one native call.
 ///
-/// Binders go before puppets, so a clip that a state asks for is shown in the same frame. Use this
+/// Binders and trees go before puppets, so a clip that a state asks for is shown in the same frame. Use this
 /// singleton on the main thread only.
 #[derive(GodotClass)]
 #[class(init, singleton)]
@@ -31,6 +31,19 @@ impl KarakuriWorld {
     #[func(gd_self)]
     fn update(this: Gd<Self>, delta: f64) {
         with_host(this.instance_id(), "update", |host| host.update_physics(delta).map(drop));
+    }
+
+    /// Lets tree files use a script under this name. It extends `KarakuriTask`, `KarakuriCondition`,
+    /// `KarakuriConsideration` or `KarakuriEvaluator`. One with a `class_name` needs no such call.
+    #[func(gd_self)]
+    fn register_script(
+        this: Gd<Self>,
+        name: StringName,
+        script: Option<Gd<godot::classes::Script>>,
+    ) {
+        with_host(this.instance_id(), "register_script", |host| {
+            host.scripts.register(host, &name.to_string(), script)
+        });
     }
 
     #[func]

@@ -1,0 +1,136 @@
+//! What a script declares: its kind, inputs, outputs, saved variables and methods.
+
+use super::member::ScriptPort;
+use crate::world::Host;
+use godot::classes::{Engine, Script};
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+use karakuri_core::base::error::{Error, Result};
+use karakuri_core::task::{Node, NodeKind, NodeType, TaskFlags};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+pub fn kind_named(class: &str) -> Option<NodeKind> {
+    match class {
+        "KarakuriTask" => Some(NodeKind::Task),
+        "KarakuriCondition" => Some(NodeKind::Condition),
+        "KarakuriConsideration" => Some(NodeKind::Consideration),
+        "KarakuriEvaluator" => Some(NodeKind::Evaluator),
+        _ => None,
+    }
+}
+
+pub struct ScriptClass {
+    pub name: String,
+    pub kind: NodeKind,
+    script: InstanceId,
+    pub inputs: Vec<ScriptPort>,
+    pub outputs: Vec<ScriptPort>,
+    /// Each with its first value.
+    pub saved: Vec<(StringName, Variant)>,
+    /// Every variable of the script.
+    pub variables: Vec<StringName>,
+    /// The methods that it overrides. A test or a score stands in place of the enter.
+    pub enter: Option<StringName>,
+    pub tick: Option<StringName>,
+    pub exit: Option<StringName>,
+}
+
+impl ScriptClass {
+    pub fn read(host: &Host, name: &str, script: &Gd<Script>) -> Result<Self> {
+        let lineage: Vec<_> =
+            std::iter::successors(Some(script.clone()), |it| it.get_base_script()).collect();
+        let kind = lineage.iter().find_map(|it| kind_named(&it.get_global_name().to_string()));
+        let kind = kind.ok_or_else(|| {
+            Error::argument(
+                "it must extend KarakuriTask, KarakuriCondition, KarakuriConsideration or \
+                 KarakuriEvaluator, and have no errors",
+            )
+        })?;
+        // No script runs in the editor, and only the editor knows defaults without running one.
+        let sample = (!Engine::singleton().is_editor_hint()).then(|| make(script)).transpose()?;
+        let default = |name: &StringName| match &sample {
+            Some(sample) => sample.get(name),
+            None => script.clone().get_property_default_value(name),
+        };
+        let listed = lineage.iter().find_map(|it| {
+            it.clone().get_script_constant_map().get(&StringName::from("OUTPUTS").to_variant())
+        });
+        let listed = listed.and_then(|it| it.try_to::<AnyArray>().ok());
+        let mut listed: Vec<_> =
+            listed.iter().flat_map(|it| it.iter_shared()).map(|it| it.to_string()).collect();
+
+        let methods = script.clone().get_script_method_list();
+        let overridden = |method: &str| {
+            let same =
+                methods.iter_shared().filter(|it| it.get_or_nil("name").to_string() == method);
+            (same.count() > 1).then(|| method.into())
+        };
+        let [enter, tick, exit] = match kind {
+            NodeKind::Task => ["_enter", "_tick", "_exit"],
+            NodeKind::Evaluator => ["_start", "_tick", "_stop"],
+            NodeKind::Condition => ["_test", "", ""],
+            _ => ["_score", "", ""],
+        }
+        .map(overridden);
+        let (inputs, outputs, saved, variables) = Default::default();
+        let (name, id) = (name.into(), script.instance_id());
+        let mut class =
+            Self { name, kind, script: id, inputs, outputs, saved, variables, enter, tick, exit };
+
+        for property in script.clone().get_script_property_list().iter_shared() {
+            let usage = property.get_or_nil("usage").try_to::<i64>().unwrap_or_default() as u64;
+            let has = |flag: PropertyUsageFlags| usage & flag.ord() != 0;
+            if !has(PropertyUsageFlags::SCRIPT_VARIABLE) {
+                continue;
+            }
+            let text = property.get_or_nil("name").to_string();
+            let name = StringName::from(&text);
+            let port = || ScriptPort::read(host, &property, &default(&name));
+            if has(PropertyUsageFlags::EDITOR) {
+                class.inputs.extend(port());
+            } else if has(PropertyUsageFlags::STORAGE) {
+                class.saved.push((name.clone(), first_value(default(&name))));
+            }
+            if let Some(port) = listed.contains(&text).then(port).flatten() {
+                listed.retain(|other| *other != text);
+                class.outputs.push(port);
+            }
+            class.variables.push(name);
+        }
+        match listed.first() {
+            Some(name) => Err(Error::argument(format!(
+                "OUTPUTS lists \"{name}\", which is no variable of a type that trees have"
+            ))),
+            None => Ok(class),
+        }
+    }
+
+    pub fn node_type(&self, code: Arc<dyn Node>) -> NodeType {
+        let ports = |all: &[ScriptPort]| all.iter().map(|it| it.port.clone()).collect();
+        let ticks = self.tick.is_some();
+        NodeType {
+            inputs: ports(&self.inputs),
+            outputs: ports(&self.outputs),
+            flags: TaskFlags { ticks, refreshes_on_exit: false, ..TaskFlags::default() },
+            ..NodeType::new(&self.name, self.kind, code)
+        }
+    }
+
+    pub fn instantiate(&self) -> Result<Gd<Object>> {
+        let script = Gd::try_from_instance_id(self.script);
+        make(&script.map_err(|_| Error::argument("its script has been unloaded"))?)
+    }
+}
+
+/// An object would be shared by all characters, and would outlive the engine here.
+fn first_value(default: Variant) -> Variant {
+    if default.get_type() == VariantType::OBJECT { Variant::nil() } else { default }
+}
+
+fn make(script: &Gd<Script>) -> Result<Gd<Object>> {
+    // godot-rust reports a call that the engine refuses by a panic.
+    let new = || catch_unwind(AssertUnwindSafe(|| script.to_variant().call("new", &[]))).ok();
+    let made = script.can_instantiate().then(new).flatten().and_then(|it| it.try_to().ok());
+    made.ok_or_else(|| Error::argument("it has errors, or its _init takes arguments"))
+}

@@ -1,0 +1,112 @@
+//! A script's variable as an input or an output.
+
+use crate::world::Host;
+use godot::prelude::*;
+use godot::register::info::PropertyHint;
+use karakuri_core::base::error::Result;
+use karakuri_core::base::name::{Name, NameId};
+use karakuri_core::task::Port;
+use karakuri_core::value::{self as core, EnumType, Type, Value};
+use std::sync::Arc;
+
+pub struct ScriptPort {
+    pub port: Port,
+    pub name: StringName,
+    declared: VariantType,
+    /// Of a GDScript enum: each choice, and its number.
+    choices: Vec<(NameId, i64)>,
+    /// The script makes an object of its own for it, which stays unless another is given.
+    has_own_object: bool,
+}
+
+impl ScriptPort {
+    /// From an entry of the script's property list. `None` for a type that no value has.
+    pub fn read(host: &Host, property: &VarDictionary, default: &Variant) -> Option<Self> {
+        use VariantType as Of;
+        let field = |key: &str| property.get_or_nil(key);
+        let (name, hint) = (field("name").to_string(), field("hint_string").to_string());
+        let declared = Of::from_ord(field("type").try_to().ok()?);
+        let is_enum = field("hint").try_to::<i32>().ok() == Some(PropertyHint::ENUM.ord());
+        let choices = if is_enum { choices_in(&hint, declared == Of::INT) } else { Vec::new() };
+        let ty = match declared {
+            _ if !choices.is_empty() => {
+                let choices = choices.iter().map(|(choice, _)| Name::new(choice)).collect();
+                Type::Enum(Arc::new(EnumType { name: Name::new(&name), choices }))
+            }
+            Of::NIL => Type::Any,
+            Of::BOOL => Type::Bool,
+            Of::INT => Type::Int,
+            Of::FLOAT => Type::Float,
+            Of::VECTOR2 => Type::Vec2,
+            Of::VECTOR3 => Type::Vec3,
+            Of::STRING | Of::STRING_NAME | Of::NODE_PATH => Type::Name,
+            Of::OBJECT => Type::Object,
+            Of::PACKED_STRING_ARRAY => Type::Tags,
+            // The hint is a type's name, or for an export its number.
+            Of::ARRAY if hint == "Dictionary" || hint.starts_with("27:") => Type::Targets,
+            Of::ARRAY => Type::List(Arc::new(Type::Any)),
+            _ => return None,
+        };
+        let mut this = Self {
+            port: Port::new(&name, ty),
+            name: name.as_str().into(),
+            declared,
+            choices: choices.iter().map(|(it, number)| (host.values.learn(it), *number)).collect(),
+            has_own_object: default.try_to::<Gd<Object>>().is_ok(),
+        };
+        let default = if this.has_own_object { &Variant::nil() } else { default };
+        let default = this.value(host, default).ok().and_then(|it| this.port.ty.admit(it));
+        this.port.default = Some(default.unwrap_or_else(|| this.port.ty.zero()));
+        Some(this)
+    }
+
+    fn value(&self, host: &Host, variant: &Variant) -> Result<Value> {
+        let number = variant.try_to::<i64>().ok();
+        match self.choices.iter().find(|choice| Some(choice.1) == number) {
+            Some(choice) => Ok(Value::Enum(choice.0)),
+            None => host.values.value_for(&self.port.ty, variant),
+        }
+    }
+
+    pub fn get(&self, host: &Host, object: &Gd<Object>) -> Result<Value> {
+        self.value(host, &object.get(&self.name)).map_err(|why| why.about(&self.name))
+    }
+
+    pub fn set(&self, host: &Host, object: &mut Gd<Object>, value: &Value) {
+        let choice = self.choices.iter().find(|choice| Some(choice.0) == value.as_name());
+        let variant = match (self.declared, choice) {
+            _ if self.has_own_object && *value == Value::Object(core::Object::NONE) => return,
+            (VariantType::INT, Some(choice)) => choice.1.to_variant(),
+            (VariantType::NODE_PATH, _) => {
+                NodePath::from(&host.values.variant(value).stringify()).to_variant()
+            }
+            _ => host.values.variant(value),
+        };
+        assign(object, &self.name, &variant);
+    }
+}
+
+/// Sets a property. A typed array takes no array of another type, so one of its own is filled.
+pub fn assign(object: &mut Gd<Object>, name: &StringName, value: &Variant) {
+    let is_array = |it: &Variant| it.get_type() == VariantType::ARRAY;
+    match is_array(value).then(|| object.get(name)).filter(is_array) {
+        Some(old) => {
+            let new = old.call("duplicate", &[]);
+            new.call("assign", std::slice::from_ref(value));
+            object.set(name, &new);
+        }
+        None => object.set(name, value),
+    }
+}
+
+/// Reads `Calm:0,Very Angry:1`. Files spell the choices of a GDScript enum as `very_angry`.
+fn choices_in(hint: &str, is_numbered: bool) -> Vec<(String, i64)> {
+    let mut next = 0;
+    let choice = |text: &str| {
+        let (name, number) = text.split_once(':').unwrap_or((text, ""));
+        let number = number.parse().unwrap_or(next);
+        next = number + 1;
+        (if is_numbered { name.to_lowercase().replace(' ', "_") } else { name.into() }, number)
+    };
+    hint.split(',').filter(|text| !text.is_empty()).map(choice).collect()
+}

@@ -1,0 +1,322 @@
+//! A script's object for one character, and the way from the core's callbacks to its methods.
+//!
+//! GDScript drops the coroutines of an object that is freed, however deep they nest. So an `await`
+//! is abandoned by moving the variables to a new object.
+
+use super::ScriptClass;
+use super::base::KarakuriScript;
+use super::member::assign;
+use crate::report;
+use crate::tree::Character;
+use crate::world::Host;
+use godot::prelude::*;
+use karakuri_core::base::error::{Error, Outcome, Result};
+use karakuri_core::base::time::{Flicks, seconds};
+use karakuri_core::task::{Context, Node, NodeKind, Status};
+use karakuri_core::value::Value;
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+/// A character's script objects.
+#[derive(Default)]
+pub struct Runs(RefCell<Vec<Rc<Run>>>);
+
+impl Runs {
+    #[inline]
+    fn find(&self, is_wanted: impl Fn(&Run) -> bool) -> Option<Rc<Run>> {
+        self.0.borrow().iter().find(|run| is_wanted(run)).cloned()
+    }
+
+    pub(super) fn of_object(&self, id: InstanceId) -> Option<Rc<Run>> {
+        self.find(|run| run.id.get() == id)
+    }
+
+    pub(super) fn all(&self) -> Vec<Rc<Run>> {
+        self.0.borrow().clone()
+    }
+
+    /// Tells them of a new actor.
+    pub fn introduce(&self, character: &Character) {
+        self.all().iter().for_each(|run| introduce(&mut run.object(), character));
+    }
+}
+
+pub(super) struct Run {
+    pub class: Rc<ScriptClass>,
+    site: u64,
+    user: usize,
+    id: Cell<InstanceId>,
+    /// Going through a `Variant` is the quickest way to call.
+    receiver: RefCell<Variant>,
+    /// The core's number for this stay in its state, or 0 outside it.
+    pub serial: Cell<u64>,
+    pub is_awaiting: Cell<bool>,
+    /// As the object was last given them.
+    inputs: RefCell<Vec<Value>>,
+}
+
+fn introduce(object: &mut Gd<Object>, character: &Character) {
+    object.set("actor", &character.actor().to_variant());
+    object.set("agent", &character.agent.to_variant());
+}
+
+fn new_object(class: &ScriptClass, user: usize) -> Result<Gd<Object>> {
+    let object = class.instantiate()?;
+    if let Ok(mut script) = object.clone().try_cast::<KarakuriScript>() {
+        script.bind_mut().user = user;
+    }
+    Ok(object)
+}
+
+impl Run {
+    pub fn object(&self) -> Gd<Object> {
+        self.receiver.borrow().to()
+    }
+
+    pub fn is_entered(&self) -> bool {
+        self.serial.get() != 0
+    }
+
+    fn give_inputs(&self, host: &Host, context: &Context<'_>, gives_all: bool) {
+        for (index, port) in self.class.inputs.iter().enumerate() {
+            let value = context.owner.input(index);
+            if gives_all || self.inputs.borrow()[index] != value {
+                port.set(host, &mut self.object(), &value);
+                self.inputs.borrow_mut()[index] = value;
+            }
+        }
+    }
+
+    fn take_outputs(&self, host: &Host, character: &Character, put: impl Fn(usize, Value)) {
+        for (index, output) in self.class.outputs.iter().enumerate() {
+            let value = output.get(host, &self.object()).and_then(|value| {
+                let wrong = || Error::argument(format!("{} has the wrong type", output.name));
+                output.port.ty.admit(value).ok_or_else(wrong)
+            });
+            report::refusal(character.node, &self.class.name, value.map(|it| put(index, it)));
+        }
+    }
+
+    /// Null after a script error.
+    #[inline]
+    fn call(&self, method: &StringName, arguments: &[Variant]) -> Variant {
+        let receiver = self.receiver.borrow().clone();
+        // godot-rust reports a call that the engine refuses by a panic.
+        catch_unwind(AssertUnwindSafe(|| receiver.call(method, arguments))).unwrap_or_default()
+    }
+
+    /// Calls a method that may await, and gives the task's status.
+    #[inline]
+    pub fn step(
+        &self,
+        character: &Character,
+        method: &StringName,
+        arguments: &[Variant],
+    ) -> Status {
+        let result = self.call(method, arguments);
+        if result.get_type() == VariantType::OBJECT && self.follow(&result) {
+            return Status::Running;
+        }
+        self.status_in(character, &result)
+    }
+
+    #[inline]
+    fn status_in(&self, character: &Character, result: &Variant) -> Status {
+        let statuses = [Status::Running, Status::Succeeded, Status::Failed];
+        let number = (result.get_type() == VariantType::INT).then(|| result.to::<i64>());
+        match statuses.into_iter().find(|&status| Some(status as i64) == number) {
+            _ if self.class.kind != NodeKind::Task => Status::Running,
+            Some(status) => status,
+            None => {
+                let why = Error::argument("it returned no Status, so it fails");
+                report::refusal::<()>(character.node, &self.class.name, Err(why));
+                Status::Failed
+            }
+        }
+    }
+
+    /// Returns whether `result` is a coroutine.
+    #[cold]
+    fn follow(&self, result: &Variant) -> bool {
+        let (user, id) = (self.user, self.id.get());
+        let is_coroutine = on_completion(result, move |host, result| {
+            let Some(character) = host.trees.character(user) else { return };
+            if let Some(run) = character.runs.of_object(id).filter(|it| it.is_awaiting.take()) {
+                _ = run.finish(host, &character, run.status_in(&character, result));
+            }
+        });
+        self.is_awaiting.set(is_coroutine);
+        is_coroutine
+    }
+
+    /// Hands over its outputs and its status, from outside the core's callbacks.
+    pub fn finish(&self, host: &Host, character: &Character, status: Status) -> Result {
+        self.take_outputs(host, character, |index, value| {
+            _ = character.tree(host).map(|it| it.deliver_output(self.serial.get(), index, &value));
+        });
+        match status.is_finished() {
+            true => {
+                character.tree(host)?.finish_run(self.serial.get(), status == Status::Succeeded)
+            }
+            false => Ok(Outcome::Done),
+        }
+    }
+
+    pub fn abandon_await(&self) {
+        if !self.is_awaiting.take() {
+            return;
+        }
+        let (old, Ok(mut new)) = (self.object(), new_object(&self.class, self.user)) else {
+            return;
+        };
+        self.class.variables.iter().for_each(|name| new.set(name, &old.get(name)));
+        self.id.set(new.instance_id());
+        drop(self.receiver.replace(new.to_variant()));
+    }
+
+    pub fn set_saved<'v>(&self, values: impl Iterator<Item = (&'v StringName, &'v Variant)>) {
+        values.for_each(|(name, value)| assign(&mut self.object(), name, &copy_of(value)));
+    }
+
+    fn begin(&self, host: &Host, context: &Context<'_>) {
+        self.serial.set(context.owner.serial());
+        self.set_saved(self.class.saved.iter().map(|(name, first)| (name, first)));
+        self.give_inputs(host, context, true);
+    }
+}
+
+/// Arrays and dictionaries are shared, unless they are copied.
+pub(super) fn copy_of(value: &Variant) -> Variant {
+    match value.get_type() {
+        VariantType::ARRAY | VariantType::DICTIONARY => {
+            value.call("duplicate", &[true.to_variant()])
+        }
+        other if other.ord() > VariantType::ARRAY.ord() => value.call("duplicate", &[]),
+        _ => value.clone(),
+    }
+}
+
+/// If a call of GDScript has returned at an `await`, has `hear` told what it returns in the end.
+pub fn on_completion(
+    result: &Variant,
+    hear: impl Fn(&Host, &Variant) + Send + Sync + 'static,
+) -> bool {
+    let state = result.try_to::<Gd<Object>>().ok();
+    let Some(mut state) = state.filter(|it| it.get_class() == "GDScriptFunctionState") else {
+        return false;
+    };
+    let completed = Callable::from_sync_fn("completed", move |result| {
+        if let Some(host) = Host::get() {
+            hear(&host, result.first().copied().unwrap_or(&Variant::nil()));
+        }
+    });
+    state.connect("completed", &completed);
+    true
+}
+
+/// The code of a node type that is a script.
+pub(super) struct Scripted {
+    pub class: usize,
+}
+
+impl Scripted {
+    /// With an object that is free for this use, made if need be.
+    fn with_idle<R>(
+        &self,
+        context: &Context<'_>,
+        work: impl FnOnce(&Host, &Character, &Run) -> R,
+    ) -> Option<R> {
+        let host = Host::get()?;
+        let (character, class) =
+            (host.trees.character(context.user)?, host.scripts.class(self.class)?);
+        let site = if class.kind.is_called() { 0 } else { context.owner.site() };
+        let is_free =
+            |run: &Run| run.site == site && !run.is_entered() && Rc::ptr_eq(&run.class, &class);
+        let run = character.runs.find(is_free).or_else(|| {
+            let made = new_object(&class, context.user);
+            let mut object = report::refusal(character.node, &class.name, made)?;
+            introduce(&mut object, &character);
+            let run = Rc::new(Run {
+                class: class.clone(),
+                site,
+                user: context.user,
+                id: Cell::new(object.instance_id()),
+                receiver: RefCell::new(object.to_variant()),
+                serial: Cell::new(0),
+                is_awaiting: Cell::new(false),
+                inputs: RefCell::new(class.inputs.iter().map(|it| it.port.initial()).collect()),
+            });
+            character.runs.0.borrow_mut().push(run.clone());
+            Some(run)
+        })?;
+        Some(work(&host, &character, &run))
+    }
+}
+
+#[inline]
+fn with_entered<R>(
+    context: &Context<'_>,
+    work: impl FnOnce(&Host, &Character, &Run) -> R,
+) -> Option<R> {
+    let (host, serial) = (Host::get()?, context.owner.serial());
+    let character = host.trees.character(context.user)?;
+    let run = character.runs.find(|run| run.serial.get() == serial)?;
+    Some(work(&host, &character, &run))
+}
+
+impl Node for Scripted {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        let status = self.with_idle(context, |host, character, run| {
+            run.begin(host, context);
+            let status = run.class.enter.as_ref().map(|enter| run.step(character, enter, &[]));
+            run.take_outputs(host, character, |at, value| context.owner.set_output(at, value));
+            status.unwrap_or(Status::Running)
+        });
+        status.unwrap_or(Status::Failed)
+    }
+
+    fn tick(&self, context: &Context<'_>, dt: Flicks) -> Status {
+        let status = with_entered(context, |host, character, run| {
+            run.give_inputs(host, context, false);
+            let tick = run.class.tick.as_ref().filter(|_| !run.is_awaiting.get());
+            let status = tick.map(|tick| run.step(character, tick, &[seconds(dt).to_variant()]));
+            run.take_outputs(host, character, |at, value| context.owner.set_output(at, value));
+            status.unwrap_or(Status::Running)
+        });
+        status.unwrap_or(Status::Failed)
+    }
+
+    fn exit(&self, context: &Context<'_>) {
+        with_entered(context, |_, _, run| {
+            if let Some(exit) = &run.class.exit
+                && run.call(exit, &[]).get_type() == VariantType::OBJECT
+            {
+                run.is_awaiting.set(true);
+            }
+            run.serial.set(0);
+            run.abandon_await();
+        });
+    }
+
+    fn evaluate(&self, context: &Context<'_>) -> Option<Value> {
+        self.with_idle(context, |host, _, run| {
+            run.give_inputs(host, context, true);
+            let answer = run.call(run.class.enter.as_ref()?, &[]);
+            if answer.get_type() == VariantType::OBJECT {
+                context.owner.warn("a test or a score may not await");
+                run.is_awaiting.set(true);
+                run.abandon_await();
+                return None;
+            }
+            host.values.value(&answer).ok().and_then(|it| context.node.result.admit(it))
+        })?
+    }
+
+    fn describe(&self, context: &Context<'_>) -> Option<String> {
+        let is_task = !context.node.kind.is_called();
+        with_entered(context, |_, _, run| {
+            (is_task && run.is_awaiting.get()).then(|| "awaiting".into())
+        })?
+    }
+}

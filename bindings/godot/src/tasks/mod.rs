@@ -1,0 +1,106 @@
+//! The built-in nodes that act on Godot's objects, and the way expressions read those.
+
+mod motion;
+mod objects;
+
+pub use motion::Body;
+pub use objects::Connections;
+
+use crate::tree::{ACTOR, Character, node_at};
+use crate::value::{id_of, object_of, point, position_of, property_of};
+use crate::world::Host;
+use godot::prelude::*;
+use karakuri_core::base::error::Result;
+use karakuri_core::base::name::Name;
+use karakuri_core::task::{Context, Node as Code, NodeKind, NodeType, Port, Status, TaskFlags};
+use karakuri_core::tree::schema::{self, ContextType, Property, Schema};
+use karakuri_core::value::{self as core, Type, Value};
+use std::sync::Arc;
+
+/// A script that is in the schema already hides the built-in node of its name.
+pub fn declare(schema: &mut Schema) {
+    let actor = ContextType { name: Name::new(ACTOR), properties: Vec::new(), is_open: true };
+    schema.add_context(actor).expect("there is no other context");
+    schema.host = Some(Arc::new(Scene));
+    let function = |name, result, inputs: &[Port], answer| NodeType {
+        result,
+        inputs: inputs.into(),
+        ..NodeType::new(name, NodeKind::Function, Arc::new(Function(answer)))
+    };
+    let (object, name) = (Port::new("object", Type::Object), Port::new("name", Type::Name));
+    let functions = [
+        function("property", Type::Any, &[object, name.clone()], read_property),
+        function("node", Type::Object, &[Port::new("path", Type::Name)], find_node),
+        function("first_in_group", Type::Object, &[name], first_in_group),
+    ];
+    for node in functions.into_iter().chain(motion::nodes()).chain(objects::nodes()) {
+        _ = schema.add_node(node);
+    }
+}
+
+fn task(name: &str, code: impl Code, inputs: Vec<Port>) -> NodeType {
+    let flags = TaskFlags { refreshes_on_exit: false, ..TaskFlags::default() };
+    NodeType { inputs, flags, ..NodeType::new(name, NodeKind::Task, Arc::new(code)) }
+}
+
+/// A refusal fails the task, and warns once with its place in the file.
+#[inline]
+fn attempt(
+    context: &Context<'_>,
+    work: impl FnOnce(&Host, &Character) -> Result<Status>,
+) -> Status {
+    let Some(host) = Host::get() else { return Status::Failed };
+    let Some(character) = host.trees.character(context.user) else { return Status::Failed };
+    work(&host, &character).unwrap_or_else(|why| {
+        context.owner.warn(&format!("{} fails: {why}", context.node.name));
+        Status::Failed
+    })
+}
+
+fn text_in(host: &Host, context: &Context<'_>, input: usize) -> StringName {
+    host.values.name(context.owner.input(input).as_name().unwrap_or_default())
+}
+
+struct Scene;
+
+impl schema::Host for Scene {
+    fn property(&self, _: usize, object: core::Object, property: Property<'_>) -> Option<Value> {
+        let host = Host::get()?;
+        let name = host.values.name(host.values.learn(property.name.as_str()));
+        host.values.value(&property_of(&object_of(object)?, &name)?).ok()
+    }
+
+    fn position(&self, _: usize, object: core::Object) -> Option<core::Vec3> {
+        position_of(object).map(point)
+    }
+
+    fn exists(&self, _: usize, object: core::Object) -> bool {
+        object_of::<Object>(object).is_some()
+    }
+}
+
+struct Function(fn(&Host, &Context<'_>) -> Option<Value>);
+
+impl Code for Function {
+    fn evaluate(&self, context: &Context<'_>) -> Option<Value> {
+        // No object is what `valid` tests for, and is neither a number nor a bool.
+        Some(self.0(&*Host::get()?, context).unwrap_or(Value::Object(core::Object::NONE)))
+    }
+}
+
+fn read_property(host: &Host, context: &Context<'_>) -> Option<Value> {
+    let object = object_of(context.owner.input(0).as_object()?)?;
+    host.values.value(&property_of(&object, &text_in(host, context, 1))?).ok()
+}
+
+fn find_node(host: &Host, context: &Context<'_>) -> Option<Value> {
+    let actor = host.trees.character(context.user)?.actor()?;
+    let node = node_at(&actor, &NodePath::from(&text_in(host, context, 0))).ok()??;
+    Some(Value::Object(id_of(node.instance_id())))
+}
+
+fn first_in_group(host: &Host, context: &Context<'_>) -> Option<Value> {
+    let actor = host.trees.character(context.user)?.actor().filter(|it| it.is_inside_tree())?;
+    let node = actor.get_tree().get_first_node_in_group(&text_in(host, context, 0))?;
+    Some(Value::Object(id_of(node.instance_id())))
+}

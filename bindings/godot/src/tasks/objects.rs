@@ -1,0 +1,206 @@
+//! `call`, `set_property` and `wait_signal`. Each acts on its `object`, which is the actor by default.
+
+use super::{attempt, task, text_in};
+use crate::script::{assign, on_completion};
+use crate::tree::Character;
+use crate::value::{id_of, object_of, property_of};
+use crate::world::Host;
+use godot::prelude::*;
+use karakuri_core::base::error::{Error, Result};
+use karakuri_core::base::name::NameId;
+use karakuri_core::base::time::{Flicks, flicks};
+use karakuri_core::task::{Context, Node as Code, NodeType, Port, Status};
+use karakuri_core::value::{self as core, Type, Value};
+use std::any::Any;
+use std::cell::RefCell;
+
+/// The method, the property or the signal.
+const NAME: usize = 0;
+const OBJECT: usize = 1;
+/// The value, or the first argument.
+const VALUE: usize = 2;
+
+/// The defaults of inputs for which it matters whether the file gives them.
+const THE_ACTOR: core::Object = core::Object(u64::MAX);
+const NO_ARGUMENT: Value = Value::Enum(NameId::NONE);
+
+pub fn nodes() -> [NodeType; 3] {
+    let inputs = |name, more: Vec<Port>| {
+        let object = Port::new("object", Type::Object).or(Value::Object(THE_ACTOR));
+        [vec![Port::new(name, Type::Name), object], more].concat()
+    };
+    let arguments =
+        ["arg1", "arg2", "arg3", "arg4"].map(|it| Port::new(it, Type::Any).or(NO_ARGUMENT));
+    let mut call = task("call", Call, inputs("method", arguments.into()));
+    call.outputs.push(Port::new("result", Type::Any));
+    let value = vec![Port::new("value", Type::Any)];
+    let mut set = task("set_property", SetProperty, inputs("property", value));
+    let mut wait = task("wait_signal", WaitSignal, inputs("signal", Vec::new()));
+    (call.flags.counts_for_completion, set.flags.counts_for_completion) = (false, false);
+    (wait.data_size, wait.flags.refreshes_on_tick) = (16, false);
+    [call, set, wait].map(|mut node| {
+        node.flags.ticks = false;
+        node
+    })
+}
+
+/// `None` if it has been freed, which is no fault of the file.
+fn object(context: &Context<'_>, character: &Character) -> Option<Gd<Object>> {
+    match context.owner.input(OBJECT).as_object()? {
+        THE_ACTOR => object_of(character.actor.get()),
+        other => object_of(other),
+    }
+}
+
+fn lacks(object: &Gd<Object>, what: &str, name: &StringName) -> Error {
+    Error::argument(format!("this {} has no {what} \"{name}\"", object.get_class()))
+}
+
+struct Call;
+
+/// The output and the status for what a method has returned.
+fn outcome(host: &Host, result: &Variant) -> (Value, bool) {
+    let value = host.values.value(result).unwrap_or(Value::Object(core::Object::NONE));
+    let has_succeeded = value != Value::Bool(false);
+    (value, has_succeeded)
+}
+
+impl Code for Call {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        attempt(context, |host, character| {
+            let Some(mut object) = object(context, character) else { return Ok(Status::Failed) };
+            let method = text_in(host, context, NAME);
+            if !object.has_method(&method) {
+                return Err(lacks(&object, "method", &method));
+            }
+            let given = (VALUE..context.node.inputs.len()).map(|at| context.owner.input(at));
+            let given = given.take_while(|it| *it != NO_ARGUMENT);
+            let given: Vec<_> = given.map(|it| host.values.variant(&it)).collect();
+            let result = object.try_call(&method, &given).map_err(|_| {
+                Error::argument(format!("\"{method}\" does not take the arguments {given:?}"))
+            })?;
+            let (key, serial) = (character.key, context.owner.serial());
+            let is_coroutine = on_completion(&result, move |host, result| {
+                let (value, has_succeeded) = outcome(host, result);
+                if let Ok(tree) = host.world.trees.get(key) {
+                    tree.deliver_output(serial, 0, &value);
+                    _ = tree.finish_run(serial, has_succeeded);
+                }
+            });
+            if is_coroutine {
+                return Ok(Status::Running);
+            }
+            let (value, has_succeeded) = outcome(host, &result);
+            context.owner.set_output(0, value);
+            Ok(Status::of(has_succeeded))
+        })
+    }
+}
+
+struct SetProperty;
+
+impl Code for SetProperty {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        attempt(context, |host, character| {
+            let Some(mut object) = object(context, character) else { return Ok(Status::Failed) };
+            let (name, value) = (text_in(host, context, NAME), context.owner.input(VALUE));
+            let (path, new) = (NodePath::from(&name), host.values.variant(&value));
+            let has_parts = name.contains(":");
+            let old = match has_parts {
+                true => Some(object.get_indexed(&path)).filter(|old| !old.is_nil()),
+                false => property_of(&object, &name),
+            };
+            let old = old.ok_or_else(|| lacks(&object, "property", &name))?;
+            let new = converted(new, old.get_type()).ok_or_else(|| {
+                Error::argument(format!("\"{name}\" cannot take this {}", value.type_name()))
+            })?;
+            match has_parts {
+                true => object.set_indexed(&path, &new),
+                false => assign(&mut object, &name, &new),
+            }
+            Ok(Status::Succeeded)
+        })
+    }
+}
+
+/// The engine would set a property of another type to zero, or not at all, and say nothing.
+fn converted(new: Variant, to: VariantType) -> Option<Variant> {
+    use VariantType as Of;
+    match (new.get_type(), to) {
+        (from, _) if from == to => Some(new),
+        (_, Of::NIL) | (Of::NIL, Of::OBJECT) => Some(new),
+        (Of::STRING_NAME, Of::COLOR) => Some(Color::from_string(&new.stringify())?.to_variant()),
+        (Of::STRING_NAME, Of::NODE_PATH) => Some(NodePath::from(&new.stringify()).to_variant()),
+        (Of::INT, Of::FLOAT)
+        | (Of::STRING_NAME, Of::STRING)
+        | (Of::VECTOR2, Of::VECTOR2I)
+        | (Of::VECTOR3, Of::VECTOR3I) => Some(godot::global::type_convert(&new, to.ord().into())),
+        _ => None,
+    }
+}
+
+/// The signals that a character has waited for. They stay connected, and whoever waits is found by
+/// its data, so a task that a snapshot brings back hears its signal too.
+#[derive(Default)]
+pub struct Connections(RefCell<Vec<(InstanceId, StringName, Callable)>>);
+
+impl Connections {
+    fn add(&self, character: &Character, mut source: Gd<Object>, signal: StringName) {
+        let (id, mut known) = (source.instance_id(), self.0.borrow_mut());
+        if known.iter().any(|it| it.0 == id && it.1 == signal) {
+            return;
+        }
+        known.retain(|it| it.0.lookup_validity());
+        let (key, wanted) = (character.key, [id_of(id).0, NameId::of(&signal.to_string()).0]);
+        let hear = Callable::from_sync_fn("wait_signal", move |_| {
+            let Some(host) = Host::get() else { return };
+            let Ok(tree) = host.world.trees.get(key) else { return };
+            tree.deliver_results(|node, data| {
+                let waits = (&*node.code as &dyn Any).is::<WaitSignal>();
+                (waits && data.iter().map(|it| it.get()).eq(wanted)).then_some(Status::Succeeded)
+            });
+        });
+        source.connect(&signal, &hear);
+        known.push((id, signal, hear));
+    }
+}
+
+impl Drop for Connections {
+    fn drop(&mut self) {
+        for (source, signal, hear) in self.0.take() {
+            _ = Gd::<Object>::try_from_instance_id(source)
+                .map(|mut it| it.disconnect(&signal, &hear));
+        }
+    }
+}
+
+struct WaitSignal;
+
+impl Code for WaitSignal {
+    fn enter(&self, context: &Context<'_>) -> Status {
+        attempt(context, |host, character| {
+            let Some(object) = object(context, character) else { return Ok(Status::Failed) };
+            let signal = text_in(host, context, NAME);
+            if !object.has_signal(&signal) {
+                return Err(lacks(&object, "signal", &signal));
+            }
+            context.data[0].set(id_of(object.instance_id()).0);
+            context.data[1].set(NameId::of(&signal.to_string()).0);
+            character.connections.add(character, object, signal);
+            look_again(context)
+        })
+    }
+
+    fn tick(&self, context: &Context<'_>, _: Flicks) -> Status {
+        match object_of::<Object>(core::Object(context.data[0].get())) {
+            Some(_) => look_again(context).unwrap_or(Status::Failed),
+            None => Status::Failed,
+        }
+    }
+}
+
+/// An object does not say that it is freed.
+fn look_again(context: &Context<'_>) -> Result<Status> {
+    context.owner.schedule_tick(Some(flicks(1.0, "the pause")?));
+    Ok(Status::Running)
+}

@@ -1,0 +1,91 @@
+//! What tasks know of whoever runs them: a tree node, or one agent of a crowd.
+
+use crate::script::Runs;
+use crate::tasks::{Body, Connections};
+use crate::value::{id_of, object_of};
+use crate::world::Host;
+use godot::prelude::*;
+use karakuri_core::base::error::{Outcome, Result};
+use karakuri_core::stage::{Instance, Key};
+use karakuri_core::tree::Tree;
+use karakuri_core::value::{self as core, Value};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+/// The one context of the schema.
+pub const ACTOR: &str = "actor";
+
+pub struct Character {
+    pub key: Key,
+    /// The tree node or the crowd.
+    pub node: InstanceId,
+    /// Its number in the crowd, or -1.
+    pub agent: i64,
+    pub actor: Cell<core::Object>,
+    /// The actor, as the tasks that move it have found it.
+    pub body: RefCell<Option<Rc<Body>>>,
+    pub runs: Runs,
+    pub connections: Connections,
+}
+
+impl Character {
+    pub fn new(key: Key, node: InstanceId, agent: i64) -> Rc<Self> {
+        let (actor, body, runs, connections) = Default::default();
+        Rc::new(Self { key, node, agent, actor, body, runs, connections })
+    }
+
+    #[inline]
+    pub fn tree<'w>(&self, host: &'w Host) -> Result<Instance<'w, Tree>> {
+        host.world.trees.get(self.key)
+    }
+
+    pub fn actor(&self) -> Option<Gd<Node>> {
+        object_of(self.actor.get())
+    }
+
+    pub fn set_actor(&self, host: &Host, actor: InstanceId) -> Result {
+        self.body.take();
+        if self.actor.replace(id_of(actor)) != id_of(actor) {
+            self.runs.introduce(self);
+        }
+        self.tree(host)?.set_context(ACTOR, id_of(actor))
+    }
+
+    pub fn send(
+        &self,
+        host: &Host,
+        tag: &StringName,
+        payload: &AnyDictionary,
+        keep: f64,
+    ) -> Result {
+        let keep = karakuri_core::base::time::flicks(keep, "keep")?;
+        host.world.trees.learn_text(&tag.to_string());
+        self.tree(host)?.send(host.values.event(tag, payload)?, keep)
+    }
+
+    pub fn request(&self, host: &Host, target: &GString, priority: i64) -> Result<bool> {
+        use karakuri_core::base::error::Error;
+        use karakuri_core::task::{Fallback, Priority, Request};
+        let known = usize::try_from(priority).ok().and_then(|at| Priority::ALL.get(at));
+        let &priority =
+            known.ok_or_else(|| Error::argument(format!("{priority} is not a priority")))?;
+        let request = Request { target: &target.to_string(), priority, fallback: Fallback::None };
+        Ok(self.tree(host)?.request(request)? == Outcome::Done)
+    }
+
+    pub fn read(&self, host: &Host, is_parameter: bool, name: &str) -> Result<Variant> {
+        Ok(host.values.variant(&self.tree(host)?.variable(is_parameter, name)?))
+    }
+
+    pub fn write(&self, host: &Host, is_parameter: bool, name: &str, value: &Variant) -> Result {
+        let tree = self.tree(host)?;
+        let asset = tree.asset();
+        let ty = &asset.variable(asset.variable_called(is_parameter, name)?).slot.ty;
+        let value: Value = host.values.value_for(ty, value).map_err(|why| why.about(name))?;
+        tree.set_variable(is_parameter, name, value)
+    }
+
+    pub fn state(&self, host: &Host) -> Result<StringName> {
+        Ok(self.tree(host)?.with_leaf(|leaf| leaf.map(|it| it.as_str().into()).unwrap_or_default()))
+    }
+}

@@ -1,0 +1,187 @@
+//! Many trees behind one node.
+
+mod node;
+
+use super::{Character, KarakuriTreeAsset};
+use crate::report;
+use crate::world::{Host, UpdateMode};
+use godot::prelude::*;
+use karakuri_core::base::error::{Error, ErrorKind, Result};
+use karakuri_core::stage::{Kind, User};
+use karakuri_core::tree::Reference;
+use node::KarakuriCrowd;
+use slab::Slab;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// The low bits of an agent's `user` pointer, where a node's has the kind of its instance.
+const AGENT: usize = Kind::World as usize;
+const KIND_BITS: u32 = 3;
+
+#[inline]
+pub fn is_agent(user: usize) -> bool {
+    user & ((1 << KIND_BITS) - 1) == AGENT
+}
+
+#[derive(Default)]
+pub struct Crowds {
+    by_node: RefCell<BTreeMap<InstanceId, Rc<Crowd>>>,
+    /// An entry stays until the core has run its last callback, and no snapshot holds it.
+    agents: RefCell<Slab<Rc<Character>>>,
+}
+
+impl Crowds {
+    pub fn is_empty(&self) -> bool {
+        self.agents.borrow().is_empty()
+    }
+
+    #[inline]
+    pub fn agent(&self, user: usize) -> Option<Rc<Character>> {
+        self.agents.borrow().get(user >> KIND_BITS).cloned()
+    }
+
+    pub fn all(&self) -> Vec<Rc<Crowd>> {
+        self.by_node.borrow().values().cloned().collect()
+    }
+
+    fn of_node(&self, node: InstanceId) -> Rc<Crowd> {
+        let new = || {
+            let (agents, is_released) = Default::default();
+            Rc::new(Crowd { node, agents, mode: Cell::new(UpdateMode::Manual), is_released })
+        };
+        self.by_node.borrow_mut().entry(node).or_insert_with(new).clone()
+    }
+
+    pub fn update_idle(&self, host: &Host, delta: f64) {
+        for crowd in self.all().iter().filter(|it| it.mode.get() == UpdateMode::Idle) {
+            report::refusal(crowd.node, "update", crowd.update(host, delta));
+        }
+    }
+}
+
+pub struct Crowd {
+    pub node: InstanceId,
+    pub agents: RefCell<Vec<Rc<Character>>>,
+    mode: Cell<UpdateMode>,
+    is_released: Cell<bool>,
+}
+
+/// The file has no errors for the first time.
+pub fn take_up(host: &Host, file: &Gd<KarakuriTreeAsset>) {
+    for crowd in host.trees.crowds.all() {
+        if crowd.node().is_some_and(|it| it.bind().asset.as_ref() == Some(file)) {
+            report::refusal(crowd.node, "asset", crowd.fill(host));
+        }
+    }
+}
+
+extern "C" fn forget(user: User) {
+    if let Some(host) = Host::get() {
+        let gone = host.trees.crowds.agents.borrow_mut().try_remove(user.0.addr() >> KIND_BITS);
+        drop(gone);
+    }
+}
+
+impl Crowd {
+    fn node(&self) -> Option<Gd<KarakuriCrowd>> {
+        Gd::try_from_instance_id(self.node).ok().filter(|_| !self.is_released.get())
+    }
+
+    fn len(&self) -> usize {
+        self.agents.borrow().len()
+    }
+
+    fn agent(&self, number: i64) -> Result<Rc<Character>> {
+        let found =
+            usize::try_from(number).ok().and_then(|at| self.agents.borrow().get(at).cloned());
+        found.ok_or_else(|| {
+            Error::argument(format!("there is no agent {number}; it has {}", self.len()))
+        })
+    }
+
+    /// A callback may change their number meanwhile.
+    fn each(&self, mut visit: impl FnMut(&Character) -> Result<()>) -> Result<()> {
+        (0..self.len() as i64).map_while(|at| self.agent(at).ok()).try_for_each(|it| visit(&it))
+    }
+
+    fn update(&self, host: &Host, delta: f64) -> Result<()> {
+        self.each(|agent| host.world.update_one(agent.tree(host)?, delta).map(drop))
+    }
+
+    /// Ends the agents from this number on, the last first.
+    fn shrink(&self, host: &Host, count: usize) {
+        while self.len() > count {
+            let last = self.agents.borrow_mut().pop();
+            _ = last.map(|agent| agent.tree(host).map(|tree| tree.destroy()));
+        }
+    }
+
+    /// Makes and starts agents, or ends them, until it has as many as its node says.
+    fn fill(&self, host: &Host) -> Result<()> {
+        let Some(node) = self.node().filter(|it| it.bind().has_begun) else { return Ok(()) };
+        let (file, params, count) = {
+            let node = node.bind();
+            (node.asset.clone(), node.params.clone(), node.count as usize)
+        };
+        let asset = file.and_then(|file| host.trees.library.asset(host, &file));
+        let Some(asset) = asset.filter(|_| count > self.len()) else {
+            self.shrink(host, count);
+            return Ok(());
+        };
+        let actor = node.bind().find_actor()?.instance_id();
+        let node = node.upcast();
+        params.objects(&asset, &node).into_iter().try_for_each(|(_, it)| it.map(drop))?;
+        let reference = params.reference(host, asset, &node)?;
+        host.world.trees.expect_room(count - self.len())?;
+        while let Some(node) = self.node().filter(|it| self.len() < it.bind().count as usize) {
+            let (seed, frames) = (node.bind().seed, node.bind().frames_per_update);
+            self.add(host, &reference, actor, (seed, frames))?;
+        }
+        Ok(())
+    }
+
+    fn add(
+        &self,
+        host: &Host,
+        reference: &Reference,
+        actor: InstanceId,
+        (seed, frames_per_update): (i64, i64),
+    ) -> Result<()> {
+        let tree = host.world.trees.create_tree(reference, None, User::NULL)?;
+        let tree = tree.ok_or_else(|| Error::new(ErrorKind::Handle, "the game is over"))?;
+        let agent = Character::new(tree.key(), self.node, self.len() as i64);
+        let slot = host.trees.crowds.agents.borrow_mut().insert(agent.clone());
+        self.agents.borrow_mut().push(agent.clone());
+        tree.set_user(
+            User(std::ptr::without_provenance_mut(slot << KIND_BITS | AGENT)),
+            Some(forget),
+        );
+        tree.set_manual(self.mode.get() != UpdateMode::Physics);
+        tree.set_frames_per_update(frames_per_update)?;
+        agent.set_actor(host, actor)?;
+        let seed = u64::try_from(seed).map(|seed| seed + agent.agent as u64);
+        tree.start(seed.unwrap_or_else(|_| tree.first_generator().bits())).map(drop)
+    }
+
+    /// Brings its agents in line with the scene tree's pause and with its node's settings.
+    pub fn pace(&self, host: &Host, may_run: bool) {
+        let Some(node) = self.node() else { return };
+        let runs = may_run && node.is_inside_tree() && node.can_process();
+        let wanted = UpdateMode::new(node.bind().update_mode).ok().filter(|_| runs);
+        let frames = node.bind().frames_per_update;
+        self.mode.set(wanted.unwrap_or(UpdateMode::Manual));
+        host.start_driver();
+        _ = self.each(|agent| {
+            let tree = agent.tree(host)?;
+            tree.set_manual(self.mode.get() != UpdateMode::Physics);
+            tree.set_frames_per_update(frames).map(drop)
+        });
+    }
+
+    fn release(&self, host: &Host) {
+        self.is_released.set(true);
+        self.shrink(host, 0);
+        host.trees.crowds.by_node.borrow_mut().remove(&self.node);
+    }
+}

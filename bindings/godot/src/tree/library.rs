@@ -1,0 +1,102 @@
+//! The game's schema, and the tree files that have been checked against it.
+
+use super::resource::{KarakuriTreeAsset, latest_revision};
+use super::{LiveTree, crowd};
+use crate::report;
+use crate::tasks;
+use crate::world::Host;
+use godot::classes::Engine;
+use godot::prelude::*;
+use karakuri_core::kit;
+use karakuri_core::tree::{Schema, TreeAsset};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Clone, Default)]
+struct Compiled {
+    /// Of the resource when it was last read, with or without errors.
+    revision: Option<u64>,
+    /// The last that had none.
+    asset: Option<Arc<TreeAsset>>,
+}
+
+#[derive(Default)]
+pub struct Library {
+    schema: RefCell<Option<Arc<Schema>>>,
+    compiled: RefCell<BTreeMap<InstanceId, Compiled>>,
+    seen_revision: Cell<u64>,
+}
+
+impl Library {
+    pub fn schema(&self, host: &Host) -> Arc<Schema> {
+        // In the editor, scripts change at any time.
+        let known = self.schema.borrow().clone();
+        if let Some(schema) = known.filter(|_| !Engine::singleton().is_editor_hint()) {
+            return schema;
+        }
+        let mut schema = kit::schema();
+        host.scripts.declare(host, &mut schema);
+        tasks::declare(&mut schema);
+        let schema = Arc::new(schema);
+        self.schema.replace(Some(schema.clone()));
+        schema
+    }
+
+    /// A script has been registered. Files that had errors get another try.
+    pub fn forget_schema(&self) {
+        self.schema.take();
+        self.compiled.borrow_mut().retain(|_, it| it.asset.is_some());
+    }
+
+    /// Logs the faults, once. `None` if the file has never been without errors.
+    pub fn asset(&self, host: &Host, file: &Gd<KarakuriTreeAsset>) -> Option<Arc<TreeAsset>> {
+        let known = self.compiled.borrow().get(&file.instance_id()).cloned();
+        known.map_or_else(|| self.compile(host, file), |known| known.asset)
+    }
+
+    fn compile(&self, host: &Host, file: &Gd<KarakuriTreeAsset>) -> Option<Arc<TreeAsset>> {
+        let schema = self.schema(host);
+        let reading = file.bind().read(&schema);
+        report::faults(reading.faults);
+        host.watch.add(&file.clone().upcast(), || reading.named_files);
+        let mut compiled = self.compiled.borrow_mut();
+        let entry = compiled.entry(file.instance_id()).or_default();
+        entry.revision = Some(file.bind().revision);
+        let asset = reading.asset?;
+        asset.texts.values().for_each(|text| _ = host.values.learn(text.as_str()));
+        entry.asset = Some(asset.clone());
+        Some(asset)
+    }
+
+    /// Brings the files that have changed into the trees that run them.
+    #[inline]
+    pub fn refresh(&self, host: &Host) {
+        if self.seen_revision.get() != latest_revision() && !host.world.stage.is_in_callback() {
+            self.reload(host);
+        }
+    }
+
+    #[cold]
+    fn reload(&self, host: &Host) {
+        self.seen_revision.set(latest_revision());
+        self.compiled.borrow_mut().retain(|id, _| id.lookup_validity());
+        let all = self.compiled.borrow().clone();
+        for (id, before) in all {
+            let Ok(file) = Gd::<KarakuriTreeAsset>::try_from_instance_id(id) else { continue };
+            if before.revision == Some(file.bind().revision) {
+                continue;
+            }
+            match (before.asset, self.compile(host, &file)) {
+                (_, None) => {}
+                (Some(_before), Some(_after)) => {
+                    // RELOAD
+                }
+                (None, Some(_)) => {
+                    LiveTree::take_up(host, &file);
+                    crowd::take_up(host, &file);
+                }
+            }
+        }
+    }
+}

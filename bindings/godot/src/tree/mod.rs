@@ -1,0 +1,227 @@
+//! The tree node and the crowd: their files, their parameters, and the core's news as signals.
+
+mod character;
+mod crowd;
+mod library;
+mod node;
+mod params;
+mod resource;
+
+pub use character::{ACTOR, Character};
+pub use node::KarakuriTree;
+pub use params::node_at;
+pub use resource::KarakuriTreeAsset;
+
+use crate::puppet::LivePuppet;
+use crate::report;
+use crate::world::{Host, Member, Roster, Seat, UpdateMode};
+use godot::classes::object::ConnectFlags;
+use godot::prelude::*;
+use karakuri_core::base::error::{Error, Outcome, Result};
+use karakuri_core::base::name::Name;
+use karakuri_core::kit;
+use karakuri_core::stage::{Instance, User};
+use karakuri_core::task::Status;
+use karakuri_core::text::LoadOptions;
+use karakuri_core::tree::{Hooks, Reference, Setup, Tree, TreeAsset};
+use karakuri_core::value::Value;
+use library::Library;
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub struct Trees {
+    roster: Roster<LiveTree>,
+    pub crowds: crowd::Crowds,
+    pub library: Library,
+    /// What a node has while it has no file without errors.
+    nothing: Arc<TreeAsset>,
+    setup: Option<Rc<Setup>>,
+    /// For an exit, an enter and a status.
+    signals: [StringName; 3],
+}
+
+impl Default for Trees {
+    fn default() -> Self {
+        let hooks = Hooks {
+            state_changed: Some(Box::new(hear_of_state)),
+            status_changed: Some(Box::new(hear_of_status)),
+            ..Hooks::default()
+        };
+        let mut schema = kit::schema();
+        crate::tasks::declare(&mut schema);
+        let (nothing, _) = TreeAsset::load(b"[root]", LoadOptions::default(), &Arc::new(schema));
+        Self {
+            roster: Roster::default(),
+            crowds: Default::default(),
+            library: Library::default(),
+            nothing: nothing.expect("a tree may have no states"),
+            setup: Setup { hooks, ..Setup::default() }
+                .share()
+                .expect("the limits are the defaults"),
+            signals: ["state_exited", "state_entered", "status_changed"].map(Into::into),
+        }
+    }
+}
+
+impl Trees {
+    pub fn is_empty(&self) -> bool {
+        self.roster.is_empty() && self.crowds.is_empty()
+    }
+
+    /// Whoever has this `user` pointer.
+    #[inline]
+    pub fn character(&self, user: usize) -> Option<Rc<Character>> {
+        let of_node = || self.roster.of_user(User(std::ptr::without_provenance_mut(user)));
+        match crowd::is_agent(user) {
+            true => self.crowds.agent(user),
+            false => of_node().map(|tree| tree.character.clone()),
+        }
+    }
+}
+
+pub struct LiveTree {
+    seat: Seat,
+    pub character: Rc<Character>,
+    /// It is to start by itself as soon as its file has no errors.
+    awaits_file: Cell<bool>,
+}
+
+impl Member for LiveTree {
+    type Node = KarakuriTree;
+    type Part = Tree;
+
+    fn roster(host: &Host) -> &Roster<Self> {
+        &host.trees.roster
+    }
+
+    fn seat(&self) -> &Seat {
+        &self.seat
+    }
+
+    fn create(host: &Host, node: &Gd<KarakuriTree>) -> Result<Rc<Self>> {
+        let (id, settings) = (node.instance_id(), node.bind().settings());
+        let mode = UpdateMode::new(settings.update_mode)?;
+        let reference = report::refusal(id, "params", settings.reference(host, node));
+        let reference = reference.unwrap_or_else(|| Reference::to(host.trees.nothing.clone()));
+        let setup = host.trees.setup.as_ref();
+        let instance = host.world.trees.create_tree(&reference, setup, User::NULL)?;
+        let tree = Self::enrol(host, id, instance, mode, |seat| Self {
+            character: Character::new(seat.key, id, -1),
+            seat,
+            awaits_file: Cell::new(false),
+        })?;
+        tree.instance(host)?.set_time_scale(settings.time_scale)?;
+        Ok(tree)
+    }
+}
+
+impl LiveTree {
+    fn node(&self) -> Result<Gd<KarakuriTree>> {
+        Gd::try_from_instance_id(self.seat.node).map_err(|_| Error::argument("it has been freed"))
+    }
+
+    fn has_file(&self, host: &Host) -> Result<bool> {
+        Ok(!Arc::ptr_eq(&self.instance(host)?.asset(), &host.trees.nothing))
+    }
+
+    /// Its tasks use the actor, which is ready only after its children are.
+    fn start_when_ready(&self, host: &Host) -> Result<()> {
+        let node = self.node()?;
+        let actor = node.bind().settings().actor(&node)?;
+        if actor.is_node_ready() {
+            return self.start_by_itself(host);
+        }
+        let id = self.seat.node;
+        let start = Callable::from_linked_fn("autostart", &node, move |_| {
+            Self::forward(id, |host, it| {
+                _ = report::refusal(id, "autostart", it.start_by_itself(host))
+            });
+        });
+        actor.clone().connect_flags("ready", &start, ConnectFlags::ONE_SHOT);
+        Ok(())
+    }
+
+    fn start_by_itself(&self, host: &Host) -> Result<()> {
+        self.awaits_file.set(!self.has_file(host)?);
+        if self.awaits_file.get() || self.instance(host)?.status() != Status::Unset {
+            return Ok(());
+        }
+        self.start(host).map(drop)
+    }
+
+    fn start(&self, host: &Host) -> Result {
+        if !self.has_file(host)? {
+            return Err(Error::argument("it has no asset, or one with errors"));
+        }
+        if self.instance(host)?.status() == Status::Running {
+            return Ok(Outcome::Ignored);
+        }
+        self.wire(host)?;
+        let (tree, seed) = (self.instance(host)?, self.node()?.bind().settings().seed);
+        tree.start(u64::try_from(seed).unwrap_or_else(|_| tree.first_generator().bits()))
+    }
+
+    /// Follows the paths of its properties.
+    pub fn wire(&self, host: &Host) -> Result<()> {
+        let node = self.node()?;
+        let settings = node.bind().settings();
+        let (actor, puppet) = (settings.actor(&node)?, settings.puppet(&node)?);
+        let puppet = puppet.and_then(|puppet| {
+            LivePuppet::call(&puppet, "start", |host, it| {
+                it.refresh(host);
+                Ok(it.clone())
+            })
+        });
+        self.character.set_actor(host, actor.instance_id())?;
+        let tree = self.instance(host)?;
+        kit::set_puppet(tree, "", puppet.and_then(|it| it.instance(host).ok()));
+        for (name, object) in settings.params.objects(&tree.asset(), &node.upcast()) {
+            tree.set_variable(true, name, Value::Object(object?))?;
+        }
+        Ok(())
+    }
+
+    /// Its `asset` has been set. With errors in that, it goes on with what it had.
+    fn swap(&self, host: &Host) -> Result<()> {
+        let node = self.node()?;
+        let settings = node.bind().settings();
+        let reference = settings.reference(host, &node)?;
+        if Arc::ptr_eq(&reference.asset, &host.trees.nothing) {
+            if settings.asset.is_some() {
+                return Ok(());
+            }
+            self.instance(host)?.stop_tree();
+        }
+        // An exit may free it.
+        self.instance(host).map_or(Ok(Outcome::Ignored), |tree| tree.swap(reference))?;
+        if self.awaits_file.get() { self.start_by_itself(host) } else { Ok(()) }
+    }
+
+    /// The file has no errors for the first time.
+    fn take_up(host: &Host, file: &Gd<KarakuriTreeAsset>) {
+        for tree in Self::roster(host).all() {
+            if tree.node().is_ok_and(|it| it.bind().settings().asset.as_ref() == Some(file)) {
+                report::refusal(tree.seat.node, "asset", tree.swap(host));
+            }
+        }
+    }
+}
+
+fn emit(tree: Instance<Tree>, signal: usize, argument: impl FnOnce(&Host) -> Variant) {
+    if let Some(host) = Host::get()
+        && let Some(live) = host.trees.roster.of_user(tree.user())
+    {
+        live.seat.emit(&host.trees.signals[signal], &[argument(&host)]);
+    }
+}
+
+fn hear_of_state(tree: Instance<Tree>, path: &Name, is_entered: bool) {
+    emit(tree, is_entered.into(), |host| {
+        host.values.name(host.values.learn(path.as_str())).to_variant()
+    });
+}
+
+fn hear_of_status(tree: Instance<Tree>, status: Status) {
+    emit(tree, 2, |_| (status as i64).to_variant());
+}

@@ -1,0 +1,234 @@
+//! Between Godot's `Variant` and the core's `Value`. An object's id is its instance id.
+
+use godot::builtin::VariantOperator;
+use godot::prelude::*;
+use karakuri_core::base::error::{Error, Result};
+use karakuri_core::base::name::NameId;
+use karakuri_core::task::Event;
+use karakuri_core::value::{self as core, Field, Payload, Tag, Target, TargetKind, Type, Value};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+/// An array can hold itself.
+const DEEPEST_LIST: u32 = 8;
+
+/// A payload that may be left out. godot-rust allows a plain dictionary no default.
+#[derive(Debug, Clone, GodotConvert)]
+#[godot(transparent)]
+pub struct Fields(pub AnyDictionary);
+
+impl Default for Fields {
+    fn default() -> Self {
+        Self(VarDictionary::new().into_read_only().upcast_any_dictionary())
+    }
+}
+
+pub fn id_of(object: InstanceId) -> core::Object {
+    core::Object(object.to_i64() as u64)
+}
+
+/// `None` once it is freed.
+#[inline]
+pub fn object_of<T: GodotClass>(id: core::Object) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(id.0 as i64)?).ok()
+}
+
+pub fn vector(point: core::Vec3) -> Vector3 {
+    Vector3::from_array(point.map(|axis| axis as real))
+}
+
+pub fn point(vector: Vector3) -> core::Vec3 {
+    vector.to_array().map(f64::from)
+}
+
+/// In global space. A `Node2D` has a z of 0.
+pub fn position_of(id: core::Object) -> Option<Vector3> {
+    match object_of::<Node>(id).filter(|node| node.is_inside_tree())?.try_cast::<Node3D>() {
+        Ok(node) => Some(node.get_global_position()),
+        Err(node) => {
+            let Vector2 { x, y } = node.try_cast::<Node2D>().ok()?.get_global_position();
+            Some(Vector3::new(x, y, 0.0))
+        }
+    }
+}
+
+/// `None` if the object has no such property.
+pub fn property_of(object: &Gd<Object>, name: &StringName) -> Option<Variant> {
+    let has = || name.to_variant().evaluate(&object.to_variant(), VariantOperator::IN);
+    Some(object.get(name)).filter(|it| !it.is_nil() || has().is_some_and(|it| it.booleanize()))
+}
+
+/// Converts values. The core knows a name only by its id, so this keeps the texts.
+#[derive(Default)]
+pub struct Values {
+    names: RefCell<FxHashMap<NameId, StringName>>,
+}
+
+impl Values {
+    pub fn learn(&self, text: &str) -> NameId {
+        let id = NameId::of(text);
+        self.names.borrow_mut().entry(id).or_insert_with(|| text.into());
+        id
+    }
+
+    /// Empty if it was never learnt.
+    #[inline]
+    pub fn name(&self, id: NameId) -> StringName {
+        self.names.borrow().get(&id).cloned().unwrap_or_default()
+    }
+
+    pub fn tag(&self, text: &str) -> Result<Tag> {
+        Tag::parse(text).inspect(|_| _ = self.learn(text))
+    }
+
+    pub fn event(&self, tag: &StringName, payload: &AnyDictionary) -> Result<Event> {
+        let (tag, payload) = (self.tag(&tag.to_string())?, self.payload(payload)?);
+        Ok(Event { payload, ..Event::new(tag) })
+    }
+
+    pub fn payload(&self, fields: &AnyDictionary) -> Result<Payload> {
+        let field = |(name, value): (Variant, Variant)| {
+            let value = self.value(&value).map_err(|why| why.about(&name))?;
+            Ok(Field { name: self.learn(&name.to_string()), value })
+        };
+        fields.iter_shared().map(field).collect()
+    }
+
+    /// Null is no object, text is a name, and a `PackedStringArray` is a set of tags.
+    #[inline]
+    pub fn value(&self, variant: &Variant) -> Result<Value> {
+        self.value_within(variant, DEEPEST_LIST)
+    }
+
+    /// As [`Self::value`], but reads an array as tags or target data where `ty` wants those.
+    pub fn value_for(&self, ty: &Type, variant: &Variant) -> Result<Value> {
+        match (ty, variant.try_to::<AnyArray>()) {
+            (Type::Tags, Ok(texts)) => {
+                let tags = texts.iter_shared().map(|text| self.tag(&text.to_string()));
+                tags.collect::<Result<_>>().map(Value::Tags)
+            }
+            (Type::Targets, Ok(all)) => {
+                all.iter_shared().map(|it| target(&it)).collect::<Result<_>>().map(Value::Targets)
+            }
+            _ => self.value(variant),
+        }
+    }
+
+    fn value_within(&self, variant: &Variant, depth: u32) -> Result<Value> {
+        use VariantType as Of;
+        Ok(match variant.get_type() {
+            Of::BOOL => Value::Bool(variant.to()),
+            Of::INT => Value::Int(variant.to()),
+            Of::FLOAT => Value::Float(variant.to()),
+            Of::VECTOR2 => Value::Vec2(variant.to::<Vector2>().to_array().map(f64::from)),
+            Of::VECTOR2I => Value::Vec2(variant.to::<Vector2i>().to_array().map(f64::from)),
+            Of::VECTOR3 => Value::Vec3(point(variant.to())),
+            Of::VECTOR3I => Value::Vec3(variant.to::<Vector3i>().to_array().map(f64::from)),
+            Of::STRING | Of::STRING_NAME | Of::NODE_PATH => {
+                Value::Name(self.learn(&variant.to_string()))
+            }
+            Of::NIL | Of::OBJECT => Value::Object(object_in(variant)),
+            Of::PACKED_STRING_ARRAY => {
+                let texts: PackedStringArray = variant.to();
+                let tags = texts.as_slice().iter().map(|text| self.tag(&text.to_string()));
+                Value::Tags(tags.collect::<Result<_>>()?)
+            }
+            Of::ARRAY if depth == 0 => return Err(Error::argument("its arrays nest too deep")),
+            Of::ARRAY => {
+                let items: AnyArray = variant.to();
+                if items.get(0).is_some_and(|first| first.get_type() == Of::DICTIONARY) {
+                    return self.value_for(&Type::Targets, variant);
+                }
+                let items = items.iter_shared().map(|item| self.value_within(&item, depth - 1));
+                Value::List(items.collect::<Result<_>>()?)
+            }
+            other => {
+                return Err(Error::argument(format!(
+                    "a {} cannot be a value; use a bool, number, vector, text, object or array",
+                    godot::global::type_string(other.ord().into())
+                )));
+            }
+        })
+    }
+
+    /// A freed object is null.
+    pub fn variant(&self, value: &Value) -> Variant {
+        match value {
+            Value::Bool(value) => value.to_variant(),
+            Value::Int(value) => value.to_variant(),
+            Value::Float(value) => value.to_variant(),
+            Value::Vec2([x, y]) => Vector2::new(*x as real, *y as real).to_variant(),
+            Value::Vec3(value) => vector(*value).to_variant(),
+            Value::Name(id) | Value::Enum(id) => self.name(*id).to_variant(),
+            Value::Object(id) => object_variant(*id),
+            Value::Tags(tags) => {
+                let texts = tags.iter().map(|tag| GString::from(&self.name(tag.id())));
+                texts.collect::<PackedStringArray>().to_variant()
+            }
+            Value::Targets(all) => all.iter().map(entry).collect::<Array<_>>().to_variant(),
+            Value::List(all) => {
+                all.iter().map(|item| self.variant(item)).collect::<VarArray>().to_variant()
+            }
+        }
+    }
+}
+
+fn object_in(variant: &Variant) -> core::Object {
+    variant.try_to::<Gd<Object>>().map_or(core::Object::NONE, |it| id_of(it.instance_id()))
+}
+
+fn object_variant(id: core::Object) -> Variant {
+    object_of::<Object>(id).map_or_else(Variant::nil, |object| object.to_variant())
+}
+
+/// `origin`, and then `object`, `point` and `normal`, or `point` and `direction`, or `objects`.
+fn entry(target: &Target) -> VarDictionary {
+    let mut entry = VarDictionary::new();
+    let mut set = |key: &str, value: Variant| entry.set(&key.to_variant(), &value);
+    set("origin", vector(target.origin).to_variant());
+    match &target.kind {
+        TargetKind::Hit { object, point, normal } => {
+            set("object", object_variant(*object));
+            set("point", vector(*point).to_variant());
+            set("normal", vector(*normal).to_variant());
+        }
+        TargetKind::Location { point, direction } => {
+            set("point", vector(*point).to_variant());
+            set("direction", vector(*direction).to_variant());
+        }
+        TargetKind::Objects(all) => {
+            let alive = all.iter().map(|id| object_variant(*id)).filter(|it| !it.is_nil());
+            set("objects", alive.collect::<VarArray>().to_variant());
+        }
+    }
+    entry
+}
+
+fn target(entry: &Variant) -> Result<Target> {
+    let wrong = || Error::argument(format!("{entry} is not an entry of target data"));
+    let entry: AnyDictionary = entry.try_to().map_err(|_| wrong())?;
+    let field = |key: &str| entry.get(&key.to_variant());
+    let place = |key: &str| match field(key) {
+        None => Ok([0.0; 3]),
+        Some(it) => {
+            let flat = |_| it.try_to().map(|Vector2 { x, y }| Vector3::new(x, y, 0.0));
+            it.try_to().or_else(flat).map(point).map_err(|_| wrong())
+        }
+    };
+    let kind = match (field("objects"), field("object"), field("point")) {
+        (Some(all), ..) => {
+            let all: AnyArray = all.try_to().map_err(|_| wrong())?;
+            TargetKind::Objects(all.iter_shared().map(|it| object_in(&it)).collect())
+        }
+        (_, Some(object), _) => TargetKind::Hit {
+            object: object_in(&object),
+            point: place("point")?,
+            normal: place("normal")?,
+        },
+        (.., Some(_)) => {
+            TargetKind::Location { point: place("point")?, direction: place("direction")? }
+        }
+        _ => return Err(wrong()),
+    };
+    Ok(Target { origin: place("origin")?, kind })
+}

@@ -1,0 +1,62 @@
+//! In a debug build, notices that a file has been saved, and gives its resource the new content.
+
+use crate::loader::read;
+use godot::classes::Os;
+use godot::prelude::*;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Frames, and not seconds, so that it also looks while time stands still.
+const FRAMES_BETWEEN_LOOKS: u32 = 30;
+
+/// Contents, because a file's time has whole seconds, and would miss the second of two saves.
+type Contents = BTreeMap<String, Option<Vec<u8>>>;
+
+#[derive(Default)]
+pub struct Watch {
+    resources: RefCell<BTreeMap<InstanceId, Contents>>,
+    frames: Cell<u32>,
+}
+
+impl Watch {
+    /// `named` gives the other files that it reads.
+    pub fn add(&self, resource: &Gd<Resource>, named: impl FnOnce() -> BTreeSet<String>) {
+        if Os::singleton().is_debug_build() {
+            let paths = named().into_iter().chain(own_path(resource));
+            let contents = paths.map(|path| (read(&path).ok(), path));
+            let contents = contents.map(|(content, path)| (path, content)).collect();
+            self.resources.borrow_mut().insert(resource.instance_id(), contents);
+        }
+    }
+
+    pub fn look(&self) {
+        self.frames.update(|frames| (frames + 1) % FRAMES_BETWEEN_LOOKS);
+        if self.frames.get() != 0 {
+            return;
+        }
+        let mut changed = Vec::new();
+        self.resources.borrow_mut().retain(|&id, contents| {
+            let mut has_changed = false;
+            for (path, known) in contents {
+                // An editor may empty or remove a file for a moment while it saves.
+                let now = read(path).ok().filter(|it| !it.is_empty());
+                if now.is_some() && now != *known {
+                    (*known, has_changed) = (now, true);
+                }
+            }
+            changed.extend(has_changed.then_some(id));
+            id.lookup_validity()
+        });
+        for mut it in changed.into_iter().flat_map(Gd::<Resource>::try_from_instance_id) {
+            let own = own_path(&it).and_then(|path| read(&path).ok());
+            let bytes = own.map_or(it.get("bytes"), |it| PackedByteArray::from(it).to_variant());
+            it.set("bytes", &bytes);
+        }
+    }
+}
+
+/// One that is made of text, or is built into a scene, has none.
+fn own_path(resource: &Gd<Resource>) -> Option<String> {
+    let path = resource.get_path().to_string();
+    [".toml", ".json"].iter().any(|ending| path.to_lowercase().ends_with(ending)).then_some(path)
+}
