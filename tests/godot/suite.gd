@@ -25,7 +25,7 @@ func check(condition: bool, what := "the condition") -> void:
 
 
 func equal(actual: Variant, expected: Variant) -> void:
-	check(actual == expected, "%s == %s" % [var_to_str(actual), var_to_str(expected)])
+	check(actual == expected, "%s == %s" % [[actual], [expected]])
 
 
 func near(actual: Variant, expected: Variant) -> void:
