@@ -7,7 +7,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::random::Random;
 use crate::base::time::{Flicks, Fraction, LATEST, NEVER, SECOND, Speed};
-use crate::value::float_bits;
+use crate::value::{Object, float_bits};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -82,11 +82,13 @@ pub struct Reader<'a> {
     at: usize,
     texts: Vec<Text>,
     depth: u32,
+    /// Gives the object that an id in the bytes stands for.
+    pub(super) objects: &'a dyn Fn(Object) -> Object,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0, texts: Vec::new(), depth: 0 }
+        Self { bytes, at: 0, texts: Vec::new(), depth: 0, objects: &|same| same }
     }
 
     pub fn get<T: Saved>(&mut self) -> Result<T> {

@@ -2,6 +2,7 @@
 
 use super::{Reader, Saved, Writer};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::value::Object;
 
 pub const SAVE_VERSION: u32 = 1;
 
@@ -20,7 +21,7 @@ pub fn seal(contents: &impl Saved) -> Vec<u8> {
     bytes
 }
 
-pub fn open<T: Saved>(bytes: &[u8]) -> Result<T> {
+pub fn open<T: Saved>(bytes: &[u8], objects: &dyn Fn(Object) -> Object) -> Result<T> {
     let refuse = |message: String| Err(Error::new(ErrorKind::Load, message));
     if bytes.iter().zip(MARK).any(|(given, wanted)| *given != wanted) {
         return refuse("these bytes are not a save".into());
@@ -44,6 +45,7 @@ pub fn open<T: Saved>(bytes: &[u8]) -> Result<T> {
             "the save has version {version}, and this library reads version {SAVE_VERSION}"
         ));
     }
+    from.objects = objects;
     let contents = from.get()?;
     from.finish().map(|()| contents)
 }

@@ -8,7 +8,7 @@ use crate::value::{Field, MOST_TAG_PARTS, Object, Shared, Tag, Target, TargetKin
 use crate::{saved_fields, saved_variants};
 
 saved! {
-    Object: |it, out| out.number(it.0), |from| from.number().map(Object);
+    Object: |it, out| out.number(it.0), |from| from.number().map(|id| (from.objects)(Object(id)));
 }
 
 saved_fields!(Field { name, value });

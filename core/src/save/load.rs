@@ -7,6 +7,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::name::NameId;
 use crate::stage::{Instance, Key, Kind, WorldTiming};
 use crate::tree::{Revival, Tree};
+use crate::value::Object;
 use crate::world::World;
 use crate::{kit, with_pool};
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,13 +25,33 @@ struct Loading<'a> {
     instances: BTreeMap<(u8, NameId), &'a Keyed<'a>>,
 }
 
+/// The objects that the values in a save name.
+pub fn objects_in(bytes: &[u8]) -> Result<BTreeSet<Object>> {
+    let found = std::cell::RefCell::new(BTreeSet::new());
+    open::<Contents>(bytes, &|object| {
+        found.borrow_mut().insert(object);
+        object
+    })?;
+    Ok(found.take())
+}
+
 impl World {
     /// Makes the instances what the save says of their keys. They get no exit for what they ran, and
     /// no enter for what goes on. Returns what could not be made just as it was.
     pub fn load(&self, bytes: &[u8], instances: &[Keyed<'_>]) -> Result<Vec<KeyedChange>> {
+        self.load_translating(bytes, instances, &|same| same)
+    }
+
+    /// For a host whose objects have other ids in each process. See [`objects_in`].
+    pub fn load_translating(
+        &self,
+        bytes: &[u8],
+        instances: &[Keyed<'_>],
+        objects: &dyn Fn(Object) -> Object,
+    ) -> Result<Vec<KeyedChange>> {
         self.stage.expect_no_callback()?;
         self.check_keys(instances)?;
-        let contents: Contents = open(bytes)?;
+        let contents: Contents = open(bytes, objects)?;
         let by_key = instances.iter().map(|it| ((it.kind as u8, NameId::of(it.key)), it));
         let loading = Loading { world: self, instances: by_key.collect() };
         let (mut pairs, mut changes) = loading.pair(&contents.entries)?;

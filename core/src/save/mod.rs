@@ -7,6 +7,7 @@ mod load;
 mod write;
 
 pub use crate::archive::{Change, ChangeKind, SAVE_VERSION};
+pub use load::objects_in;
 
 use crate::base::error::{Error, Result};
 use crate::stage::{Key, Kind, Link};
