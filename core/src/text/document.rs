@@ -7,6 +7,8 @@ use std::collections::HashMap;
 /// Of tables and lists. The parsers recurse, and a host's thread may have a small stack.
 pub(super) const DEEPEST: usize = 32;
 
+const SEARCHED: usize = 16;
+
 pub(super) type NodeId = usize;
 pub(super) const ROOT: NodeId = 0;
 
@@ -43,8 +45,9 @@ pub(super) struct Draft<'a> {
     pub lines: &'a Lines,
     pub nodes: Vec<Node>,
     faults: &'a Faults,
-    /// From a table and a key to where the key was written, and its value.
-    index: HashMap<(NodeId, Box<str>), (usize, NodeId)>,
+    /// The places of the entries past the first [`SEARCHED`] of a table. Indexing every key would
+    /// scatter a large file all over memory, and make its load slower than linear.
+    index: HashMap<(NodeId, Box<str>), usize>,
 }
 
 impl Document {
@@ -70,19 +73,31 @@ impl Draft<'_> {
         self.nodes.len() - 1
     }
 
+    fn entry(&self, table: NodeId, key: &Key) -> Option<&(Key, NodeId)> {
+        let Data::Table(entries) = &self.nodes[table].data else { return None };
+        let (searched, indexed) = entries.split_at(entries.len().min(SEARCHED));
+        match searched.iter().find(|entry| entry.0.text == key.text) {
+            None if !indexed.is_empty() => {
+                entries.get(*self.index.get(&(table, key.text.clone()))?)
+            }
+            found => found,
+        }
+    }
+
     pub fn find(&self, table: NodeId, key: &Key) -> Option<NodeId> {
-        self.index.get(&(table, key.text.clone())).map(|&(_, value)| value)
+        self.entry(table, key).map(|&(_, value)| value)
     }
 
     /// A key that the table has already is a fault, and keeps its first value.
     pub fn insert(&mut self, table: NodeId, key: Key, value: NodeId) {
-        let &mut (first, kept) =
-            self.index.entry((table, key.text.clone())).or_insert((key.offset, value));
-        if kept != value {
-            let line = self.lines.line_and_column(first).0;
+        if let Some((first, _)) = self.entry(table, &key) {
+            let line = self.lines.line_and_column(first.offset).0;
             let message = format!("{} is already defined on line {line}", quoted(&key.text));
             self.error(key.offset, "duplicate-key", message);
         } else if let Data::Table(entries) = &mut self.nodes[table].data {
+            if entries.len() >= SEARCHED {
+                self.index.insert((table, key.text.clone()), entries.len());
+            }
             entries.push((key, value));
         }
     }
