@@ -58,6 +58,12 @@ impl<'a> Machine<'a> {
         if self.tree.is_watched() {
             self.report_state_to_watchers(id, on);
         }
+        if let Some(setup) = self.setup()
+            && let Some(state_changed) = &setup.hooks.state_changed
+            && self.state(id).role == Role::Written
+        {
+            state_changed(self.tree, &self.state(id).path, matches!(on, BreakOn::Enter));
+        }
     }
 
     #[cold]
@@ -68,12 +74,6 @@ impl<'a> Machine<'a> {
                 record.text("state", &state.path);
             }
             self.tree.reach_breakpoints(state.label(), None, on);
-        }
-        if let Some(setup) = self.setup()
-            && let Some(state_changed) = &setup.hooks.state_changed
-            && self.state(id).role == Role::Written
-        {
-            state_changed(self.tree, &self.state(id).path, kind == "enter");
         }
     }
 
