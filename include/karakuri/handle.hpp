@@ -55,6 +55,9 @@ template <class T> const T *callbacks_in(const void *user) {
 
 template <class T, class Edit> Result edit_callbacks(kkr_instance instance, Edit edit) {
     Attachment attachment = attachment_of(instance);
+    if (last_result().failed()) {
+        return last_result();
+    }
     const T *before = callbacks_in<T>(&attachment);
     std::shared_ptr<T> after(before ? new T(*before) : new T());
     edit(*after);
@@ -140,7 +143,10 @@ template <class C> class InstanceHandle : public Handle<C> {
     Result set_user(void *pointer) const { return set_user(detail::unowned(pointer)); }
     /// The same, and it is kept alive as long as the instance or a snapshot has it.
     template <class T> Result set_user(std::shared_ptr<T> pointer) const {
-        return detail::attach(any(), {std::move(pointer), detail::attachment_of(any()).callbacks});
+        const detail::Attachment before = detail::attachment_of(any());
+        return last_result().failed()
+                   ? last_result()
+                   : detail::attach(any(), {std::move(pointer), before.callbacks});
     }
     template <class T = void> T *user() const {
         return User(kkr_instance_user(any())).template as<T>();

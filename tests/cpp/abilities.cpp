@@ -176,3 +176,41 @@ TEST(an_ability_runs_a_task_struct_with_its_casters_user) {
     caster.activate("track");
     CHECK_STORY("wolf sniffs 1, wolf sniffs 2");
 }
+
+struct Blast {
+    static void configure(kkr::TargeterClass &blast) {
+        blast.shape = kkr::Shape::radius;
+        blast.settings.radius = 3;
+        blast.settings.channel = 6;
+    }
+};
+
+TEST(a_lent_targeter_asks_for_overlaps_and_shows_a_reticle) {
+    const auto world = kkr::World::create();
+    kkr::AbilityHooks hooks;
+    hooks.overlap = [](const kkr::OverlapQuery &query, kkr::Nearby *out, size_t capacity) {
+        CHECK(query.radius == 3 && query.channel == 6 && capacity > 0);
+        out[0] = {7, query.center};
+        return size_t(1);
+    };
+    hooks.reticle = [](const kkr::Reticle &reticle) {
+        if (reticle.change == kkr::ReticleChange::show && reticle.verdict == kkr::Verdict::valid) {
+            note("%s shows %d", reticle.class_name, int(reticle.targets[0].objects[0]));
+        }
+    };
+    world.set_ability_hooks(hooks);
+    DONE(world.define_targeter<Blast>("blast"));
+    kkr::Ability nova;
+    nova.name = "nova";
+    world.define_ability(nova);
+    const auto caster = world.create_caster();
+    caster.grant("nova");
+    caster.activate("nova");
+
+    auto lent = caster.create_targeter("blast");
+    const kkr::Task aim = caster.activation("nova").wait_target_with(lent, kkr::Confirmation::user);
+    aim.activate([](const kkr::TaskEvent &event) { note("report %d", int(event.report)); });
+    CHECK(lent.task() == aim);
+    lent = {};
+    CHECK_STORY("blast shows 7, report 2, report 3");
+}

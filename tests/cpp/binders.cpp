@@ -3,6 +3,10 @@
 
 enum class Door : uint8_t { Shut, Open, Count };
 
+// So that the methods which no test calls are compiled too.
+template class kkr::Binder<Door>;
+template class kkr::InstanceHandle<kkr_binder>;
+
 struct Porter {
     int opened = 0;
     void open(kkr::Binder<Door>) { opened++; }
