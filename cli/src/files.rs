@@ -3,7 +3,9 @@
 use crate::play::{Cast, Script};
 use anyhow::{Context, Result, bail, ensure};
 use karakuri_core::animset::Animset;
-use karakuri_core::text::{Fault, Faults, LARGEST_FILE, LoadOptions, Loader, Severity, decode};
+use karakuri_core::text::{
+    Fault, Faults, LARGEST_FILE, LoadOptions, Loader, Place, Severity, decode,
+};
 use karakuri_core::tree::file::keys;
 use karakuri_core::tree::{Schema, TreeAsset};
 use std::cell::RefCell;
@@ -104,6 +106,13 @@ impl Files {
             |name: &str| self.bytes(name).map(|it| it.to_vec()).map_err(|why| why.to_string());
         let (loaded, faults) = load(&bytes, LoadOptions { file_name, resolver: Some(&resolver) });
         self.faults.borrow_mut().extend(faults);
+        // It loads, but is more likely what a failed export has left than what anyone meant.
+        if loaded.is_some() && decode(&bytes).is_ok_and(|text| text.trim().is_empty()) {
+            let (place, faults) =
+                (Place { file: file_name.into(), line: 1, column: 1 }, Faults::default());
+            faults.warning(&place, "empty-file", "this file is empty");
+            self.note(faults);
+        }
         Ok(loaded)
     }
 
@@ -123,7 +132,8 @@ impl Files {
 
     /// With no file, a game that has only the built-in nodes.
     pub fn game(&self, schema: Option<&Path>) -> Result<Option<Game>> {
-        let (plain, script) = (karakuri_core::kit::schema(), Arc::new(Script::default()));
+        let script = Arc::new(Script::default());
+        let plain = script.built_in_schema();
         let schema = match schema {
             None => Some(plain),
             Some(path) => {

@@ -11,6 +11,8 @@ use karakuri_core::tree::expression::Op;
 use karakuri_core::value::Value;
 use std::path::Path;
 
+const OUTSIDE_TEMPLATE: &str = "intent-outside-template";
+
 /// A cue, as a tree names it.
 #[derive(Clone, Copy)]
 enum Awaited<'a> {
@@ -90,7 +92,10 @@ pub fn literal<'a>(tree: &'a TreeAsset, task: &Task, input: &str) -> Option<&'a 
 
 impl<'a> Comparison<'a> {
     fn warn(&self, place: &Place, code: &'static str, message: String, nearest: Option<&str>) {
-        self.faults.add(Severity::Warning, place, code, message, nearest);
+        // A file with no clips is a template, and no creature.
+        if code == OUTSIDE_TEMPLATE || !self.animset.clips.is_empty() {
+            self.faults.add(Severity::Warning, place, code, message, nearest);
+        }
     }
 
     /// Whether it is one of these built-in nodes, used on the usual puppet.
@@ -126,7 +131,7 @@ impl<'a> Comparison<'a> {
             let message =
                 format!("the intent {} is not in the template of {creature}", quoted(intent));
             let nearest = self.faults.nearest(intent, template.intents());
-            self.warn(&task.place, "intent-outside-template", message, nearest);
+            self.warn(&task.place, OUTSIDE_TEMPLATE, message, nearest);
         } else if animset.resolve(intent).motion.is_none() {
             let message =
                 format!("the intent {} resolves to no clip in {creature}", quoted(intent));

@@ -103,7 +103,7 @@ pub fn variable<'a>(asset: &'a TreeAsset, name: &str) -> Option<&'a Variable> {
     id.map(|id| asset.variable(id))
 }
 
-/// The game's own node types.
+/// Those that have stand-ins.
 fn game_nodes(asset: &TreeAsset) -> impl Iterator<Item = &NodeType> {
     let is_own = |node: &&NodeType| (&*node.code as &dyn std::any::Any).is::<super::Script>();
     asset.schema.nodes().map(|node| &**node).filter(is_own)

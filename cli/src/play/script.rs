@@ -2,11 +2,13 @@
 
 use karakuri_core::base::name::NameId;
 use karakuri_core::base::time::Flicks;
-use karakuri_core::task::{Context, Node, Status};
+use karakuri_core::kit;
+use karakuri_core::task::{Context, Node, NodeType, Status};
+use karakuri_core::tree::Schema;
 use karakuri_core::tree::schema::{Host, Property};
 use karakuri_core::value::{Object, Value, Vec3};
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// One instruction to the stand-ins. A node is given by the name of its type.
 #[derive(Clone)]
@@ -42,6 +44,16 @@ struct Answers {
 impl Script {
     fn answers(&self) -> MutexGuard<'_, Answers> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The built-in nodes. Abilities are defined by a game's code, so their nodes are stand-ins too.
+    pub fn built_in_schema(self: &Arc<Self>) -> Schema {
+        let (whole, of_trees) = (kit::schema(), Schema::with_builtins([]));
+        let joining = whole.nodes().filter(|node| of_trees.node(node.name.as_str()).is_none());
+        Schema::with_builtins(joining.map(|node| match node.input_named("puppet") {
+            Some(_) => NodeType::clone(node),
+            None => NodeType { code: self.clone(), ..NodeType::clone(node) },
+        }))
     }
 
     pub(super) fn clear(&self) {

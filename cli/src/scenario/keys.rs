@@ -1,13 +1,9 @@
 //! The keys of a scenario file, as data: the reader checks against it, and `schema` describes it.
 
 use karakuri_core::task::Status;
-use karakuri_core::tree::file::keys::{Key, Takes};
+use karakuri_core::tree::file::keys::{Key, Takes, key};
 
 pub const NEWEST_FORMAT: u32 = 1;
-
-const fn key(name: &'static str, takes: Takes, about: &'static str) -> Key {
-    Key { name, takes, about }
-}
 
 pub const FILE: &[Key] = &[
     key("$schema", Takes::Text, "The JSON Schema that an editor should use."),

@@ -119,14 +119,25 @@ fn split(records: Vec<Record>) -> Vec<History> {
 
 /// A tree and what it drives are one character, under the first name that any of them was given.
 fn name_attached(instances: &mut [History]) {
+    fn head(heads: &mut [usize], mut at: usize) -> usize {
+        while heads[at] != at {
+            heads[at] = heads[heads[at]];
+            at = heads[at];
+        }
+        at
+    }
+    let mut heads: Vec<_> = (0..instances.len()).collect();
+    let rank = |&at: &usize| (!instances[at].is_named, instances[at].part != "tree", at);
+    for (at, instance) in instances.iter().enumerate() {
+        for &other in &instance.attached {
+            let mut pair = [at, other].map(|it| head(&mut heads, it));
+            pair.sort_by_key(rank);
+            heads[pair[1]] = pair[0];
+        }
+    }
     for at in 0..instances.len() {
-        let group: Vec<_> = [at].into_iter().chain(instances[at].attached.clone()).collect();
-        let named = group.iter().find(|&&it| instances[it].is_named).unwrap_or(&at);
-        let name = instances[*named].character.clone();
-        for member in group {
-            if !instances[member].is_named {
-                instances[member].character.clone_from(&name);
-            }
+        if !instances[at].is_named {
+            instances[at].character = instances[head(&mut heads, at)].character.clone();
         }
     }
 }

@@ -54,6 +54,8 @@ impl Record {
             (_, "event") => format!("event {}", self.event()),
             (_, "taken") => format!("{event} was taken by {}", self.taker()),
             (_, "unhandled") => format!("nobody took the event {event}"),
+            (_, "load") => "a save was loaded".into(),
+            (_, "reload") => "the file was reloaded".into(),
             (_, "restore") => format!("a snapshot was restored, from frame {}", value("from")),
             (part, "create" | "destroy") => format!("{} {part} {}", self.kind, value("id")),
             ("tree", "task") => format!("the task {} of {state} {status}", self.text("task")),

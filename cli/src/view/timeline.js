@@ -17,6 +17,7 @@ function countWhile(list, test) {
 }
 
 const [GUTTER, MARGIN, RULER, HEADING, LANE, GAP] = [110, 20, 24, 24, 21, 8];
+const CROWDED = 4; // pixels
 const canvas = byId("timeline");
 const pen = canvas.getContext("2d");
 const colours = Object.fromEntries(
@@ -38,16 +39,21 @@ const scale = () => Math.max(1, width - GUTTER - MARGIN) / (view.to - view.from)
 const xOf = (frame) => GUTTER + (frame - view.from) * scale();
 const frameAt = (x) => view.from + (x - GUTTER) / scale();
 
-/** The same name has the same colour in every lane and every trace. */
-function colourOf(text) {
-  let hash = 7;
-  for (let at = 0; at < Math.min(text.length, 64); at++) hash = (hash * 31 + text.charCodeAt(at)) % 9973;
-  return `oklch(0.47 0.085 ${(hash * 137.5) % 360})`;
+const tints = new Map();
+for (const { lanes } of data.characters) {
+  for (const [, , label] of lanes.flatMap((lane) => lane.spans ?? [])) {
+    // The golden angle keeps names that follow each other far apart.
+    if (!tints.has(label)) tints.set(label, `oklch(0.48 0.09 ${(230 + tints.size * 137.5) % 360})`);
+  }
 }
 
+// Setting a colour has the browser parse it, so that is done only when it changes.
+let inked = null;
+
 function fill(colour, x, y, across, down) {
-  pen.fillStyle = colour;
-  pen.fillRect(x, y, across, down);
+  if (colour !== inked) pen.fillStyle = inked = colour;
+  // Whole pixels need no smoothing, which is most of the cost of a thin box.
+  pen.fillRect(Math.round(x), y, Math.round(across), down);
 }
 
 /** Cuts the text to the room that it has, and leaves it out if that is too little. */
@@ -59,15 +65,15 @@ function write(colour, text, x, y, room) {
     if (shown.length < 2) return;
     shown += "…";
   }
-  pen.fillStyle = colour;
+  pen.fillStyle = inked = colour;
   pen.fillText(shown, x, y);
 }
 
-/** Visits the items in sight from `at` on, and of those that begin in one pixel only the last two. */
+/** Visits the items in sight from `at` on, and of those that begin close together only the first and last. */
 function eachInSight(items, at, visit) {
   while (at < items.length && items[at][0] <= view.to) {
     visit(items[at], items[at + 1]);
-    const edge = frameAt(Math.floor(xOf(items[at][0])) + 2);
+    const edge = frameAt(Math.floor(xOf(items[at][0])) + CROWDED);
     const isCrowded = at + 2 < items.length && items[at + 2][0] < edge;
     at = isCrowded ? countWhile(items, (item) => item[0] < edge) - 1 : at + 1;
   }
@@ -78,7 +84,7 @@ function drawSpans(spans, y) {
   eachInSight(spans, first, ([from, to, label]) => {
     const left = Math.max(GUTTER, xOf(from));
     const across = Math.min(width - MARGIN, xOf(to ?? Infinity)) - left;
-    fill(colourOf(data.texts[label]), left, y + 1, Math.max(2, across - 1), LANE - 2);
+    fill(tints.get(label), left, y + 1, Math.max(CROWDED - 1, across - 1), LANE - 2);
     if (across > 24) write("#fff", data.texts[label], left + 5, y + LANE / 2, across - 9);
   });
 }
@@ -89,11 +95,11 @@ function drawMarks(marks, y) {
     const [x, middle] = [xOf(frame), y + LANE / 2];
     const room = (next ? Math.min(width, xOf(next[0])) : width) - x - 16;
     const colour = isMissed ? colours.bad : colours.text;
-    if (room < -13) return fill(colour, x - 1, middle - 4, 2, 8);
+    if (room < -8) return fill(colour, x - 1, middle - 4, 2, 8);
     pen.beginPath();
     [[0, -5], [5, 0], [0, 5], [-5, 0]].forEach(([dx, dy]) => pen.lineTo(x + dx, middle + dy));
     pen.closePath();
-    pen.fillStyle = pen.strokeStyle = colour;
+    pen.fillStyle = pen.strokeStyle = inked = colour;
     if (isMissed) pen.stroke();
     else pen.fill();
     if (room > 14) write(isMissed ? colours.bad : colours.faint, data.texts[label], x + 9, middle, room);
@@ -127,7 +133,9 @@ function drawRuler(height) {
     const frame = (Math.ceil(view.from / step) + nth) * step;
     if (frame >= view.to) break;
     fill(colours.line, xOf(frame), RULER - 8, 1, 8);
-    write(colours.faint, String(frame), xOf(frame) + 4, RULER / 2, 76);
+    const [left, across] = [xOf(frame) + 4, pen.measureText(frame).width];
+    const isUnderCursor = Math.abs(left + across / 2 - xOf(view.frame)) < across + 8;
+    if (!isUnderCursor) write(colours.faint, String(frame), left, RULER / 2, 76);
   }
   if (view.frame < view.from || view.frame > view.to) return;
   const [x, label] = [Math.round(xOf(view.frame)), String(view.frame)];
@@ -144,8 +152,11 @@ function drawTimeline() {
   canvas.style.height = `${height}px`;
   byId("extent").style.height = `${extent - height}px`;
   width = lanes.clientWidth;
-  [canvas.width, canvas.height] = [width * ratio, height * ratio];
-  pen.scale(ratio, ratio);
+  const size = [width, height].map((length) => Math.round(length * ratio));
+  if (size[0] !== canvas.width || size[1] !== canvas.height) [canvas.width, canvas.height] = size;
+  pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+  inked = null;
+  fill(colours.ground, 0, 0, width, height);
   pen.textBaseline = "middle";
   pen.font = "12px system-ui, sans-serif";
   const scrolled = lanes.scrollTop;

@@ -14,6 +14,8 @@ fn good_files_pass_in_silence() {
     for files in [
         "guard.tree.toml knight.animset.toml",
         ".",
+        "$REPOSITORY/examples/arena/{*.{tree,schema,template},knight.animset}.toml",
+        "$REPOSITORY/examples/{*.tree.toml,game.schema.toml}",
         "$REPOSITORY/tests/fixtures/scenario",
         "$REPOSITORY/tests/fixtures/animset",
     ] {
@@ -100,6 +102,8 @@ fn a_warning_fails_only_a_strict_check() {
     );
     desk.sh("karakuri check last.tree.toml").exits(0).complains("0 errors and 1 warning in 1 file");
     desk.sh("karakuri check --strict last.tree.toml").exits(1);
+    desk.write("none.toml", "\u{feff}\r\n");
+    desk.sh("karakuri run none.toml").exits(0).complains("none.toml:1:1: warning[empty-file]");
 }
 
 #[test]

@@ -1,12 +1,15 @@
 //! Drives the real `karakuri` binary. Needs `chromium`, `dot`, `jsonschema` and `script` on the
 //! path: a missing one fails its tests.
 
+mod browser;
 mod check;
 mod graph;
 mod manners;
 mod run;
 mod scenario;
 mod schema;
+mod view;
+mod why;
 
 use serde_json::Value as Json;
 use std::path::{Path, PathBuf};

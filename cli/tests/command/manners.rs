@@ -4,7 +4,6 @@ const COMMANDS: [&str; 8] =
     ["check", "run", "test", "why", "view", "graph", "schema", "completions"];
 
 #[test]
-#[ignore]
 fn every_example_in_the_help_works() {
     let desk = Desk::new();
     desk.write("guard.scenario.toml", "tree = 'guard.tree.toml'\n[[scenario]]\nname = 'n'\nsteps = [{ frame = 60, expect = { active = 'Patrol' } }, { frame = 61, send = 'noise', payload = { volume = 1 } }, { frame = 400 }]");

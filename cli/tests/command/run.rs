@@ -143,6 +143,23 @@ fn a_games_nodes_answer_as_they_are_scripted() {
 }
 
 #[test]
+fn the_nodes_of_abilities_are_scripted_too() {
+    let desk = Desk::new();
+    desk.write(
+        "t.toml",
+        r#"[[state]]
+path = "Wait"
+transitions = [{ on = "tick", if = "can_activate('bolt')", to = "Cast" }]
+[[state]]
+path = "Cast"
+tasks = [{ task = "activate", ability = "bolt" }]
+transitions = [{ on = "succeeded", to = "@succeeded" }]"#,
+    );
+    let told = story(&desk, "t.toml --set 3:can_activate=true --set 9:activate=succeeded");
+    assert_eq!(told[3..], ["3 enter Cast", "9 exit Cast", "9 status succeeded"]);
+}
+
+#[test]
 fn a_wrong_argument_stops_the_run_before_it_begins() {
     let desk = Desk::new();
     for (arguments, complaint) in [

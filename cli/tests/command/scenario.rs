@@ -51,7 +51,6 @@ fn each_kind_of_expectation_can_fail_and_says_where() {
 }
 
 #[test]
-#[ignore]
 fn a_failure_comes_with_its_reason_and_its_trace() {
     let desk = Desk::new();
     desk.write("s.toml", scenario("{ frame = 5, send = 'noise', payload = { volume = 0.2 }, expect = { active = 'Alert' } }"));

@@ -9,6 +9,7 @@ use std::fmt::{Display, Write};
 use std::rc::Rc;
 
 pub const TRACE_VERSION: u32 = 1;
+const IS_BUILT_IN: bool = !cfg!(feature = "without-trace");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TraceScope {
@@ -84,7 +85,7 @@ impl Trace {
 
     #[inline(always)]
     pub(super) fn is_watched(&self) -> bool {
-        self.is_watched.get()
+        IS_BUILT_IN && self.is_watched.get()
     }
 
     pub(super) fn set_has_breakpoints(&self, has_breakpoints: bool) {
@@ -100,7 +101,7 @@ impl Trace {
     /// `None` while nothing is recorded.
     #[inline]
     pub fn scope(&self) -> Option<TraceScope> {
-        self.scope.get()
+        self.scope.get().filter(|_| IS_BUILT_IN)
     }
 
     /// Begins a new trace, in place of any other.
