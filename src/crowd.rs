@@ -8,7 +8,8 @@ use crate::puppet::{kkr_pose_entry, kkr_puppet_event};
 use crate::world::kkr_world;
 use karakuri_core::base::error::Result;
 use karakuri_core::base::time::{Flicks, seconds};
-use karakuri_core::stage::{Instance, Key, MemberList, Part, User};
+use karakuri_core::puppet::Puppet;
+use karakuri_core::stage::{Instance, Key, MemberList, Part, Pool, User};
 use std::ffi::c_void;
 
 /// An instance that is in a state. With a stride of `sizeof(void *)` you get the `user`s alone,
@@ -62,7 +63,7 @@ pub(crate) fn read_members<'w, T: Part>(
 ) -> Result {
     match out.narrow::<User>() {
         Ok(mut out) => {
-            members.each_user(|user| out.push(user));
+            members.each_user(|users, chosen| out.push_chosen(users, chosen));
             out.finish()
         }
         Err(mut out) => {
@@ -135,13 +136,16 @@ pub unsafe extern "C" fn kkr_world_poses(
 ) -> kkr_result {
     guard(|| {
         // SAFETY: the header's rule for pointers.
-        let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
-        with_world(world.id, |world| {
-            world.puppets.each_pose(
-                #[inline(always)]
-                |it, entry, clip| out.push(kkr_pose_entry::new(it, entry, clip)),
-            );
-            out.finish()
-        })
+        let out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
+        with_world(world.id, |world| read_poses(&world.puppets, out))
     })
+}
+
+#[inline(never)]
+fn read_poses(puppets: &Pool<Puppet>, mut out: ArrayOut<kkr_pose_entry>) -> Result {
+    puppets.each_pose(
+        #[inline(always)]
+        |it, entry, clip| out.push(kkr_pose_entry::new(it, entry, clip)),
+    );
+    out.finish()
 }

@@ -1,6 +1,7 @@
 //! The host's arrays: reading a list into one, and filling one with new instances.
 
 use super::pointers::{Out, null};
+use karakuri_core::base::bits::ones;
 use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
 use karakuri_core::stage::{Instance, MOST_INSTANCES, Part, Pool, User};
 use std::ffi::c_void;
@@ -58,6 +59,23 @@ impl<T> ArrayOut<T> {
         self.total += 1;
     }
 
+    /// Pushes the elements that have their bit set.
+    #[inline(always)]
+    pub fn push_chosen(&mut self, elements: &[T; 64], bits: u64)
+    where
+        T: Copy,
+    {
+        let chosen = ones(bits).map(|bit| elements[bit as usize % 64]);
+        if self.total + 64 > self.capacity || self.stride != size_of::<T>() {
+            return chosen.for_each(|element| self.push(element));
+        }
+        for element in chosen {
+            // SAFETY: the array is packed, and has room for all 64.
+            unsafe { self.first.cast::<T>().add(self.total).write_unaligned(element) };
+            self.total += 1;
+        }
+    }
+
     /// The same array, if it takes only each element's first field, an `F`.
     #[inline]
     pub fn narrow<F>(self) -> std::result::Result<ArrayOut<F>, Self> {
@@ -85,16 +103,22 @@ impl<T> ArrayOut<T> {
 #[inline(always)]
 unsafe fn write_part<T>(place: *mut u8, element: T, bytes: usize) {
     let source = (&raw const element).cast::<u8>();
-    for at in (0..size_of::<T>()).step_by(8) {
-        // SAFETY: within the element, and within the `bytes` that `push` has checked.
-        let copy = |size| unsafe { place.add(at).copy_from_nonoverlapping(source.add(at), size) };
-        if at + 8 > bytes {
-            if at + 4 <= bytes {
-                copy(4);
+    // SAFETY: within the element, and within the `bytes` that `push` has checked.
+    let copy = |at, size| unsafe { place.add(at).copy_from_nonoverlapping(source.add(at), size) };
+    let fits = |at: usize, size| at + size <= bytes;
+    if bytes.is_multiple_of(8) {
+        for at in (0..size_of::<T>() / 8).map(|word| word * 8) {
+            if fits(at, 8) {
+                copy(at, 8);
             }
-            return;
         }
-        copy(8);
+    } else {
+        std::hint::cold_path();
+        for at in (0..size_of::<T>() / 4).map(|word| word * 4) {
+            if fits(at, 4) {
+                copy(at, 4);
+            }
+        }
     }
 }
 

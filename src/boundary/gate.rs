@@ -1,7 +1,7 @@
 //! The gate that lets one thread at a time into a world, and the world's life behind it.
 
 use super::guard::{catch, guard, this_thread};
-use super::handles::{Found, Leases, bad_handle, find, find_quietly, prefetch, set_live};
+use super::handles::{Found, Leases, bad_handle, find, find_quietly, set_live};
 use crate::library::kkr_result;
 use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
 use karakuri_core::base::lock::BriefLock;
@@ -43,10 +43,6 @@ impl Handles for WorldHandles {
 
     fn set_live(&self, handle: Handle, live: bool) {
         set_live(handle, live);
-    }
-
-    fn prefetch(&self, addresses: &[*const u8]) {
-        addresses.iter().copied().for_each(prefetch);
     }
 }
 
@@ -190,12 +186,13 @@ pub(crate) fn shortcut<T: Resident>(
     }
     // SAFETY: this thread holds the gate, and no other call is in progress behind it.
     let world = unsafe { &*gate.world.get() }.as_deref().filter(|_| found.is_live());
-    let Some(world) = world.filter(|world| !world.stage.has_chores()) else {
+    let Some(world) = world.filter(|_| !gate.is_poisoned.get()) else {
         gate.let_go();
         return None;
     };
+    let pool = T::pool(world);
     // SAFETY: the handle is live and of this kind, and this thread holds the gate of its world.
-    let instance = unsafe { found.known_instance(T::pool(world)) };
+    let (instance, stage) = (unsafe { found.known_instance(pool) }, pool.stage());
     match catch(
         #[inline(always)]
         || {
@@ -205,9 +202,13 @@ pub(crate) fn shortcut<T: Resident>(
             ))
         },
     ) {
-        Ok(is_done) if !world.stage.has_chores() => {
+        Ok(false) => {
             gate.let_go();
-            is_done.then(|| guard(|| Ok(Outcome::Done)))
+            None
+        }
+        Ok(true) if !stage.has_chores() => {
+            gate.let_go();
+            Some(guard(|| Ok(Outcome::Done)))
         }
         ended => Some(gate.end_shortcut(ended.err())),
     }

@@ -6,6 +6,7 @@
 use super::gate::Gate;
 use karakuri_core::base::error::{Error, ErrorKind, Result};
 use karakuri_core::base::lock::BriefLock;
+use karakuri_core::base::prefetch::prefetch;
 use karakuri_core::stage::{Handle, Instance, Key, Kind, PAGE, PageView, Part, Pool};
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -92,13 +93,14 @@ impl Found {
         Some(view.instance(pool, self.key().id))
     }
 
-    /// Taking the gate holds back every later load, so the instance is asked for before that.
+    /// Taking the gate holds back every later load, so the instance is asked for before that, and
+    /// with it a later one: a host tends to call them in the order of their creation.
     #[inline(always)]
     pub fn prefetch<T: Part>(self) {
-        let slots = self.page.view[0].load(Relaxed).cast::<u8>();
-        prefetch(
-            slots.wrapping_add((self.handle as u32 % SLOTS) as usize * PageView::<T>::SLOT_BYTES),
-        );
+        let (slots, size) = (self.page.view[0].load(Relaxed), PageView::<T>::SLOT_BYTES);
+        let slot = slots.wrapping_byte_add((self.handle as u32 % SLOTS) as usize * size);
+        prefetch(slot);
+        prefetch(slot.wrapping_byte_add(4 * size));
     }
 
     #[cold]
@@ -156,15 +158,6 @@ pub(super) fn find_quietly(handle: u64, kind: Kind) -> Option<Found> {
 #[inline(always)]
 pub(super) fn find(handle: u64, kind: Kind) -> Result<Found> {
     find_quietly(handle, kind).ok_or_else(|| bad_handle(handle, kind.name()))
-}
-
-#[inline(always)]
-pub(super) fn prefetch(_address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-    }
 }
 
 #[cold]

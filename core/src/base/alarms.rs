@@ -59,7 +59,7 @@ impl Alarms {
     }
 
     /// Replaces the alarm of `index`. [`NEVER`] cancels it.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, index: u32, due: Flicks) {
         let (mut at, due) = (index as usize, if due == NEVER { UNSET } else { self.coarse(due) });
         self.levels[0][at / FAN].0[at % FAN] = due;

@@ -6,5 +6,6 @@ pub mod error;
 pub mod lock;
 pub mod name;
 pub mod pages;
+pub mod prefetch;
 pub mod random;
 pub mod time;

@@ -47,7 +47,7 @@ impl Part for Binder {
     #[inline(always)]
     fn after_steady_step(this: Instance<'_, Self>) {
         if this.timer_state.get() != UNSET {
-            this.check_timer();
+            this.out_of_line(Instance::check_timer);
         }
     }
 

@@ -139,6 +139,7 @@ impl Instance<'_, Puppet> {
     }
 
     fn look_up(self, play: Play<'_>) -> Result<(Option<Motion>, NameId)> {
+        Puppet::prefetch(self);
         let state = self.cold().0.borrow();
         let animset = animset_of(&state.animset);
         match play {

@@ -2,10 +2,11 @@
 
 use super::Puppet;
 use super::event::Event;
-use super::pose::PoseEntry;
+use super::pose::{MOST_POSE_ENTRIES, PoseEntry};
 use crate::animset::Animset;
 use crate::base::name::NameId;
-use crate::stage::{Instance, Key, Pool};
+use crate::stage::{Instance, Key, Part, Pool};
+use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::c_char;
@@ -34,6 +35,18 @@ struct Frame {
     animsets: Vec<Arc<Animset>>,
 }
 
+impl Frame {
+    #[inline(never)]
+    fn keep(&mut self, animset: &Arc<Animset>) -> usize {
+        // Looking no further back keeps this quick when every puppet has an animset of its own.
+        let mut recent = self.animsets.iter().enumerate().rev().take(16);
+        recent.find(|(_, it)| Arc::ptr_eq(it, animset)).map(|(at, _)| at).unwrap_or_else(|| {
+            self.animsets.push(animset.clone());
+            self.animsets.len() - 1
+        })
+    }
+}
+
 impl Common {
     pub(super) fn clear_frame(&self) {
         let mut frame = self.frame.borrow_mut();
@@ -41,7 +54,7 @@ impl Common {
         frame.animsets.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn record(
         &self,
         puppet: Instance<'_, Puppet>,
@@ -49,18 +62,10 @@ impl Common {
         events: &[Event],
     ) {
         let frame = &mut *self.frame.borrow_mut();
-        // Looking no further back keeps this quick when every puppet has an animset of its own.
-        let known = frame
-            .animsets
-            .iter()
-            .enumerate()
-            .rev()
-            .take(16)
-            .find(|(_, it)| Arc::ptr_eq(it, animset));
-        let at = known.map(|(at, _)| at).unwrap_or_else(|| {
-            frame.animsets.push(animset.clone());
-            frame.animsets.len() - 1
-        });
+        let at = match frame.animsets.last() {
+            Some(last) if Arc::ptr_eq(last, animset) => frame.animsets.len() - 1,
+            _ => frame.keep(animset),
+        };
         for &event in events {
             frame.events.push(FrameEvent { puppet: puppet.key(), event, animset: at as u32 });
         }
@@ -84,14 +89,22 @@ impl Pool<Puppet> {
     #[inline(always)]
     pub fn each_pose(&self, mut visit: impl FnMut(Instance<'_, Puppet>, PoseEntry, *const c_char)) {
         let rest = self.stage().calendar.rest();
+        let mut unusual = SmallVec::<[_; MOST_POSE_ENTRIES]>::new();
         self.each(
             #[inline(always)]
-            |puppet| match rest.and_then(|rest| puppet.glance(rest)) {
-                Some((entry, name)) => visit(puppet, entry, name),
-                None => puppet.pose(
-                    #[inline(always)]
-                    |entry, clip| visit(puppet, entry, clip.as_ptr()),
-                ),
+            |puppet| {
+                puppet.prefetch_later_slot();
+                if let Some((entry, name)) = rest.and_then(|rest| puppet.glance(rest)) {
+                    return visit(puppet, entry, name);
+                }
+                puppet.out_of_line(|puppet| {
+                    Puppet::prefetch(puppet);
+                    unusual.clear();
+                    puppet.pose(|entry, clip| unusual.push((entry, clip.as_ptr())));
+                });
+                for &(entry, name) in &unusual {
+                    visit(puppet, entry, name);
+                }
             },
         );
     }

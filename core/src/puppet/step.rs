@@ -38,8 +38,7 @@ impl Part for Puppet {
 
     #[inline]
     fn step(this: Instance<'_, Self>, dt: Flicks) {
-        let slept = this.clock() - dt;
-        this.mark_settled();
+        let slept = this.mark_settled() - dt;
         {
             let State { animset, playback, events, waiting, .. } = &mut *this.cold().0.borrow_mut();
             events.clear();
@@ -122,10 +121,13 @@ impl Instance<'_, Puppet> {
         Some(Sleep { earlier: self.clock() - last_dt, last_dt })
     }
 
-    #[inline]
-    fn mark_settled(self) {
-        self.shift_clock(-self.clock());
-        self.settled_frame.set(self.frame() as u32);
+    /// Returns what its clock read.
+    #[inline(always)]
+    fn mark_settled(self) -> Flicks {
+        let (clock, frame) = (self.clock(), self.frame());
+        self.shift_clock(-clock);
+        self.settled_frame.set(frame as u32);
+        clock
     }
 
     #[inline(always)]

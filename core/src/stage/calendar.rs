@@ -21,6 +21,11 @@ impl Place {
     pub fn of(kind: Kind, id: u32) -> Self {
         Self((kind as u64 + 1) << 32 | u64::from(id))
     }
+
+    #[inline]
+    pub fn plus(self, ids: u32) -> Self {
+        Self(self.0 + u64::from(ids))
+    }
 }
 
 /// The world's time between two updates, read once for a loop over many instances.

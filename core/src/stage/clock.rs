@@ -69,6 +69,12 @@ impl<T: Part> Instance<'_, T> {
             .then(|| (self.head().clock.get() + rest.now, rest.dt))
     }
 
+    /// [`Self::clock`], inside [`Part::step_steadily`] of a world update.
+    #[inline(always)]
+    pub fn steady_clock(self) -> Flicks {
+        self.head().clock.get() + self.stage().calendar.now()
+    }
+
     /// Moves the origin of its clock. Do [`Self::wake`] too, outside a step.
     #[inline]
     pub fn shift_clock(self, by: Flicks) {
@@ -76,7 +82,7 @@ impl<T: Part> Instance<'_, T> {
     }
 
     /// The time that the latest world update gave it. Meaningless if it was settled since.
-    #[inline]
+    #[inline(always)]
     pub fn latest_dt(self) -> Flicks {
         let frame = self.frame();
         self.time_from_world(frame) - self.time_from_world(frame.saturating_sub(1))

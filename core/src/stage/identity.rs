@@ -72,9 +72,6 @@ pub trait Handles {
 
     /// What it names has gone, or a restore has brought it back.
     fn set_live(&self, handle: Handle, live: bool);
-
-    /// Hints that this memory is about to be used. Safe Rust has no way to say so.
-    fn prefetch(&self, _addresses: &[*const u8]) {}
 }
 
 /// For hosts in Rust, which keep whole [`Key`]s and so need no table.

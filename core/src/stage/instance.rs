@@ -45,6 +45,21 @@ impl<'w, T: Part> Instance<'w, T> {
         Self { pool, slot, cold, id }
     }
 
+    /// Keeps rare work out of a hot loop. An ordinary call would take the instance by address, and
+    /// so make the loop write each one to memory.
+    #[inline(always)]
+    pub fn out_of_line(self, work: impl FnOnce(Self)) {
+        #[inline(never)]
+        fn call<'w, T: Part>(
+            (pool, id): (&'w Pool<T>, u32),
+            (slot, cold): (&'w Slot<T>, &'w T::Cold),
+            work: impl FnOnce(Instance<'w, T>),
+        ) {
+            work(Instance { pool, slot, cold, id });
+        }
+        call((self.pool, self.id), (self.slot, self.cold), work);
+    }
+
     #[inline(always)]
     pub(super) fn head(self) -> &'w Head {
         &self.slot.head
@@ -158,9 +173,7 @@ impl<'w, T: Part> Instance<'w, T> {
             self.raise(flag::BUSY);
             let result = work();
             self.lower(flag::BUSY);
-            if self.has(flag::LEAVING) {
-                self.leave();
-            }
+            self.leave_if_asked();
             result
         })
     }
@@ -184,8 +197,15 @@ impl<'w, T: Part> Instance<'w, T> {
         self.run(|| self.raise(how));
     }
 
+    #[inline(always)]
+    pub(super) fn leave_if_asked(self) {
+        if self.has(flag::LEAVING) {
+            self.out_of_line(Self::leave);
+        }
+    }
+
     #[cold]
-    pub(super) fn leave(self) {
+    fn leave(self) {
         if self.stage().is_closing() {
             return; // The world ends its instances in its own order.
         }
@@ -261,9 +281,7 @@ impl<'w, T: Part> Instance<'w, T> {
         T::step_steadily(self, dt_seconds);
         T::after_steady_step(self);
         self.lower(flag::BUSY);
-        if self.has(flag::LEAVING) {
-            self.leave();
-        }
+        self.leave_if_asked();
         stage.depth.set(0);
         true
     }

@@ -1,7 +1,7 @@
 //! The instances that are in a given state, so that a host can loop over them with no callback.
 
 use super::{Instance, Part, Pool, User};
-use crate::base::bits::{BitSet, ones};
+use crate::base::bits::BitSet;
 use std::cell::{RefCell, RefMut};
 
 /// A list is built when it is first asked for, and kept up from then on. A part chooses the keys.
@@ -52,18 +52,16 @@ impl<'w, T: Part> MemberList<'w, T> {
         self.pool.each_in(&self.ids, visit);
     }
 
-    /// Much quicker than [`Self::each`], because it touches no instance.
+    /// Much quicker than [`Self::each`], because it touches no instance. Each visit gets the `user`s
+    /// of 64 neighbours, and a bit for each of them that is a member.
     #[inline(always)]
-    pub fn each_user(&self, mut visit: impl FnMut(User)) {
+    pub fn each_user(&self, mut visit: impl FnMut(&[User; 64], u64)) {
         let (pool, mut users) = (self.pool, self.pool.members.users.borrow_mut());
         let unpacked = users.len() as u32..pool.len.get().next_multiple_of(64);
         users.extend(unpacked.map(|id| pool.slot(id).map_or(User::NULL, Instance::user)));
         let (words, mut first) = (users.as_chunks::<64>().0, 0);
         while let Some((base, bits)) = self.ids.word_from(first) {
-            let word = &words[base as usize / 64];
-            for bit in ones(bits) {
-                visit(word[bit as usize % 64]);
-            }
+            visit(&words[base as usize / 64], bits);
             first = base + 64;
         }
     }

@@ -1,6 +1,7 @@
 //! What a kind of instance must do, to get sleep, time scales, snapshots and the hash.
 
 use super::{Inspector, Instance, Kind, Mirror, Pool};
+use crate::base::prefetch::{CACHE_LINE, prefetch_lines};
 use crate::base::time::{Flicks, NEVER};
 
 /// The type itself holds the fields that every update needs. The first 32 bytes share a cache line
@@ -22,6 +23,13 @@ pub trait Part: Default + Mirror + 'static {
 
     /// A world update begins.
     fn begin_update(_: &Self::Common) {}
+
+    /// A step is near. Asks for the memory that it needs besides the slot, which may be vacant.
+    #[inline(always)]
+    fn prefetch(this: Instance<'_, Self>) {
+        const MOST_LINES: usize = 8;
+        prefetch_lines(this.cold(), (size_of::<Self::Cold>() / CACHE_LINE).min(MOST_LINES));
+    }
 
     /// One update. The instance's clock already includes `dt`.
     ///

@@ -74,6 +74,37 @@ impl<'w, T: Part> PageView<'w, T> {
     pub fn instance(&self, pool: &'w Pool<T>, id: u32) -> Instance<'w, T> {
         Instance::new(pool, &self.slots[id as usize % PAGE], &self.cold[id as usize % PAGE], id)
     }
+
+    /// `base` is on this page of `pool`, and a multiple of 64.
+    #[inline(always)]
+    pub(super) fn row(&self, pool: &'w Pool<T>, base: u32) -> Row<'w, T> {
+        let at = base as usize % PAGE / 64;
+        let (slots, cold) = (&self.slots.as_chunks().0[at], &self.cold.as_chunks().0[at]);
+        Row { pool, base, slots, cold, page: PageView { slots: self.slots, cold: self.cold } }
+    }
+}
+
+/// The 64 instances that one word of a set stands for.
+pub(super) struct Row<'w, T: Part> {
+    pool: &'w Pool<T>,
+    base: u32,
+    slots: &'w [Slot<T>; 64],
+    cold: &'w [T::Cold; 64],
+    page: PageView<'w, T>,
+}
+
+impl<'w, T: Part> Row<'w, T> {
+    #[inline(always)]
+    pub fn instance(&self, place: u32) -> Instance<'w, T> {
+        let at = place as usize % 64;
+        Instance::new(self.pool, &self.slots[at], &self.cold[at], self.base + place)
+    }
+
+    /// One that a loop over neighbours is soon to reach. Only for hints: it wraps at the page's end.
+    #[inline(always)]
+    pub fn later_instance(&self, place: u32) -> Instance<'w, T> {
+        self.page.instance(self.pool, self.base + place + 4)
+    }
 }
 
 pub(super) struct Page<T: Part> {

@@ -1,68 +1,78 @@
-//! Runs ahead of a sweep, asking for the memory of instances that lie too far apart for the
-//! processor to foresee.
+//! Runs ahead of a sweep, asking for the memory of the instances that it is about to reach.
 
-use super::{Part, Pool};
+use super::{Instance, Part, Pool};
 use crate::base::bits::ones;
+use crate::base::prefetch::prefetch;
 
-const BATCH: usize = 16;
-const LINE: usize = 64;
-/// Of each instance's cold fields.
-const MOST_COLD_LINES: usize = 8;
+/// With this many of 64 neighbours awake, the next to be visited are simply the next in memory.
+const DENSE: u32 = 16;
 /// Below this many instances, they are all in the cache anyway.
 const SMALLEST_POOL: u32 = 2048;
+const BATCH: usize = 8;
 
-/// Works in two stages: first a batch's slots, and one batch later the `user`s that they name.
-#[derive(Default)]
-pub(super) struct Scout {
-    batch: [u32; BATCH],
-    count: usize,
+/// Works in two stages: first it asks for slots, and later for the memory that they name.
+pub(super) struct Scout<'w, T: Part> {
+    pool: &'w Pool<T>,
+    /// Those whose slots have been asked for.
+    batch: [Option<Instance<'w, T>>; BATCH],
+    /// When the sweep comes to this id, the next batch is due.
+    horizon: u32,
     /// The first id that has not been scouted.
     next: u32,
 }
 
-impl Scout {
-    /// The sweep is about to visit the word that begins at `base`.
-    #[inline]
-    pub fn look_ahead<T: Part>(&mut self, pool: &Pool<T>, base: u32, bits: u64) {
-        let has_caught_up = base + 64 > self.batch[0];
-        if has_caught_up && pool.len.get() >= SMALLEST_POOL && bits.count_ones() < BATCH as u32 {
-            self.next_batch(pool, base);
+impl<'w, T: Part> Scout<'w, T> {
+    pub fn new(pool: &'w Pool<T>) -> Self {
+        let horizon = if pool.len.get() < SMALLEST_POOL { u32::MAX } else { 0 };
+        Self { pool, batch: [None; BATCH], horizon, next: 0 }
+    }
+
+    /// The sweep is about to visit these of the word that begins at `base`. Returns whether they
+    /// are dense: then the sweep asks for later neighbours as it goes.
+    #[inline(always)]
+    pub fn look_ahead(&mut self, base: u32, bits: u64) -> bool {
+        let is_dense = bits.count_ones() >= DENSE;
+        if !is_dense && base + 64 > self.horizon {
+            self.take_batches(base);
         }
+        is_dense
     }
 
     #[inline(never)]
-    fn next_batch<T: Part>(&mut self, pool: &Pool<T>, base: u32) {
-        let cold_lines = if size_of::<T::Cold>() < LINE / 2 {
-            0
-        } else {
-            size_of::<T::Cold>().div_ceil(LINE).min(MOST_COLD_LINES)
-        };
-        let (mut addresses, mut used) = ([std::ptr::null(); BATCH * (2 + MOST_COLD_LINES)], 0);
-        let mut ask = |address: *const u8| {
-            addresses[used] = address;
-            used += 1;
-        };
-        for instance in self.batch[..self.count].iter().filter_map(|&id| pool.slot(id)) {
-            if !instance.user().0.is_null() {
-                ask(instance.user().0.cast());
+    fn take_batches(&mut self, base: u32) {
+        let (pool, awake) = (self.pool, self.pool.awake.borrow());
+        self.next = self.next.max(base);
+        while base + 64 > self.horizon {
+            self.horizon = self.batch[0].map_or(self.next, Instance::id);
+            for instance in self.batch.iter_mut().map_while(Option::take) {
+                if !instance.user().0.is_null() {
+                    prefetch(instance.user().0);
+                }
+                T::prefetch(instance);
+            }
+            let mut count = 0;
+            while count < BATCH
+                && let Some((base, bits)) = awake.word_from(self.next)
+                && let Some(page) = pool.page_of(base)
+            {
+                for id in ones(bits).take(BATCH - count).map(|bit| base + bit) {
+                    let instance = page.instance(pool, id);
+                    prefetch(instance.slot);
+                    self.batch[count] = Some(instance);
+                    (count, self.next) = (count + 1, id + 1);
+                }
+            }
+            if count == 0 {
+                self.horizon = u32::MAX;
             }
         }
+    }
+}
 
-        let awake = pool.awake.borrow();
-        (self.count, self.next, self.batch[0]) = (0, self.next.max(base), u32::MAX);
-        while self.count < BATCH
-            && let Some((base, bits)) = awake.word_from(self.next)
-            && let Some(page) = pool.page_of(base)
-        {
-            for id in ones(bits).take(BATCH - self.count).map(|bit| base + bit) {
-                let instance = page.instance(pool, id);
-                let cold = std::ptr::from_ref(instance.cold()).cast::<u8>();
-                ask(std::ptr::from_ref(instance.slot).cast());
-                (0..cold_lines).for_each(|line| ask(cold.wrapping_add(line * LINE)));
-                self.batch[self.count] = id;
-                (self.count, self.next) = (self.count + 1, id + 1);
-            }
-        }
-        pool.stage.handles.prefetch(&addresses[..used]);
+impl<T: Part> Instance<'_, T> {
+    /// For a loop over neighbours.
+    #[inline(always)]
+    pub fn prefetch_later_slot(self) {
+        prefetch(std::ptr::from_ref(self.slot).wrapping_add(12));
     }
 }

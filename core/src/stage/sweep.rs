@@ -1,7 +1,6 @@
 //! Sleep: who is awake, and the pass of an update over them.
 
-use super::calendar::Place;
-use super::pool::flag;
+use super::pool::{Row, flag};
 use super::scout::Scout;
 use super::{Instance, Part, Plan, Pool};
 use crate::base::bits::ones;
@@ -9,42 +8,31 @@ use crate::base::time::{NEVER, seconds};
 
 impl<T: Part> Pool<T> {
     pub(super) fn sweep_awake(&self) {
-        let (stage, calendar) = (&*self.stage, &self.stage.calendar);
+        let stage = &*self.stage;
         self.ring_alarms();
-        let dt = seconds(calendar.latest_dt());
+        let dt = seconds(stage.calendar.latest_dt());
         // With sleep off, no flags match, and so nothing takes the short path.
         let (to_visit, steady) =
             if stage.sleep.get() { (&self.awake, flag::ALIVE) } else { (&self.alive, u16::MAX) };
 
-        let (mut first, mut scout) = (0, Scout::default());
+        let (mut first, mut scout, mut is_dense) = (0, Scout::new(self), false);
         while !stage.is_closing() {
             let Some((base, bits)) = to_visit.borrow().word_from(first) else { break };
             let Some(page) = self.page_of(base) else { break };
-            scout.look_ahead(self, base, bits);
+            if base >= first {
+                is_dense = scout.look_ahead(base, bits);
+            }
             first = base + 64;
-            for id in ones(bits).map(|bit| base + bit) {
-                let instance = page.instance(self, id);
-
-                calendar.cursor.set(Place::of(T::KIND, id));
-                if instance.head().flags.get() == steady {
-                    T::step_steadily(instance, dt);
-                    if !stage.attention.get() {
-                        continue;
-                    }
-                    T::after_steady_step(instance);
-                } else {
-                    instance.visit();
-                    if !stage.attention.get() {
-                        continue;
-                    }
-                }
+            let row = page.row(self, base);
+            let interrupted = match is_dense {
+                true => sweep_row::<T, true>(&row, bits, steady, dt),
+                false => sweep_row::<T, false>(&row, bits, steady, dt),
+            };
+            if let Some(instance) = interrupted.map(|place| row.instance(place)) {
                 stage.attention.set(false);
-                if instance.has(flag::LEAVING) {
-                    instance.leave();
-                }
+                instance.leave_if_asked();
                 // The callback may have woken one that lies ahead in this word.
-                first = id + 1;
-                break;
+                first = instance.id() + 1;
             }
         }
     }
@@ -60,6 +48,41 @@ impl<T: Part> Pool<T> {
     }
 }
 
+/// Steps the chosen instances of a row until one asks for attention, and returns the place of that.
+/// A function of its own, so that what it needs stays in registers while callbacks run.
+#[inline(never)]
+fn sweep_row<T: Part, const IS_DENSE: bool>(
+    row: &Row<'_, T>,
+    chosen: u64,
+    steady: u16,
+    dt: f64,
+) -> Option<u32> {
+    let first = row.instance(0);
+    let (stage, start) = (first.stage(), first.place());
+    for place in ones(chosen) {
+        let instance = row.instance(place);
+        if IS_DENSE {
+            instance.prefetch_later_slot();
+            T::prefetch(row.later_instance(place));
+        }
+        stage.calendar.cursor.set(start.plus(place));
+        if instance.head().flags.get() == steady {
+            T::step_steadily(instance, dt);
+            if stage.attention.get() {
+                T::after_steady_step(instance);
+                return Some(place);
+            }
+        } else {
+            std::hint::cold_path();
+            instance.visit();
+            if stage.attention.get() {
+                return Some(place);
+            }
+        }
+    }
+    None
+}
+
 impl<T: Part> Instance<'_, T> {
     /// Has the next world update to reach it give it a step, and ask for its plan.
     #[inline]
@@ -72,8 +95,16 @@ impl<T: Part> Instance<'_, T> {
     }
 
     /// The whole of what a world update does for one instance.
-    #[inline(never)]
+    #[inline(always)]
     pub fn visit(self) {
+        self.out_of_line(
+            #[inline(always)]
+            |this| this.step_and_plan(),
+        );
+    }
+
+    #[inline(always)]
+    fn step_and_plan(self) {
         if !self.has(flag::ALIVE) {
             return;
         }

@@ -68,9 +68,7 @@ impl<T: Part> Instance<'_, T> {
     /// Carries out a stop or destroy that was asked for meanwhile.
     pub fn let_go(self) {
         self.lower(flag::BUSY);
-        if self.has(flag::LEAVING) {
-            self.leave();
-        }
+        self.leave_if_asked();
     }
 }
 
