@@ -11,7 +11,7 @@ use super::overrides::Derivation;
 use super::schema::Schema;
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
-use crate::task::{NodeType, Priority, Status, TaskFlags};
+use crate::task::{Node, NodeType, Priority, Status, TaskFlags};
 use crate::text::Place;
 use crate::value::{Tag, Type, Value};
 
@@ -131,6 +131,28 @@ pub struct State {
     /// The leaf that selecting it gives whatever happens, if there is one.
     pub(super) sure_leaf: Option<StateId>,
     pub(super) along: Along,
+    pub(super) routine: Option<Routine>,
+    /// While it is the leaf: the `tick` transitions by rank, if testing their conditions is all that
+    /// a quiet tick does after its tasks.
+    pub(super) watches: Option<Box<[TransitionId]>>,
+}
+
+/// The first task to tick while a state is the leaf, if that is just a call of its node. These are
+/// copies: following the task to each of them would be the longest part of a tick.
+pub(super) struct Routine {
+    pub task: TaskId,
+    pub word: Word,
+    pub data: Range<Word>,
+    pub node: Arc<NodeType>,
+    pub code: Arc<dyn Node>,
+    /// No other task ticks every time.
+    pub is_alone: bool,
+}
+
+impl std::fmt::Debug for Routine {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.node.fmt(out)
+    }
 }
 
 /// What a state and its ancestors add up to, so that a tick skips what the path does not have.

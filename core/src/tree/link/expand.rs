@@ -247,6 +247,8 @@ impl<'s> Linker<'s> {
             history: None,
             mount: spot.mount.unwrap_or(0),
             sure_leaf: None,
+            routine: None,
+            watches: None,
             along: Default::default(),
         };
         let (file, nodes) = (site.file, site.nodes());

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::base::time::Flicks;
-use crate::tree::asset::{Along, State, StateId, Task, Transition, Trigger};
+use crate::tree::asset::{
+    Action, Along, Destination, Routine, State, StateId, Task, Transition, TransitionId, Trigger,
+};
 use crate::tree::file::Select;
 
 pub fn summarize(states: &mut [State], tasks: &[Task], transitions: &[Transition]) {
@@ -12,6 +14,8 @@ pub fn summarize(states: &mut [State], tasks: &[Task], transitions: &[Transition
         let along =
             add_up(above.unwrap_or_default(), id as StateId, &states[id], tasks, transitions);
         states[id].along = along;
+        states[id].routine = routine(&states[id].along, tasks);
+        states[id].watches = watches(&states[id].along, states, transitions);
     }
     for id in (0..states.len()).rev() {
         let state = &states[id];
@@ -62,4 +66,40 @@ fn add_up(
     along.is_guarded |=
         state.has_tests() || matches!(state.select, Select::None | Select::Transitions);
     along
+}
+
+fn routine(along: &Along, tasks: &[Task]) -> Option<Routine> {
+    let mut ticking = along.ticking.iter().flat_map(|run| run.iter());
+    let id = *ticking.next()?;
+    let task = &tasks[id as usize];
+    let refreshes = task.has_bindings && task.flags.refreshes_on_tick;
+    (matches!(task.action, Action::Call) && !refreshes).then(|| Routine {
+        task: id,
+        word: task.word,
+        data: task.data.clone(),
+        node: task.node.clone(),
+        code: task.node.code.clone(),
+        is_alone: ticking.next().is_none(),
+    })
+}
+
+fn watches(
+    along: &Along,
+    states: &[State],
+    transitions: &[Transition],
+) -> Option<Box<[TransitionId]>> {
+    /// Each state has a list of its own, so they must stay short.
+    const MOST: usize = 32;
+    let (state, transition) = (|id: StateId| &states[id as usize], |id| &transitions[id as usize]);
+    let watchers =
+        std::iter::successors(along.watcher, |&id| state(state(id).parent?).along.watcher);
+    let mut ids: Vec<_> =
+        watchers.flat_map(|id| state(id).transitions.clone()).take(MOST + 1).collect();
+    if ids.len() > MOST || along.has_delays || along.has_transition_tasks {
+        return None;
+    }
+    ids.retain(|&id| transition(id).trigger == Trigger::Tick);
+    ids.sort_by_key(|&id| std::cmp::Reverse(transition(id).priority));
+    let blocks = ids.iter().any(|&id| transition(id).destination == Destination::Stay);
+    (!blocks).then(|| ids.into())
 }

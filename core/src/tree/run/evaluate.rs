@@ -62,6 +62,30 @@ impl Machine<'_> {
         if self.has(flag::EXTRA) || self.tree.is_traced() {
             return self.holds_under_watch(condition, scope, gate);
         }
+        if let Op::Call(call) = condition.root.op
+            && let call = &self.asset.calls[call as usize]
+            && call.arguments.is_empty()
+            && call.node.kind == NodeKind::Condition
+            && !self.tree.is_leaving()
+        {
+            // The commonest condition of all is one question to the host.
+            self.mark_region(region_flag::WATCHING, true);
+            return match self
+                .call_node(call, (&[], &scope), (true, None), |node, it| node.evaluate(it))
+            {
+                Some(Value::Bool(holds)) => holds,
+                None => false,
+                Some(_) => {
+                    self.warn_of_expression(condition, None, true);
+                    false
+                }
+            };
+        }
+        self.expression_holds(condition, scope)
+    }
+
+    #[inline(never)]
+    fn expression_holds(&self, condition: &Expression, scope: Scope) -> bool {
         self.evaluate(condition, scope, None, |it| it.test(&condition.root)).unwrap_or(false)
     }
 

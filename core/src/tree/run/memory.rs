@@ -34,6 +34,11 @@ impl Memory {
         }
     }
 
+    #[inline(always)]
+    pub fn address(&self) -> *const Cell<u64> {
+        self.words.as_ptr()
+    }
+
     /// Becomes a new instance of `asset`.
     pub fn reset(&mut self, asset: Arc<TreeAsset>) {
         self.make_room(asset.words.len());

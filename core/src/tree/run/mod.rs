@@ -19,6 +19,7 @@ mod present;
 mod reads;
 mod requests;
 mod rounds;
+mod routine;
 mod schedule;
 mod select;
 mod tasks;
@@ -148,10 +149,15 @@ impl Instance<'_, Tree> {
     /// Work that may run callbacks belongs inside [`Instance::run`] too.
     #[inline(always)]
     fn machine<R>(self, work: impl FnOnce(&Machine<'_>) -> R) -> R {
+        self.machine_at(self.clock(), work)
+    }
+
+    #[inline(always)]
+    fn machine_at<R>(self, now: Flicks, work: impl FnOnce(&Machine<'_>) -> R) -> R {
         let memory = self.memory.borrow();
         let (asset, words) = (&**memory.asset(), memory.words());
         let head = &words[HEADER_WORDS as usize];
-        work(&Machine { tree: self, asset, words, now: self.clock(), region: 0, head })
+        work(&Machine { tree: self, asset, words, now, region: 0, head })
     }
 }
 

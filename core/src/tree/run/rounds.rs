@@ -20,6 +20,15 @@ pub struct Rounds {
     pub oldest_taken: Option<usize>,
     /// The states whose completions made the last moves.
     pub completed: SmallVec<[StateId; 16]>,
+    tested: Option<Tested>,
+}
+
+/// The `tick` transitions whose conditions the first round has had tested for it: by rank, all are
+/// false until the `last`.
+#[derive(Clone, Copy)]
+pub struct Tested {
+    pub last: TransitionId,
+    pub holds: bool,
 }
 
 /// What a round did.
@@ -44,27 +53,50 @@ type Ground = (usize, usize);
 impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn take_transitions(&self) {
-        let Some(along) = self.leaf().map(|leaf| &self.state(leaf).along) else { return };
-        if along.has_transition_tasks {
+        let Some(state) = self.leaf().map(|leaf| self.state(leaf)) else { return };
+        if state.along.has_transition_tasks {
             self.trigger_transitions();
         }
-        if along.watch_pace.is_some()
-            || self.has(flag::MAIL | flag::REPLAN)
-            || self.region_has(region_flag::COMPLETING)
-        {
+        if self.has(flag::MAIL | flag::REPLAN) || self.region_has(region_flag::COMPLETING) {
             self.run_rounds();
+        } else if state.along.watch_pace.is_some() {
+            match &state.watches {
+                Some(watches) if !self.tree.is_leaving() => self.watch(watches),
+                _ => self.run_rounds(),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_rounds(&self) {
+        let was_watching = self.stop_watching();
+        self.take_rounds(None);
+        self.note_watching(was_watching);
+    }
+
+    /// Until a condition says otherwise. Returns whether it was watching.
+    #[inline(always)]
+    pub(super) fn stop_watching(&self) -> bool {
+        let was_watching = self.region_has(region_flag::WATCHING);
+        self.mark_region(region_flag::WATCHING, false);
+        was_watching
+    }
+
+    #[inline(always)]
+    pub(super) fn note_watching(&self, was_watching: bool) {
+        if was_watching != self.region_has(region_flag::WATCHING) {
+            self.raise(flag::REPLAN);
         }
     }
 
     #[inline(never)]
-    fn run_rounds(&self) {
-        let was_watching = self.region_has(region_flag::WATCHING);
-        self.mark_region(region_flag::WATCHING, false);
+    pub(super) fn take_rounds(&self, tested: Option<Tested>) {
         let mut rounds = Rounds {
             moves: 0,
             floor: Priority::Low,
             oldest_taken: None,
             completed: SmallVec::new(),
+            tested,
         };
         self.test_holds();
         while !self.tree.is_leaving() && !self.end_with_global_tasks() {
@@ -80,9 +112,6 @@ impl<'a> Machine<'a> {
                     self.test_holds();
                 }
             }
-        }
-        if was_watching != self.region_has(region_flag::WATCHING) {
-            self.raise(flag::REPLAN);
         }
     }
 
@@ -154,7 +183,15 @@ impl<'a> Machine<'a> {
     /// The best of the expired delays and the `tick` and delegate transitions, and the `@none` that
     /// blocks all below it. On the way, starts and drops timers.
     #[inline(always)]
-    fn best_without_an_event(&self, rounds: &Rounds) -> (Option<Candidate>, Option<TransitionId>) {
+    fn best_without_an_event(
+        &self,
+        rounds: &mut Rounds,
+    ) -> (Option<Candidate>, Option<TransitionId>) {
+        let tested = rounds.tested.take();
+        let holds = |id, scope| match tested {
+            Some(Tested { last, holds }) if self.rank(id) >= self.rank(last) => holds && id == last,
+            _ => self.condition_holds(id, scope),
+        };
         let (mut best, mut grounds) = (None, SmallVec::<[Ground; 4]>::new());
         let mut priorities = self.leaf().map_or(0, |leaf| self.state(leaf).along.priorities);
         priorities &= u8::MAX << rounds.floor as u8;
@@ -171,7 +208,7 @@ impl<'a> Machine<'a> {
                     }
                     Trigger::Tick if stays || rounds.moves > 0 => {}
                     Trigger::Tick if transition.delay.is_some() => self.watch_for_delay(id, scope),
-                    Trigger::Tick if best.is_none() && self.condition_holds(id, scope) => {
+                    Trigger::Tick if best.is_none() && holds(id, scope) => {
                         to = self.tick_move(id, &mut grounds);
                     }
                     Trigger::Delegate(delegate) if best.is_none() && to.is_none() => {
@@ -277,8 +314,10 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     pub(super) fn condition_holds(&self, id: TransitionId, scope: Scope) -> bool {
-        let condition = self.asset.transition(id).condition.as_ref();
-        condition.is_none_or(|condition| self.holds(condition, scope, Gate::Transition(id)))
+        match &self.asset.transition(id).condition {
+            Some(condition) => self.holds(condition, scope, Gate::Transition(id)),
+            None => true,
+        }
     }
 
     pub(super) fn select_for(&self, id: TransitionId, event: Option<&Event>) -> Option<Move> {

@@ -18,15 +18,25 @@ impl Machine<'_> {
     /// The first half of a tick: evaluators, global tasks, then the states from root to leaf.
     #[inline(always)]
     pub(super) fn tick_tasks(&self) {
-        let Some(leaf) = self.leaf() else { return };
+        if self.leaf().is_none() {
+            return;
+        }
         let dt = self.now - self.word(self.layout().word + 1).replace(self.now as u64) as Flicks;
         if self.has(flag::REPLAN) {
-            return self.tick_whoever_is_due_after(None, dt);
+            self.tick_whoever_is_due_after(None, dt);
+        } else {
+            self.tick_steady_tasks_after(None, dt);
         }
+    }
+
+    /// Those that tick every time.
+    #[inline(always)]
+    pub(super) fn tick_steady_tasks_after(&self, done: Option<TaskId>, dt: Flicks) {
+        let Some(leaf) = self.leaf() else { return };
         for ids in &*self.state(leaf).along.ticking {
             for &id in &**ids {
                 let task = self.asset.task(id);
-                if self.run_of(task).is_running() && !self.tree.is_leaving() {
+                if Some(id) > done && self.run_of(task).is_running() && !self.tree.is_leaving() {
                     self.tick_task(id, task, dt);
                     if self.has(flag::MAIL) {
                         return self.tick_whoever_is_due_after(Some(id), dt);
@@ -38,7 +48,7 @@ impl Machine<'_> {
 
     /// Also ticks those that have asked for it, and those that wait for events.
     #[inline(never)]
-    fn tick_whoever_is_due_after(&self, done: Option<TaskId>, tree_dt: Flicks) {
+    pub(super) fn tick_whoever_is_due_after(&self, done: Option<TaskId>, tree_dt: Flicks) {
         let all = self.path().iter().flat_map(|&state| self.state(state).tasks.clone());
         for id in all.filter(|&id| Some(id) > done) {
             let task = self.asset.task(id);

@@ -5,6 +5,7 @@ use super::memory::Cold;
 use super::moves::Cause;
 use super::select::Move;
 use super::{DUE, FLAGS, Machine, RANDOM, SEED, Tree, flag, region_flag};
+use crate::base::prefetch::prefetch_lines;
 use crate::base::time::Flicks;
 use crate::stage::{Inspector, Instance, Kind, Part, Plan};
 use crate::task::Status;
@@ -26,6 +27,12 @@ impl Part for Tree {
         common.forget_changes();
     }
 
+    #[inline(always)]
+    fn prefetch(this: Instance<'_, Self>) {
+        let words = this.memory.borrow().address();
+        prefetch_lines(words, 3);
+    }
+
     fn step(this: Instance<'_, Self>, _: Flicks) {
         let tasks_only = this.pool().common.tasks_only.take() == Some(this.id());
         if this.machine(|it| it.has(LEFT_OVER)) && !this.catch_up() {
@@ -41,7 +48,11 @@ impl Part for Tree {
 
     #[inline(always)]
     fn step_steadily(this: Instance<'_, Self>, _: f64) {
-        this.machine(|it| it.tick());
+        this.machine_at(
+            this.steady_clock(),
+            #[inline(always)]
+            |it| it.tick_routinely(),
+        );
     }
 
     #[inline]
@@ -123,7 +134,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn second_half(&self) {
+    pub(super) fn second_half(&self) {
         self.raise(flag::SECOND_HALF);
         self.take_transitions();
         self.end_tick();
@@ -137,7 +148,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn end_tick(&self) {
+    pub(super) fn end_tick(&self) {
         if self.has(flag::MAIL) {
             self.close_mail();
         }
