@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define DT (1.0 / 60.0)
+#define BEST_OF 9
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* One way to do a workload. */
@@ -39,6 +40,15 @@ typedef struct {
 /* Runs the sides, prints a table, and fills in `figures`. Exits if their checksums differ. */
 void compare(const Workload *workload, const Side *const *sides, size_t count, Figures *figures);
 
+/* Runs one side, whose work repeats every `frames_per_pass`, and prints its mean and its worst
+ * frame. Returns the worst, in nanoseconds, and how far the heap grew after the warm-up, in bytes.
+ */
+Figures find_worst_frame(const Workload *workload, const Side *side);
+
+/* For the guards: prints what one pass of a side costs, with no clock. */
+void count_costs(const Workload *workload, const Side *side);
+void count_all_costs(void);
+
 /* Prints whether `value` is at most `limit`. */
 void target(const char *what, double value, double limit);
 
@@ -49,6 +59,10 @@ size_t heap_bytes(void);
 /* Staggers agents, so that the branch predictor gets no help. */
 uint32_t hash_of(size_t index);
 void check(kkr_result result);
+/* Exits unless a workload did what it should. */
+void expect(bool holds, const char *what);
+/* Keeps the lesser. 0 stands for no figure yet. */
+void keep_best(double *best, double figure);
 
 #define BENCHMARK(name)                                                                            \
     static void name(void);                                                                        \

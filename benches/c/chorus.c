@@ -183,14 +183,15 @@ static uint64_t cues_checksum(void *self) {
     return checksum(self);
 }
 
+static const Side by_hand = {"hand-written loop, with poses", by_hand_create, by_hand_frame,
+                             checksum, destroy};
+const Side chorus_with_poses = {"puppets: cues and poses", puppets_create, poses_frame, checksum,
+                                destroy};
+const Side chorus_of_cues = {"puppets: cues only", puppets_create, cues_frame, cues_checksum,
+                             destroy};
+
 BENCHMARK(chorus) {
-    static const Side by_hand = {"hand-written loop, with poses", by_hand_create, by_hand_frame,
-                                 checksum, destroy};
-    static const Side with_poses = {"puppets: cues and poses", puppets_create, poses_frame,
-                                    checksum, destroy};
-    static const Side cues_only = {"puppets: cues only", puppets_create, cues_frame, cues_checksum,
-                                   destroy};
-    const Side *sides[] = {&by_hand, &with_poses, &cues_only};
+    const Side *sides[] = {&by_hand, &chorus_with_poses, &chorus_of_cues};
     Figures figures[COUNT_OF(sides)];
     compare(&(Workload){"Chorus", 10000, NULL, 4 * PERIOD, 2 * PERIOD, 2 * sizeof(Pose)}, sides,
             COUNT_OF(sides), figures);

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+const Patrol PATROL = {60, 1, 300, false}, SENTRY = {60, 1, 300, true},
+             GARRISON = {23760, 1, 24000, false};
+
 uint32_t later_idle_frames;
 
 Crowd crowd_create(size_t count, const Patrol *patrol) {
@@ -25,16 +28,21 @@ uint64_t crowd_checksum(void *self) {
         for (size_t field = 0; field < COUNT_OF(bits); field++) {
             sum = sum * 1000003 + bits[field];
         }
+        sum += crowd->agents[at].looks;
     }
     return sum;
 }
 
-static const Patrol PATROL = {60, 1, 300};
+static void expect_to_beat_bonsai(Figures trees, Figures bonsai) {
+    target("trees / bonsai-bt", trees.nanoseconds / bonsai.nanoseconds, 1);
+    target("bytes per tree / bonsai-bt's", trees.bytes / bonsai.bytes, 0.5);
+}
 
 BENCHMARK(patrol) {
-    enum { SWITCH, STATIG, BARE_LOOP, BARE_CALLS, BINDERS, CALLS, MEMBERS, SIDES };
-    const Side *sides[SIDES] = {&by_switch,  &by_statig,       &by_bare_loop,     &by_bare_calls,
-                                &by_binders, &by_binder_calls, &by_binder_members};
+    enum { SWITCH, STATIG, BONSAI, BARE_LOOP, BARE_CALLS, BINDERS, CALLS, MEMBERS, TREES, SIDES };
+    const Side *sides[SIDES] = {&by_switch,       &by_statig,         &by_bonsai,
+                                &by_bare_loop,    &by_bare_calls,     &by_binders,
+                                &by_binder_calls, &by_binder_members, &by_trees};
     Figures small[SIDES], large[SIDES];
     compare(&(Workload){"Patrol", 10000, &PATROL, 600, 300, sizeof(Agent)}, sides, SIDES, small);
     target("one world update / the bare loop",
@@ -45,27 +53,40 @@ BENCHMARK(patrol) {
     target("lists of members / the switch", small[MEMBERS].nanoseconds / small[SWITCH].nanoseconds,
            1);
     target("lists of members / statig", small[MEMBERS].nanoseconds / small[STATIG].nanoseconds, 1);
+    expect_to_beat_bonsai(small[TREES], small[BONSAI]);
 
-    compare(&(Workload){"Patrol", 100000, &PATROL, 300, 60, sizeof(Agent)}, sides, SIDES, large);
-    target("ten times the agents / the time",
+    compare(&(Workload){"Patrol", 100000, &PATROL, 300, 20, sizeof(Agent)}, sides, SIDES, large);
+    target("binders' time for ten times the agents",
            10 * large[BINDERS].nanoseconds / small[BINDERS].nanoseconds, 15);
+    target("trees' time for ten times the agents",
+           10 * large[TREES].nanoseconds / small[TREES].nanoseconds, 15);
+}
+
+BENCHMARK(sentry) {
+    const Side *sides[] = {&by_bonsai, &by_trees};
+    Figures figures[COUNT_OF(sides)];
+    compare(&(Workload){"Sentry", 10000, &SENTRY, 600, 100, sizeof(Agent)}, sides, COUNT_OF(sides),
+            figures);
+    expect_to_beat_bonsai(figures[1], figures[0]);
 }
 
 BENCHMARK(garrison) {
-    static const Patrol GARRISON = {23760, 1, 24000};
-    const Side *sides[] = {&by_switch, &by_binders};
+    const Side *sides[] = {&by_switch, &by_binders, &by_trees};
     Figures figures[COUNT_OF(sides)];
     compare(&(Workload){"Garrison", 1000000, &GARRISON, 300, 60, sizeof(Agent)}, sides,
             COUNT_OF(sides), figures);
     target("binders / the switch", figures[1].nanoseconds / figures[0].nanoseconds, 1.0 / 3);
+    target("trees / the switch", figures[2].nanoseconds / figures[0].nanoseconds, 1.0 / 3);
 }
 
 BENCHMARK(asleep) {
-    static const Patrol ASLEEP = {0, 1000000, 24000};
-    const Side *sides[] = {&by_binders};
-    Figures few, many;
-    compare(&(Workload){"Asleep", 1000, &ASLEEP, 10, 10000, sizeof(Agent)}, sides, 1, &few);
-    compare(&(Workload){"Asleep", 1000000, &ASLEEP, 10, 10000, sizeof(Agent)}, sides, 1, &many);
-    target("microseconds for a frame of the million", many.nanoseconds * 1000,
-           2 * few.nanoseconds + 1);
+    static const Patrol ASLEEP = {0, 1000000, 24000, false};
+    const Side *sides[] = {&by_binders, &by_trees};
+    Figures few[2], many[2];
+    compare(&(Workload){"Asleep", 1000, &ASLEEP, 10, 10000, sizeof(Agent)}, sides, 2, few);
+    compare(&(Workload){"Asleep", 1000000, &ASLEEP, 10, 10000, sizeof(Agent)}, sides, 2, many);
+    target("microseconds for a million binders", many[0].nanoseconds * 1000,
+           2 * few[0].nanoseconds + 1);
+    target("microseconds for a million trees", many[1].nanoseconds * 1000,
+           2 * few[1].nanoseconds + 1);
 }

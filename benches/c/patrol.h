@@ -11,7 +11,10 @@ typedef struct {
     uint32_t idle_frames;
     uint32_t shortest_first_idle;
     uint32_t first_idle_spread;
+    bool is_sentry;
 } Patrol;
+
+extern const Patrol PATROL, SENTRY, GARRISON;
 
 /* The game's own data. `benches/peers` has the same struct. */
 typedef struct {
@@ -21,7 +24,8 @@ typedef struct {
     uint32_t frames; /* in this state, for the sides that count them */
     uint32_t idle_frames;
     uint16_t turns;
-    uint16_t state; /* for the `switch` alone */
+    uint8_t state; /* for the `switch` alone */
+    uint8_t looks; /* how often a sentry has tested its condition */
 } Agent;
 
 /* Every side's state begins with this. */
@@ -56,7 +60,16 @@ static inline bool agent_turn(Agent *agent) {
     return true;
 }
 
-extern const Side by_switch, by_statig, by_bare_loop, by_bare_calls;
-extern const Side by_binders, by_binder_calls, by_binder_members;
+/* A sentry's condition. It never holds, which no compiler can know. */
+static inline bool agent_sees_enemy(Agent *agent) {
+    agent->looks++;
+    return agent->heading < 0;
+}
+
+kkr_tree_asset load_patrol_tree(bool is_sentry);
+void start_patrol_tree(kkr_world world, kkr_tree_asset asset, Agent *agent, kkr_tree *out);
+
+extern const Side by_switch, by_statig, by_bonsai, by_bare_loop, by_bare_calls;
+extern const Side by_binders, by_binder_calls, by_binder_members, by_trees;
 
 #endif

@@ -1,4 +1,4 @@
-/* Patrol without karakuri: a hand-written `switch`, statig, and the least that a library can do. */
+/* Patrol without karakuri: a hand-written `switch`, and the least that a library can do. */
 #include "../bare/bare.h"
 #include "patrol.h"
 
@@ -43,39 +43,6 @@ static void switch_frame(void *self) {
 }
 
 const Side by_switch = {"hand-written switch", create, switch_frame, crowd_checksum, destroy};
-
-/* From `benches/peers`. It keeps the agents inside its machines, so they are copied out to check.
- */
-void *statig_create(const Agent *agents, size_t count, uint32_t idle_frames);
-void statig_frame(void *machines);
-void statig_read(const void *machines, Agent *out);
-void statig_destroy(void *machines);
-
-static void *statig_side_create(size_t count, const void *patrol) {
-    Baseline *self = create(count, patrol);
-    self->machines = statig_create(self->crowd.agents, count, later_idle_frames);
-    free(self->crowd.agents);
-    return self;
-}
-
-static void statig_side_frame(void *self) { statig_frame(((Baseline *)self)->machines); }
-
-static uint64_t statig_side_checksum(void *self) {
-    Crowd crowd = ((Baseline *)self)->crowd;
-    crowd.agents = malloc(crowd.count * sizeof(Agent));
-    statig_read(((Baseline *)self)->machines, crowd.agents);
-    uint64_t sum = crowd_checksum(&crowd);
-    free(crowd.agents);
-    return sum;
-}
-
-static void statig_side_destroy(void *self) {
-    statig_destroy(((Baseline *)self)->machines);
-    free(self);
-}
-
-const Side by_statig = {"statig", statig_side_create, statig_side_frame, statig_side_checksum,
-                        statig_side_destroy};
 
 static void bare_idle(void *user, Bare *bare, double dt) {
     (void)dt;

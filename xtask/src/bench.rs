@@ -2,7 +2,8 @@
 
 use crate::native::{Profile, Program, c_compiler, library};
 use crate::shell::{self, cargo, command, files, root};
-use anyhow::Result;
+use anyhow::{Context, Result};
+use std::fmt::Write;
 use std::path::PathBuf;
 
 pub fn build() -> Result<PathBuf> {
@@ -23,4 +24,53 @@ pub fn run(name: &str) -> Result<()> {
         "godot" => crate::godot::bench(),
         _ => shell::run(command(build()?).arg(name)),
     }
+}
+
+/// Runs them all, and puts what they print into the manual, with a chart of the patrol.
+pub fn record() -> Result<()> {
+    let printed = shell::output(&mut command(build()?))?;
+    print!("{printed}");
+    let page = root().join("docs/performance.md");
+    let text = std::fs::read_to_string(&page)?;
+    let parts = text
+        .split_once("```text\n")
+        .and_then(|(before, rest)| rest.split_once("```\n").map(|(_, after)| (before, after)));
+    let (before, after) = parts.context("the page has no block for the figures")?;
+    std::fs::write(page, format!("{before}```text\n{}\n```\n{after}", printed.trim()))?;
+    Ok(std::fs::write(root().join("docs/images/patrol.svg"), chart(&printed)?)?)
+}
+
+/// A bar for each side of the patrol.
+fn chart(printed: &str) -> Result<String> {
+    const NAME_COLUMNS: usize = 42;
+    let table = printed.lines().skip_while(|line| !line.starts_with("Patrol")).skip(2);
+    let mut bars: Vec<(&str, f64)> = table
+        .map_while(|line| {
+            let (name, figures) = line.split_at_checked(NAME_COLUMNS)?;
+            Some((name.trim(), figures.split_whitespace().next()?.parse().ok()?))
+        })
+        .collect();
+    bars.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let longest = bars.last().context("the patrol printed no table")?.1;
+
+    let mut svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='720' height='{}' \
+         font-family='sans-serif' font-size='13'>\n<rect width='100%' height='100%' fill='white'/>\n\
+         <text x='12' y='22' font-weight='bold'>Patrol of 10,000: nanoseconds per agent and frame. \
+         karakuri is blue.</text>\n",
+        44 + 26 * bars.len()
+    );
+    for (row, (name, time)) in bars.into_iter().enumerate() {
+        let (top, width) = (36 + 26 * row, (time / longest * 390.0).round());
+        let is_ours = name.starts_with("binders") || name.starts_with("trees");
+        let (colour, line) = (if is_ours { "#2a6fdb" } else { "#a0a7b0" }, top + 14);
+        writeln!(
+            svg,
+            "<text x='268' y='{line}' text-anchor='end'>{name}</text>\
+             <rect x='276' y='{top}' width='{width}' height='19' fill='{colour}'/>\
+             <text x='{}' y='{line}'>{time:.1}</text>",
+            282.0 + width
+        )?;
+    }
+    Ok(svg + "</svg>\n")
 }

@@ -1,6 +1,7 @@
 //! The project's commands: `cargo xtask help`.
 
 mod bench;
+mod costs;
 mod cpp;
 mod demo;
 mod docs;
@@ -8,6 +9,7 @@ mod godot;
 mod header;
 mod lint;
 mod native;
+mod races;
 mod rollback;
 mod shell;
 mod test;
@@ -19,9 +21,11 @@ const HELP: &str = "\
 cargo xtask COMMAND
 
   demo                       build and run the C examples
-  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, cpp, examples, rollback, memory, godot
+  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, cpp, examples,
+                             rollback, memory, races, costs, godot
   godot [--screenshot FILE]  build the addon and run the Godot demo
   bench [NAME]               run the benchmarks beside their peers
+  bench --record | --budgets rewrite the figures in the manual, or the budgets of `test costs`
   header                     regenerate include/karakuri.h
   lint                       run the formatters' checks and the linters";
 
@@ -45,6 +49,8 @@ fn run() -> Result<()> {
         ["test", suite, filter] => test::suite(suite, filter),
         ["godot", ..] => godot::demo(&arguments[1..]),
         ["bench"] => bench::run(""),
+        ["bench", "--record"] => bench::record(),
+        ["bench", "--budgets"] => costs::write_budgets(),
         ["bench", name] => bench::run(name),
         ["header"] => header::write(),
         ["lint"] => lint::run(),

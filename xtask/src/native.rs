@@ -65,7 +65,7 @@ impl Program<'_> {
         )
     }
 
-    fn link(&self, folder: &Path, libraries: &[&str]) -> Result<PathBuf> {
+    pub fn link(&self, folder: &Path, libraries: &[&str]) -> Result<PathBuf> {
         let folder = folder.join("c").join(self.variant);
         std::fs::create_dir_all(&folder)?;
         let program = folder.join(self.name);

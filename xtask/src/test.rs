@@ -2,11 +2,13 @@
 
 use crate::native::{Profile, Program};
 use crate::shell::{cargo, command, files, run};
-use crate::{cpp, demo, docs, godot, header, rollback};
+use crate::{costs, cpp, demo, docs, godot, header, races, rollback};
 use anyhow::{Result, bail};
 
 pub fn all() -> Result<()> {
-    for name in ["docs", "rust", "c", "cpp", "examples", "rollback", "memory", "godot"] {
+    for name in
+        ["docs", "rust", "c", "cpp", "examples", "rollback", "memory", "races", "costs", "godot"]
+    {
         println!("\n== {name}");
         suite(name, "")?;
     }
@@ -29,6 +31,8 @@ pub fn suite(name: &str, filter: &str) -> Result<()> {
         "examples" => demo::check(filter),
         "rollback" => rollback::check(),
         "memory" => check_memory(filter),
+        "races" => races::check(),
+        "costs" => costs::check(),
         "godot" => godot::test_matching(filter),
         _ => bail!("there is no suite \"{name}\"; see `cargo xtask help`"),
     }

@@ -13,7 +13,8 @@ pub struct Agent {
     pub frames: u32,
     pub idle_frames: u32,
     turns: u16,
-    unused: u16,
+    unused: u8,
+    looks: u8,
 }
 
 impl Agent {
@@ -21,6 +22,12 @@ impl Agent {
     pub fn walk(&mut self, dt: f32) {
         self.position[0] += self.ahead[0] * 1.5 * dt;
         self.position[1] += self.ahead[1] * 1.5 * dt;
+    }
+
+    #[inline]
+    pub fn sees_enemy(&mut self) -> bool {
+        self.looks = self.looks.wrapping_add(1);
+        self.heading < 0.0
     }
 
     /// Returns whether the turn is over.
