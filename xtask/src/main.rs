@@ -9,6 +9,7 @@ mod godot;
 mod header;
 mod lint;
 mod native;
+mod package;
 mod races;
 mod rollback;
 mod shell;
@@ -22,10 +23,13 @@ cargo xtask COMMAND
 
   demo                       build and run the C examples
   test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, cpp, examples,
-                             rollback, memory, races, costs, godot
+                             rollback, memory, races, costs, godot, package
   godot [--screenshot FILE]  build the addon and run the Godot demo
   bench [NAME]               run the benchmarks beside their peers
   bench --record | --budgets rewrite the figures in the manual, or the budgets of `test costs`
+  package [PLATFORM...]      write the release archives to target/dist: for this machine, and on
+                             Linux for Windows too (linux-x86_64, linux-arm64, windows-x86_64)
+  cross [PLATFORM...]        build each platform's SDK, and run the C tests on it, emulated
   header                     regenerate include/karakuri.h
   lint                       run the formatters' checks and the linters";
 
@@ -52,6 +56,8 @@ fn run() -> Result<()> {
         ["bench", "--record"] => bench::record(),
         ["bench", "--budgets"] => costs::write_budgets(),
         ["bench", name] => bench::run(name),
+        ["package", ..] => package::run(&words[1..]),
+        ["cross", ..] => package::check::cross::run(&words[1..]),
         ["header"] => header::write(),
         ["lint"] => lint::run(),
         [] | ["help" | "--help" | "-h"] => {

@@ -2,13 +2,14 @@
 
 use crate::native::{Profile, Program};
 use crate::shell::{cargo, command, files, run};
-use crate::{costs, cpp, demo, docs, godot, header, races, rollback};
+use crate::{costs, cpp, demo, docs, godot, header, package, races, rollback};
 use anyhow::{Result, bail};
 
 pub fn all() -> Result<()> {
-    for name in
-        ["docs", "rust", "c", "cpp", "examples", "rollback", "memory", "races", "costs", "godot"]
-    {
+    for name in [
+        "docs", "rust", "c", "cpp", "examples", "rollback", "memory", "races", "costs", "godot",
+        "package",
+    ] {
         println!("\n== {name}");
         suite(name, "")?;
     }
@@ -34,6 +35,7 @@ pub fn suite(name: &str, filter: &str) -> Result<()> {
         "races" => races::check(),
         "costs" => costs::check(),
         "godot" => godot::test_matching(filter),
+        "package" => package::check::run(filter),
         _ => bail!("there is no suite \"{name}\"; see `cargo xtask help`"),
     }
 }

@@ -3,6 +3,9 @@
 mod log;
 mod project;
 
+pub use log::expect_no_error;
+pub use project::find_godot;
+
 use crate::native::Profile;
 use crate::shell::{self, command};
 use anyhow::{Result, bail, ensure};

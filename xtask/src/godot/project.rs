@@ -89,7 +89,7 @@ impl Project {
 }
 
 /// `$GODOT`, or a Godot 4 on the path, or else one that is fetched.
-fn find_godot() -> Result<PathBuf> {
+pub fn find_godot() -> Result<PathBuf> {
     if let Some(path) = std::env::var_os("GODOT").filter(|path| !path.is_empty()) {
         return Ok(path.into());
     }

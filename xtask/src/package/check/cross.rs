@@ -1,0 +1,93 @@
+//! The released SDKs, each with the C tests and their golden hash: for Windows under Wine, for
+//! arm64 under QEMU, and for x86-64 under the oldest glibc that it claims.
+
+use super::sdk::Sdk;
+use super::{quietly, scratch};
+use crate::package::platform::{CROSS, LINUX, Platform, WINDOWS};
+use crate::package::toolchain::{Toolchain, get_tool};
+use crate::package::{contents, dist, toolchains};
+use crate::shell::{self, command, files, target};
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
+use std::process::Command;
+
+pub fn run(names: &[&str]) -> Result<()> {
+    ensure!(Platform::here()? == LINUX, "this needs {LINUX}");
+    let all = CROSS.map(|it| it.to_string());
+    let all = all.each_ref().map(String::as_str);
+    for toolchain in toolchains(if names.is_empty() { &all } else { names })? {
+        let platform = toolchain.platform;
+        println!("\n== {platform}");
+        check(&toolchain, scratch()?.path()).with_context(|| platform.to_string())?;
+        println!("{platform} ... ok");
+    }
+    Ok(())
+}
+
+fn check(toolchain: &Toolchain, folder: &Path) -> Result<()> {
+    let platform = toolchain.platform;
+    let sdk = Sdk::unpack(&contents::sdk(toolchain, &dist())?, platform, folder)?;
+    let glibc = sdk.check_library()?.glibc.unwrap_or_default();
+    let tests = folder.join(platform.program("tests"));
+    let mut compiler = command(platform.tool("gcc"));
+    compiler.args(["-std=c99", "-ffp-contract=off", "-I"]).arg(sdk.folder.join("include"));
+    compiler.args(files("tests/c", &["c"])?).arg("-o").arg(&tests);
+
+    if platform == WINDOWS {
+        get_tool(&["wine"])?;
+        // Through Microsoft's kind of import library; the game below takes MinGW's.
+        quietly(
+            compiler.arg(sdk.folder.join("lib/karakuri.dll.lib")).args(["-static", "-pthread"]),
+        )?;
+        let mut stand_in = command(platform.tool("gcc"));
+        stand_in.args(["-shared", "tests/package/bcryptprimitives.c", "-o"]);
+        quietly(stand_in.arg(folder.join("bcryptprimitives.dll")))?;
+        let start = |program: &Path| wine(program, folder, &sdk);
+        shell::run(&mut start(&tests))?;
+        return sdk.check_use(folder, &start);
+    }
+
+    let sysroot = toolchain.sysroot().context("glibc 2.17 could not be fetched")?;
+    let is_old_enough = ["2.14", "2.17"].contains(&&*glibc);
+    ensure!(is_old_enough, "the shared library needs glibc {glibc}");
+    if platform == LINUX {
+        let libgcc = toolchain.old_glibc.iter().map(|it| it.join("lib"));
+        let path = [sysroot.join("lib64"), sdk.folder.join("lib")].into_iter().chain(libgcc);
+        let path = std::env::join_paths(path)?;
+        let start = |program: &Path| {
+            let mut loader = command(sysroot.join("lib64/ld-linux-x86-64.so.2"));
+            loader.arg("--library-path").arg(&path).arg(program);
+            loader
+        };
+        quietly(
+            compiler
+                .args(toolchain.link_flags())
+                .arg(sdk.shared_library())
+                .args(["-lm", "-pthread"]),
+        )?;
+        shell::run(&mut start(&tests))?;
+        super::expect_command(|| start(&sdk.folder.join("bin/karakuri")), folder)?;
+        return sdk.check_use(folder, &|program| command(program));
+    }
+
+    get_tool(&["qemu"])?;
+    quietly(compiler.arg(sdk.shared_library()).args(["-lm", "-pthread"]))?;
+    let start = |program: &Path| {
+        let mut qemu = command("qemu-aarch64");
+        qemu.env("LD_LIBRARY_PATH", sdk.folder.join("lib"));
+        qemu.args(["-L", "/usr/aarch64-linux-gnu"]).arg(program);
+        qemu
+    };
+    shell::run(&mut start(&tests))?;
+    sdk.check_use(folder, &start)
+}
+
+fn wine(program: &Path, libraries: &Path, sdk: &Sdk) -> Command {
+    let mut wine = command("wine");
+    wine.env("WINEPREFIX", target().join("cross/wine")).env("WINEDEBUG", "-all");
+    // Else a first start offers to download .NET and a browser, and adds to the desktop's menus.
+    wine.env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=");
+    wine.env("WINEPATH", format!("{};{}", libraries.display(), sdk.folder.join("bin").display()));
+    wine.arg(program);
+    wine
+}

@@ -1,0 +1,52 @@
+//! The release archives: building them, and testing them as their users would.
+
+mod archive;
+pub mod check;
+mod contents;
+mod notices;
+mod platform;
+mod symbols;
+mod toolchain;
+
+use crate::shell::target;
+use anyhow::Result;
+use platform::{LINUX, Platform, WINDOWS};
+use std::path::PathBuf;
+use toolchain::Toolchain;
+
+fn dist() -> PathBuf {
+    target().join("dist")
+}
+
+/// Writes an SDK for each platform, and one Godot addon and one Unreal plugin for all of them.
+pub fn run(names: &[&str]) -> Result<()> {
+    let toolchains = if names.is_empty() { usual_toolchains() } else { toolchains(names) }?;
+    for toolchain in &toolchains {
+        contents::sdk(toolchain, &dist())?;
+    }
+    if contents::has_unreal() {
+        contents::unreal(&toolchains, &dist())?;
+    }
+    contents::godot(&toolchains, &dist())?;
+    let platforms: Vec<String> = toolchains.iter().map(|it| it.platform.to_string()).collect();
+    println!("the packages hold binaries for: {}", platforms.join(", "));
+    Ok(())
+}
+
+fn toolchains(names: &[&str]) -> Result<Vec<Toolchain>> {
+    let platforms = names.iter().map(|name| Platform::named(name)).collect::<Result<Vec<_>>>()?;
+    platforms.into_iter().map(Toolchain::get).collect()
+}
+
+/// This machine's, and on Linux that for Windows too, if it can be had.
+fn usual_toolchains() -> Result<Vec<Toolchain>> {
+    let here = Platform::here()?;
+    let mut toolchains = vec![Toolchain::get(here)?];
+    if here == LINUX {
+        match Toolchain::get(WINDOWS) {
+            Ok(windows) => toolchains.push(windows),
+            Err(error) => eprintln!("warning: leaving out {WINDOWS}: {error:#}"),
+        }
+    }
+    Ok(toolchains)
+}
