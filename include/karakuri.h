@@ -896,7 +896,13 @@ typedef struct kkr_ability {
     void (*on_activate)(void *user, kkr_activation activation);
     /** Hears each of its tasks that has no listener of its own. */
     kkr_task_fn on_task;
-    /** Once for each `on_activate`, after its tasks have ended. */
+    /**
+     * In place of `on_activate`, when a save is loaded. Its tasks are there, but their listeners
+     * are not: find them by name and listen again, or `on_task` hears them. With a `tree`, give that
+     * its context again.
+     */
+    void (*on_restored)(void *user, kkr_activation activation);
+    /** Once for each `on_activate` or `on_restored`, after its tasks have ended. */
     void (*on_end)(void *user, kkr_activation activation, kkr_ending ending);
     /** What these callbacks get. For the character, ask `kkr_caster_owner`. */
     void *user;
@@ -1149,18 +1155,6 @@ typedef struct kkr_difference {
     int32_t change;
 } kkr_difference;
 
-/** What a save holds besides the instances that you list. */
-typedef int32_t kkr_save_scope;
-
-/**
- * An instance, and your name for it in a save. Each kind has its own keys, so the tree, the puppet
- * and the caster of one character can share one.
- */
-typedef struct kkr_save_key {
-    const char *key;
-    kkr_instance instance;
-} kkr_save_key;
-
 /** One thing that a load could not make just as it was saved. It lasts until your callback returns. */
 typedef struct kkr_save_change {
     const char *key;
@@ -1177,6 +1171,32 @@ typedef struct kkr_save_change {
 } kkr_save_change;
 
 typedef void (*kkr_save_change_fn)(void *user, const kkr_save_change *change);
+
+/** For `kkr_world_load`. */
+typedef struct kkr_world_load_options {
+    size_t size;
+    /**
+     * Once the load is done, hears of each thing that is not as it was saved. If it is null, the
+     * world's log gets warnings instead.
+     */
+    kkr_save_change_fn on_change;
+    /** Passed to `on_change`. */
+    void *user;
+    /** Has the task types that your abilities run by `kkr_task_host`. Null if they run none. */
+    kkr_schema schema;
+} kkr_world_load_options;
+
+/** What a save holds besides the instances that you list. */
+typedef int32_t kkr_save_scope;
+
+/**
+ * An instance, and your name for it in a save. Each kind has its own keys, so the tree, the puppet
+ * and the caster of one character can share one.
+ */
+typedef struct kkr_save_key {
+    const char *key;
+    kkr_instance instance;
+} kkr_save_key;
 
 /**
  * Gets one line of a trace, without its line end, when the outermost call into the world ends.
@@ -1553,6 +1573,9 @@ typedef struct kkr_breakpoint {
 
 /** Once for each create. */
 #define KKR_TARGETER_DESTROY 5
+
+/** A save was loaded into it, with its data. This stands for the steps that it had had. */
+#define KKR_TARGETER_RESTORE 6
 
 /** Locally controlled and the authority: a single player, a server's AI, a listen server's player. */
 #define KKR_ROLE_BOTH 0
@@ -2933,6 +2956,9 @@ const char *kkr_world_diff(kkr_world a, kkr_world b);
  */
 const char *kkr_snapshot_diff(kkr_snapshot snapshot);
 
+/** Fills in the defaults. Pass `sizeof *options`. */
+kkr_result kkr_world_load_options_init(kkr_world_load_options *options, size_t size);
+
 /**
  * Writes `count` instances as bytes for disk or wire: versioned, checksummed, and the same on every
  * platform. It changes nothing. Links between the instances are saved; callbacks, `user` pointers,
@@ -2954,8 +2980,7 @@ kkr_result kkr_world_save(kkr_world world,
  * their assets, callbacks, contexts and overrides, but do not start them: what an instance was
  * running gets no exit. What goes on gets no enter; nodes get `restored` in its place.
  *
- * Everything is matched by name, so the game may have been patched. Afterwards `on_change` hears of
- * each thing that is not as it was saved. If it is null, the world's log gets warnings instead.
+ * Everything is matched by name, so the game may have been patched. `options` may be null.
  *
  * Bytes that are cut short, corrupt or of a newer version give `KKR_ERR_LOAD`. Like every refusal,
  * that changes nothing. `KKR_ERR_REENTRANT` inside any callback of the world.
@@ -2965,8 +2990,7 @@ kkr_result kkr_world_load(kkr_world world,
                           size_t count,
                           const void *bytes,
                           size_t size,
-                          kkr_save_change_fn on_change,
-                          void *user);
+                          const kkr_world_load_options *options);
 
 /**
  * Has every tree of the world that runs `before`, as its own asset or in an override, go on with

@@ -1,16 +1,20 @@
 //! Saves.
 
+use crate::ability::zeroed_options;
 use crate::boundary::*;
 use crate::instance::kkr_instance;
 use crate::library::kkr_result;
 use crate::node::choice;
+use crate::schema::{kkr_schema, schema_of};
 use crate::world::kkr_world;
 use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
 use karakuri_core::base::name::{Name, NameId};
 use karakuri_core::save::{ChangeKind, Keyed, KeyedChange, Scope};
 use karakuri_core::stage::MOST_INSTANCES;
+use karakuri_core::task::{NodeKind, NodeType};
 use karakuri_core::world::World;
 use std::ffi::{c_char, c_void};
+use std::sync::Arc;
 
 /// An instance, and your name for it in a save. Each kind has its own keys, so the tree, the puppet
 /// and the caster of one character can share one.
@@ -54,6 +58,32 @@ pub struct kkr_save_change {
 
 pub type kkr_save_change_fn =
     Option<extern "C" fn(user: *mut c_void, change: *const kkr_save_change)>;
+
+/// For `kkr_world_load`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct kkr_world_load_options {
+    pub size: usize,
+    /// Once the load is done, hears of each thing that is not as it was saved. If it is null, the
+    /// world's log gets warnings instead.
+    pub on_change: kkr_save_change_fn,
+    /// Passed to `on_change`.
+    pub user: *mut c_void,
+    /// Has the task types that your abilities run by `kkr_task_host`. Null if they run none.
+    pub schema: kkr_schema,
+}
+
+zeroed_options!(kkr_world_load_options);
+
+/// Fills in the defaults. Pass `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_world_load_options_init(
+    options: *mut kkr_world_load_options,
+    size: usize,
+) -> kkr_result {
+    // SAFETY: the header's rule for pointers.
+    guard(|| unsafe { init_options(options, size) })
+}
 
 /// # Safety
 /// The header's rule for pointers.
@@ -125,8 +155,7 @@ pub unsafe extern "C" fn kkr_world_save(
 /// their assets, callbacks, contexts and overrides, but do not start them: what an instance was
 /// running gets no exit. What goes on gets no enter; nodes get `restored` in its place.
 ///
-/// Everything is matched by name, so the game may have been patched. Afterwards `on_change` hears of
-/// each thing that is not as it was saved. If it is null, the world's log gets warnings instead.
+/// Everything is matched by name, so the game may have been patched. `options` may be null.
 ///
 /// Bytes that are cut short, corrupt or of a newer version give `KKR_ERR_LOAD`. Like every refusal,
 /// that changes nothing. `KKR_ERR_REENTRANT` inside any callback of the world.
@@ -137,10 +166,13 @@ pub unsafe extern "C" fn kkr_world_load(
     count: usize,
     bytes: *const c_void,
     size: usize,
-    on_change: kkr_save_change_fn,
-    user: *mut c_void,
+    options: *const kkr_world_load_options,
 ) -> kkr_result {
     guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let kkr_world_load_options { on_change, user, schema, .. } =
+            unsafe { read_options(options) }?;
+        let schema = (schema.id != 0).then(|| schema_of(schema)).transpose()?;
         let bytes = match size {
             0 => &[],
             _ if bytes.is_null() || size > isize::MAX as usize => {
@@ -150,6 +182,15 @@ pub unsafe extern "C" fn kkr_world_load(
             _ => unsafe { std::slice::from_raw_parts(bytes.cast(), size) },
         };
         let changes = with_world(world.id, |world| {
+            if let Some(schema) = &schema {
+                let is_own_task = |node: &&Arc<NodeType>| {
+                    node.kind == NodeKind::Task && schema.builtin_task(node.name.as_str()).is_none()
+                };
+                schema
+                    .nodes()
+                    .filter(is_own_task)
+                    .for_each(|it| _ = world.casters.catalog().add_task_type(it));
+            }
             // SAFETY: as above.
             let changes = world.load(bytes, &unsafe { take_keys(world, keys, count) }?)?;
             for change in changes

@@ -41,17 +41,21 @@ typedef struct {
     char *buffers[2];
 } File;
 
-static inline void open_file(File *file, const char *path) {
+static inline bool try_open_file(File *file, const char *path) {
     file->buffers[0] = file->buffers[1] = NULL;
-    if (!read_into(&file->buffers[0], path, &file->text, &file->size)) {
-        perror(path);
-        exit(EXIT_FAILURE);
-    }
     kkr_load_options_init(&file->options, sizeof file->options);
     file->options.file_name = path;
     file->options.resolver = read_into;
     file->options.on_fault = print_fault;
     file->options.user = &file->buffers[1];
+    return read_into(&file->buffers[0], path, &file->text, &file->size);
+}
+
+static inline void open_file(File *file, const char *path) {
+    if (!try_open_file(file, path)) {
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
 }
 
 static inline void close_file(File *file) {

@@ -136,7 +136,11 @@ pub struct kkr_ability {
     pub on_activate: Option<extern "C" fn(user: *mut c_void, activation: kkr_activation)>,
     /// Hears each of its tasks that has no listener of its own.
     pub on_task: kkr_task_fn,
-    /// Once for each `on_activate`, after its tasks have ended.
+    /// In place of `on_activate`, when a save is loaded. Its tasks are there, but their listeners
+    /// are not: find them by name and listen again, or `on_task` hears them. With a `tree`, give that
+    /// its context again.
+    pub on_restored: Option<extern "C" fn(user: *mut c_void, activation: kkr_activation)>,
+    /// Once for each `on_activate` or `on_restored`, after its tasks have ended.
     pub on_end:
         Option<extern "C" fn(user: *mut c_void, activation: kkr_activation, ending: kkr_ending)>,
     /// What these callbacks get. For the character, ask `kkr_caster_owner`.
@@ -194,6 +198,10 @@ struct Callbacks(kkr_ability, Rc<Owned>);
 impl Body for Callbacks {
     fn activate(&self, activation: Activation<'_>) {
         self.0.on_activate.inspect(|call| call(self.1.user, Some(activation).into()));
+    }
+
+    fn restored(&self, activation: Activation<'_>) {
+        self.0.on_restored.inspect(|call| call(self.1.user, Some(activation).into()));
     }
 
     fn hear(&self, event: &TaskEvent<'_>) {

@@ -163,6 +163,8 @@ pub const KKR_TARGETER_AIM: kkr_targeter_step = 3;
 pub const KKR_TARGETER_STOP: kkr_targeter_step = 4;
 /// Once for each create.
 pub const KKR_TARGETER_DESTROY: kkr_targeter_step = 5;
+/// A save was loaded into it, with its data. This stands for the steps that it had had.
+pub const KKR_TARGETER_RESTORE: kkr_targeter_step = 6;
 
 /// A class of targeter, for `kkr_world_define_targeter`. All but `name` may be zero.
 #[derive(Clone, Copy)]
@@ -222,6 +224,7 @@ pin_numbers! {
     KKR_TARGETER_AIM = Step::Aim,
     KKR_TARGETER_STOP = Step::Stop,
     KKR_TARGETER_DESTROY = Step::Destroy,
+    KKR_TARGETER_RESTORE = Step::Restore,
 }
 
 /// Fills in the defaults. Pass `sizeof *settings`.

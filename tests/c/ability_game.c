@@ -303,9 +303,10 @@ kkr_targeter_settings settings_of(double range) {
 }
 
 static void on_step(void *user, kkr_targeter targeter, kkr_targeter_step step) {
-    static const char *const steps[] = {"create", "initialise", "start", "aim", "stop", "destroy"};
+    static const char *const steps[] = {"create", "initialise", "start",  "aim",
+                                        "stop",   "destroy",    "restore"};
     Game *game = user;
-    bool is_wired = step >= KKR_TARGETER_INITIALISE && step <= KKR_TARGETER_STOP;
+    bool is_wired = step != KKR_TARGETER_CREATE && step != KKR_TARGETER_DESTROY;
     CHECK_INT(kkr_targeter_controller(targeter), is_wired ? PLAYER : 0);
     if (game->notes_steps && step != KKR_TARGETER_AIM) {
         note("%s%s", game->side, steps[step]);

@@ -106,7 +106,7 @@ pub(super) enum Phase {
 
 /// How far its start has come. Only what has begun is ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
-enum Start {
+pub(super) enum Start {
     #[default]
     Made,
     Announced,
@@ -119,8 +119,8 @@ pub struct Record {
     pub(super) ability: AbilityId,
     pub(super) id: ActivationId,
     pub(super) phase: Phase,
-    start: Start,
-    holds: u16,
+    pub(super) start: Start,
+    pub(super) holds: u16,
     pub(super) is_committed: bool,
     is_committing: bool,
     pub(super) is_refunded: bool,
@@ -274,6 +274,10 @@ impl<'w> Activation<'w> {
 
     pub fn waiter(self) -> Option<Waiter> {
         self.record().waiter
+    }
+
+    pub fn set_waiter(self, waiter: Waiter) {
+        self.edit(|it| it.waiter = Some(waiter));
     }
 
     pub fn set_body(self, body: Link) {

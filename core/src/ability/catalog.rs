@@ -32,7 +32,13 @@ pub trait Body: std::any::Any {
     /// The caster's own update call is about to give it this much time, before its time scale.
     fn own_update(&self, activation: Activation<'_>, dt: Flicks) {}
 
-    /// Once for each `activate`, after its tasks have ended.
+    /// In place of `activate`, once a save is loaded. Its tasks are there, without their listeners.
+    fn restored(&self, activation: Activation<'_>) {}
+
+    /// A hot reload: if it runs the asset `before`, later activations are to run `after`.
+    fn replace_asset(&self, before: &dyn std::any::Any, after: &dyn std::any::Any) {}
+
+    /// Once for each `activate` or `restored`, after its tasks have ended.
     fn end(&self, activation: Activation<'_>, ending: Ending) {}
 }
 
@@ -200,7 +206,12 @@ impl Catalog {
         self.classes.borrow()[id.0 as usize].clone()
     }
 
-    pub(super) fn intern_node(&self, node: &Arc<NodeType>) -> u32 {
+    pub(super) fn find_task_type(&self, name: NameId) -> Option<u32> {
+        self.nodes.borrow().iter().rposition(|node| node.name.id() == name).map(|at| at as u32)
+    }
+
+    /// Running a host task does this. A world that loads one from a save needs it done first.
+    pub fn add_task_type(&self, node: &Arc<NodeType>) -> u32 {
         let mut nodes = self.nodes.borrow_mut();
         nodes.iter().position(|known| Arc::ptr_eq(known, node)).unwrap_or_else(|| {
             nodes.push(node.clone());

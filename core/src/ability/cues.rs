@@ -8,7 +8,7 @@ use crate::base::time::{Flicks, Speed};
 use crate::stage::{Instance, Link};
 
 /// Cues that may wait for a caster that gets no update.
-const MOST_HEARD: usize = 256;
+pub(super) const MOST_HEARD: usize = 256;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct OneShot {

@@ -53,7 +53,7 @@ impl<'w> Activation<'w> {
                 return refuse(format!("the input \"{}\" needs a {}", port.name, port.ty));
             }
         }
-        let id = self.caster.catalog().intern_node(node);
+        let id = self.caster.catalog().add_task_type(node);
         let told = Status::Unset;
         let job = HostJob { node: id, is_entered: false, last_tick: 0, due: NEVER, told };
         let task = self.create_task(name, Job::Host(job))?;
@@ -82,7 +82,7 @@ impl Task<'_> {
         found.ok_or_else(|| Error::argument(format!("this task has no output \"{name}\"")))
     }
 
-    fn edit_host(self, edit: impl FnOnce(&mut HostJob)) {
+    pub(super) fn edit_host(self, edit: impl FnOnce(&mut HostJob)) {
         self.edit(|it| {
             if let Job::Host(job) = &mut it.job {
                 edit(job);
@@ -91,7 +91,7 @@ impl Task<'_> {
     }
 
     /// Calls the node's code, while the task is held. It sees the caster's first `events` events.
-    fn call_node(self, events: usize, call: impl FnOnce(&Context<'_>) -> Status) {
+    pub(super) fn call_node(self, events: usize, call: impl FnOnce(&Context<'_>) -> Status) {
         let (Some(node), Some(memory)) = (self.node(), self.memory()) else { return };
         let owner = Running { task: self, node: &node, memory: &memory, events };
         let (data, user) = (memory.words(), self.caster.user().0.expose_provenance());

@@ -14,6 +14,7 @@ mod host_task;
 mod inspect;
 mod net;
 mod piece;
+mod portrait;
 mod step;
 mod target;
 mod task;
@@ -26,6 +27,7 @@ pub use cues::{Cue, Heard, HeardKind, OneShot, Rig};
 pub use host::{Cast, Hit, Host, Nearby, Notice, NoticeKind, Reticle, Sphere};
 pub use net::{Audience, MESSAGE_VERSION, MOST_KEPT_MESSAGES, MOST_MESSAGE_BYTES, Role};
 pub use piece::{Memory, Piece, Stored};
+pub use portrait::{Portrait, Revival};
 pub use target::{
     Beyond, ClassId, Confirmation, Filter, SelfRule, Settings, Shape, Step, Targeter,
     TargeterClass, Targeting, Verdict, check_targets,

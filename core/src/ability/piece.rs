@@ -12,7 +12,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 /// Of each kind, in one caster.
-const MOST_PIECES: usize = 256;
+pub(super) const MOST_PIECES: usize = 256;
 
 /// The plain part of a piece. Its default reads as a piece that is over.
 #[allow(private_interfaces)]
@@ -236,8 +236,8 @@ impl<'w, T: Stored> Piece<'w, T> {
         self.entry(|entry| entry.memory.clone().filter(|_| entry.has_memory)).flatten()
     }
 
-    /// Its place among its caster's pieces of this kind: its name in a hash.
-    pub(super) fn rank(self) -> Option<usize> {
+    /// Its place among its caster's pieces of this kind: its name in a hash and in a save.
+    pub fn rank(self) -> Option<usize> {
         let rank = T::ids(&mut self.caster.state()).iter().position(|&id| id == self.key.id);
         rank.filter(|_| self.exists())
     }

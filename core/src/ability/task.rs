@@ -107,7 +107,7 @@ pub struct Record {
     pub(super) phase: Phase,
     pub(super) listener: Option<Listener>,
     pub(super) verdict: Verdict,
-    holds: u16,
+    pub(super) holds: u16,
     /// What was asked of it while it was held: this many confirms, and then perhaps a cancel.
     confirms: u8,
     cancels: bool,

@@ -12,7 +12,7 @@ use crate::task::Event;
 use crate::value::{Object, Target, TargetData, TargetKind};
 
 /// That wait for the next tick of a caster's host tasks.
-const MOST_EVENTS: usize = 64;
+pub(super) const MOST_EVENTS: usize = 64;
 
 /// Each gives `None` if the activation is over. `name` is the instance name, and may be empty.
 impl<'w> Activation<'w> {

@@ -14,13 +14,16 @@ use std::rc::Rc;
 /// Of lists within lists.
 const DEEPEST: u32 = 64;
 
+/// In bytes. A longer text is spelt out each time, so that a byte never stands for much work.
+const LONGEST_SHARED_TEXT: usize = 255;
+
 pub trait Saved: Sized {
     fn write(&self, out: &mut Writer);
     /// Refuses what no value of the type could have written.
     fn read(from: &mut Reader) -> Result<Self>;
 }
 
-/// Spelt out once in a save, however often it is used.
+/// Unless it is long, it is spelt out once in a save, however often it is used.
 pub type Text = Rc<Name>;
 
 pub fn text(text: &str) -> Text {
@@ -185,7 +188,9 @@ impl Saved for Text {
         if let Some(&number) = out.texts.get(self.as_str()) {
             return out.number(number);
         }
-        out.texts.insert(self.as_str().into(), out.texts.len() as u64 + 1);
+        if self.as_str().len() <= LONGEST_SHARED_TEXT {
+            out.texts.insert(self.as_str().into(), out.texts.len() as u64 + 1);
+        }
         out.number(0);
         out.blob(self.as_str().as_bytes());
     }
@@ -196,7 +201,9 @@ impl Saved for Text {
         }
         let spelt = str::from_utf8(from.blob()?).ok().filter(|it| !it.contains('\0'));
         let spelt = text(spelt.ok_or_else(|| from.fault("a text is not UTF-8, or holds a NUL"))?);
-        from.texts.push(spelt.clone());
+        if spelt.as_str().len() <= LONGEST_SHARED_TEXT {
+            from.texts.push(spelt.clone());
+        }
         Ok(spelt)
     }
 }

@@ -26,9 +26,6 @@ pub struct Change {
 #[derive(Debug, Default)]
 pub struct Report(pub Vec<Change>);
 
-/// In bytes. A hostile save could otherwise have one long name copied for each mention of it.
-const LONGEST_NAME: usize = 1024;
-
 impl Report {
     pub fn renamed(&mut self, subject: &'static str, name: &str, now: &str) {
         if name != now {
@@ -47,7 +44,6 @@ impl Report {
 
     fn add(&mut self, kind: ChangeKind, subject: &'static str, name: &str, outcome: &str) {
         let message = format!("the {subject} {} {outcome}", quoted(name));
-        let name = name[..name.floor_char_boundary(LONGEST_NAME)].into();
-        self.0.push(Change { kind, subject, name, message });
+        self.0.push(Change { kind, subject, name: name.into(), message });
     }
 }

@@ -2,13 +2,14 @@
 
 use super::set_puppet;
 use crate::ability::{Ability, Activation, Body, Caster, Commit, Ending, TaskEvent};
-use crate::base::error::{Outcome, Result};
+use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
 use crate::stage::{Instance, Kind};
 use crate::task::{Event, Status};
 use crate::tree::{Hooks, Reference, Setup, Tree};
 use crate::world::World;
+use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -75,39 +76,79 @@ impl TreeBody {
         World::of(activation.caster.stage())?.trees.follow(activation.body()).map(work)
     }
 
-    fn start(&self, activation: Activation<'_>) -> Result<()> {
+    fn create<'w>(
+        &self,
+        world: &'w World,
+        activation: Activation<'_>,
+    ) -> Result<Option<Instance<'w, Tree>>> {
         let caster = activation.caster;
-        let Some(world) = World::of(caster.stage()) else { return Ok(()) };
         let made =
-            world.trees.create_tree(&self.reference.borrow(), Some(&self.setup), caster.user());
-        if let Ok(Some(tree)) = made {
+            world.trees.create_tree(&self.reference.borrow(), Some(&self.setup), caster.user())?;
+        Ok(made.inspect(|&tree| {
             activation.set_body(tree.link());
             tree.attach(Kind::Activation, NameId::NONE, Some(caster.link()));
             set_caster(tree, Some(caster));
             set_puppet(tree, "", caster.puppet_link().and_then(|link| world.puppets.follow(link)));
             tree.set_traced(caster.is_traced());
             self.follow_pace(activation);
+        }))
+    }
+
+    /// For a load: the activation's tree, which has not started, if its ability has one.
+    pub(crate) fn create_for<'w>(
+        world: &'w World,
+        activation: Activation<'_>,
+    ) -> Option<Instance<'w, Tree>> {
+        let ability = activation.ability();
+        let body: &dyn Any = &*ability.body;
+        body.downcast_ref::<Self>()?.create(world, activation).ok()?
+    }
+
+    /// `prepare` is the host's turn, before the tree starts. A tree that cannot cancels the ability.
+    fn start(&self, activation: Activation<'_>, prepare: impl FnOnce()) {
+        let caster = activation.caster;
+        let Some(world) = World::of(caster.stage()) else { return };
+        let made = self.create(&world, activation);
+        prepare();
+        let started = made.and_then(|_| {
+            let start = |tree: Instance<'_, Tree>| tree.start(tree.first_generator().bits());
+            activation
+                .is_running()
+                .then(|| Self::with_tree(activation, start))
+                .flatten()
+                .transpose()
+        });
+        if !matches!(started, Ok(Some(_))) {
+            Self::give_up(activation, started.err());
         }
-        self.inner.activate(activation);
-        made?;
-        if activation.is_running() {
-            let started =
-                Self::with_tree(activation, |tree| tree.start(tree.first_generator().bits()));
-            if started.transpose()?.is_none() {
-                activation.cancel();
-            }
+    }
+
+    pub(crate) fn give_up(activation: Activation<'_>, why: Option<Error>) {
+        if let Some(error) = why.filter(|_| activation.exists()) {
+            let (caster, ability) = (activation.caster, &activation.ability().name);
+            let message = format_args!("{caster}: the tree of \"{ability}\" cannot start: {error}");
+            caster.stage().log.warn("ability tree", ability.id().0, message);
         }
-        Ok(())
+        activation.cancel();
     }
 }
 
 impl Body for TreeBody {
     fn activate(&self, activation: Activation<'_>) {
-        if let Err(error) = self.start(activation) {
-            let (caster, ability) = (activation.caster, &activation.ability().name);
-            let message = format_args!("{caster}: the tree of \"{ability}\" cannot start: {error}");
-            caster.stage().log.warn("ability tree", ability.id().0, message);
-            activation.cancel();
+        self.start(activation, || self.inner.activate(activation));
+    }
+
+    /// An ability that had no tree when it was saved starts the one that it has now.
+    fn restored(&self, activation: Activation<'_>) {
+        match Self::with_tree(activation, |_| {}) {
+            Some(()) => self.inner.restored(activation),
+            None => self.start(activation, || self.inner.restored(activation)),
+        }
+    }
+
+    fn replace_asset(&self, before: &dyn Any, after: &dyn Any) {
+        if let Some((before, after)) = before.downcast_ref().zip(after.downcast_ref()) {
+            self.reference.replace_with(|reference| reference.replacing(before, after));
         }
     }
 

@@ -11,7 +11,7 @@ use crate::ability::{
 use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
 use crate::stage::{Instance, Link};
-use crate::task::{Context, Event, Node, NodeKind, NodeType, Port, Status, TaskFlags};
+use crate::task::{Context, Event, Node, NodeKind, NodeType, Port, Status, TaskFlags, read_words};
 use crate::tree::Tree;
 use crate::value::{EnumType, Field, Object, Tag, Target, TargetData, Type, Value};
 use crate::world::World;
@@ -27,6 +27,9 @@ const MODES: [(&str, Confirmation); 4] = [
 /// The outputs.
 const TARGETS: usize = 0;
 const BEYOND: usize = 1;
+
+/// In place of the serial of a node's run, which never counts that far.
+const UNCLAIMED: u64 = u64::MAX;
 
 /// Creates the ability's task from the node's inputs.
 struct Run(for<'w> fn(&Context<'_>, Activation<'w>) -> Result<Option<Task<'w>>>);
@@ -147,8 +150,7 @@ impl Node for Run {
     fn enter(&self, context: &Context<'_>) -> Status {
         let start = |world: &World, tree: Instance<'_, Tree>| {
             let activation = own_activation(world, tree)?;
-            let words = [context.owner.serial(), context.node.outputs.len() as u64];
-            activation.with_listener(Listener { relay: relay_task, words }, || {
+            activation.with_listener(listener(context), || {
                 let task = self.0(context, activation)?;
                 task.map_or(Ok(Status::Failed), |task| task.activate().map(|_| Status::Running))
             })
@@ -157,13 +159,53 @@ impl Node for Run {
     }
 
     fn exit(&self, context: &Context<'_>) {
-        attempt(context, |world, tree| {
-            let is_own = |task: &Task<'_>| {
-                task.listener().is_some_and(|it| it.words[0] == context.owner.serial())
-            };
-            Ok(activation_of(world, tree).and_then(|it| it.tasks().find(is_own)).map(Task::end))
-        });
+        with_task(context, listener(context).words, |task| task.end());
     }
+
+    /// The place of its task among the caster's, if it still has one.
+    fn write_data(&self, context: &Context<'_>) -> Option<Vec<u8>> {
+        let place = with_task(context, listener(context).words, |task| task.rank()).flatten();
+        Some(place.map(|place| (place as u64).to_le_bytes().into()).unwrap_or_default())
+    }
+
+    fn migrate_data(&self, context: &Context<'_>, _: u32, bytes: &[u8]) -> bool {
+        let Ok(place) = bytes.try_into().map(u64::from_le_bytes) else { return bytes.is_empty() };
+        with_task(context, [UNCLAIMED, place], |task| task.listen(Some(listener(context))))
+            .is_some()
+    }
+}
+
+fn listener(context: &Context<'_>) -> Listener {
+    Listener {
+        relay: relay_task,
+        words: [context.owner.serial(), context.node.outputs.len() as u64],
+    }
+}
+
+/// The task of the tree's activation whose listener has these words.
+fn with_task<R>(
+    context: &Context<'_>,
+    words: [u64; 2],
+    work: impl FnOnce(Task<'_>) -> R,
+) -> Option<R> {
+    let world = World::of(context.owner.stage())?;
+    let mut tasks = activation_of(&world, world.trees.at(context.owner.tree()?)?)?.tasks();
+    tasks.find(|task| task.listener().is_some_and(|it| it.words == words)).map(work)
+}
+
+/// Marks a loaded task as the one that a node has saved by this place.
+pub(crate) fn await_node(task: Task<'_>, place: u32) {
+    task.listen(Some(Listener { relay: |_, _| {}, words: [UNCLAIMED, place.into()] }));
+}
+
+/// Ends the loaded tasks whose nodes are gone.
+pub(crate) fn end_unclaimed_tasks(activation: Activation<'_>) {
+    let is_unclaimed = |task: &Task<'_>| task.listener().is_some_and(|it| it.words[0] == UNCLAIMED);
+    activation.tasks().rev().filter(is_unclaimed).for_each(|task| _ = task.end());
+}
+
+pub(crate) fn is_run_by(task: Task<'_>, tree: Instance<'_, Tree>) -> bool {
+    task.listener().is_some_and(|it| tree.has_run(it.words[0]))
 }
 
 /// Records a result in the node. Data after which the task goes on is sent as an event.
@@ -231,10 +273,7 @@ impl Node for Activate {
             let caster = own_caster(world, tree)?;
             let ability = ability(context, caster)?;
             aim.map(|aim| caster.set_aim(aim)).transpose()?;
-            let (link, serial) = (tree.link(), context.owner.serial());
-            let [id, birth] = [caster.link().id, caster.link().birth].map(u64::from);
-            context.data[0].set(birth << 32 | id);
-            let waiter = Waiter { relay: relay_end, link, serial };
+            let waiter = wait_for(context, tree, caster);
             let attempt = caster.activate(ability, Source::Code, Some(waiter))?;
             Ok(if attempt.is_ok() { Status::Running } else { Status::Failed })
         };
@@ -243,15 +282,52 @@ impl Node for Activate {
 
     /// Cancels its own activation and no other.
     fn exit(&self, context: &Context<'_>) {
-        attempt(context, |world, _| {
-            let word = context.data[0].get();
-            let caster = world.casters.follow(Link { id: word as u32, birth: (word >> 32) as u32 });
-            let is_own = |it: &Activation<'_>| {
-                it.waiter().is_some_and(|waiter| waiter.serial == context.owner.serial())
-            };
-            Ok(caster.and_then(|it| it.activations().find(is_own)).map(Activation::cancel))
-        });
+        with_awaited(context, |activation| activation.cancel());
     }
+
+    /// The name of the ability that it waits for.
+    fn write_data(&self, context: &Context<'_>) -> Option<Vec<u8>> {
+        let name = with_awaited(context, |activation| activation.ability().name.id());
+        Some(name.unwrap_or_default().0.to_le_bytes().into())
+    }
+
+    fn migrate_data(&self, context: &Context<'_>, _: u32, bytes: &[u8]) -> bool {
+        read_words(context.data, bytes)
+    }
+
+    /// If its activation has not been loaded with it, it starts anew.
+    fn restored(&self, context: &Context<'_>, status: Status) {
+        let ability = NameId(context.data[0].replace(0));
+        let wait_again = |world: &World, tree: Instance<'_, Tree>| {
+            let found = caster_of(world, tree).and_then(|caster| caster.activation_of(ability));
+            let free = found.filter(|it| it.waiter().is_none());
+            Ok(free.inspect(|it| it.set_waiter(wait_for(context, tree, it.caster))).is_some())
+        };
+        if status == Status::Running
+            && attempt(context, wait_again) != Some(true)
+            && self.enter(context) == Status::Failed
+        {
+            context.owner.finish(Status::Failed);
+        }
+    }
+}
+
+fn wait_for(
+    context: &Context<'_>,
+    tree: Instance<'_, Tree>,
+    caster: Instance<'_, Caster>,
+) -> Waiter {
+    let [id, birth] = [caster.link().id, caster.link().birth].map(u64::from);
+    context.data[0].set(birth << 32 | id);
+    Waiter { relay: relay_end, link: tree.link(), serial: context.owner.serial() }
+}
+
+fn with_awaited<R>(context: &Context<'_>, work: impl FnOnce(Activation<'_>) -> R) -> Option<R> {
+    let (world, word) = (World::of(context.owner.stage())?, context.data[0].get());
+    let caster = world.casters.follow(Link { id: word as u32, birth: (word >> 32) as u32 })?;
+    let is_own =
+        |it: &Activation<'_>| it.waiter().is_some_and(|it| it.serial == context.owner.serial());
+    caster.activations().find(is_own).map(work)
 }
 
 fn relay_end(activation: Activation<'_>, waiter: Waiter, ending: Ending) {

@@ -6,6 +6,7 @@ mod ability_puppet;
 mod puppet;
 
 pub use ability_body::{TreeBody, set_caster};
+pub(crate) use ability_nodes::{await_node, end_unclaimed_tasks, is_run_by};
 pub(crate) use puppet::attach_puppet;
 pub use puppet::{CUE_TAG, set_puppet};
 

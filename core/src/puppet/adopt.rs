@@ -67,7 +67,8 @@ impl Adoption<'_> {
         state.random = portrait.random;
         state.totals = BTreeMap::from_iter(portrait.totals.iter().copied()).into_iter().collect();
         state.events = self.events(&portrait.events).collect();
-        state.waiting = self.events(&portrait.waiting).collect();
+        let can_wait = |it: &Event| matches!(it.kind, EventKind::Closed | EventKind::Interrupted);
+        state.waiting = self.events(&portrait.waiting).filter(can_wait).collect();
         self.fill_blend_values(state);
 
         let next_loop =
@@ -149,15 +150,7 @@ impl Adoption<'_> {
         wraps: bool,
     ) -> Track {
         let namesake = self.clip(&saved.clip);
-        let clip = match (wraps, namesake, motion) {
-            // A one-shot keeps the clip that its blend had when it started.
-            (false, Some(clip), Motion::Blend(id))
-                if self.animset.blend(id).points.iter().any(|it| it.1 == clip) =>
-            {
-                clip
-            }
-            _ => Mix::of(self.animset, motion, values).heaviest,
-        };
+        let clip = Mix::of(self.animset, motion, values).heaviest;
         let (length, is_same) = (self.animset.clip(clip).length, namesake == Some(clip));
         let position = if is_same {
             saved.position
@@ -178,7 +171,13 @@ impl Adoption<'_> {
 
     fn shot(&mut self, blend_values: &[f64]) -> Option<Shot> {
         let saved = self.portrait.shot.as_ref()?;
-        let motion = self.request(&saved.intent, Some(&saved.track.clip))?;
+        // An intent that leads to a blend plays the clip that was heaviest when it started.
+        let resolved =
+            saved.intent.as_ref().and_then(|it| self.animset.resolve(it.as_str()).motion);
+        let is_of_blend = matches!((resolved, self.clip(&saved.track.clip)), (Some(Motion::Blend(id)), Some(clip))
+            if self.animset.blend(id).points.iter().any(|point| point.1 == clip));
+        let intent = saved.intent.clone().filter(|_| !is_of_blend);
+        let motion = self.request(&intent, Some(&saved.track.clip))?;
         let mut track = self.track(&saved.track, motion, blend_values, saved.rate, false);
         if saved.is_over {
             (track.position, track.rate) = (track.length, Speed::ZERO);

@@ -1,14 +1,18 @@
 //! Applies a save: first every check, then every change, and only then the callbacks.
 
+use super::bodies::{self, Body};
 use super::contents::{Contents, Entry, Portrait, SavedTree};
 use super::{Keyed, KeyedChange};
+use crate::ability::{self, Caster};
 use crate::archive::{Report, Text, open};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::name::NameId;
+use crate::binder::Binder;
+use crate::puppet::Puppet;
 use crate::stage::{Instance, Key, Kind, WorldTiming};
 use crate::tree::{Revival, Tree};
 use crate::value::Object;
-use crate::world::World;
+use crate::world::{Resident, World};
 use crate::{kit, with_pool};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,8 +21,10 @@ struct Pair<'a> {
     keyed: &'a Keyed<'a>,
     entry: &'a Entry,
     report: Report,
-    revival: Option<Revival<'a>>,
 }
+
+/// With its place among the pairs.
+type AdoptedCaster<'a> = (usize, Instance<'a, Caster>, ability::Revival<'a>);
 
 struct Loading<'a> {
     world: &'a World,
@@ -57,11 +63,7 @@ impl World {
         let (mut pairs, mut changes) = loading.pair(&contents.entries)?;
         pairs.iter().try_for_each(|pair| loading.check(pair).map_err(|it| it.about(pair.keyed)))?;
 
-        self.stage.call(|| {
-            contents.world.iter().for_each(|timing| self.set_clock(timing));
-            pairs.iter_mut().for_each(|pair| loading.adopt(pair));
-            pairs.iter_mut().for_each(|pair| loading.revive(pair));
-        });
+        self.stage.call(|| loading.apply(contents.world.as_ref(), &mut pairs));
         for Pair { keyed, report, .. } in pairs {
             changes.extend(keyed_changes(keyed.key, keyed.kind, Some(keyed.instance), report));
         }
@@ -97,7 +99,7 @@ impl<'a> Loading<'a> {
                 ));
             }
             match self.instances.get(&(kind as u8, entry.key.id())) {
-                Some(keyed) => pairs.push(Pair { keyed, entry, report, revival: None }),
+                Some(keyed) => pairs.push(Pair { keyed, entry, report }),
                 None => {
                     report.dropped("key", key, "is in the save, and no instance was given for it");
                     changes.extend(keyed_changes(key, kind, None, report));
@@ -122,33 +124,81 @@ impl<'a> Loading<'a> {
         }
     }
 
-    fn instance(&self, kind: Kind, key: &Text) -> Option<Key> {
-        self.instances.get(&(kind as u8, key.id())).map(|keyed| keyed.instance)
+    fn find<T: Resident>(&self, key: &Text) -> Option<Instance<'a, T>> {
+        T::pool(self.world).find(self.instances.get(&(T::KIND as u8, key.id()))?.instance)
     }
 
-    /// Runs no callback. Until it is revived, the instance counts as being in one.
-    fn adopt(&self, Pair { keyed, entry, report, revival }: &mut Pair<'a>) {
-        let (world, key) = (self.world, keyed.instance);
-        with_pool!(world, keyed.kind, |pool| pool
-            .find(key)
-            .inspect(|it| {
-                it.set_timing(&entry.timing);
-                it.seize();
-            })
-            .is_some());
-        match &entry.portrait {
-            Portrait::Binder(saved) => {
-                world.binders.find(key).into_iter().for_each(|it| it.adopt(saved, report))
+    /// From its portrait until its callbacks, an instance counts as being in one. So whatever an
+    /// earlier one's callbacks ask of it, it gets no exit before it is restored.
+    fn apply(&self, clock: Option<&WorldTiming>, pairs: &mut [Pair<'a>]) {
+        let world = self.world;
+        let (casters, mut bodies) = self.adopt_casters(pairs);
+        let body_trees = bodies::create(world, &mut bodies);
+        // After the bodies are made, since it also says how many instances have been.
+        clock.inspect(|timing| world.set_clock(timing));
+
+        let mut trees = Vec::new();
+        for (at, Pair { entry, report, .. }) in pairs.iter_mut().enumerate() {
+            match &entry.portrait {
+                Portrait::Binder(saved) => {
+                    self.seize::<Binder>(entry).into_iter().for_each(|it| it.adopt(saved, report))
+                }
+                Portrait::Puppet(saved) => {
+                    self.seize::<Puppet>(entry).into_iter().for_each(|it| it.adopt(saved, report))
+                }
+                Portrait::Tree(saved) => trees.extend(
+                    self.seize(entry).map(|it| (at, it, self.adopt_tree(it, saved, report))),
+                ),
+                Portrait::Caster(_) => {}
             }
-            Portrait::Puppet(saved) => {
-                world.puppets.find(key).into_iter().for_each(|it| it.adopt(saved, report))
-            }
-            Portrait::Tree(saved) => {
-                *revival = world.trees.find(key).map(|it| self.adopt_tree(it, saved, report))
-            }
+        }
+        let body_trees = bodies.iter().zip(body_trees).map(|(body, tree)| {
+            let tree = tree.inspect(|tree| tree.seize(&body.saved.timing))?;
+            Some((tree, self.adopt_tree(tree, &body.saved.tree, &mut pairs[body.pair].report)))
+        });
+        let body_trees: Vec<_> = body_trees.collect();
+
+        world.introduce_all();
+
+        // Casters go first: a host gives an ability's tree its contexts when that is restored.
+        for (at, caster, revival) in &casters {
+            let puppet = || caster.puppet_link().and_then(|link| world.puppets.follow(link));
+            let will_end = |shot| puppet().is_some_and(|it| it.owes_end_of(shot));
+            caster.revive(revival, &will_end, &mut pairs[*at].report);
+        }
+        for (body, tree) in bodies.iter().zip(body_trees) {
+            body.revive(tree, &mut pairs[body.pair].report);
+        }
+        trees.iter().for_each(|(at, tree, revival)| tree.revive(revival, &mut pairs[*at].report));
+        for Pair { keyed, .. } in pairs {
+            with_pool!(world, keyed.kind, |pool| pool.find(keyed.instance).map(Instance::let_go));
         }
     }
 
+    fn seize<T: Resident>(&self, entry: &Entry) -> Option<Instance<'a, T>> {
+        self.find::<T>(&entry.key).inspect(|instance| instance.seize(&entry.timing))
+    }
+
+    fn adopt_casters(&self, pairs: &mut [Pair<'a>]) -> (Vec<AdoptedCaster<'a>>, Vec<Body<'a>>) {
+        let (mut casters, mut bodies) = (Vec::new(), Vec::new());
+        for (at, Pair { entry, report, .. }) in pairs.iter_mut().enumerate() {
+            let Portrait::Caster(saved) = &entry.portrait else { continue };
+            let Some(caster) = self.seize::<Caster>(entry) else { continue };
+            bodies::forget(caster);
+            if let Some(puppet) = saved.puppet.as_ref().and_then(|key| self.find::<Puppet>(key))
+                && caster.puppet_link() != Some(puppet.link())
+            {
+                // Only a task that uses the old one could refuse this, and there is none.
+                _ = caster.set_puppet(Some(puppet));
+            }
+            let revival = caster.adopt(&saved.caster, report);
+            bodies.extend(bodies::find(caster, saved, &revival, at));
+            casters.push((at, caster, revival));
+        }
+        (casters, bodies)
+    }
+
+    /// A link to an instance that is not loaded with it stays as the host has set it.
     fn adopt_tree(
         &self,
         tree: Instance<'_, Tree>,
@@ -156,20 +206,15 @@ impl<'a> Loading<'a> {
         report: &mut Report,
     ) -> Revival<'a> {
         for (name, key) in &saved.puppets {
-            let puppet =
-                self.instance(Kind::Puppet, key).and_then(|key| self.world.puppets.find(key));
+            let puppet = self.find::<Puppet>(key);
             if puppet.is_some() && puppet.map(Instance::link) != tree.attached(Kind::Puppet, *name)
             {
                 kit::attach_puppet(tree, *name, puppet);
             }
         }
-        tree.adopt(&saved.tree, report)
-    }
-
-    fn revive(&self, Pair { keyed, report, revival, .. }: &mut Pair<'a>) {
-        if let Some((revival, tree)) = revival.as_ref().zip(self.world.trees.find(keyed.instance)) {
-            tree.revive(revival, report);
+        if let Some(caster) = saved.caster.as_ref().and_then(|key| self.find::<Caster>(key)) {
+            kit::set_caster(tree, Some(caster));
         }
-        with_pool!(self.world, keyed.kind, |pool| pool.find(keyed.instance).map(Instance::let_go));
+        tree.adopt(&saved.tree, report)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! `contents` is what the bytes hold, `write` fills that in, and `load` applies it.
 
+mod bodies;
 mod contents;
 mod load;
 mod write;

@@ -1,9 +1,12 @@
 //! Takes the portraits of a save.
 
-use super::contents::{Contents, Entry, Portrait, SavedTree};
+use super::contents::{Contents, Entry, Portrait, SavedBody, SavedCaster, SavedTree};
 use super::{Keyed, Scope};
+use crate::ability::{Activation, Caster};
 use crate::archive::{Text, seal, text};
 use crate::base::error::{Error, Result};
+use crate::base::name::NameId;
+use crate::kit::is_run_by;
 use crate::stage::{Instance, Kind, Link, Timing};
 use crate::tree::Tree;
 use crate::world::World;
@@ -49,6 +52,10 @@ impl Writing<'_> {
                 let tree = world.trees.get(key)?;
                 (tree.timing(), Portrait::Tree(self.tree(tree)))
             }
+            Kind::Caster => {
+                let caster = world.casters.get(key)?;
+                (caster.timing(), Portrait::Caster(caster.run(|| self.caster(caster))))
+            }
             Kind::Puppet => {
                 let puppet = world.puppets.get(key)?;
                 // Its clock is the time that it has slept through, which its portrait takes in.
@@ -65,10 +72,34 @@ impl Writing<'_> {
     }
 
     fn tree(&self, tree: Instance<'_, Tree>) -> SavedTree {
-        let attached = |kind| {
-            let all = tree.attachments(kind).into_iter();
-            all.filter_map(|(name, link)| Some((name, self.key_of(kind, link)?))).collect()
+        let puppets = tree.attachments(Kind::Puppet).into_iter();
+        SavedTree {
+            puppets: puppets
+                .filter_map(|(name, link)| Some((name, self.key_of(Kind::Puppet, link)?)))
+                .collect(),
+            caster: tree
+                .attached(Kind::Caster, NameId::NONE)
+                .and_then(|link| self.key_of(Kind::Caster, link)),
+            tree: tree.run(|| tree.portrait()),
+        }
+    }
+
+    fn caster(&self, caster: Instance<'_, Caster>) -> SavedCaster {
+        let body = |activation: Activation<'_>| {
+            let tree = self.world.trees.follow(activation.body())?;
+            let tasks = activation.tasks().filter(|&task| is_run_by(task, tree));
+            Some(SavedBody {
+                activation: activation.rank()? as u32,
+                tasks: tasks.filter_map(|task| Some(task.rank()? as u32)).collect(),
+                local_id: tree.id(),
+                timing: tree.timing(),
+                tree: self.tree(tree),
+            })
         };
-        SavedTree { puppets: attached(Kind::Puppet), tree: tree.run(|| tree.portrait()) }
+        SavedCaster {
+            caster: caster.portrait(),
+            puppet: caster.puppet_link().and_then(|link| self.key_of(Kind::Puppet, link)),
+            bodies: caster.activations().filter_map(body).collect(),
+        }
     }
 }

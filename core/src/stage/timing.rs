@@ -47,7 +47,9 @@ impl<T: Part> Instance<'_, T> {
         }
     }
 
-    pub fn set_timing(self, timing: &Timing) {
+    /// Sets its clock. Until [`Self::let_go`] it is as if one of its callbacks were running. This
+    /// belongs inside [`super::Stage::call`].
+    pub fn seize(self, timing: &Timing) {
         let Timing { clock, scale, owed, fraction, own_update_fraction, .. } = *timing;
         let stride = timing.frames_per_update.clamp(1, MOST_FRAMES_PER_UPDATE);
         self.repace(|flags, pace| {
@@ -58,10 +60,6 @@ impl<T: Part> Instance<'_, T> {
             *pace = Pace { scale, stride, owed, fraction, own_update_fraction, ..*pace };
         });
         self.shift_clock(clock - self.clock());
-    }
-
-    /// As if one of its callbacks were running, until [`Self::let_go`]. Inside [`super::Stage::call`].
-    pub fn seize(self) {
         self.raise(flag::BUSY);
     }
 
@@ -91,6 +89,11 @@ impl Calendar {
         let (frame, now, scale) = (self.frame() as Flicks, self.now(), self.scale());
         let (fraction, seed, births) = (self.fraction.get(), self.seed.get(), self.births.get());
         WorldTiming { frame, now, scale, fraction, seed, births }
+    }
+
+    /// The latest instance only fills an id for a moment, and must not move later ones' seeds.
+    pub fn take_back_birth(&self) {
+        self.births.set(self.births.get().saturating_sub(1));
     }
 
     /// Inside [`Pool::across_a_jump`] of every pool.

@@ -30,23 +30,13 @@ pub(super) struct Index {
     /// For the top of each file or subtree: the former paths below it.
     former_states: BTreeMap<StateId, BTreeMap<Box<str>, StateId>>,
     former_variables: BTreeMap<(bool, NameId), VariableId>,
-    /// No path that leads anywhere is longer.
-    longest_path: usize,
     pub digests: Digests,
 }
 
 impl Index {
     fn of(asset: &TreeAsset) -> Self {
         let mut former_states: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        let mut lengths: Vec<usize> = Vec::with_capacity(asset.states.len());
         for (id, state) in (0..).zip(&asset.states) {
-            let outer = state
-                .parent
-                .or(asset.regions[state.region as usize].task.map(|task| asset.task(task).state));
-            let name = state.path.as_str().rsplit('/').next().unwrap_or_default();
-            let spellings = state.formerly.iter().map(|path| path.len()).chain([name.len()]);
-            let above = outer.map_or(0, |outer| lengths[outer as usize]);
-            lengths.push(above + 1 + spellings.max().unwrap_or(0));
             for path in state.formerly.iter().filter(|_| state.role == Role::Written) {
                 let (top, rest) = below_mount(asset, state.mount, path);
                 former_states.entry(top).or_default().entry(rest.into()).or_insert(id);
@@ -58,7 +48,6 @@ impl Index {
         Self {
             former_states,
             former_variables: former_variables.collect(),
-            longest_path: lengths.into_iter().max().unwrap_or(0),
             digests: Digests::of(asset),
         }
     }
@@ -95,9 +84,6 @@ impl TreeAsset {
     /// A name that is in use wins over a former one. A state's children follow it when it is renamed.
     pub(super) fn match_state(&self, name: &StateName) -> Option<StateId> {
         let path = name.path.as_str();
-        if path.len() > self.index().longest_path {
-            return None;
-        }
         let face = self.find_state(path).or_else(|| self.find_former_state(path))?;
         let near = face.saturating_sub(1)..self.state(face).end;
         let parts = near.take_while(|&id| id < face || self.state(id).face == face);

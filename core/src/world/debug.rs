@@ -68,7 +68,7 @@ impl World {
     }
 
     /// Nothing is written while there is no trace.
-    pub(super) fn introduce_all(&self) {
+    pub(crate) fn introduce_all(&self) {
         if self.stage.trace.scope().is_some() {
             self.binders.each(Binder::introduce);
             self.trees.each(<Tree as Describe>::introduce);

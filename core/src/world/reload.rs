@@ -82,6 +82,9 @@ impl World {
     }
 
     fn replace_tree_asset(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) {
+        for ability in self.casters.catalog().abilities() {
+            ability.body.replace_asset(before, after);
+        }
         let mut keys: Vec<Key> = Vec::new();
         self.trees.each(|tree| keys.push(tree.key()));
         let trees = keys.into_iter().filter_map(|key| self.trees.find(key));

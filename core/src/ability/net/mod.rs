@@ -5,6 +5,7 @@
 //! numbered too. So each message says where it belongs, and may come early, late or twice.
 
 mod message;
+mod portrait;
 mod receive;
 
 pub(super) use message::{Kind, Message};

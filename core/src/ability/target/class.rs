@@ -124,6 +124,8 @@ pub enum Step {
     Stop,
     /// Once for each `Create`.
     Destroy,
+    /// A save has been loaded into it, in place of the steps that it had had.
+    Restore,
 }
 
 /// A host's code for a class. Each method may call anything.

@@ -3,6 +3,7 @@
 
 mod check;
 mod class;
+mod portrait;
 mod stock;
 pub(super) mod vector;
 mod wait;
@@ -10,6 +11,7 @@ mod wait;
 pub use class::{
     Beyond, ClassId, Filter, SelfRule, Settings, Shape, Step, TargeterClass, Targeting,
 };
+pub(super) use portrait::SavedTargeter;
 pub(super) use wait::AimJob;
 pub use wait::Confirmation;
 

@@ -100,7 +100,7 @@ impl<'w> Activation<'w> {
 }
 
 impl<'w> Task<'w> {
-    fn wire(self, targeter: Targeter<'_>, mode: Confirmation) {
+    pub(super) fn wire(self, targeter: Targeter<'_>, mode: Confirmation) {
         self.edit(|it| it.job = Job::Target(AimJob { mode, targeter: targeter.key() }));
         targeter.edit(|it| it.task = self.key());
     }

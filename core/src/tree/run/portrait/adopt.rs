@@ -32,6 +32,16 @@ impl Instance<'_, Tree> {
         self.adopt_on(&self.next_asset(), portrait, Revival::default(), report)
     }
 
+    /// Destroys it with no exit.
+    pub fn discard(self) {
+        self.machine(|it| {
+            it.each_face(|key| self.quit_members(key));
+            it.running_regions().for_each(|region| region.set_leaf(None));
+            it.lower(flag::STATUS);
+        });
+        self.destroy();
+    }
+
     pub(super) fn adopt_on<'p>(
         self,
         asset: &Arc<TreeAsset>,

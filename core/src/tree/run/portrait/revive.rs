@@ -31,10 +31,6 @@ impl Instance<'_, Tree> {
     /// It has been busy since it adopted the portrait.
     pub fn revive(self, revival: &Revival, report: &mut Report) {
         self.machine(|it| {
-            if let Some(mut record) = self.trace(if revival.is_reload { "reload" } else { "load" })
-            {
-                it.leaf().inspect(|&leaf| _ = record.text("state", it.state(leaf).label()));
-            }
             it.migrate_conditions(revival, report);
             if it.status() == Status::Running {
                 it.revive_region(revival, report);
@@ -45,7 +41,13 @@ impl Instance<'_, Tree> {
                     it.wake();
                 }
             }
+            let is_woken = it.has(flag::WOKEN);
             it.replan();
+            if it.has(flag::TICKING) {
+                // The mail and completions that there are now are this tick's, and wake nothing.
+                it.lower(if is_woken { 0 } else { flag::WOKEN });
+                it.raise(flag::REPLAN);
+            }
         });
     }
 }

@@ -22,6 +22,15 @@ impl Instance<'_, Tree> {
     pub fn portrait(self) -> Portrait {
         self.machine(|it| it.portrait(Purpose::Save))
     }
+
+    /// Whether one of its tasks has this serial.
+    pub fn has_run(self, serial: u64) -> bool {
+        self.machine(|it| {
+            let states = it.running_regions().flat_map(|region| region.path());
+            let mut tasks = states.flat_map(|&state| it.state(state).tasks.clone());
+            tasks.any(|id| it.run_of(it.asset.task(id)).serial() == serial)
+        })
+    }
 }
 
 impl Task {

@@ -1,0 +1,66 @@
+/* The arena example reloads its files when they change. */
+#ifndef _WIN32
+#define _POSIX_C_SOURCE 200809L
+
+#include "harness.h"
+
+#include "../../examples/c/arena/arena.c"
+#include "../../examples/c/arena/watch.c"
+
+#include <unistd.h>
+
+static char folder[] = "/tmp/karakuri-arena-XXXXXX";
+
+static const char *path_in(const char *in, int file) {
+    static char path[LONGEST_PATH];
+    snprintf(path, sizeof path, "%s/%s", in, NAMES[file]);
+    return path;
+}
+
+static void copy_and_append(int file, const char *more) {
+    const char *text = read_file(path_in("examples/arena", file));
+    FILE *copy = fopen(path_in(folder, file), "wb");
+    if (CHECK(copy)) {
+        fprintf(copy, "%s%s", text, more);
+        fclose(copy);
+    }
+}
+
+TEST(the_arena_reloads_an_edited_file_and_outlives_a_missing_one) {
+    static Arena arena;
+    Watch watch = {mkdtemp(folder), 0};
+    for (int file = 0; file < FILES; file++) {
+        copy_and_append(file, "");
+    }
+    arena_open(&arena, false);
+    arena_watch(&arena, &watch);
+    for (int frame = 0; frame < 20; frame++) {
+        arena_step(&arena, arena_autopilot(&arena));
+    }
+    kkr_tree guard = arena.characters[1].brain;
+    char state[64];
+    snprintf(state, sizeof state, "%s", kkr_tree_state(guard));
+    double time = kkr_tree_time_in_state(guard, state);
+    kkr_animset wolf = arena.wolf;
+
+    copy_and_append(GUARD, "\n[[state]]\npath = 'Dead/Rot'\n");
+    remove(path_in(folder, WOLF));
+    arena_watch(&arena, &watch);
+    CHECK(arena.wolf.id == wolf.id);
+    copy_and_append(WOLF, "");
+    arena_watch(&arena, &watch);
+    CHECK(arena.wolf.id != wolf.id);
+    CHECK_NEAR(kkr_tree_time_in_state(guard, state), time);
+
+    OK(kkr_tree_send(guard, "died", NULL));
+    arena_step(&arena, arena_autopilot(&arena));
+    CHECK_TEXT(kkr_tree_state(guard), "Dead/Rot");
+    arena_close(&arena);
+    for (int file = 0; file < FILES; file++) {
+        remove(path_in(folder, file));
+    }
+    rmdir(folder);
+}
+#else
+typedef int needs_a_temporary_folder;
+#endif
