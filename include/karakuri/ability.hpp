@@ -11,6 +11,7 @@ struct Ability : kkr_ability {
     Commit commit = Commit::automatic;
     Callback<void(Activation)> on_activate;
     Task::Listener on_task;
+    Callback<void(Activation)> on_restored;
     Callback<void(Activation, Ending)> on_end;
 };
 
@@ -93,6 +94,7 @@ inline kkr_ability to_c(Ability &ability) {
     raw.commit = number(ability.commit);
     route<&Ability::on_activate>(raw.on_activate, ability);
     route<&Ability::on_task>(raw.on_task, ability);
+    route<&Ability::on_restored>(raw.on_restored, ability);
     route<&Ability::on_end>(raw.on_end, ability);
     raw.user = &ability;
     raw.destructor = delete_as<Ability>;
@@ -167,6 +169,9 @@ template <class T> Ability ability_of(const char *name, const std::shared_ptr<T>
     }
     if constexpr (has_on_task<T>) {
         use_method<&T::on_task>(ability.on_task, kept);
+    }
+    if constexpr (has_on_restored<T>) {
+        use_method<&T::on_restored>(ability.on_restored, kept);
     }
     if constexpr (has_on_end<T>) {
         use_method<&T::on_end>(ability.on_end, kept);

@@ -198,6 +198,7 @@ enum class TargeterStep : int32_t {
     aim = KKR_TARGETER_AIM,
     stop = KKR_TARGETER_STOP,
     destroy = KKR_TARGETER_DESTROY,
+    restore = KKR_TARGETER_RESTORE,
 };
 
 enum class Role : int32_t {

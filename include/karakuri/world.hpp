@@ -70,6 +70,11 @@ struct SaveChange {
     SaveChangeKind kind;
 };
 
+struct WorldLoadOptions : kkr_world_load_options {
+    WorldLoadOptions() { kkr_world_load_options_init(this, sizeof(kkr_world_load_options)); }
+    Callback<void(const SaveChange &)> on_change;
+};
+
 class Snapshot : public Handle<kkr_snapshot> {
   public:
     using Handle::Handle;
@@ -169,7 +174,7 @@ class World : public Handle<kkr_world> {
         const kkr_ability raw = detail::to_c(*kept);
         return detail::hand_over(kept, kkr_world_define_ability(handle_, &raw));
     }
-    /// Defines it by a struct with any of `on_activate`, `on_task`, `on_end` and
+    /// Defines it by a struct with any of `on_activate`, `on_task`, `on_restored`, `on_end` and
     /// `configure(Ability &)`. All casters share that one object, and no snapshot copies it.
     template <class T> Result define_ability(const char *name, T body) const {
         const std::shared_ptr<T> kept(new T(std::move(body)));
@@ -233,13 +238,12 @@ class World : public Handle<kkr_world> {
         };
         return detail::read_all<uint8_t>(std::move(reuse), write);
     }
-    Result load(Span<SaveKey> keys, Span<uint8_t> bytes,
-                Callback<void(const SaveChange &)> on_change = {}) const {
-        const kkr_save_change_fn hear = [](void *kept, const kkr_save_change *change) {
-            static_cast<decltype(on_change) *>(kept)->from_c(change);
-        };
+    Result load(Span<SaveKey> keys, Span<uint8_t> bytes, WorldLoadOptions options = {}) const {
+        kkr_world_load_options raw = options;
+        raw.user = &options;
+        detail::route<&WorldLoadOptions::on_change>(raw.on_change, options);
         return kkr_world_load(handle_, detail::to_c<kkr_save_key>(keys), keys.size(), bytes.data(),
-                              bytes.size(), on_change ? hear : nullptr, &on_change);
+                              bytes.size(), &raw);
     }
     Result reload_tree(const TreeAsset &before, const TreeAsset &after) const {
         return kkr_world_reload_tree(handle_, before, after);
