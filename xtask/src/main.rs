@@ -14,6 +14,7 @@ mod races;
 mod rollback;
 mod shell;
 mod test;
+mod unreal;
 
 use anyhow::{Result, bail};
 use std::process::ExitCode;
@@ -22,7 +23,7 @@ const HELP: &str = "\
 cargo xtask COMMAND
 
   demo                       build and run the C examples
-  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, cpp, examples,
+  test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, cpp, unreal, examples,
                              rollback, memory, races, costs, godot, package
   godot [--screenshot FILE]  build the addon and run the Godot demo
   bench [NAME]               run the benchmarks beside their peers

@@ -1,0 +1,236 @@
+#include "KarakuriCasterComponent.h"
+
+#include "GameFramework/Controller.h"
+#include "GameFramework/Pawn.h"
+#include "KarakuriAbility.h"
+#include "KarakuriConvert.h"
+#include "KarakuriPuppetComponent.h"
+#include "KarakuriSubsystem.h"
+#include "KarakuriTargeter.h"
+
+namespace Karakuri {
+
+/** An actor has a connection on the server if a client owns it, and on that client. */
+static kkr::Role RoleOf(const AActor& Actor) {
+    if (Actor.HasAuthority()) {
+        return Actor.GetNetConnection() ? kkr::Role::authority : kkr::Role::both;
+    }
+    return Actor.GetNetConnection() ? kkr::Role::client : kkr::Role::observer;
+}
+
+static std::string NameOf(TSubclassOf<UKarakuriAbility> Ability) {
+    return Ability ? Utf8(Ability.GetDefaultObject()->AbilityName) : std::string();
+}
+
+} // namespace Karakuri
+
+UKarakuriCasterComponent::UKarakuriCasterComponent() { SetIsReplicatedByDefault(true); }
+
+void UKarakuriCasterComponent::BeginPlay() {
+    GetHandle();
+    Super::BeginPlay();
+}
+
+void UKarakuriCasterComponent::EndPlay(const EEndPlayReason::Type Reason) {
+    // The handle stays, so that a late call is refused and makes no new caster.
+    Handle.destroy();
+    if (UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(this)) {
+        Subsystem->Casters.Remove(this);
+    }
+    Super::EndPlay(Reason);
+}
+
+template <class T> bool UKarakuriCasterComponent::Define(TSubclassOf<T> Class) {
+    UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(this);
+    if (!Subsystem || !Class || Class->HasAnyClassFlags(CLASS_Abstract)) {
+        UE_LOG(LogKarakuri, Warning, TEXT("%s: the class %s cannot be used here."), *GetPathName(),
+               *GetNameSafe(Class.Get()));
+        return false;
+    }
+    const FObjectKey Key(Class.Get());
+    if (!Subsystem->Defined.Contains(Key) && Class.GetDefaultObject()->Define(*Subsystem)) {
+        Subsystem->Defined.Add(Key);
+        Subsystem->Keep(Class.Get());
+    }
+    return Subsystem->Defined.Contains(Key);
+}
+
+kkr::Caster UKarakuriCasterComponent::GetHandle() {
+    if (UKarakuriSubsystem* Subsystem = Handle ? nullptr : UKarakuriSubsystem::Of(this)) {
+        kkr::CasterOptions Options;
+        Options.owner = Karakuri::IdOf(GetOwner());
+        Options.user = Karakuri::UserOf(this);
+        Handle = Subsystem->GetHandle().create_caster(Options).detach();
+        Subsystem->Casters.Add(this);
+        if (auto* Puppet = GetOwner()->FindComponentByClass<UKarakuriPuppetComponent>()) {
+            Handle.set_puppet(Puppet->GetHandle());
+        }
+        for (const TSubclassOf<UKarakuriTargeter>& Class : Targeters) {
+            Define(Class);
+        }
+        for (const TSubclassOf<UKarakuriAbility>& Class : Abilities) {
+            Grant(Class);
+        }
+        Sync();
+    }
+    return Handle;
+}
+
+UKarakuriCasterComponent* UKarakuriCasterComponent::Of(kkr::Caster Caster) {
+    return Karakuri::ResolveUser<UKarakuriCasterComponent>(Caster.user());
+}
+
+UKarakuriAbility* UKarakuriCasterComponent::AbilityOf(kkr::Caster Caster, const char* Name) {
+    const UKarakuriCasterComponent* Self = Of(Caster);
+    const FString Wanted = Karakuri::ToText(Name);
+    const auto IsWanted = [&](const UKarakuriAbility* It) {
+        return It->AbilityName.Equals(Wanted);
+    };
+    const TObjectPtr<UKarakuriAbility>* Found =
+        Self ? Self->Granted.FindByPredicate(IsWanted) : nullptr;
+    return Found ? Found->Get() : nullptr;
+}
+
+void UKarakuriCasterComponent::Sync() {
+    const AActor* Actor = GetOwner();
+    if (!GetHandle().exists()) {
+        return;
+    }
+    if (Handle.role() != Karakuri::RoleOf(*Actor)) {
+        ResetRole();
+    }
+    const APawn* Pawn = Cast<APawn>(Actor);
+    Handle.set_controller(Pawn ? Karakuri::IdOf(Pawn->GetController()) : 0);
+    Handle.set_position(Karakuri::ToVec3(Actor->GetActorLocation()));
+    if (bAimsAlongView) {
+        FVector Eyes;
+        FRotator Facing;
+        Actor->GetActorEyesViewPoint(Eyes, Facing);
+        Handle.aim_along(Karakuri::ToVec3(Eyes), Karakuri::ToVec3(Facing.Vector()));
+    }
+}
+
+void UKarakuriCasterComponent::ResetRole() {
+    Handle.cancel_abilities();
+    Karakuri::Checked(this, Handle.set_role(Karakuri::RoleOf(*GetOwner())));
+}
+
+EKarakuriRole UKarakuriCasterComponent::GetCasterRole() const {
+    return static_cast<EKarakuriRole>(Karakuri::RoleOf(*GetOwner()));
+}
+
+UKarakuriAbility* UKarakuriCasterComponent::Grant(TSubclassOf<UKarakuriAbility> Ability) {
+    const std::string Name = Karakuri::NameOf(Ability);
+    if (!GetHandle().exists() || !Define(Ability)) {
+        return nullptr;
+    }
+    Karakuri::Checked(this, Handle.grant(Name.c_str()));
+    if (!AbilityOf(Handle, Name.c_str())) {
+        Granted.Add(NewObject<UKarakuriAbility>(this, Ability.Get()));
+    }
+    return AbilityOf(Handle, Name.c_str());
+}
+
+// Its object stays: the end that this causes may be heard later, and a new grant uses it again.
+void UKarakuriCasterComponent::Revoke(TSubclassOf<UKarakuriAbility> Ability) {
+    Karakuri::Checked(this, GetHandle().revoke(Karakuri::NameOf(Ability).c_str()));
+}
+
+EKarakuriRefusal UKarakuriCasterComponent::ActivateAbility(TSubclassOf<UKarakuriAbility> Ability,
+                                                           EKarakuriSource Source) {
+    Sync();
+    const std::string Name = Karakuri::NameOf(Ability);
+    if (!AbilityOf(Handle, Name.c_str())) {
+        return EKarakuriRefusal::NotGranted;
+    }
+    kkr::Refusal Why = kkr::Refusal::none;
+    const kkr::Result Result =
+        Handle.activate(Name.c_str(), static_cast<kkr::Source>(Source), &Why);
+    Karakuri::Checked(this, Result);
+    return Result.failed() ? EKarakuriRefusal::Unable : static_cast<EKarakuriRefusal>(Why);
+}
+
+double UKarakuriCasterComponent::GetCooldown(TSubclassOf<UKarakuriAbility> Ability) const {
+    return Handle.cooldown(Karakuri::NameOf(Ability).c_str());
+}
+
+void UKarakuriCasterComponent::CancelAbilities(FGameplayTag Tag) {
+    Karakuri::Checked(
+        this, GetHandle().cancel_abilities(Tag.IsValid() ? Karakuri::Utf8(Tag).c_str() : nullptr));
+}
+
+void UKarakuriCasterComponent::Confirm() {
+    Sync();
+    Karakuri::Checked(this, Handle.confirm());
+}
+
+void UKarakuriCasterComponent::Cancel() { Karakuri::Checked(this, GetHandle().cancel()); }
+
+void UKarakuriCasterComponent::AimAt(FVector Point) {
+    bAimsAlongView = false;
+    Karakuri::Checked(this, GetHandle().aim_at(Karakuri::ToVec3(Point)));
+}
+
+void UKarakuriCasterComponent::AddTag(FGameplayTag Tag) {
+    Karakuri::Checked(this, GetHandle().add_tag(Karakuri::Utf8(Tag).c_str()));
+}
+
+void UKarakuriCasterComponent::RemoveTag(FGameplayTag Tag) {
+    Karakuri::Checked(this, GetHandle().remove_tag(Karakuri::Utf8(Tag).c_str()));
+}
+
+bool UKarakuriCasterComponent::HasTag(FGameplayTag Tag) const {
+    return Handle.has_tag(Karakuri::Utf8(Tag).c_str());
+}
+
+void UKarakuriCasterComponent::SendEvent(FGameplayTag Tag, const FKarakuriPayload& Payload) {
+    Karakuri::FArguments Arguments;
+    Karakuri::Checked(this, GetHandle().send(Karakuri::Utf8(Tag).c_str(),
+                                             Arguments.Fields(Payload.Fields),
+                                             Karakuri::IdOf(Payload.Origin)));
+}
+
+UKarakuriTargeter* UKarakuriCasterComponent::NewTargeter(TSubclassOf<UKarakuriTargeter> Class) {
+    return GetHandle() && Define(Class) ? NewObject<UKarakuriTargeter>(this, Class.Get()) : nullptr;
+}
+
+UKarakuriTargeter*
+UKarakuriCasterComponent::CreateTargeter(TSubclassOf<UKarakuriTargeter> TargeterClass) {
+    UKarakuriTargeter* Made = NewTargeter(TargeterClass);
+    if (Made) {
+        TGuardValue<TWeakObjectPtr<UKarakuriTargeter>> Guard(NextTargeter, Made);
+        Handle.create_targeter(TCHAR_TO_UTF8(*Made->TargeterName)).detach();
+    }
+    return Made && Karakuri::Checked(this, kkr::last_result()) ? Made : nullptr;
+}
+
+// The engine delivers this only from the client that owns the actor.
+void UKarakuriCasterComponent::ServerReceive_Implementation(const TArray<uint8>& Message,
+                                                            const TArray<AActor*>& Actors) {
+    Receive(Message, Actors);
+}
+
+void UKarakuriCasterComponent::ClientReceive_Implementation(const TArray<uint8>& Message,
+                                                            const TArray<AActor*>& Actors) {
+    if (GetCasterRole() == EKarakuriRole::Client) {
+        Receive(Message, Actors);
+    }
+}
+
+// The engine also runs this on the server and on the owner.
+void UKarakuriCasterComponent::MulticastReceive_Implementation(const TArray<uint8>& Message,
+                                                               const TArray<AActor*>& Actors) {
+    if (GetCasterRole() == EKarakuriRole::Observer) {
+        Receive(Message, Actors);
+    }
+}
+
+void UKarakuriCasterComponent::Receive(const TArray<uint8>& Message,
+                                       const TArray<AActor*>& Actors) {
+    if (UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(this)) {
+        Sync();
+        TGuardValue<const TArray<AActor*>*> Guard(Subsystem->Incoming, &Actors);
+        Karakuri::Checked(this,
+                          Handle.receive({Message.GetData(), static_cast<size_t>(Message.Num())}));
+    }
+}

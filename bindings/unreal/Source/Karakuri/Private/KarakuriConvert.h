@@ -1,0 +1,64 @@
+// Converts between the engine's types and the library's. For the game thread alone.
+#pragma once
+
+#include "CoreMinimal.h"
+#include "GameplayTagContainer.h"
+#include "KarakuriValue.h"
+#include "karakuri.hpp"
+
+#include <list>
+
+class AAIController;
+
+DECLARE_LOG_CATEGORY_EXTERN(LogKarakuri, Log, All);
+
+namespace Karakuri {
+
+/** The library never holds a pointer to an object: only this id, which is never issued twice. */
+uint64_t IdOf(const UObject* Object);
+/** Null once the object is destroyed. */
+UObject* Resolve(uint64_t Id);
+template <class T> T* Resolve(uint64_t Id) { return Cast<T>(Resolve(Id)); }
+
+/** An id in place of an instance's user pointer. */
+inline void* UserOf(const UObject* Object) { return reinterpret_cast<void*>(IdOf(Object)); }
+template <class T> T* ResolveUser(void* User) {
+    return Resolve<T>(reinterpret_cast<UPTRINT>(User));
+}
+
+/** Logs the library's error, if the result is one. True only if the call did what was asked. */
+bool Checked(const UObject* Caller, kkr::Result Result);
+
+/** For a component's owner: a controller's pawn, or else the owner itself. */
+AActor* ActorOf(AActor* Owner);
+AAIController* ControllerOf(AActor* Owner);
+/** Gives a tree `actor` and `controller`. */
+void SetContext(kkr::Tree Tree, AActor* Owner);
+
+inline std::string Utf8(const FString& Text) { return TCHAR_TO_UTF8(*Text); }
+inline FString ToText(const char* Text) { return UTF8_TO_TCHAR(Text); }
+/** In lower case, as the engine does not keep a tag's case. */
+std::string Utf8(const FGameplayTag& Tag);
+std::string Utf8(const FGameplayTagContainer& Tags);
+
+inline kkr::Vec3 ToVec3(const FVector& It) { return {It.X, It.Y, It.Z}; }
+inline FVector ToVector(const kkr::Vec3& It) { return FVector(It.x, It.y, It.z); }
+TArray<FKarakuriTarget> ToTargets(kkr::Span<kkr::Target> Targets);
+/** Name is the text of the value, if that is a name. */
+FKarakuriValue ToValue(kkr::Value Value, const char* Name);
+
+/** Owns what converted arguments point at. */
+class FArguments {
+public:
+    const char* Text(const FString& From);
+    kkr::Span<kkr::Target> Targets(const TArray<FKarakuriTarget>& From);
+    kkr::Value Value(const FKarakuriValue& From);
+    std::vector<kkr::Field> Fields(const TMap<FString, FKarakuriValue>& From);
+
+private:
+    std::list<std::string> Texts;
+    std::list<std::vector<uint64_t>> IdLists;
+    std::list<std::vector<kkr::Target>> TargetLists;
+};
+
+} // namespace Karakuri

@@ -1,0 +1,44 @@
+// Loads the library, and gives it the engine's allocator.
+#include "CoreMinimal.h"
+#include "HAL/PlatformProcess.h"
+#include "Interfaces/IPluginManager.h"
+#include "KarakuriConvert.h"
+#include "Misc/Paths.h"
+#include "Modules/ModuleManager.h"
+
+class FKarakuriModule : public IModuleInterface {
+public:
+    virtual void StartupModule() override {
+        // Windows loads it at the first call, and would not look for it in the plugin.
+        const FString Path = FPaths::ConvertRelativePathToFull(
+            IPluginManager::Get().FindPlugin(TEXT("Karakuri"))->GetBaseDir() /
+            Karakuri::ToText(KARAKURI_LIBRARY_PATH));
+        Library = FPlatformProcess::GetDllHandle(*Path);
+        if (!Library) {
+            UE_LOG(LogKarakuri, Error, TEXT("%s cannot be loaded. Install the plugin again."),
+                   *Path);
+            return;
+        }
+        if (kkr::abi_version() < KKR_ABI_VERSION) {
+            UE_LOG(LogKarakuri, Error, TEXT("%s is older than the plugin's headers."), *Path);
+        }
+        kkr::set_allocator(
+            [](void*, size_t Size, size_t Alignment) {
+                return FMemory::Malloc(Size, static_cast<uint32>(Alignment));
+            },
+            [](void*, void* Block, size_t, size_t) { FMemory::Free(Block); });
+    }
+
+    virtual void ShutdownModule() override {
+        // This is refused while a world exists, and then the library must stay.
+        if (Library && kkr::shutdown()) {
+            kkr::set_allocator(nullptr, nullptr);
+            FPlatformProcess::FreeDllHandle(Library);
+        }
+    }
+
+private:
+    void* Library = nullptr;
+};
+
+IMPLEMENT_MODULE(FKarakuriModule, Karakuri)

@@ -1,0 +1,99 @@
+#include "KarakuriSubsystem.h"
+
+#include "Engine/World.h"
+#include "KarakuriAssets.h"
+#include "KarakuriCasterComponent.h"
+#include "KarakuriConvert.h"
+#include "KarakuriHooks.h"
+#include "KarakuriPuppetComponent.h"
+
+void FKarakuriTickFunction::ExecuteTick(float DeltaTime, ELevelTick TickType, ENamedThreads::Type,
+                                        const FGraphEventRef&) {
+    if (Subsystem.IsValid() && TickType != LEVELTICK_ViewportsOnly) {
+        Subsystem->Update(DeltaTime);
+    }
+}
+
+UKarakuriSubsystem* UKarakuriSubsystem::Of(const UObject* Object) {
+    const UWorld* World = Object ? Object->GetWorld() : nullptr;
+    UKarakuriSubsystem* Found = World ? World->GetSubsystem<UKarakuriSubsystem>() : nullptr;
+    return Found && Found->Handle ? Found : nullptr;
+}
+
+bool UKarakuriSubsystem::DoesSupportWorldType(const EWorldType::Type WorldType) const {
+    return WorldType == EWorldType::Game || WorldType == EWorldType::PIE;
+}
+
+void UKarakuriSubsystem::Initialize(FSubsystemCollectionBase& Collection) {
+    Super::Initialize(Collection);
+    kkr::WorldOptions Options;
+    Options.log = [](kkr::LogLevel Level, const char* Message) {
+        if (Level == kkr::LogLevel::warning) {
+            UE_LOG(LogKarakuri, Warning, TEXT("%s"), *Karakuri::ToText(Message));
+        } else {
+            UE_LOG(LogKarakuri, Log, TEXT("%s"), *Karakuri::ToText(Message));
+        }
+    };
+    Handle = kkr::World::create(Options);
+    Karakuri::Checked(this, Handle.set_ability_hooks(FKarakuriHooks::Make(this)));
+
+    TickFunction.Subsystem = this;
+    TickFunction.TickGroup = TG_PrePhysics;
+    TickFunction.bCanEverTick = true;
+    TickFunction.bStartWithTickEnabled = true;
+}
+
+void UKarakuriSubsystem::OnWorldBeginPlay(UWorld& InWorld) {
+    Super::OnWorldBeginPlay(InWorld);
+    TickFunction.RegisterTickFunction(InWorld.PersistentLevel);
+}
+
+void UKarakuriSubsystem::Deinitialize() {
+    TickFunction.UnRegisterTickFunction();
+    Handle = {};
+    for (const auto& Pair : Animsets) {
+        Pair.Value.release();
+    }
+    for (const auto& Pair : TreeAssets) {
+        Pair.Value.release();
+    }
+    Super::Deinitialize();
+}
+
+void UKarakuriSubsystem::SetTimeScale(double Scale) {
+    Karakuri::Checked(this, Handle.set_time_scale(Scale));
+}
+
+kkr::Animset UKarakuriSubsystem::Load(const UKarakuriAnimset* Asset) {
+    const FObjectKey Key(Asset);
+    if (Asset && !Animsets.Find(Key)) {
+        Animsets.Add(Key, Asset->Load().detach());
+    }
+    return Animsets.FindRef(Key);
+}
+
+kkr::TreeAsset UKarakuriSubsystem::Load(const UKarakuriTreeAsset* Asset) {
+    const FObjectKey Key(Asset);
+    if (Asset && !TreeAssets.Find(Key)) {
+        Keep(const_cast<UKarakuriTreeAsset*>(Asset)); // And so the classes of its nodes.
+        TreeAssets.Add(Key, Asset->Load().detach());
+    }
+    return TreeAssets.FindRef(Key);
+}
+
+void UKarakuriSubsystem::Update(float DeltaTime) {
+    // A copy, as a change of role cancels abilities, whose Blueprints may destroy actors.
+    const TArray<TWeakObjectPtr<UKarakuriCasterComponent>> Present = Casters;
+    for (const TWeakObjectPtr<UKarakuriCasterComponent>& Caster : Present) {
+        if (Caster.IsValid()) {
+            Caster->Sync();
+        }
+    }
+    Karakuri::Checked(this, Handle.update(DeltaTime));
+    for (int32 At = 0; At < Puppets.Num(); ++At) {
+        if (Puppets[At].IsValid()) {
+            Puppets[At]->Show();
+        }
+    }
+    Outgoing.Reset();
+}

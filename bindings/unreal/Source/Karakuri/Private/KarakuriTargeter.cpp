@@ -1,0 +1,94 @@
+#include "KarakuriTargeter.h"
+
+#include "GameFramework/Actor.h"
+#include "KarakuriCasterComponent.h"
+#include "KarakuriConvert.h"
+#include "KarakuriSubsystem.h"
+
+/** A targeter's data is the id of its object. */
+UKarakuriTargeter* UKarakuriTargeter::Of(kkr::Targeter Targeter) {
+    const uint64_t* Id = Targeter.data<uint64_t>();
+    return Id ? Karakuri::Resolve<UKarakuriTargeter>(*Id) : nullptr;
+}
+
+template <class F> void UKarakuriTargeter::WithSettings(F Use) const {
+    Karakuri::FArguments Arguments;
+    kkr::TargeterSettings Settings;
+    Settings.range = Range;
+    Settings.radius = Radius;
+    Settings.height = Height;
+    Settings.up = {0, 0, 1};
+    Settings.tolerance = Tolerance;
+    Settings.beyond = static_cast<kkr::Beyond>(Beyond);
+    Settings.count = static_cast<uint32>(FMath::Max(Count, 0));
+    Settings.channel = Channel.GetValue();
+    Settings.filter_self = static_cast<kkr::SelfRule>(FilterSelf);
+    Settings.filter_class = FilterClass ? Arguments.Text(FilterClass->GetPathName()) : nullptr;
+    Settings.filter_tags = FilterTag.IsNone() ? nullptr : Arguments.Text(FilterTag.ToString());
+    Settings.filter_inverted = bFilterInverted;
+    Use(Settings);
+}
+
+void UKarakuriTargeter::ApplyTo(kkr::Task Task) const {
+    WithSettings([&](const kkr::TargeterSettings& Settings) {
+        Karakuri::Checked(this, Task.set_settings(Settings));
+    });
+}
+
+bool UKarakuriTargeter::Define(UKarakuriSubsystem& Subsystem) const {
+    const std::string Name = Karakuri::Utf8(TargeterName);
+    kkr::TargeterClass Definition;
+    Definition.name = Name.c_str();
+    Definition.shape = static_cast<kkr::Shape>(Shape);
+    Definition.replicated = bReplicated;
+    Definition.produces_on_authority = bProducesOnAuthority;
+    Definition.data_size = sizeof(uint64_t);
+    Definition.on_step = [Id = Karakuri::IdOf(GetClass())](kkr::Targeter Targeter,
+                                                           kkr::TargeterStep Moment) {
+        Step(Karakuri::Resolve<UClass>(Id), Targeter, Moment);
+    };
+    Definition.may_confirm = [](kkr::Targeter Targeter) {
+        UKarakuriTargeter* Self = Of(Targeter);
+        return !Self || Self->CanConfirm();
+    };
+    bool bDefined = false;
+    WithSettings([&](const kkr::TargeterSettings& Settings) {
+        Definition.settings = Settings;
+        bDefined = Karakuri::Checked(GetClass(), Subsystem.GetHandle().define_targeter(Definition));
+    });
+    return bDefined;
+}
+
+void UKarakuriTargeter::Step(UClass* Class, kkr::Targeter Targeter, kkr::TargeterStep Moment) {
+    UKarakuriCasterComponent* Caster = UKarakuriCasterComponent::Of(Targeter.caster());
+    UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(Caster);
+    UKarakuriTargeter* Self = Of(Targeter);
+    if (Moment == kkr::TargeterStep::create && Subsystem && Class) {
+        // A tree's wait has made no object beforehand.
+        Self = Caster->NextTargeter.IsValid() ? Caster->NextTargeter.Get()
+                                              : NewObject<UKarakuriTargeter>(Caster, Class);
+        Self->Handle = Targeter;
+        *Targeter.data<uint64_t>() = Karakuri::IdOf(Self);
+        Subsystem->Keep(Self);
+    } else if (Moment == kkr::TargeterStep::aim && Self) {
+        Self->OnAim();
+    } else if (Moment == kkr::TargeterStep::destroy && Self && Subsystem) {
+        Subsystem->Release(Self);
+    }
+}
+
+void UKarakuriTargeter::SetTargets(const TArray<FKarakuriTarget>& Data, EKarakuriVerdict Verdict) {
+    Karakuri::FArguments Arguments;
+    Karakuri::Checked(
+        this, Handle.set_targets(Arguments.Targets(Data), static_cast<kkr::Verdict>(Verdict)));
+}
+
+void UKarakuriTargeter::Confirm() { Karakuri::Checked(this, Handle.task().confirm()); }
+
+UKarakuriCasterComponent* UKarakuriTargeter::GetCaster() const {
+    return Cast<UKarakuriCasterComponent>(GetOuter());
+}
+
+UWorld* UKarakuriTargeter::GetWorld() const {
+    return GetCaster() ? GetCaster()->GetWorld() : nullptr;
+}

@@ -1,0 +1,93 @@
+// Imported files. An asset holds their bytes, and each world loads those once.
+#pragma once
+
+#include "CoreMinimal.h"
+#include "Templates/SubclassOf.h"
+#include "UObject/Object.h"
+#include "karakuri.hpp"
+#include "KarakuriAssets.generated.h"
+
+class UAnimSequenceBase;
+class UKarakuriNode;
+
+USTRUCT()
+struct KARAKURI_API FKarakuriFile {
+    GENERATED_BODY()
+
+    /** From the folder of the asset's own file. */
+    UPROPERTY(VisibleAnywhere, Category = "Karakuri")
+    FString Path;
+
+    UPROPERTY()
+    TArray<uint8> Bytes;
+};
+
+UCLASS(Abstract)
+class KARAKURI_API UKarakuriAsset : public UObject {
+    GENERATED_BODY()
+
+public:
+    /** Gives it a file of TOML or JSON that names no other. */
+    void SetText(const FString& Text);
+
+    /** Reads a file and all that it names, and logs their faults. False if it cannot be read. */
+    bool Import(const FString& Filename);
+
+    /** Its own file, and then those that it names. */
+    UPROPERTY(VisibleAnywhere, Category = "Karakuri")
+    TArray<FKarakuriFile> Files;
+
+#if WITH_EDITORONLY_DATA
+    UPROPERTY(VisibleAnywhere, Category = "Karakuri")
+    FString SourceFile;
+#endif
+
+protected:
+    virtual void Check(const kkr::LoadOptions& Options) const {}
+    std::string_view GetText() const;
+    kkr::LoadOptions MakeOptions() const;
+};
+
+USTRUCT()
+struct KARAKURI_API FKarakuriClip {
+    GENERATED_BODY()
+
+    UPROPERTY(EditAnywhere, Category = "Karakuri")
+    FString Name;
+
+    UPROPERTY(EditAnywhere, Category = "Karakuri")
+    TObjectPtr<UAnimSequenceBase> Animation = nullptr;
+};
+
+UCLASS(BlueprintType)
+class KARAKURI_API UKarakuriAnimset : public UKarakuriAsset {
+    GENERATED_BODY()
+
+public:
+    kkr::Owned<kkr::Animset> Load() const { return LoadWith(MakeOptions()); }
+    UAnimSequenceBase* FindAnimation(const FString& Clip) const;
+
+    /** The animation of each clip. They supply their lengths, so the file can leave those out. */
+    UPROPERTY(EditAnywhere, Category = "Karakuri")
+    TArray<FKarakuriClip> Clips;
+
+private:
+    virtual void Check(const kkr::LoadOptions& Options) const override { (void)LoadWith(Options); }
+    kkr::Owned<kkr::Animset> LoadWith(const kkr::LoadOptions& Options) const;
+};
+
+UCLASS(BlueprintType)
+class KARAKURI_API UKarakuriTreeAsset : public UKarakuriAsset {
+    GENERATED_BODY()
+
+public:
+    kkr::Owned<kkr::TreeAsset> Load() const { return LoadWith(MakeOptions()); }
+
+    /** Your tasks and conditions that the file uses. */
+    UPROPERTY(EditAnywhere, Category = "Karakuri")
+    TArray<TSubclassOf<UKarakuriNode>> Nodes;
+
+private:
+    virtual void Check(const kkr::LoadOptions& Options) const override { (void)LoadWith(Options); }
+    kkr::Owned<kkr::TreeAsset> LoadWith(kkr::LoadOptions Options) const;
+};

@@ -1,0 +1,152 @@
+// A caster, and the RPCs that carry its messages.
+#pragma once
+
+#include "CoreMinimal.h"
+#include "Components/ActorComponent.h"
+#include "GameplayTagContainer.h"
+#include "KarakuriValue.h"
+#include "Templates/SubclassOf.h"
+#include "karakuri.hpp"
+#include "KarakuriCasterComponent.generated.h"
+
+class UKarakuriAbility;
+class UKarakuriTargeter;
+
+UENUM(BlueprintType)
+enum class EKarakuriSource : uint8 { Code, User, UserReplacingAim };
+
+UENUM(BlueprintType)
+enum class EKarakuriRole : uint8 { Both, Client, Authority, Observer };
+
+UENUM(BlueprintType)
+enum class EKarakuriRefusal : uint8 {
+    NotRefused,
+    NotGranted,
+    Active,
+    Cooldown,
+    MissingTag,
+    BlockedTag,
+    Aiming,
+    CannotActivate,
+    Unable,
+    CannotPay,
+    BadTarget
+};
+
+/** One character's set of abilities. Grant the same ones on every machine. */
+UCLASS(ClassGroup = Karakuri, meta = (BlueprintSpawnableComponent))
+class KARAKURI_API UKarakuriCasterComponent : public UActorComponent {
+    GENERATED_BODY()
+
+public:
+    UKarakuriCasterComponent();
+    virtual void BeginPlay() override;
+    virtual void EndPlay(const EEndPlayReason::Type Reason) override;
+
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    UKarakuriAbility* Grant(TSubclassOf<UKarakuriAbility> Ability);
+
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void Revoke(TSubclassOf<UKarakuriAbility> Ability);
+
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    EKarakuriRefusal ActivateAbility(TSubclassOf<UKarakuriAbility> Ability,
+                                     EKarakuriSource Source = EKarakuriSource::Code);
+
+    /** The seconds that are left. */
+    UFUNCTION(BlueprintPure, Category = "Karakuri|Caster")
+    double GetCooldown(TSubclassOf<UKarakuriAbility> Ability) const;
+
+    /** Those that have this tag, or with no tag all. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void CancelAbilities(FGameplayTag Tag);
+
+    /** The player's confirm input. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void Confirm();
+
+    /** The player's cancel input. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void Cancel();
+
+    /** Aims at a point from now on, and no longer along the view. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void AimAt(FVector Point);
+
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void AddTag(FGameplayTag Tag);
+
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void RemoveTag(FGameplayTag Tag);
+
+    UFUNCTION(BlueprintPure, Category = "Karakuri|Caster")
+    bool HasTag(FGameplayTag Tag) const;
+
+    /** Files spell the tag in lower case. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster",
+              meta = (AutoCreateRefTerm = "Payload"))
+    void SendEvent(FGameplayTag Tag, const FKarakuriPayload& Payload);
+
+    /** Makes a targeter to lend to one wait after another. It lasts as long as the caster. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster",
+              meta = (DeterminesOutputType = "TargeterClass"))
+    UKarakuriTargeter* CreateTargeter(TSubclassOf<UKarakuriTargeter> TargeterClass);
+
+    /** Apply damage only as Both or Authority. */
+    UFUNCTION(BlueprintPure, Category = "Karakuri|Caster")
+    EKarakuriRole GetCasterRole() const;
+
+    /** Call it on every machine when the actor passes straight from one client to another. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void ResetRole();
+
+    /** Creates the caster if need be, since components begin play in no fixed order. */
+    kkr::Caster GetHandle();
+
+    /** Granted at Begin Play. */
+    UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Karakuri")
+    TArray<TSubclassOf<UKarakuriAbility>> Abilities;
+
+    /** The classes that the trees of its abilities name. */
+    UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Karakuri")
+    TArray<TSubclassOf<UKarakuriTargeter>> Targeters;
+
+    /** It aims from the actor's eyes. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
+    bool bAimsAlongView = true;
+
+private:
+    friend struct FKarakuriHooks;
+    friend class UKarakuriAbility;
+    friend class UKarakuriSubsystem;
+    friend class UKarakuriTargeter;
+    friend class UKarakuriWaitTarget;
+
+    UFUNCTION(Server, Reliable)
+    void ServerReceive(const TArray<uint8>& Message, const TArray<AActor*>& Actors);
+    void ServerReceive_Implementation(const TArray<uint8>& Message, const TArray<AActor*>& Actors);
+
+    UFUNCTION(Client, Reliable)
+    void ClientReceive(const TArray<uint8>& Message, const TArray<AActor*>& Actors);
+    void ClientReceive_Implementation(const TArray<uint8>& Message, const TArray<AActor*>& Actors);
+
+    UFUNCTION(NetMulticast, Reliable)
+    void MulticastReceive(const TArray<uint8>& Message, const TArray<AActor*>& Actors);
+    void MulticastReceive_Implementation(const TArray<uint8>& Message,
+                                         const TArray<AActor*>& Actors);
+
+    static UKarakuriCasterComponent* Of(kkr::Caster Caster);
+    static UKarakuriAbility* AbilityOf(kkr::Caster Caster, const char* Name);
+    template <class T> bool Define(TSubclassOf<T> Class);
+    UKarakuriTargeter* NewTargeter(TSubclassOf<UKarakuriTargeter> Class);
+    /** Tells the caster what the engine knows: role, controller, position and aim. */
+    void Sync();
+    void Receive(const TArray<uint8>& Message, const TArray<AActor*>& Actors);
+
+    UPROPERTY(Transient)
+    TArray<TObjectPtr<UKarakuriAbility>> Granted;
+
+    /** The object for the targeter that the library is about to create. */
+    TWeakObjectPtr<UKarakuriTargeter> NextTargeter;
+    kkr::Caster Handle;
+};

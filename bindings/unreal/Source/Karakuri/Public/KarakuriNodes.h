@@ -1,0 +1,129 @@
+// The base classes of tasks and conditions. List yours in the Nodes of a tree asset.
+#pragma once
+
+#include "CoreMinimal.h"
+#include "GameplayTagContainer.h"
+#include "KarakuriValue.h"
+#include "UObject/Object.h"
+#include "karakuri.hpp"
+#include "KarakuriNodes.generated.h"
+
+class AAIController;
+class AActor;
+
+/** An input or an output. */
+USTRUCT()
+struct KARAKURI_API FKarakuriPort {
+    GENERATED_BODY()
+
+    UPROPERTY(EditAnywhere, Category = "Karakuri")
+    FString Name;
+
+    UPROPERTY(EditAnywhere, Category = "Karakuri")
+    EKarakuriType Type = EKarakuriType::Float;
+
+    /** As TOML spells it, such as 1.5 or 'calm'. An input without one is required. */
+    UPROPERTY(EditAnywhere, Category = "Karakuri")
+    FString Default;
+};
+
+UCLASS(Abstract)
+class KARAKURI_API UKarakuriNode : public UObject {
+    GENERATED_BODY()
+
+public:
+    /** Adds its class to a schema. */
+    void AddTo(kkr::Schema Schema) const;
+    virtual UWorld* GetWorld() const override;
+
+    /** As it was at the latest event. */
+    UFUNCTION(BlueprintPure, Category = "Karakuri|Node")
+    FKarakuriValue GetInput(const FString& Name) const;
+
+    UFUNCTION(BlueprintPure, Category = "Karakuri|Node")
+    AActor* GetActor() const;
+
+    UFUNCTION(BlueprintPure, Category = "Karakuri|Node")
+    AAIController* GetController() const;
+
+    /** What files call it: letters, digits and _. */
+    UPROPERTY(EditDefaultsOnly, BlueprintReadOnly, Category = "Karakuri")
+    FString NodeName;
+
+    UPROPERTY(EditDefaultsOnly, Category = "Karakuri")
+    TArray<FKarakuriPort> Inputs;
+
+protected:
+    virtual void Describe(kkr::NodeType& Type) const {}
+    void Read(kkr::Context Source);
+
+    virtual TArray<FKarakuriPort> GetOutputs() const { return {}; }
+
+    TWeakObjectPtr<AActor> Owner;
+
+private:
+    UPROPERTY(Transient)
+    TArray<FKarakuriValue> InputValues;
+};
+
+/** Each run is a new object, so its variables and latent nodes belong to that run alone. */
+UCLASS(Abstract, Blueprintable)
+class KARAKURI_API UKarakuriTask : public UKarakuriNode {
+    GENERATED_BODY()
+
+public:
+    UFUNCTION(BlueprintNativeEvent, Category = "Karakuri")
+    void OnEnter();
+    virtual void OnEnter_Implementation() {}
+
+    UFUNCTION(BlueprintNativeEvent, Category = "Karakuri")
+    void OnTick(double DeltaSeconds);
+    virtual void OnTick_Implementation(double DeltaSeconds) {}
+
+    /** Once for every enter, whether or not the task has finished. */
+    UFUNCTION(BlueprintNativeEvent, Category = "Karakuri")
+    void OnExit();
+    virtual void OnExit_Implementation() {}
+
+    /** From an event, or at any later time. Once the run is over it does nothing. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Node")
+    void Finish(bool bSuccess = true);
+
+    /** Only during one of its events. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Node")
+    void SetOutput(const FString& Name, const FKarakuriValue& Value);
+
+    /** Whether this tick has an event with this tag, or one below it. */
+    UFUNCTION(BlueprintPure, Category = "Karakuri|Node")
+    bool HasEvent(FGameplayTag Tag) const;
+
+    UPROPERTY(EditDefaultsOnly, Category = "Karakuri")
+    TArray<FKarakuriPort> Outputs;
+
+    /** Turn it off if it has no On Tick, so that its tree can sleep. */
+    UPROPERTY(EditDefaultsOnly, BlueprintReadOnly, Category = "Karakuri")
+    bool bTicks = true;
+
+private:
+    virtual void Describe(kkr::NodeType& Type) const override;
+    virtual TArray<FKarakuriPort> GetOutputs() const override { return Outputs; }
+    template <class F> static void Run(void* Data, kkr::Context Source, F Event);
+
+    kkr::Context Context;
+    kkr::Token Token;
+};
+
+/** Expressions call it by its name. One object serves all trees of an asset, so keep no state in
+ * it. */
+UCLASS(Abstract, Blueprintable)
+class KARAKURI_API UKarakuriCondition : public UKarakuriNode {
+    GENERATED_BODY()
+
+public:
+    UFUNCTION(BlueprintNativeEvent, Category = "Karakuri")
+    bool Test();
+    virtual bool Test_Implementation() { return false; }
+
+private:
+    virtual void Describe(kkr::NodeType& Type) const override;
+};

@@ -1,0 +1,78 @@
+// One karakuri world for each game world, with what it has loaded and what it keeps alive.
+#pragma once
+
+#include "CoreMinimal.h"
+#include "Engine/EngineBaseTypes.h"
+#include "Subsystems/WorldSubsystem.h"
+#include "UObject/ObjectKey.h"
+#include "karakuri.hpp"
+#include "KarakuriSubsystem.generated.h"
+
+class AActor;
+class UKarakuriAnimset;
+class UKarakuriCasterComponent;
+class UKarakuriPuppetComponent;
+class UKarakuriSubsystem;
+class UKarakuriTreeAsset;
+
+/** A tickable subsystem would run after physics and animation, a frame late for both. */
+struct FKarakuriTickFunction : public FTickFunction {
+    virtual void ExecuteTick(float DeltaTime, ELevelTick TickType, ENamedThreads::Type Thread,
+                             const FGraphEventRef& Completion) override;
+    virtual FString DiagnosticMessage() override { return TEXT("Karakuri"); }
+
+    TWeakObjectPtr<UKarakuriSubsystem> Subsystem;
+};
+
+UCLASS()
+class KARAKURI_API UKarakuriSubsystem : public UWorldSubsystem {
+    GENERATED_BODY()
+
+public:
+    /** That of the object's world. Null outside a game world, and once that has shut down. */
+    static UKarakuriSubsystem* Of(const UObject* Object);
+
+    virtual void Initialize(FSubsystemCollectionBase& Collection) override;
+    virtual void Deinitialize() override;
+    virtual void OnWorldBeginPlay(UWorld& InWorld) override;
+
+    /** Scales the time of every instance, on top of the engine's dilation. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri")
+    void SetTimeScale(double Scale);
+
+    kkr::World GetHandle() const { return Handle; }
+    FTickFunction& GetTickFunction() { return TickFunction; }
+
+    /** Null if the asset has faults, which are logged once. */
+    kkr::Animset Load(const UKarakuriAnimset* Asset);
+    kkr::TreeAsset Load(const UKarakuriTreeAsset* Asset);
+
+    /** The library knows objects by weak ids alone, so those that it runs are kept alive here. */
+    void Keep(UObject* Object) { Kept.Add(Object); }
+    void Release(UObject* Object) { Kept.Remove(Object); }
+
+private:
+    friend struct FKarakuriTickFunction;
+    friend struct FKarakuriHooks;
+    friend class UKarakuriCasterComponent;
+    friend class UKarakuriPuppetComponent;
+
+    virtual bool DoesSupportWorldType(const EWorldType::Type WorldType) const override;
+    void Update(float DeltaTime);
+
+    UPROPERTY(Transient)
+    TSet<TObjectPtr<UObject>> Kept;
+
+    kkr::Owned<kkr::World> Handle;
+    FKarakuriTickFunction TickFunction;
+    TMap<FObjectKey, kkr::Animset> Animsets;
+    TMap<FObjectKey, kkr::TreeAsset> TreeAssets;
+    /** The classes of ability and targeter that the world knows. */
+    TSet<FObjectKey> Defined;
+    TArray<TWeakObjectPtr<UKarakuriCasterComponent>> Casters;
+    TArray<TWeakObjectPtr<UKarakuriPuppetComponent>> Puppets;
+
+    /** A message names an actor by its place in a list, which the engine sends beside it. */
+    TArray<TWeakObjectPtr<AActor>> Outgoing;
+    const TArray<AActor*>* Incoming = nullptr;
+};
