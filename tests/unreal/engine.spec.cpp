@@ -18,6 +18,10 @@ public:
     }
 };
 
+class UChild : public UKarakuriSpecAbility {
+    STAND_IN_CLASS(UChild, UKarakuriSpecAbility)
+};
+
 class UTreeAbility : public UKarakuriSpecAbility {
     STAND_IN_CLASS(UTreeAbility, UKarakuriSpecAbility)
 public:
@@ -263,6 +267,28 @@ void FKarakuriEngineSpec::Define() {
         StandIn::Deliver();
         TestEqual(u"mana", Game.Abilities[Game.Owner]->Mana, 2);
         TestTrue(u"the server struck nothing", Game.Abilities[Game.Server]->Struck.IsEmpty());
+    });
+
+    It("refuses a child class that has kept its parent's name", [this] {
+        const FTestWorld World;
+        UKarakuriCasterComponent* Caster = AddAimer(World, nullptr, nullptr)->GetCaster();
+        AddExpectedError(u"another class is the ability spec_strike");
+        TestTrue(u"granted", !Caster->Grant(UChild::StaticClass()));
+    });
+
+    It("enters once when a controller starts its brain and then announces the pawn", [this] {
+        const FTestWorld World;
+        AAIController* Controller = World.Spawn<AAIController>();
+        World.Add<UKarakuriTreeComponent>(Controller, [](auto& It) {
+            It.Tree = NewAsset<UKarakuriTreeAsset>(
+                u"[[state]]\n path = 'A'\n tasks = [{ task = 'greet' }]");
+            It.Tree->Nodes.Add(UKarakuriSpecGreet::StaticClass());
+        });
+        Controller->Possess(World.Spawn<APawn>());
+        Controller->OnPossessedPawnChanged.Broadcast(nullptr, Controller->GetPawn());
+        TestEqual(u"first pawn", Notes(), u"hello");
+        Controller->Possess(World.Spawn<APawn>());
+        TestEqual(u"second pawn", Notes(), u"bye, hello");
     });
 
     It("has no subsystem in the editor's world", [this] {

@@ -22,6 +22,14 @@ static std::string NameOf(TSubclassOf<UKarakuriAbility> Ability) {
     return Ability ? Utf8(Ability.GetDefaultObject()->AbilityName) : std::string();
 }
 
+static FString DescribeClass(const UKarakuriAbility& It) {
+    return TEXT("the ability ") + It.AbilityName;
+}
+
+static FString DescribeClass(const UKarakuriTargeter& It) {
+    return TEXT("the targeter ") + It.TargeterName;
+}
+
 } // namespace Karakuri
 
 UKarakuriCasterComponent::UKarakuriCasterComponent() { SetIsReplicatedByDefault(true); }
@@ -47,12 +55,24 @@ template <class T> bool UKarakuriCasterComponent::Define(TSubclassOf<T> Class) {
                *GetNameSafe(Class.Get()));
         return false;
     }
+    // A child Blueprint inherits its parent's name, and would silently take its definition over.
+    const T* Defaults = Class.GetDefaultObject();
+    const FString Name = Karakuri::DescribeClass(*Defaults);
     const FObjectKey Key(Class.Get());
-    if (!Subsystem->Defined.Contains(Key) && Class.GetDefaultObject()->Define(*Subsystem)) {
-        Subsystem->Defined.Add(Key);
-        Subsystem->Keep(Class.Get());
+    if (const FObjectKey* Known = Subsystem->Defined.Find(Name)) {
+        if (*Known != Key) {
+            UE_LOG(LogKarakuri, Warning,
+                   TEXT("%s: another class is %s. Give it a name of its own."),
+                   *Class->GetPathName(), *Name);
+        }
+        return *Known == Key;
     }
-    return Subsystem->Defined.Contains(Key);
+    if (!Defaults->Define(*Subsystem)) {
+        return false;
+    }
+    Subsystem->Defined.Add(Name, Key);
+    Subsystem->Keep(Class.Get());
+    return true;
 }
 
 kkr::Caster UKarakuriCasterComponent::GetHandle() {

@@ -51,7 +51,8 @@ kkr::Tree UKarakuriTreeComponent::GetHandle() {
 
 void UKarakuriTreeComponent::Supply() {
     Karakuri::SetContext(Handle, GetOwner());
-    const AActor* Actor = Karakuri::ActorOf(GetOwner());
+    AActor* Actor = Karakuri::ActorOf(GetOwner());
+    SuppliedActor = Actor;
     auto* Puppet = Actor ? Actor->FindComponentByClass<UKarakuriPuppetComponent>() : nullptr;
     auto* Caster = Actor ? Actor->FindComponentByClass<UKarakuriCasterComponent>() : nullptr;
     Karakuri::Checked(this, Handle.set_puppet(Puppet ? Puppet->GetHandle() : kkr::Puppet()));
@@ -59,6 +60,10 @@ void UKarakuriTreeComponent::Supply() {
 }
 
 void UKarakuriTreeComponent::HandlePawnChanged(APawn*, APawn* NewPawn) {
+    // An AI controller may start its brain itself, just before this.
+    if (NewPawn && NewPawn == SuppliedActor.Get() && GetStatus() == EKarakuriStatus::Running) {
+        return;
+    }
     const bool bStarts = bStartAutomatically || GetStatus() == EKarakuriStatus::Running;
     Handle.stop();
     if (NewPawn && bStarts) {

@@ -68,7 +68,7 @@ private:
     TMap<FObjectKey, kkr::Animset> Animsets;
     TMap<FObjectKey, kkr::TreeAsset> TreeAssets;
     /** The classes of ability and targeter that the world knows. */
-    TSet<FObjectKey> Defined;
+    TMap<FString, FObjectKey> Defined;
     TArray<TWeakObjectPtr<UKarakuriCasterComponent>> Casters;
     TArray<TWeakObjectPtr<UKarakuriPuppetComponent>> Puppets;
 

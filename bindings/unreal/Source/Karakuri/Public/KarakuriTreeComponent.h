@@ -97,4 +97,5 @@ private:
     void Supply();
 
     kkr::Tree Handle;
+    TWeakObjectPtr<AActor> SuppliedActor;
 };
