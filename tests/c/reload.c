@@ -262,6 +262,27 @@ TEST(a_reload_that_needs_what_a_tree_lacks_changes_nothing) {
     IGNORED(kkr_world_reload_tree(game.world, after, after));
 }
 
+TEST(an_abilitys_tree_is_reloaded_for_the_running_activation_and_later_ones) {
+    begin(PATROL);
+    OK(kkr_tree_destroy(game.tree));
+    kkr_ability ability;
+    OK(kkr_ability_init(&ability, sizeof ability));
+    ability.name = "guard";
+    ability.tree = game.asset;
+    OK(kkr_world_define_ability(game.world, &ability));
+    kkr_caster caster;
+    OK(kkr_caster_create(game.world, NULL, &caster));
+    OK(kkr_caster_grant(caster, "guard"));
+    OK(kkr_caster_activate(caster, "guard", KKR_SOURCE_CODE, NULL));
+    clear_story();
+
+    edit(PATROL LOOK);
+    CHECK_STORY("+look");
+    OK(kkr_caster_cancel_abilities(caster, NULL));
+    OK(kkr_caster_activate(caster, "guard", KKR_SOURCE_CODE, NULL));
+    CHECK_STORY("-look, -patrol, +patrol, +look");
+}
+
 TEST(a_snapshot_takes_a_reload_back) {
     begin(PATROL REST_FOR(2) LOOK);
     kkr_snapshot snapshot;
