@@ -45,6 +45,7 @@ fn chart(printed: &str) -> Result<String> {
     const NAME_COLUMNS: usize = 42;
     let table = printed.lines().skip_while(|line| !line.starts_with("Patrol")).skip(2);
     let mut bars: Vec<(&str, f64)> = table
+        .take_while(|line| !line.contains("(at most"))
         .map_while(|line| {
             let (name, figures) = line.split_at_checked(NAME_COLUMNS)?;
             Some((name.trim(), figures.split_whitespace().next()?.parse().ok()?))
