@@ -214,3 +214,25 @@ TEST(a_lent_targeter_asks_for_overlaps_and_shows_a_reticle) {
     lent = {};
     CHECK_STORY("blast shows 7, report 2, report 3");
 }
+
+struct Vigil {
+    static void on_activate(kkr::Activation activation) {
+        activation.wait_event("dawn", "watch").activate();
+    }
+    static void on_restored(kkr::Activation activation) {
+        activation.task("watch").listen(
+            [](const kkr::TaskEvent &event) { note("report %d", int(event.report)); });
+    }
+};
+
+TEST(a_loaded_ability_listens_again) {
+    const auto world = kkr::World::create();
+    world.define_ability("vigil", Vigil());
+    const auto saved = world.create_caster(), loaded = world.create_caster();
+    saved.grant("vigil");
+    loaded.grant("vigil");
+    saved.activate("vigil");
+    DONE(world.load({{"monk", loaded}}, world.save({{"monk", saved}})));
+    loaded.send("dawn");
+    CHECK_STORY("report 0, report 3");
+}

@@ -214,9 +214,11 @@ TEST(a_save_carries_a_task_struct_and_a_reload_goes_on) {
     const auto binder = world.create_binder(1);
     saved.start();
     const std::vector<uint8_t> bytes = world.save({{"guard", saved}, {"door", binder}});
-    DONE(world.load({{"guard", loaded}}, bytes, [](const kkr::SaveChange &change) {
+    kkr::WorldLoadOptions options;
+    options.on_change = [](const kkr::SaveChange &change) {
         note("%s dropped %d", change.key, change.kind == kkr::SaveChangeKind::dropped);
-    }));
+    };
+    DONE(world.load({{"guard", loaded}}, bytes, options));
     CHECK_STORY("restored 103, door dropped 1");
 
     DONE(world.reload_tree(asset, tree_of((text + "[[state]]\npath = 'New'").c_str(), schema)));

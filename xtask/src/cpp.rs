@@ -34,12 +34,18 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
 }
 
-/// The functions and numbers that the C header declares, and the wrapper's code never names.
+/// The functions, numbers and callback fields of the C header that the wrapper's code never names.
 fn unwrapped<'a>(header: &'a str, wrapper: &str) -> Vec<&'a str> {
     let wrapped: BTreeSet<&str> =
         wrapper.lines().filter_map(|line| line.split("//").next()).flat_map(words).collect();
     let declared = header.lines().filter_map(|line| match line.strip_prefix("#define ") {
         Some(rest) => words(rest).next().filter(|name| name.starts_with("KKR_")),
+        None if line.starts_with("    ") && line.contains("(*") => {
+            words(line.split_once("(*")?.1).next()
+        }
+        None if line.starts_with("    kkr_") && line.contains("_fn ") => {
+            words(line.strip_suffix(';')?).last()
+        }
         None if line.starts_with([' ', '/', '#']) || line.starts_with("typedef") => None,
         None => words(line.split_once('(')?.0).last(),
     });
@@ -59,6 +65,12 @@ fn check_coverage() -> Result<()> {
 }
 
 fn advice(name: &str) -> String {
+    if !name.to_lowercase().starts_with("kkr_") {
+        return format!(
+            "  {name}: in include/karakuri/, give the struct that wraps this field's struct a \
+             `Callback` of this name, and `route` it as its neighbours are"
+        );
+    }
     let Some((class, method)) = name.strip_prefix("kkr_").and_then(|it| it.split_once('_')) else {
         return format!(
             "  {name}: add it to an enum in include/karakuri/enums.hpp, or if it is a plain \
@@ -138,7 +150,7 @@ fn check_examples(folder: &Path) -> Result<()> {
 #[test]
 fn a_name_in_a_comment_or_in_a_longer_name_is_not_wrapped() {
     let header = "#define KKR_NEW 1\n/** See kkr_old(). */\ntypedef void (*kkr_fn)(void);\n\
-                  const char *kkr_tree_a(kkr_tree tree,\n    int b);\nvoid kkr_tree_b(void);";
+                  const char *kkr_tree_a(kkr_tree tree,\n    int b);\nvoid kkr_tree_b(void);\n    void (*on_a)(void *user);\n    kkr_b_fn on_b;";
     let wrapper = "kkr_tree_all(); kkr_tree_b(); // kkr_tree_a";
-    assert_eq!(unwrapped(header, wrapper), ["KKR_NEW", "kkr_tree_a"]);
+    assert_eq!(unwrapped(header, wrapper), ["KKR_NEW", "kkr_tree_a", "on_a", "on_b"]);
 }
