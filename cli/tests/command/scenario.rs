@@ -18,6 +18,7 @@ pass  it flees with no ammo
     assert!(report.starts_with(expected), "{report}");
     assert_has(&report, "never entered: Patrol/Look\n");
     assert_has(&report, "never taken: Patrol/Idle's transition on succeeded to @next\n");
+    assert_has(&report, "5 passed, 0 failed; covered 11 of 12 states and 12 of 13 transitions");
     desk.sh("karakuri test --strict $REPOSITORY/tests/fixtures/scenario/v1").exits(1);
 }
 
