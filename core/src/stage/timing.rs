@@ -52,6 +52,12 @@ impl<T: Part> Instance<'_, T> {
     pub fn seize(self, timing: &Timing) {
         let Timing { clock, scale, owed, fraction, own_update_fraction, .. } = *timing;
         let stride = timing.frames_per_update.clamp(1, MOST_FRAMES_PER_UPDATE);
+        // A fraction that an earlier time scale has left counts again under the next.
+        let (mut paces, at) = (self.pool().paces.borrow_mut(), self.id() as usize);
+        if [fraction, own_update_fraction] != [Fraction(0); 2] && paces.len() <= at {
+            paces.resize(at + 1, Pace::default());
+        }
+        drop(paces);
         self.repace(|flags, pace| {
             *flags &= !(flag::MANUAL | flag::PAUSED);
             *flags |= if timing.is_manual { flag::MANUAL } else { 0 };

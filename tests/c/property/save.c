@@ -75,8 +75,10 @@ TEST(a_world_loaded_in_a_fresh_process_has_the_same_future) {
     CHECK(other);
     signal(SIGPIPE, SIG_IGN);
 #endif
-    for (int seed = 0; seed < seeds(100) && !has_failed(); seed++) {
-        make_trial(seed);
+    /* These reach a hole among the ids of trees, and a fraction that a time scale has left. */
+    static const int rare[] = {189, 291};
+    for (int at = 0; at < seeds(100) && !has_failed(); at++) {
+        make_trial(at < (int)COUNT_OF(rare) ? rare[at] : at);
         if (other) {
             fwrite(&trial, sizeof trial, 1, other);
         } else {
@@ -172,7 +174,8 @@ static void tamper(Save *save, uint64_t *random) {
 TEST(a_forged_save_is_refused_or_runs_and_never_harms) {
     load_save_game_assets();
     int loaded = 0, refused = 0;
-    for (int seed = 0; seed < seeds(600) && !has_failed(); seed++) {
+    /* Among these is one that makes a stand-in of a targeter that aims. */
+    for (int seed = 3000; seed < 3000 + seeds(600) && !has_failed(); seed++) {
         static Save forged;
         uint64_t random = (uint64_t)seed;
         if (seed % 50 == 0) {

@@ -150,10 +150,11 @@ impl<'w> Targeter<'w> {
         }
         if let Some((task, Job::Target(job))) = task.map(|task| (task, task.record().job)) {
             task.wire(targeter, job.mode);
-            let controller =
-                if saved.stage == Stage::Idle { Object::NONE } else { caster.controller() };
+            // The host never sees a stand-in, which has none of its data.
+            let stage = if saved.owner == Owner::StandIn { Stage::Idle } else { saved.stage };
+            let controller = if stage == Stage::Idle { Object::NONE } else { caster.controller() };
             targeter.edit(|it| {
-                (it.stage, it.controller) = (saved.stage, controller);
+                (it.stage, it.controller) = (stage, controller);
                 (it.verdict, it.has_moved) = (saved.verdict, saved.has_moved);
             });
             check_targets(&saved.data).iter().for_each(|()| targeter.store(saved.data.clone()));
