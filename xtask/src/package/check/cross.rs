@@ -59,6 +59,8 @@ fn check(toolchain: &Toolchain, folder: &Path) -> Result<()> {
             loader.arg("--library-path").arg(&path).arg(program);
             loader
         };
+        // Under this loader, a position-independent program crashes when it uses `stdout`.
+        compiler.arg("-no-pie");
         quietly(
             compiler
                 .args(toolchain.link_flags())

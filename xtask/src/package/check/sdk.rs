@@ -12,13 +12,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// How the names of the libraries begin that every Linux or Windows has.
-const SYSTEM_LIBRARIES: [&str; 12] = [
+const SYSTEM_LIBRARIES: [&str; 13] = [
     "ld-linux-",
     "libc.so",
     "libdl.so",
     "libgcc_s.so",
     "libm.so",
     "libpthread.so",
+    "librt.so",
     "api-ms-win-core-",
     "bcryptprimitives.dll",
     "kernel32.dll",
