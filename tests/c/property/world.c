@@ -77,11 +77,15 @@ TEST(a_restored_world_replays_the_same_callbacks_and_hashes) {
 /* The debug and the release build both run this. A change to a rule, to what is hashed or to an
  * operation changes the number; nothing else may. */
 TEST(a_long_mixed_run_has_the_golden_hash) {
-    static const char *const parts[] = {"instance", "binder", "puppet", NULL};
+    static const char *const parts[] = {"instance", "binder", "puppet", "tree", "ability", NULL};
     sim_begin(2026, false, parts);
-    free(record_frames(3000));
+    uint64_t of_all_frames = 0;
+    for (int frame = 0; frame < 3000; frame++) {
+        free(record_frames(1));
+        of_all_frames = of_all_frames * 1000003 + kkr_world_hash(sim.world);
+    }
     char hash[17];
-    sprintf(hash, "%016llx", (unsigned long long)kkr_world_hash(sim.world));
-    CHECK_TEXT(hash, "6b801162d78a3d65");
+    sprintf(hash, "%016llx", (unsigned long long)of_all_frames);
+    CHECK_TEXT(hash, "ca1e163b039f8905");
     sim_end();
 }
