@@ -99,7 +99,7 @@ fn duplicates_and_syntax_faults_come_all_at_once() {
 fn a_duplicate_is_found_anywhere_in_a_large_table() {
     let keys: String = (0..40).map(|key| format!("k{key}.a = 1\n")).collect();
     for key in 0..40 {
-        assert_eq!(faults_of(&format!("{keys}k{key}.b = 1\nk{key} = 2")), ["42:1 duplicate-key"]);
+        assert_eq!(faults_of(format!("{keys}k{key}.b = 1\nk{key} = 2")), ["42:1 duplicate-key"]);
     }
 }
 
