@@ -1,6 +1,9 @@
 extends Node
 ## Times whole frames of a crowd, once for each side. The sides take turns, and each keeps its best.
 
+const Patrol := preload("patrol.gd")
+const PatrolTree := preload("patrol_tree.gd")
+const RoundMatch := preload("round_match.gd")
 const AGENTS := 1000
 const BONES := 20
 const WARM_UP_FRAMES := 3
@@ -13,18 +16,36 @@ func _ready() -> void:
 	_library.add_animation("walk", _clip())
 	print("Godot, an exported release build, in ns per agent per frame")
 	await _patrol()
+	await _round()
 	await _puppets()
 	get_tree().quit()
 
 
 func _patrol() -> void:
+	KarakuriWorld.register_script("walk", PatrolTree.Walk)
+	KarakuriWorld.register_script("turn", PatrolTree.Turn)
+	var waits := PatrolTree.TREE.replace('{ task = "walk" }, ', "").replace('{ task = "turn" }, ', "")
 	var sides := {
 		"script match": _patroller.bind(preload("patrol_match.gd")),
 		"binder": _patroller.bind(preload("patrol_binder.gd")),
+		"tree": _with_tree.bind(Patrol, KarakuriTreeAsset.from_text(PatrolTree.TREE)),
+		"waiting": _with_tree.bind(Patrol, KarakuriTreeAsset.from_text(waits)),
+		"empty": _patroller.bind(Patrol),
 	}
 	var times := await _compare(sides, 10, 300)
 	_row("patrol: a match in each node's script", times["script match"])
 	_row("patrol: binders with script callbacks", times.binder, times["script match"], "under 1")
+	_row("patrol: trees with script tasks", times.tree, times["script match"], "under 1")
+	_row("trees that only wait", times.waiting, times["script match"], "at most 0.033")
+	_row("nodes that do nothing", times.empty)
+
+
+func _round() -> void:
+	var asset := KarakuriTreeAsset.from_text(RoundMatch.tree_text())
+	var sides := {"match": _rounder, "tree": _with_tree.bind(Node2D, asset)}
+	var times := await _compare(sides, 10, 300)
+	_row("moving a node: a match in its script", times.match)
+	_row("moving a node: trees of built-in tasks", times.tree, times.match, "at most 0.33")
 
 
 func _puppets() -> void:
@@ -69,7 +90,7 @@ func _compare(sides: Dictionary, rounds: int, frames: int) -> Dictionary:
 		remove_child(crowds[side])
 	var sums: Array[float] = []
 	for side: String in crowds:
-		if side not in ["model", "hidden"]:
+		if side not in ["model", "hidden", "waiting", "empty"]:
 			sums.append(crowds[side].get_children().reduce(_add_work, 0.0))
 		crowds[side].free()
 	if sums and sums.max() - sums.min() > 0.001 * absf(sums[0]):
@@ -86,12 +107,29 @@ func _frames(count: int) -> void:
 func _add_work(sum: float, agent: Node) -> float:
 	if agent is Skeleton3D:
 		return sum + agent.get_bone_pose_rotation(BONES - 1).get_angle()
+	if agent is Node2D:
+		return sum + agent.position.length() + agent.transform.x.x
 	return sum + agent.place.length() + agent.heading
 
 
 func _patroller(index: int, script: GDScript) -> Node:
 	var agent: Node = script.new()
 	agent.first_idle = 1 + hash(index) % 300
+	return agent
+
+
+func _rounder(index: int) -> Node:
+	var agent := RoundMatch.new()
+	agent.idle = 1 + hash(index) % 300
+	return agent
+
+
+func _with_tree(index: int, type: Variant, asset: KarakuriTreeAsset) -> Node:
+	var agent: Node = type.new()
+	var tree := KarakuriTree.new()
+	tree.asset = asset
+	tree.set("params/first_idle", (1 + hash(index) % 300) / 60.0)
+	agent.add_child(tree)
 	return agent
 
 

@@ -164,11 +164,12 @@ func test_a_task_may_await_and_does_not_tick_meanwhile() -> void:
 
 func test_an_await_does_not_outlive_its_state_or_its_tree() -> void:
 	var tree := add_tree(trial('{ task = "patient" }'))
-	bell.emit()
 	tree.restart()
 	bell.emit()
-	tick(tree)
+	bell.emit()
 	expect_heard(["ring", "ring"])
+	tree.restart()
+	tick(tree)
 	expect_state(tree, &"Try")
 	tree.free()
 	bell.emit()

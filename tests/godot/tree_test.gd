@@ -110,8 +110,8 @@ func test_expressions_read_nodes_by_name() -> void:
 	other.add_to_group("others")
 	add_child(other)
 	for step: Array in [
-		["actor.health < 5", set.bind("health", 4)],
-		["valid(actor.friend)", set.bind("friend", other)],
+		["actor.health < 5", Callable(self, "set").bind("health", 4)],
+		["valid(actor.friend)", Callable(self, "set").bind("friend", other)],
 		["property(actor.friend, 'position').x > 5", other.translate.bind(Vector3(3, 4, 0))],
 		["distance(node('Other'), vec3(0, 0, 0)) < 1", other.set_position.bind(Vector3.ZERO)],
 		["not valid(first_in_group('others'))", other.remove_from_group.bind("others")],

@@ -7,18 +7,20 @@ use crate::tree::KarakuriTreeAsset;
 use godot::classes::editor_file_dialog::FileMode;
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{
-    EditorExportPlugin, EditorFileDialog, EditorInterface, EditorPlugin, FileAccess,
-    IEditorExportPlugin, IEditorPlugin,
+    EditorDebuggerPlugin, EditorExportPlugin, EditorFileDialog, EditorInterface, EditorPlugin,
+    FileAccess, GDScript, IEditorExportPlugin, IEditorPlugin,
 };
 use godot::prelude::*;
 use std::collections::BTreeSet;
 
+const DEBUGGER: &str = "res://addons/karakuri/debugger/plugin.gd";
 const MENU_ITEM: &str = "Export Clips to an Animset...";
 
 #[derive(GodotClass)]
 #[class(base = EditorPlugin, init, tool, internal)]
 struct KarakuriEditorPlugin {
     exporter: Option<Gd<EditorExportPlugin>>,
+    debugger: Option<Gd<EditorDebuggerPlugin>>,
     base: Base<EditorPlugin>,
 }
 
@@ -28,12 +30,20 @@ impl IEditorPlugin for KarakuriEditorPlugin {
         let exporter = KarakuriExportPlugin::new_gd().upcast();
         self.base_mut().add_export_plugin(&exporter);
         self.exporter = Some(exporter);
+        let script = try_load::<GDScript>(DEBUGGER).ok();
+        self.debugger = script.and_then(|mut it| it.instantiate(&[]).try_to().ok());
+        if let Some(debugger) = self.debugger.clone() {
+            self.base_mut().add_debugger_plugin(&debugger);
+        }
         let export = self.base().callable("ask_where_to_export");
         self.base_mut().add_tool_menu_item(MENU_ITEM, &export);
     }
 
     fn exit_tree(&mut self) {
         self.base_mut().remove_tool_menu_item(MENU_ITEM);
+        if let Some(debugger) = self.debugger.take() {
+            self.base_mut().remove_debugger_plugin(&debugger);
+        }
         if let Some(exporter) = self.exporter.take() {
             self.base_mut().remove_export_plugin(&exporter);
         }

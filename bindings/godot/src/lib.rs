@@ -11,6 +11,7 @@ mod loader;
 mod model;
 mod puppet;
 mod report;
+mod rewind;
 mod script;
 mod tasks;
 mod tree;

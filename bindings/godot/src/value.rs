@@ -71,6 +71,10 @@ impl Values {
         id
     }
 
+    pub fn knows(&self, id: NameId) -> bool {
+        self.names.borrow().contains_key(&id)
+    }
+
     /// Empty if it was never learnt.
     #[inline]
     pub fn name(&self, id: NameId) -> StringName {

@@ -2,6 +2,8 @@
 extends Node
 ## The tests that need the editor, which has this scene open. They read what its docks show.
 
+const GUARD := "res://guard/guard.tree.toml"
+
 @onready var _scene := get_parent()
 @onready var _editor := get_tree().root
 
@@ -54,6 +56,8 @@ func _warnings_of(node_name: String) -> String:
 func test_the_nodes_have_their_icons() -> void:
 	_contains(_row("Binder").get_icon(0).resource_path, "icons/binder.svg")
 	_contains(_row("Puppet").get_icon(0).resource_path, "icons/puppet.svg")
+	_contains(_row("Brain").get_icon(0).resource_path, "icons/tree.svg")
+	_contains(_row("Crowd").get_icon(0).resource_path, "icons/crowd.svg")
 
 
 func test_an_animset_file_is_a_resource_of_its_own_type() -> void:
@@ -76,6 +80,63 @@ func test_a_puppet_warns_of_what_is_wrong_with_it() -> void:
 		puppet.set(change[0], before)
 
 
+func test_a_tree_warns_of_what_is_wrong_with_it() -> void:
+	var tree: KarakuriTree = _scene.get_node("Brain")
+	_contains(await _warnings_of("Brain"), "nothing to run")
+	tree.asset = load("res://tests/files/misspelt.tree.toml")
+	_contains(await _warnings_of("Brain"), "misspelt.tree.toml:3:19")
+	tree.asset = load(GUARD)
+	_contains("[%s]" % await _warnings_of("Brain"), "[]")
+	tree.asset = null
+
+
+func test_a_trees_parameters_show_in_the_inspector() -> void:
+	var tree: KarakuriTree = _scene.get_node("Brain")
+	tree.asset = load(GUARD)
+	EditorInterface.inspect_object(tree)
+	await _frames(10)
+	var shown := []
+	var inspector := EditorInterface.get_inspector()
+	for section in inspector.find_children("*", "EditorInspectorSection", true, false):
+		section.unfold()
+	await _frames(10)
+	for row: EditorProperty in inspector.find_children("*", "EditorProperty", true, false):
+		shown.append("%s %s" % [row.get_edited_property(), row.get_class()])
+	_contains(str(shown), "params/sight EditorPropertyFloat")
+	_contains(str(shown), "params/player EditorPropertyNodePath")
+	tree.asset = null
+
+
+func test_the_debugger_shows_a_running_game() -> void:
+	var board := _editor.find_children("Karakuri", "HSplitContainer", true, false)[0]
+	ProjectSettings.set_setting("editor/run/main_run_args", "--headless")
+	await _frames(2)
+	EditorInterface.play_custom_scene("res://tests/editor/debugged.tscn")
+	var text := ""
+	var wanted := ["Robot", "500 agents", "params.player = Player", "idle at", "Chase → Caught"]
+	wanted.append("> params.sight * 2; distance(actor, params.player) is ")
+	var deadline := Time.get_ticks_msec() + 90000
+	var is_shown := func(part: String, shown: String) -> bool: return part in shown
+	while Time.get_ticks_msec() < deadline and not wanted.all(is_shown.bind(text)):
+		board.show()
+		board.asked.emit(board._chosen)
+		OS.delay_msec(100)
+		await _frames(1)
+		text = ""
+		for table: Tree in board.find_children("*", "Tree", true, false):
+			text += _text_below(table.get_root())
+	EditorInterface.stop_playing_scene()
+	for part: String in wanted:
+		_contains(text, part)
+
+
+func _text_below(row: TreeItem) -> String:
+	var text := "\n"
+	for column in row.get_tree().columns:
+		text += row.get_text(column) + " "
+	return text + "".join(row.get_children().map(_text_below))
+
+
 func test_nothing_plays_in_the_editor() -> void:
 	var puppet: KarakuriPuppet = _scene.get_node("Puppet")
 	puppet.loop("walk")
@@ -90,6 +151,9 @@ func test_the_class_reference_is_built_in() -> void:
 		"KarakuriAnimset": "A server with no model",
 		"KarakuriBinder": "The last request wins",
 		"KarakuriPuppet": "Comes exactly once for each one-shot",
+		"KarakuriCrowd": "An agent's seed",
+		"KarakuriSnapshot": "with no exit and no enter",
+		"KarakuriTree": "an input buffer",
 		"KarakuriWorld": "Where the update stands",
 	}
 	var scripts := EditorInterface.get_script_editor()

@@ -57,7 +57,8 @@ fn screenshot(file: &str) -> Result<()> {
 
 /// Runs the tests whose names contain `filter`: in a game, in the editor, and in an exported game.
 pub fn test_matching(filter: &str) -> Result<()> {
-    let project = Project::with("tests", "tests/godot", &[("c_robot.json", c_robot_trace()?)])?;
+    let traces = [("c_robot.json", c_robot_trace()?), ("c_guard.json", c_guard_trace()?)];
+    let project = Project::with("tests", "tests/godot", &traces)?;
     let mut tally = Tally::default();
     let mut run = |place: &str, godot: &mut Command| {
         tally.read(place, godot.arg("--headless").args(FAST).args(FRAME_LIMIT).args(["--", filter]))
@@ -77,6 +78,13 @@ fn c_robot_trace() -> Result<String> {
     let lines = printed.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
     let trace = lines.filter(|words| matches!(words[..], [_, "state" | "cue", _]));
     Ok(format!("{:?}", trace.map(|words| words.join(" ")).collect::<Vec<_>>()))
+}
+
+/// The lines `SECONDS s STATE, at PLACE m`, as a JSON list.
+fn c_guard_trace() -> Result<String> {
+    let printed = crate::demo::output("guard", Profile::Debug)?;
+    let trace = printed.lines().filter(|line| line.contains(", at ")).map(str::trim);
+    Ok(format!("{:?}", trace.collect::<Vec<_>>()))
 }
 
 /// In an exported release build, as players would run it.

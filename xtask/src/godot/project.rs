@@ -44,7 +44,9 @@ impl Project {
         let addon = folder.join("addons/karakuri");
         let library = format!("{DLL_PREFIX}karakuri_godot{DLL_SUFFIX}");
         copy(&root().join("examples/godot"), &folder)?;
-        copy(&root().join("examples/robot.animset.toml"), &folder.join("robot.animset.toml"))?;
+        for shared in ["robot.animset.toml", "guard.tree.toml", "search.tree.toml"] {
+            copy(&root().join("examples").join(shared), &folder.join(shared))?;
+        }
         copy(&root().join("bindings/godot/addon"), &addon)?;
         copy(
             &target().join("addon").join(&library),

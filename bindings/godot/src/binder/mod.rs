@@ -66,6 +66,21 @@ impl Member for LiveBinder {
         binder.instance(host)?.set_time_scale(time_scale)?;
         Ok(binder)
     }
+
+    fn after_restore(self: &Rc<Self>, host: &Host) {
+        let node = Gd::<KarakuriBinder>::try_from_instance_id(self.seat.node).ok();
+        let settings = node.and_then(|node| node.bind().settings().ok());
+        let (Some((_, time_scale)), Ok(binder)) = (settings, self.instance(host)) else { return };
+        _ = binder.set_time_scale(time_scale);
+        // A save may put it in a state that nothing has asked for in this process.
+        for state in [Some(binder.state()), binder.pending_state()].into_iter().flatten() {
+            _ = listen(binder, state);
+        }
+    }
+
+    fn silence(&self) {
+        drop(self.callbacks.take());
+    }
 }
 
 impl LiveBinder {

@@ -106,6 +106,27 @@ impl Member for LivePuppet {
     fn after_release(self: &Rc<Self>, host: &Host) {
         self.unwire(host);
     }
+
+    fn after_loss(self: &Rc<Self>, host: &Host) {
+        self.unwire(host);
+        self.line_up(host);
+    }
+
+    fn after_restore(self: &Rc<Self>, host: &Host) {
+        let node = Gd::<KarakuriPuppet>::try_from_instance_id(self.seat.node);
+        let (Ok(node), Ok(puppet)) = (node, self.instance(host)) else { return };
+        let (repertoire, is_wired) = (self.repertoire(), self.rig().is_some());
+        if !std::sync::Arc::ptr_eq(&puppet.animset(), &repertoire.animset) {
+            puppet.set_animset(&repertoire.animset);
+        }
+        _ = puppet.set_speed(node.bind().speed);
+        puppet.set_paused(node.bind().paused);
+        if !is_wired {
+            self.mark_stale(host);
+        }
+        self.showing.note_shot(puppet);
+        self.show(host);
+    }
 }
 
 impl LivePuppet {

@@ -2,10 +2,12 @@
 
 mod base;
 mod class;
+mod kept;
 mod member;
 mod run;
 
 pub use class::ScriptClass;
+pub use kept::KeptRuns;
 pub use member::assign;
 pub use run::{Runs, on_completion};
 

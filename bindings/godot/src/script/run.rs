@@ -53,7 +53,11 @@ pub(super) struct Run {
     pub serial: Cell<u64>,
     pub is_awaiting: Cell<bool>,
     /// As the object was last given them.
-    inputs: RefCell<Vec<Value>>,
+    pub inputs: RefCell<Vec<Value>>,
+    /// From the reading of its data in a save to the news of that.
+    was_awaiting: Cell<bool>,
+    /// What the latest call that awaited has returned.
+    coroutine: Cell<Option<InstanceId>>,
 }
 
 fn introduce(object: &mut Gd<Object>, character: &Character) {
@@ -147,6 +151,7 @@ impl Run {
             }
         });
         self.is_awaiting.set(is_coroutine);
+        self.coroutine.set(result.try_to::<Gd<Object>>().ok().map(|it| it.instance_id()));
         is_coroutine
     }
 
@@ -172,7 +177,11 @@ impl Run {
         };
         self.class.variables.iter().for_each(|name| new.set(name, &old.get(name)));
         self.id.set(new.instance_id());
-        drop(self.receiver.replace(new.to_variant()));
+        // The engine frees a dropped coroutine's variables only if something else still holds it.
+        let first = self.coroutine.take().and_then(|id| Gd::try_from_instance_id(id).ok());
+        let coroutines: Vec<_> = std::iter::successors(first, awaited_by).collect();
+        drop((old, self.receiver.replace(new.to_variant())));
+        drop(coroutines);
     }
 
     pub fn set_saved<'v>(&self, values: impl Iterator<Item = (&'v StringName, &'v Variant)>) {
@@ -180,10 +189,20 @@ impl Run {
     }
 
     fn begin(&self, host: &Host, context: &Context<'_>) {
+        self.abandon_await();
         self.serial.set(context.owner.serial());
         self.set_saved(self.class.saved.iter().map(|(name, first)| (name, first)));
         self.give_inputs(host, context, true);
     }
+}
+
+fn is_coroutine(object: &Gd<Object>) -> bool {
+    object.get_class() == "GDScriptFunctionState"
+}
+
+fn awaited_by(coroutine: &Gd<Object>) -> Option<Gd<Object>> {
+    let connection = coroutine.get_incoming_connections().get(0)?;
+    connection.get_or_nil("signal").try_to::<Signal>().ok()?.object().filter(is_coroutine)
 }
 
 /// Arrays and dictionaries are shared, unless they are copied.
@@ -203,7 +222,7 @@ pub fn on_completion(
     hear: impl Fn(&Host, &Variant) + Send + Sync + 'static,
 ) -> bool {
     let state = result.try_to::<Gd<Object>>().ok();
-    let Some(mut state) = state.filter(|it| it.get_class() == "GDScriptFunctionState") else {
+    let Some(mut state) = state.filter(is_coroutine) else {
         return false;
     };
     let completed = Callable::from_sync_fn("completed", move |result| {
@@ -245,6 +264,8 @@ impl Scripted {
                 receiver: RefCell::new(object.to_variant()),
                 serial: Cell::new(0),
                 is_awaiting: Cell::new(false),
+                was_awaiting: Cell::new(false),
+                coroutine: Cell::new(None),
                 inputs: RefCell::new(class.inputs.iter().map(|it| it.port.initial()).collect()),
             });
             character.runs.0.borrow_mut().push(run.clone());
@@ -311,6 +332,29 @@ impl Node for Scripted {
             }
             host.values.value(&answer).ok().and_then(|it| context.node.result.admit(it))
         })?
+    }
+
+    fn write_data(&self, context: &Context<'_>) -> Option<Vec<u8>> {
+        with_entered(context, |host, _, run| run.write(host))
+    }
+
+    fn migrate_data(&self, context: &Context<'_>, _: u32, bytes: &[u8]) -> bool {
+        let read = self.with_idle(context, |host, _, run| {
+            run.begin(host, context);
+            let was_awaiting = run.read(host, bytes);
+            was_awaiting.map_or_else(|| run.serial.set(0), |it| run.was_awaiting.set(it));
+            was_awaiting
+        });
+        read.flatten().is_some()
+    }
+
+    fn restored(&self, context: &Context<'_>, status: Status) {
+        with_entered(context, |host, character, run| {
+            let status = (status == Status::Running)
+                .then(|| run.announce(character, run.was_awaiting.take()));
+            run.take_outputs(host, character, |at, value| context.owner.set_output(at, value));
+            status.filter(|it| it.is_finished()).map(|status| context.owner.finish(status))
+        });
     }
 
     fn describe(&self, context: &Context<'_>) -> Option<String> {

@@ -319,6 +319,10 @@ const TICKS_WAITED: usize = 1;
 const MOST_TICKS_WAITED: u64 = 120;
 
 impl Code for Navigate {
+    fn restored(&self, context: &Context<'_>, _: Status) {
+        context.data[HAS_PATH].set(0);
+    }
+
     fn tick(&self, context: &Context<'_>, dt: Flicks) -> Status {
         attempt(context, |host, character| {
             let Some(to) = target(context)? else { return Ok(Status::Failed) };

@@ -66,6 +66,11 @@ fn outcome(host: &Host, result: &Variant) -> (Value, bool) {
 }
 
 impl Code for Call {
+    /// The coroutine that it waited for is not in the save.
+    fn restored(&self, context: &Context<'_>, _: Status) {
+        context.owner.finish(Status::Failed);
+    }
+
     fn enter(&self, context: &Context<'_>) -> Status {
         attempt(context, |host, character| {
             let Some(mut object) = object(context, character) else { return Ok(Status::Failed) };
@@ -177,6 +182,12 @@ impl Drop for Connections {
 struct WaitSignal;
 
 impl Code for WaitSignal {
+    fn restored(&self, context: &Context<'_>, status: Status) {
+        if status == Status::Running && self.enter(context) == Status::Failed {
+            context.owner.finish(Status::Failed);
+        }
+    }
+
     fn enter(&self, context: &Context<'_>) -> Status {
         attempt(context, |host, character| {
             let Some(object) = object(context, character) else { return Ok(Status::Failed) };

@@ -26,12 +26,14 @@ pub struct Character {
     pub body: RefCell<Option<Rc<Body>>>,
     pub runs: Runs,
     pub connections: Connections,
+    /// Its node has been freed, though a snapshot may still hold it.
+    pub is_released: Cell<bool>,
 }
 
 impl Character {
     pub fn new(key: Key, node: InstanceId, agent: i64) -> Rc<Self> {
-        let (actor, body, runs, connections) = Default::default();
-        Rc::new(Self { key, node, agent, actor, body, runs, connections })
+        let (actor, body, runs, connections, is_released) = Default::default();
+        Rc::new(Self { key, node, agent, actor, body, runs, connections, is_released })
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use karakuri_core::kit;
 use karakuri_core::tree::{Schema, TreeAsset};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 #[derive(Clone, Default)]
 struct Compiled {
@@ -26,6 +26,8 @@ pub struct Library {
     schema: RefCell<Option<Arc<Schema>>>,
     compiled: RefCell<BTreeMap<InstanceId, Compiled>>,
     seen_revision: Cell<u64>,
+    /// What files used to say, which a snapshot may still hold.
+    replaced: RefCell<Vec<(Weak<TreeAsset>, InstanceId)>>,
 }
 
 impl Library {
@@ -77,6 +79,17 @@ impl Library {
         }
     }
 
+    /// A restore does not undo an edit.
+    pub fn catch_up(&self, host: &Host) {
+        let replaced = self.replaced.borrow().clone();
+        for (before, id) in replaced {
+            let after = self.compiled.borrow().get(&id).and_then(|it| it.asset.clone());
+            if let Some((before, after)) = before.upgrade().zip(after) {
+                report::refusal(id, "reload", host.world.reload_tree(&before, &after));
+            }
+        }
+    }
+
     #[cold]
     fn reload(&self, host: &Host) {
         self.seen_revision.set(latest_revision());
@@ -89,8 +102,11 @@ impl Library {
             }
             match (before.asset, self.compile(host, &file)) {
                 (_, None) => {}
-                (Some(_before), Some(_after)) => {
-                    // RELOAD
+                (Some(before), Some(after)) => {
+                    report::refusal(id, "reload", host.world.reload_tree(&before, &after));
+                    let mut replaced = self.replaced.borrow_mut();
+                    replaced.retain(|(asset, _)| asset.strong_count() > 0);
+                    replaced.push((Arc::downgrade(&before), id));
                 }
                 (None, Some(_)) => {
                     LiveTree::take_up(host, &file);

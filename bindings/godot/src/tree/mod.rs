@@ -8,6 +8,7 @@ mod params;
 mod resource;
 
 pub use character::{ACTOR, Character};
+pub use crowd::{Crowd, KeptCrowd};
 pub use node::KarakuriTree;
 pub use params::node_at;
 pub use resource::KarakuriTreeAsset;
@@ -113,6 +114,21 @@ impl Member for LiveTree {
         })?;
         tree.instance(host)?.set_time_scale(settings.time_scale)?;
         Ok(tree)
+    }
+
+    fn after_release(self: &Rc<Self>, _: &Host) {
+        self.character.is_released.set(true);
+    }
+
+    fn after_restore(self: &Rc<Self>, host: &Host) {
+        let (Ok(node), Ok(tree)) = (self.node(), self.instance(host)) else { return };
+        _ = tree.set_time_scale(node.bind().time_scale);
+    }
+
+    fn begin_anew(self: &Rc<Self>, host: &Host) -> Result<()> {
+        let node = self.node()?;
+        let starts = node.bind().autostart && node.is_node_ready();
+        if starts { self.start_when_ready(host) } else { Ok(()) }
     }
 }
 

@@ -44,7 +44,7 @@ pub struct KarakuriTree {
     /// Starts it once the actor is ready.
     #[export]
     #[init(val = true)]
-    autostart: bool,
+    pub(super) autostart: bool,
     /// Seeds its random choices at the start. Below 0, the order in which nodes were made does.
     #[export]
     #[init(val = -1)]
@@ -57,7 +57,7 @@ pub struct KarakuriTree {
     #[export(range = (0.0, 4.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
-    time_scale: f64,
+    pub(super) time_scale: f64,
     params: Params,
     base: Base<Node>,
 }

@@ -4,12 +4,15 @@ use super::Host;
 use crate::report;
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::object::ConnectFlags;
-use godot::classes::{Engine, SceneTree};
+use godot::classes::{Engine, EngineDebugger, GDScript, SceneTree};
 use godot::prelude::*;
 use std::cell::Cell;
 
 /// Before every node that has the default priority of 0.
 const DEFAULT_PRIORITY: i32 = -100;
+
+/// The game's half of the debugger panel.
+const PROBE: &str = "res://addons/karakuri/debugger/probe.gd";
 
 pub struct Driver {
     node: Cell<Option<InstanceId>>,
@@ -55,6 +58,12 @@ impl Driver {
         node.set_process_mode(ProcessMode::ALWAYS);
         self.node.set(Some(node.instance_id()));
         self.set_priority(self.priority.get());
+        if EngineDebugger::singleton().is_active()
+            && let Ok(mut probe) = try_load::<GDScript>(PROBE)
+            && let Ok(probe) = probe.instantiate(&[]).try_to::<Gd<Node>>()
+        {
+            node.add_child(&probe);
+        }
         root.add_child_ex(&node).internal(InternalMode::FRONT).done();
     }
 

@@ -94,6 +94,56 @@ pub trait Member: Sized + 'static {
     /// The node is being freed.
     fn after_release(self: &Rc<Self>, _host: &Host) {}
 
+    /// A snapshot or a save has replaced its instance's state. The node's properties still hold.
+    fn after_restore(self: &Rc<Self>, _host: &Host) {}
+
+    /// A restore has brought back the instance of a node that is freed, whose exits have run.
+    fn silence(&self) {}
+
+    /// A restore has taken its node's last instance away, and this is a new one.
+    fn begin_anew(self: &Rc<Self>, _host: &Host) -> Result<()> {
+        Ok(())
+    }
+
+    fn resume(self: &Rc<Self>, host: &Host) {
+        self.pace(host, true);
+        self.after_restore(host);
+    }
+
+    /// Follows a restore, given the members from before it. Returns the nodes that were made since.
+    fn reconcile(host: &Host, before: Vec<Rc<Self>>) -> Vec<InstanceId> {
+        let roster = Self::roster(host);
+        let lost: Vec<_> = before.iter().filter(|it| it.instance(host).is_err()).collect();
+        for member in &lost {
+            member.seat().mode.set(UpdateMode::Manual);
+            roster.idle.set(member.seat().key.id, member, false);
+            member.after_loss(host);
+            roster.seat(member.seat().node, None);
+        }
+        for member in roster.held() {
+            let Ok(instance) = member.instance(host) else { continue };
+            if member.seat().is_released.get() || member.seat().node().is_none() {
+                member.silence();
+                instance.destroy();
+            } else {
+                roster.seat(member.seat().node, Some(member.clone()));
+                member.resume(host);
+            }
+        }
+        let mut newer: Vec<_> = lost.iter().map(|it| it.seat().node).collect();
+        newer.retain(|&node| roster.of_node(node).is_none());
+        for node in newer.iter().flat_map(|&node| Gd::<Self::Node>::try_from_instance_id(node)) {
+            Self::call(&node, "restore", |host, member| {
+                member.pace(host, true);
+                member.begin_anew(host)
+            });
+        }
+        newer
+    }
+
+    /// A restore has taken its instance away.
+    fn after_loss(self: &Rc<Self>, _host: &Host) {}
+
     fn enrol(
         host: &Host,
         node: InstanceId,

@@ -13,6 +13,7 @@ use crate::binder::LiveBinder;
 use crate::loader::KarakuriLoader;
 use crate::puppet::{LivePuppet, Puppets};
 use crate::report;
+use crate::rewind::{SaveRoot, Snapshots};
 use crate::script::Scripts;
 use crate::tree::{LiveTree, Trees};
 use crate::value::Values;
@@ -44,6 +45,8 @@ pub struct Host {
     pub values: Values,
     pub library: Library,
     pub watch: Watch,
+    pub snapshots: Snapshots,
+    pub save_root: SaveRoot,
     loader: Gd<KarakuriLoader>,
     driver: Driver,
 }
@@ -67,6 +70,8 @@ impl Host {
             values: Values::default(),
             library: Library::default(),
             watch: Watch::default(),
+            snapshots: Snapshots::default(),
+            save_root: SaveRoot::default(),
             loader,
             driver: Driver::default(),
         };

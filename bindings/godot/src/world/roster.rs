@@ -70,6 +70,20 @@ impl<T> Roster<T> {
         self.by_user.borrow().iter().map(|(_, it)| it).filter(is_current).cloned().collect()
     }
 
+    /// Also those that only a snapshot holds.
+    pub fn held(&self) -> Vec<Rc<T>> {
+        self.by_user.borrow().iter().map(|(_, it)| it.clone()).collect()
+    }
+
+    /// Changes what stands behind a node that lives on.
+    pub fn seat(&self, node: InstanceId, member: Option<Rc<T>>) {
+        let before = match member {
+            Some(member) => self.by_node.borrow_mut().insert(node, member),
+            None => self.by_node.borrow_mut().remove(&node),
+        };
+        drop(before);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.by_user.borrow().is_empty()
     }

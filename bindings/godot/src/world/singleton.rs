@@ -1,9 +1,14 @@
 //! The world, as scripts see it.
 
-use super::{Host, narrow};
+use super::{Host, Member, narrow};
+use crate::binder::LiveBinder;
+use crate::puppet::LivePuppet;
 use crate::report;
+use crate::rewind;
+use crate::tree::LiveTree;
 use godot::prelude::*;
-use karakuri_core::base::error::Result;
+use karakuri_core::base::error::{Error, Result};
+use karakuri_core::stage::{TraceScope, TraceSink};
 
 /// Updates every karakuri node that is not manual, in one native call.
 ///
@@ -44,6 +49,52 @@ impl KarakuriWorld {
         with_host(this.instance_id(), "register_script", |host| {
             host.scripts.register(host, &name.to_string(), script)
         });
+    }
+
+    /// The state of the binders, trees, crowds and puppets at and below `root`, as bytes for a file.
+    /// Each is saved under its path from `root`, and so is each node that a variable holds.
+    #[func(gd_self)]
+    fn save(this: Gd<Self>, root: Option<Gd<Node>>) -> PackedByteArray {
+        with_host(this.instance_id(), "save", |host| rewind::save(host, &given(root)?))
+    }
+
+    /// Puts the nodes at and below `root` in the state that `save` found, with no exit and no enter.
+    /// What no longer fits the files falls back, with a warning. Returns `false` if the bytes are
+    /// refused.
+    #[func(gd_self)]
+    fn load(this: Gd<Self>, root: Option<Gd<Node>>, bytes: PackedByteArray) -> bool {
+        with_host(this.instance_id(), "load", |host| {
+            rewind::load(host, &given(root)?, &bytes).map(|()| true)
+        })
+    }
+
+    /// Begins to record what these binders, trees and puppets do, and why, in place of any other
+    /// trace. It keeps the latest megabyte. An empty array stops the recording.
+    #[func(gd_self)]
+    fn trace(this: Gd<Self>, nodes: AnyArray) {
+        with_host(this.instance_id(), "trace", |host| {
+            if nodes.is_empty() {
+                host.world.stop_trace();
+                return Ok(());
+            }
+            let ids: Vec<_> = nodes
+                .iter_shared()
+                .filter_map(|it| it.try_to::<Gd<Node>>().ok())
+                .map(|it| it.instance_id())
+                .collect();
+            choose::<LiveBinder>(host, &ids);
+            choose::<LiveTree>(host, &ids);
+            choose::<LivePuppet>(host, &ids);
+            host.world.start_trace(TraceScope::Chosen, TraceSink::Buffer(1 << 20)).map(drop)
+        });
+    }
+
+    /// What has been recorded, as lines of JSON that the `karakuri` command reads too.
+    #[func(gd_self)]
+    fn get_trace(this: Gd<Self>) -> GString {
+        with_host(this.instance_id(), "get_trace", |host| {
+            Ok(host.world.trace_text().unwrap_or_default().as_str().into())
+        })
     }
 
     #[func]
@@ -88,4 +139,14 @@ impl KarakuriWorld {
 
 fn with_host<R: Default>(id: InstanceId, method: &str, work: impl FnOnce(&Host) -> Result<R>) -> R {
     report::refusal(id, method, Host::expect().and_then(|host| work(&host))).unwrap_or_default()
+}
+
+fn given(root: Option<Gd<Node>>) -> Result<Gd<Node>> {
+    root.ok_or_else(|| Error::argument("root is null"))
+}
+
+fn choose<T: Member>(host: &Host, nodes: &[InstanceId]) {
+    for member in T::roster(host).all() {
+        _ = member.instance(host).map(|it| it.set_traced(nodes.contains(&member.seat().node)));
+    }
 }

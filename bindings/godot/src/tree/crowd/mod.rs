@@ -53,12 +53,38 @@ impl Crowds {
         self.by_node.borrow_mut().entry(node).or_insert_with(new).clone()
     }
 
+    pub fn keep(&self) -> Vec<KeptCrowd> {
+        self.all().into_iter().map(|it| KeptCrowd(it.agents.clone().into_inner(), it)).collect()
+    }
+
+    /// Follows a restore. Returns the crowds that were made since.
+    pub fn put_back(&self, host: &Host, kept: &[KeptCrowd]) -> Vec<InstanceId> {
+        let mut newer = self.all();
+        newer.retain(|crowd| !kept.iter().any(|it| Rc::ptr_eq(&it.1, crowd)));
+        newer.iter().for_each(|crowd| drop(crowd.agents.take()));
+        for KeptCrowd(agents, crowd) in kept {
+            drop(crowd.agents.replace(agents.clone()));
+            match crowd.node() {
+                Some(mut node) if node.bind().has_begun => {
+                    node.bind_mut().count = agents.len() as i64
+                }
+                Some(_) => {}
+                None => crowd.shrink(host, 0),
+            }
+            crowd.pace(host, true);
+        }
+        newer.iter().for_each(|crowd| _ = report::refusal(crowd.node, "restore", crowd.fill(host)));
+        newer.iter().map(|crowd| crowd.node).collect()
+    }
+
     pub fn update_idle(&self, host: &Host, delta: f64) {
         for crowd in self.all().iter().filter(|it| it.mode.get() == UpdateMode::Idle) {
             report::refusal(crowd.node, "update", crowd.update(host, delta));
         }
     }
 }
+
+pub struct KeptCrowd(Vec<Rc<Character>>, Rc<Crowd>);
 
 pub struct Crowd {
     pub node: InstanceId,
@@ -86,6 +112,10 @@ extern "C" fn forget(user: User) {
 impl Crowd {
     fn node(&self) -> Option<Gd<KarakuriCrowd>> {
         Gd::try_from_instance_id(self.node).ok().filter(|_| !self.is_released.get())
+    }
+
+    pub fn set_count(&self, count: &Variant) {
+        _ = self.node().map(|node| node.upcast::<Object>().set("count", count));
     }
 
     fn len(&self) -> usize {

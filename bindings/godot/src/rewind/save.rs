@@ -1,0 +1,180 @@
+//! Saves of the nodes below one node, each under its path from there.
+//!
+//! The bytes are `KKRG`, a version of 4 bytes, the MD5 of the rest, and an array in Godot's own
+//! encoding: the core's save, the texts of its names, the paths of its objects by their ids, and
+//! the sizes of its crowds by their paths.
+
+use super::with_root;
+use crate::binder::LiveBinder;
+use crate::puppet::LivePuppet;
+use crate::report;
+use crate::tree::{Character, Crowd, LiveTree};
+use crate::value::object_of;
+use crate::world::{Host, Member};
+use godot::classes::HashingContext;
+use godot::classes::hashing_context::HashType;
+use godot::global::{bytes_to_var, var_to_bytes};
+use godot::prelude::*;
+use karakuri_core::base::error::{Error, ErrorKind, Result};
+use karakuri_core::base::name::NameId;
+use karakuri_core::save::{Keyed, Scope, objects_in};
+use karakuri_core::stage::{Key, Kind, Part};
+use karakuri_core::value as core;
+use std::rc::Rc;
+
+const MARK: &[u8; 4] = b"KKRG";
+const VERSION: u32 = 1;
+
+/// The members below the root, with their keys.
+struct Cast {
+    binders: Vec<(String, Rc<LiveBinder>)>,
+    trees: Vec<(String, Rc<LiveTree>)>,
+    puppets: Vec<(String, Rc<LivePuppet>)>,
+    crowds: Vec<(String, Rc<Crowd>)>,
+}
+
+fn key_of(root: &Gd<Node>, node: InstanceId) -> Option<String> {
+    let node = Gd::<Node>::try_from_instance_id(node).ok()?;
+    (*root == node || root.is_ancestor_of(&node)).then(|| root.get_path_to(&node).to_string())
+}
+
+fn members<T: Member>(host: &Host, root: &Gd<Node>) -> Vec<(String, Rc<T>)> {
+    let all = T::roster(host).all().into_iter();
+    all.filter_map(|it| Some((key_of(root, it.seat().node)?, it))).collect()
+}
+
+fn keys<T: Member>(all: &[(String, Rc<T>)]) -> impl Iterator<Item = (String, Kind, Key)> {
+    all.iter().map(|(key, it)| (key.clone(), T::Part::KIND, it.seat().key))
+}
+
+impl Cast {
+    fn below(host: &Host, root: &Gd<Node>) -> Self {
+        host.puppets.refresh(host);
+        let crowds = host.trees.crowds.all().into_iter();
+        let crowds = crowds.filter_map(|it| Some((key_of(root, it.node)?, it))).collect();
+        let (binders, trees) = (members(host, root), members(host, root));
+        Self { binders, trees, puppets: members(host, root), crowds }
+    }
+
+    /// No node has a colon in its name.
+    fn agents(&self) -> Vec<(String, Rc<Character>)> {
+        let of = |(key, crowd): &(String, Rc<Crowd>)| -> Vec<_> {
+            crowd
+                .agents
+                .borrow()
+                .iter()
+                .map(|it| (format!("{key}:{}", it.agent), it.clone()))
+                .collect()
+        };
+        self.crowds.iter().flat_map(of).collect()
+    }
+
+    fn with_keys<R>(&self, work: impl FnOnce(&[Keyed<'_>]) -> R) -> R {
+        let agents = self.agents().into_iter().map(|(key, it)| (key, Kind::Tree, it.key));
+        let nodes = keys(&self.binders).chain(keys(&self.trees)).chain(keys(&self.puppets));
+        let all: Vec<_> = nodes.chain(agents).collect();
+        let keyed =
+            all.iter().map(|(key, kind, instance)| Keyed { key, kind: *kind, instance: *instance });
+        work(&keyed.collect::<Vec<_>>())
+    }
+}
+
+fn digest(bytes: &PackedByteArray) -> PackedByteArray {
+    let mut hashing = HashingContext::new_gd();
+    hashing.start(HashType::MD5);
+    if !bytes.is_empty() {
+        hashing.update(bytes);
+    }
+    hashing.finish()
+}
+
+pub fn save(host: &Host, root: &Gd<Node>) -> Result<PackedByteArray> {
+    let cast = Cast::below(host, root);
+    with_root(host, root, || {
+        let saved = cast.with_keys(|keyed| host.world.save(Scope::Instances, keyed))?;
+        // An id is 8 bytes wherever it stands, and a name that is found by chance does no harm.
+        let ids = saved.array_windows().map(|word| NameId(u64::from_le_bytes(*word)));
+        let ids: std::collections::BTreeSet<_> = ids.filter(|id| host.values.knows(*id)).collect();
+        let names = ids.into_iter().map(|id| GString::from(&host.values.name(id)));
+        let (mut objects, mut crowds) = (VarDictionary::new(), VarDictionary::new());
+        for id in objects_in(&saved)? {
+            if let Some(path) = object_of(id).and_then(|it| host.save_root.path_to(it)) {
+                objects.set(&(id.0 as i64).to_variant(), &path.to_variant());
+            }
+        }
+        for (key, crowd) in &cast.crowds {
+            crowds.set(&key.to_variant(), &(crowd.agents.borrow().len() as i64).to_variant());
+        }
+        let names = names.collect::<PackedStringArray>().to_variant();
+        let parts = [
+            PackedByteArray::from(saved).to_variant(),
+            names,
+            objects.to_variant(),
+            crowds.to_variant(),
+        ];
+        let body = var_to_bytes(&parts.into_iter().collect::<VarArray>().to_variant());
+        Ok([MARK, &VERSION.to_le_bytes(), digest(&body).as_slice(), body.as_slice()]
+            .concat()
+            .into())
+    })
+}
+
+type Parts = (PackedByteArray, PackedStringArray, VarDictionary, VarDictionary);
+
+fn open(bytes: &[u8]) -> Result<Parts> {
+    let refusal = |message: &str| Error::new(ErrorKind::Load, message);
+    let rest = bytes.strip_prefix(MARK).ok_or_else(|| refusal("these bytes are not a save"))?;
+    let corrupt = || refusal("the save is corrupt, or cut short");
+    let (version, rest) = rest.split_first_chunk().ok_or_else(corrupt)?;
+    let (sum, body) = rest.split_at_checked(16).ok_or_else(corrupt)?;
+    let (version, body) = (u32::from_le_bytes(*version), PackedByteArray::from(body));
+    if version != VERSION {
+        return Err(refusal(&format!(
+            "the save has version {version}, and this addon reads {VERSION}"
+        )));
+    }
+    let parts = || {
+        let all: VarArray =
+            (digest(&body).as_slice() == sum).then(|| bytes_to_var(&body))?.try_to().ok()?;
+        let (saved, names) = (all.get(0)?.try_to().ok()?, all.get(1)?.try_to().ok()?);
+        Some((saved, names, all.get(2)?.try_to().ok()?, all.get(3)?.try_to().ok()?))
+    };
+    parts().ok_or_else(corrupt)
+}
+
+pub fn load(host: &Host, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<()> {
+    host.world.stage.expect_no_callback()?;
+    let (saved, names, objects, sizes) = open(bytes.as_slice())?;
+    objects_in(saved.as_slice())?;
+    names.as_slice().iter().for_each(|name| _ = host.values.learn(&name.to_string()));
+    let cast = Cast::below(host, root);
+    cast.trees.iter().try_for_each(|(key, tree)| tree.wire(host).map_err(|why| why.about(key)))?;
+    for (key, crowd) in &cast.crowds {
+        sizes.get(&key.to_variant()).inspect(|size| crowd.set_count(size));
+    }
+
+    let mut characters = cast.agents();
+    characters.extend(cast.trees.iter().map(|(key, tree)| (key.clone(), tree.character.clone())));
+    let suspended: Vec<_> = characters.iter().map(|(_, it)| it.runs.suspend()).collect();
+    let translate = |id: core::Object| {
+        let path = objects.get(&(id.0 as i64).to_variant()).and_then(|path| path.try_to().ok());
+        path.map_or(core::Object::NONE, |path| host.save_root.id_at(&path))
+    };
+    let changes = with_root(host, root, || {
+        cast.with_keys(|keyed| host.world.load_translating(saved.as_slice(), keyed, &translate))
+    });
+    for ((key, _), runs) in characters.iter().zip(suspended) {
+        let is_left_out = |it: &karakuri_core::save::KeyedChange| {
+            it.key == *key && it.kind == Kind::Tree && it.change.subject == "key"
+        };
+        runs.end(changes.as_ref().is_ok_and(|all| !all.iter().any(is_left_out)));
+    }
+    changes?
+        .iter()
+        .for_each(|change| report::warning(format_args!("KarakuriWorld: load: {change}")));
+    cast.puppets.iter().for_each(|(_, it)| it.resume(host));
+    cast.binders.iter().for_each(|(_, it)| it.resume(host));
+    cast.trees.iter().for_each(|(_, it)| it.resume(host));
+    cast.crowds.iter().for_each(|(_, it)| it.pace(host, true));
+    Ok(())
+}

@@ -1,0 +1,19 @@
+extends Node
+## The game that the debugger's test watches. Its player walks into the guard, again and again.
+
+
+func _ready() -> void:
+	var puppet := KarakuriPuppet.new()
+	puppet.name = "KarakuriPuppet"
+	puppet.animset = KarakuriAnimset.from_text("[clips]\nidle = 2.0")
+	puppet.autoplay = "idle"
+	$Level/Guard.add_child(puppet)
+	var crowd := KarakuriCrowd.new()
+	crowd.asset = KarakuriTreeAsset.from_text('[[state]]\npath = "Idle"')
+	crowd.count = 500
+	add_child(crowd)
+
+
+func _physics_process(delta: float) -> void:
+	var player: Node2D = $Level/Player
+	player.position = player.position.move_toward($Level/Guard.position, 150.0 * delta)
