@@ -1,5 +1,4 @@
-# This workflow has never been run. Its commands have been, on Debian 12 alone: nothing has yet been
-# built on Windows or macOS.
+# This workflow has never been run. Nothing has yet been built on Windows or macOS.
 name: build
 
 on:

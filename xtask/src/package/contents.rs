@@ -114,10 +114,6 @@ fn with_editor_libraries(extension: &str) -> String {
     extension.lines().map(|line| for_editor(line).unwrap_or_default() + line + "\n").collect()
 }
 
-pub fn has_unreal() -> bool {
-    root().join("bindings/unreal/Karakuri.uplugin").exists()
-}
-
 /// To be unpacked in the `Plugins` folder of an Unreal project.
 pub fn unreal(toolchains: &[Toolchain], folder: &Path) -> Result<PathBuf> {
     let mut plugin = Archive::new("Karakuri");

@@ -24,9 +24,7 @@ pub fn run(names: &[&str]) -> Result<()> {
     for toolchain in &toolchains {
         contents::sdk(toolchain, &dist())?;
     }
-    if contents::has_unreal() {
-        contents::unreal(&toolchains, &dist())?;
-    }
+    contents::unreal(&toolchains, &dist())?;
     contents::godot(&toolchains, &dist())?;
     let platforms: Vec<String> = toolchains.iter().map(|it| it.platform.to_string()).collect();
     println!("the packages hold binaries for: {}", platforms.join(", "));

@@ -23,9 +23,7 @@ pub fn run(filter: &str) -> Result<()> {
         ("godot", |tools, folder| engines::godot(&contents::godot(&[tools], folder)?, folder)),
         ("source", |_, folder| source::check(folder)),
     ];
-    let is_chosen =
-        |name: &str| name.contains(filter) && (name != "unreal" || contents::has_unreal());
-    let chosen: Vec<_> = checks.iter().filter(|(name, _)| is_chosen(name)).collect();
+    let chosen: Vec<_> = checks.iter().filter(|(name, _)| name.contains(filter)).collect();
     ensure!(!chosen.is_empty(), "no package test has \"{filter}\" in its name");
     for (name, check) in chosen {
         check(Toolchain::trial()?, scratch()?.path()).with_context(|| format!("package {name}"))?;
