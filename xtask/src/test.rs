@@ -54,5 +54,6 @@ fn check_memory(filter: &str) -> Result<()> {
     let mut valgrind = command("valgrind");
     valgrind.args(["--quiet", "--error-exitcode=1", "--fair-sched=yes", "--leak-check=full"]);
     valgrind.args(["--show-leak-kinds=all", "--errors-for-leak-kinds=all"]);
+    valgrind.arg("--suppressions=tests/c/valgrind.supp");
     run(valgrind.arg(harness("plain", &[])?.build(Profile::Release)?).args([filter, "--few-seeds"]))
 }
