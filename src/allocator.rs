@@ -2,7 +2,7 @@
 
 use crate::boundary::guard;
 use crate::library::kkr_result;
-use karakuri_core::base::error::{Error, Outcome};
+use karakuri_core::host::{Error, Outcome};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ffi::c_void;

@@ -3,11 +3,11 @@
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::world::kkr_world;
-use karakuri_core::base::error::Result;
-use karakuri_core::base::time::seconds;
-use karakuri_core::binder::{Binder, Callbacks, StateFn, UpdateFn, check_state_number};
-use karakuri_core::stage::{Instance, Kind, User};
-use karakuri_core::world::Letter;
+use karakuri_core::host::PostedMessage;
+use karakuri_core::host::Result;
+use karakuri_core::host::binder::{Binder, Callbacks, StateFn, UpdateFn, check_state_number};
+use karakuri_core::host::seconds;
+use karakuri_core::host::{Instance, Kind, User};
 use std::ffi::{c_char, c_void};
 
 /// A small state machine. Its states are the numbers 0 to n - 1, each with three optional
@@ -183,7 +183,7 @@ pub extern "C" fn kkr_binder_update(binder: kkr_binder, dt: f64) -> kkr_result {
         guard(|| with::<Binder, _>(binder.id, |world, binder| world.update_one(binder, dt)))
     }
     // A host may make this call for every character in every frame.
-    shortcut::<Binder>(binder.id, |world, binder| world.update_one_steadily(binder, dt))
+    fast_path::<Binder>(binder.id, |world, binder| world.update_one_fast(binder, dt))
         .unwrap_or_else(|| in_full(binder, dt))
 }
 
@@ -210,8 +210,8 @@ pub extern "C" fn kkr_binder_request_after(
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_post_request(binder: kkr_binder, state: i32) -> kkr_result {
     guard(|| {
-        post(binder.id, Kind::Binder, |binder| {
-            check_state_number(state).map(|()| Letter::Request { binder, state })
+        post(binder.id, Kind::BINDER, |binder| {
+            check_state_number(state).map(|()| PostedMessage::Request { binder, state })
         })
     })
 }

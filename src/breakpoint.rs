@@ -5,10 +5,10 @@ use crate::instance::{kkr_destructor_fn, kkr_instance};
 use crate::library::kkr_result;
 use crate::owned::Owned;
 use crate::world::kkr_world;
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::base::name::Name;
-use karakuri_core::stage::{BreakOn, Breakpoint, Handle, Kind};
-use karakuri_core::world::World;
+use karakuri_core::host::Name;
+use karakuri_core::host::World;
+use karakuri_core::host::{BreakOn, Breakpoint, Handle, Kind};
+use karakuri_core::host::{Error, ErrorKind, Result};
 use std::ffi::{c_char, c_void};
 
 /// What a breakpoint waits for.
@@ -112,15 +112,15 @@ pub unsafe extern "C" fn kkr_world_add_breakpoint(
                 on,
                 callback: Box::new(callback),
             };
-            out.set(world.stage.add_breakpoint(breakpoint)?);
+            out.set(world.runtime.add_breakpoint(breakpoint)?);
             Ok(owned.adopt(given.destructor))
         })
     })
 }
 
 fn check_subject(world: &World, handle: u64, state: Option<&str>, on: BreakOn) -> Result<()> {
-    let is_tree = kind_of(handle) == Some(Kind::Tree) || matches!(on, BreakOn::Transition(_));
-    enter(handle, if is_tree { Kind::Tree } else { Kind::Binder }, |inside| {
+    let is_tree = kind_of(handle) == Some(Kind::TREE) || matches!(on, BreakOn::Transition(_));
+    enter(handle, if is_tree { Kind::TREE } else { Kind::BINDER }, |inside| {
         if !std::ptr::eq(&**inside.world, world) {
             return Err(Error::new(ErrorKind::Handle, "the instance is of another world"));
         }
@@ -135,6 +135,6 @@ fn check_subject(world: &World, handle: u64, state: Option<&str>, on: BreakOn) -
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_remove_breakpoint(world: kkr_world, id: u32) -> kkr_result {
     guard(|| {
-        with_world(world.id, |world| Ok(world.stage.call(|| world.stage.remove_breakpoint(id))))
+        with_world(world.id, |world| Ok(world.runtime.call(|| world.runtime.remove_breakpoint(id))))
     })
 }

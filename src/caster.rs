@@ -10,15 +10,15 @@ use crate::target::kkr_hit;
 use crate::tree::kkr_tree;
 use crate::value::{kkr_payload, kkr_vec3, take_event};
 use crate::world::kkr_world;
-use karakuri_core::ability::{Aim, Caster, CasterOptions};
-use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
-use karakuri_core::base::name::NameId;
-use karakuri_core::base::time::{flicks, seconds};
-use karakuri_core::kit::set_caster;
-use karakuri_core::puppet::Puppet;
-use karakuri_core::stage::{Instance, Stage, User};
-use karakuri_core::tree::Tree;
-use karakuri_core::value::Object;
+use karakuri_core::host::NameId;
+use karakuri_core::host::ability::{Aim, Caster, CasterOptions};
+use karakuri_core::host::nodes::set_caster;
+use karakuri_core::host::puppet::Puppet;
+use karakuri_core::host::tree::Tree;
+use karakuri_core::host::value::Object;
+use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::host::{Instance, Runtime, User};
+use karakuri_core::host::{flicks, seconds};
 use std::ffi::{c_char, c_void};
 
 /// One character's set of abilities.
@@ -74,7 +74,7 @@ pub(crate) fn with_caster<R>(
     with(caster.id, |_, caster| work(caster))
 }
 
-fn expect_one_world(a: &Stage, b: &Stage) -> Result<()> {
+fn expect_one_world(a: &Runtime, b: &Runtime) -> Result<()> {
     let foreign = || Error::new(ErrorKind::Handle, "it belongs to another world");
     std::ptr::eq(a, b).then_some(()).ok_or_else(foreign)
 }
@@ -149,7 +149,7 @@ pub extern "C" fn kkr_caster_set_puppet(caster: kkr_caster, puppet: kkr_puppet) 
         with_caster(caster, |caster| match puppet.id {
             0 => caster.set_puppet(None),
             id => with::<Puppet, _>(id, |_, puppet| {
-                expect_one_world(puppet.stage(), caster.stage())?;
+                expect_one_world(puppet.runtime(), caster.runtime())?;
                 caster.set_puppet(Some(puppet))
             }),
         })
@@ -163,7 +163,7 @@ pub extern "C" fn kkr_tree_set_caster(tree: kkr_tree, caster: kkr_caster) -> kkr
         with::<Tree, _>(tree.id, |_, tree| match caster.id {
             0 => Ok(set_caster(tree, None)),
             _ => with_caster(caster, |caster| {
-                expect_one_world(tree.stage(), caster.stage())?;
+                expect_one_world(tree.runtime(), caster.runtime())?;
                 Ok(set_caster(tree, Some(caster)))
             }),
         })
@@ -378,7 +378,7 @@ pub unsafe extern "C" fn kkr_caster_send(
         with::<Caster, _>(caster.id, |world, it| {
             let spelt = |text: &str| world.trees.learn_text(text);
             // SAFETY: the header's rule for pointers.
-            it.send(&unsafe { take_event(tag, payload, &world.stage.lists, spelt) }?.0)
+            it.send(&unsafe { take_event(tag, payload, &world.runtime.lists, spelt) }?.0)
         })
     })
 }

@@ -4,7 +4,7 @@ use crate::boundary::*;
 use crate::library::NO_TEXT;
 use crate::snapshot::kkr_snapshot;
 use crate::world::kkr_world;
-use karakuri_core::stage::Kind;
+use karakuri_core::host::Kind;
 use std::ffi::c_char;
 
 /// A hash of everything in the world that decides what it will do, apart from your callbacks and
@@ -19,7 +19,7 @@ pub extern "C" fn kkr_world_hash(world: kkr_world) -> u64 {
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_diff(a: kkr_world, b: kkr_world) -> *const c_char {
     getter(NO_TEXT, || {
-        enter(a.id, Kind::World, |a| {
+        enter(a.id, Kind::WORLD, |a| {
             with_world(b.id, |b| Ok(a.lend(a.world.diff(b).unwrap_or_default())))
         })
     })
@@ -30,7 +30,7 @@ pub extern "C" fn kkr_world_diff(a: kkr_world, b: kkr_world) -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_snapshot_diff(snapshot: kkr_snapshot) -> *const c_char {
     getter(NO_TEXT, || {
-        enter(snapshot.id, Kind::Snapshot, |it| {
+        enter(snapshot.id, Kind::SNAPSHOT, |it| {
             Ok(it.lend(it.world.snapshot(it.key)?.diff(it.world).unwrap_or_default()))
         })
     })

@@ -6,10 +6,10 @@ use crate::instance::kkr_instance;
 use crate::library::kkr_result;
 use crate::puppet::{kkr_pose_entry, kkr_puppet_event};
 use crate::world::kkr_world;
-use karakuri_core::base::error::Result;
-use karakuri_core::base::time::{Flicks, seconds};
-use karakuri_core::puppet::Puppet;
-use karakuri_core::stage::{Instance, Key, MemberList, Part, Pool, User};
+use karakuri_core::host::Result;
+use karakuri_core::host::puppet::Puppet;
+use karakuri_core::host::{Flicks, seconds};
+use karakuri_core::host::{Instance, Key, MemberList, Part, Pool, User};
 use std::ffi::{c_char, c_void};
 
 /// An instance that is in a state. With a stride of `sizeof(void *)` you get the `user`s alone,

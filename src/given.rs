@@ -1,11 +1,11 @@
 //! Checks of what the host gives: arrays, optional text, options and numbered choices.
 
 use crate::boundary::{Options, read_options, text};
-use karakuri_core::base::error::{Error, Result};
+use karakuri_core::host::{Error, Result};
 use std::ffi::c_char;
 
 /// Of a list, a payload, or any other array that the host gives.
-const MOST_ITEMS: usize = 1 << 24;
+const MAX_ITEMS: usize = 1 << 24;
 
 /// # Safety
 /// `first` is null, or has `count` entries that outlive the call.
@@ -14,8 +14,8 @@ pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, what: &str) -> 
         0 => Ok(&[]),
         _ if first.is_null() => Err(Error::argument(format!("{what} is a null pointer"))),
         // SAFETY: the caller's promise.
-        1..=MOST_ITEMS => Ok(unsafe { std::slice::from_raw_parts(first, count) }),
-        _ => Err(Error::argument(format!("{what} has {count} entries; {MOST_ITEMS} is the most"))),
+        1..=MAX_ITEMS => Ok(unsafe { std::slice::from_raw_parts(first, count) }),
+        _ => Err(Error::argument(format!("{what} has {count} entries; {MAX_ITEMS} is the most"))),
     }
 }
 

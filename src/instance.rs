@@ -2,8 +2,8 @@
 
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
-use karakuri_core::stage::{Destructor, User};
-use karakuri_core::world::Describe;
+use karakuri_core::host::Describe;
+use karakuri_core::host::{Destructor, User};
 use std::ffi::{c_char, c_void};
 
 /// Any binder, tree, caster or puppet. `KKR_INSTANCE(handle)` makes one; it has the same `id`.
@@ -28,7 +28,7 @@ macro_rules! with_any {
         enter(handle, kind, |$inside| {
             karakuri_core::with_pool!($inside.world, kind, |pool| {
                 let $it = pool.get($inside.key)?;
-                let result: karakuri_core::base::error::Result<_> = $body;
+                let result: karakuri_core::host::Result<_> = $body;
                 result.map_err(|error| error.about($it))
             })
             .ok_or_else(wrong)?
@@ -153,7 +153,7 @@ pub extern "C" fn kkr_instance_describe(instance: kkr_instance) -> *const c_char
         with_any!(instance, |it, inside| {
             let text = Describe::describe(it);
             // A callback may have destroyed the world, and with it the memory to lend.
-            Ok(if inside.world.stage.is_closing() { NO_TEXT } else { inside.lend(text) })
+            Ok(if inside.world.runtime.is_closing() { NO_TEXT } else { inside.lend(text) })
         })
     })
 }

@@ -1,8 +1,8 @@
 //! Results, errors, and the library as a whole.
 
 use crate::boundary::{self, free_tables, getter, guard, text};
-use karakuri_core::base::error::Outcome;
-use karakuri_core::base::name::NameId;
+use karakuri_core::host::NameId;
+use karakuri_core::host::Outcome;
 use std::ffi::c_char;
 
 /// Rises with each release that adds to this header. Nothing is ever removed or changed.

@@ -3,8 +3,8 @@
 use crate::boundary::*;
 use crate::library::kkr_result;
 use crate::schema::kkr_schema;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::text::{Fault, LARGEST_FILE, LoadOptions, Resolver, Severity, refusal};
+use karakuri_core::host::text::{Fault, LARGEST_FILE, LoadOptions, Resolver, Severity, refusal};
+use karakuri_core::host::{Error, Result};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 

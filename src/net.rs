@@ -4,8 +4,8 @@ use crate::boundary::*;
 use crate::caster::{kkr_caster, with_caster};
 use crate::given::{choice, items, pin_numbers};
 use crate::library::kkr_result;
-use karakuri_core::ability::{Audience, MOST_MESSAGE_BYTES, Role};
-use karakuri_core::base::error::{Error, Result};
+use karakuri_core::host::ability::{Audience, MAX_MESSAGE_BYTES, Role};
+use karakuri_core::host::{Error, Result};
 
 /// Which copy of a networked character a caster is. Every copy is granted the same abilities, and
 /// runs their bodies.
@@ -48,7 +48,7 @@ pin_numbers! {
     KKR_TO_AUTHORITY = Audience::AUTHORITY.0,
     KKR_TO_CLIENT = Audience::CLIENT.0,
     KKR_TO_OBSERVERS = Audience::OBSERVERS.0,
-    KKR_MAX_MESSAGE_SIZE = MOST_MESSAGE_BYTES,
+    KKR_MAX_MESSAGE_SIZE = MAX_MESSAGE_BYTES,
 }
 
 /// Its role, or −1 on an error.

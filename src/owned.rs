@@ -1,7 +1,7 @@
 //! A `user` pointer that comes with a definition or a callback, and is freed with it.
 
 use crate::instance::kkr_destructor_fn;
-use karakuri_core::base::error::Outcome;
+use karakuri_core::host::Outcome;
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
 

@@ -6,12 +6,12 @@ use crate::instance::kkr_instance;
 use crate::library::kkr_result;
 use crate::schema::{kkr_schema, schema_of};
 use crate::world::kkr_world;
-use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
-use karakuri_core::base::name::{Name, NameId};
-use karakuri_core::save::{ChangeKind, Keyed, KeyedChange, Scope};
-use karakuri_core::stage::MOST_INSTANCES;
-use karakuri_core::task::{NodeKind, NodeType};
-use karakuri_core::world::World;
+use karakuri_core::host::MAX_INSTANCES;
+use karakuri_core::host::World;
+use karakuri_core::host::save::{ChangeKind, Keyed, KeyedChange, Scope};
+use karakuri_core::host::task::{NodeKind, NodeType};
+use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::host::{Name, NameId};
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
@@ -93,7 +93,7 @@ unsafe fn take_keys<'a>(
     keys: *const kkr_save_key,
     count: usize,
 ) -> Result<Vec<Keyed<'a>>> {
-    if count > 4 * MOST_INSTANCES || (count > 0 && keys.is_null()) {
+    if count > 4 * MAX_INSTANCES || (count > 0 && keys.is_null()) {
         return Err(Error::argument(format!("keys is not an array of {count} entries")));
     }
     let take = |at: usize| {
@@ -199,9 +199,9 @@ pub unsafe extern "C" fn kkr_world_load(
                 .filter(|it| on_change.is_none() && it.change.kind != ChangeKind::Renamed)
             {
                 let cause = NameId::of(&change.change.message).0;
-                world.stage.log.warn("load", cause, format_args!("{change}"));
+                world.runtime.log.warn("load", cause, format_args!("{change}"));
             }
-            world.stage.finish_call();
+            world.runtime.finish_call();
             Ok(changes)
         })?;
         on_change

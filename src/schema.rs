@@ -8,13 +8,13 @@ use crate::load::{kkr_load_options, load};
 use crate::node::{kkr_node_type, kkr_port, take_node_type, take_ports};
 use crate::owned::Owned;
 use crate::value::{kkr_value, kkr_vec3, take_value};
-use karakuri_core::base::error::{Error, Outcome, Result};
-use karakuri_core::base::name::Name;
-use karakuri_core::kit;
-use karakuri_core::task::{Inert, PortMode};
-use karakuri_core::tree::Schema;
-use karakuri_core::tree::schema::{ContextType, Host, Property};
-use karakuri_core::value::{Object, Value, Vec3};
+use karakuri_core::host::Name;
+use karakuri_core::host::nodes;
+use karakuri_core::host::task::{DeclaredOnly, PortMode};
+use karakuri_core::host::tree::Schema;
+use karakuri_core::host::tree::schema::{ContextType, Property, PropertyHost};
+use karakuri_core::host::value::{Object, Value, Vec3};
+use karakuri_core::host::{Error, Outcome, Result};
 use std::ffi::{c_char, c_void};
 use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -63,7 +63,7 @@ struct Callbacks {
     object_hooks: Option<(kkr_position_fn, kkr_exists_fn, Arc<Owned>)>,
 }
 
-impl Host for Callbacks {
+impl PropertyHost for Callbacks {
     fn property(&self, user: usize, object: Object, property: Property<'_>) -> Option<Value> {
         let (get, owned) = self.getters.get(property.context)?.as_ref()?;
         let value = (*get)?(owned.user, pointer(user), object.0, property.index?);
@@ -117,7 +117,7 @@ fn change(schema: kkr_schema, change: impl FnOnce(&mut Schema) -> Result<()>) ->
 /// The schema as it is now. The null handle has the built-in nodes alone.
 pub(crate) fn schema_of(schema: kkr_schema) -> Result<Arc<Schema>> {
     match schema.id {
-        0 => Ok(Arc::new(kit::schema())),
+        0 => Ok(Arc::new(nodes::schema())),
         _ => with_draft(schema, |draft| Ok(draft.schema.clone())),
     }
 }
@@ -126,7 +126,7 @@ pub(crate) fn schema_of(schema: kkr_schema) -> Result<Arc<Schema>> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_schema_create(out: *mut kkr_schema) -> kkr_result {
     // SAFETY: the header's rule for pointers.
-    guard(|| Ok(unsafe { Out::required(out, "out") }?.set(Draft::share(kit::schema())?)))
+    guard(|| Ok(unsafe { Out::required(out, "out") }?.set(Draft::share(nodes::schema())?)))
 }
 
 /// Loads what `kkr_schema_text` wrote, so that a tool can check trees without the game. Its nodes
@@ -143,7 +143,7 @@ pub unsafe extern "C" fn kkr_schema_load(
         unsafe {
             let out = Out::required(out, "out")?;
             let schema = load(text, size, options, |bytes, options| {
-                kit::schema().load(bytes, options, &|_| Arc::new(Inert))
+                nodes::schema().load(bytes, options, &|_| Arc::new(DeclaredOnly))
             });
             Ok(out.set(Draft::share(schema?)?))
         }

@@ -4,7 +4,7 @@ use crate::boundary::*;
 use crate::instance::kkr_instance;
 use crate::library::kkr_result;
 use crate::world::kkr_world;
-use karakuri_core::stage::{Change, Kind};
+use karakuri_core::host::{Change, Kind};
 use std::ffi::c_void;
 
 /// An exact copy of a world in memory, for rollback. It belongs to that world.
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn kkr_snapshot_create(
 /// Takes it again, in the memory that it has. `KKR_ERR_REENTRANT` inside any callback of the world.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_snapshot_retake(snapshot: kkr_snapshot) -> kkr_result {
-    guard(|| enter(snapshot.id, Kind::Snapshot, |it| it.world.retake_snapshot(it.key)))
+    guard(|| enter(snapshot.id, Kind::SNAPSHOT, |it| it.world.retake_snapshot(it.key)))
 }
 
 /// Makes the world as it was, with no enter and no exit. Instances destroyed since come back under
@@ -59,13 +59,13 @@ pub extern "C" fn kkr_snapshot_retake(snapshot: kkr_snapshot) -> kkr_result {
 /// Unread mail stays. `KKR_ERR_REENTRANT` inside any callback of the world.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_snapshot_restore(snapshot: kkr_snapshot) -> kkr_result {
-    guard(|| enter(snapshot.id, Kind::Snapshot, |it| it.world.restore_snapshot(it.key)))
+    guard(|| enter(snapshot.id, Kind::SNAPSHOT, |it| it.world.restore_snapshot(it.key)))
 }
 
 /// Destroys a snapshot, and lets go of the `user` pointers and assets that it holds.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_snapshot_destroy(snapshot: kkr_snapshot) -> kkr_result {
-    guard(|| enter(snapshot.id, Kind::Snapshot, |it| it.world.destroy_snapshot(it.key)))
+    guard(|| enter(snapshot.id, Kind::SNAPSHOT, |it| it.world.destroy_snapshot(it.key)))
 }
 
 /// An array read of what differs between the world now and just before its latest restore. Ask

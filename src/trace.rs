@@ -5,8 +5,8 @@ use crate::instance::{kkr_destructor_fn, kkr_instance, with_any};
 use crate::library::{NO_TEXT, kkr_result};
 use crate::owned::Owned;
 use crate::world::kkr_world;
-use karakuri_core::base::error::Outcome;
-use karakuri_core::stage::{Kind, TraceScope, TraceSink};
+use karakuri_core::host::Outcome;
+use karakuri_core::host::{Kind, TraceScope, TraceSink};
 use std::ffi::{c_char, c_void};
 use std::rc::Rc;
 
@@ -86,7 +86,7 @@ pub extern "C" fn kkr_world_stop_trace(world: kkr_world) -> kkr_result {
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_trace(world: kkr_world) -> *const c_char {
     getter(NO_TEXT, || {
-        enter(world.id, Kind::World, |it| Ok(it.lend(it.world.trace_text().unwrap_or_default())))
+        enter(world.id, Kind::WORLD, |it| Ok(it.lend(it.world.trace_text().unwrap_or_default())))
     })
 }
 

@@ -5,9 +5,9 @@ use crate::instance::kkr_destructor_fn;
 use crate::library::kkr_result;
 use crate::node::update_world;
 use crate::owned::Owned;
-use karakuri_core::base::time::seconds;
-use karakuri_core::stage::{LogLevel, LogSink};
-use karakuri_core::world::WorldOptions;
+use karakuri_core::host::WorldOptions;
+use karakuri_core::host::seconds;
+use karakuri_core::host::{LogLevel, LogSink};
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
@@ -88,7 +88,7 @@ pub unsafe extern "C" fn kkr_world_create(
             ..WorldOptions::default()
         };
         let handle =
-            open_world(options, |world| world.stage.sleep.set(!given.visit_sleepers.is_set()))?;
+            open_world(options, |world| world.runtime.sleep.set(!given.visit_sleepers.is_set()))?;
         owned.adopt(given.destructor);
         Ok(out.set(kkr_world { id: handle.id }))
     })
@@ -122,19 +122,19 @@ pub extern "C" fn kkr_world_set_time_scale(world: kkr_world, scale: f64) -> kkr_
 /// The world's time scale. It is 1 at first.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_time_scale(world: kkr_world) -> f64 {
-    getter(0.0, || with_world(world.id, |world| Ok(world.stage.calendar.scale().factor())))
+    getter(0.0, || with_world(world.id, |world| Ok(world.runtime.world_clock.scale().factor())))
 }
 
 /// How many updates the world has begun. It rolls back with a restore.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_frame(world: kkr_world) -> u64 {
-    getter(0, || with_world(world.id, |world| Ok(world.stage.calendar.frame())))
+    getter(0, || with_world(world.id, |world| Ok(world.runtime.world_clock.frame())))
 }
 
 /// The scaled seconds of those updates.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_time(world: kkr_world) -> f64 {
-    getter(0.0, || with_world(world.id, |world| Ok(seconds(world.stage.calendar.now()))))
+    getter(0.0, || with_world(world.id, |world| Ok(seconds(world.runtime.world_clock.now()))))
 }
 
 /// Destroys the world with its instances and snapshots. Every state that was entered is exited.
@@ -160,8 +160,9 @@ mod tests {
 
     /// No input reaches a panic, so this stands in for a bug behind an entry point.
     extern "C" fn panic_inside_the_world(user: *mut c_void, binder: kkr_binder, _: i32) {
-        let result =
-            guard(|| with::<karakuri_core::binder::Binder, _>(binder.id, |_, _| panic!("planted")));
+        let result = guard(|| {
+            with::<karakuri_core::host::binder::Binder, _>(binder.id, |_, _| panic!("planted"))
+        });
         // SAFETY: the test's own list.
         unsafe { (*user.cast::<Vec<i32>>()).push(result) };
     }

@@ -3,7 +3,7 @@
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use karakuri_core::text::{Faults, quoted};
+use karakuri_core::host::text::{Faults, quoted};
 use std::fmt::{Display, from_fn};
 use std::io::{self, BufWriter, ErrorKind, Write};
 

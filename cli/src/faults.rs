@@ -3,7 +3,7 @@
 use crate::console::{BAD, DOUBTFUL, STRONG, printable, tell};
 use crate::files::Files;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use karakuri_core::text::{Fault, Severity, quoted};
+use karakuri_core::host::text::{Fault, Severity, quoted};
 use serde_json::{Value as Json, json};
 use std::collections::HashMap;
 use std::ops::Range;

@@ -2,12 +2,12 @@
 
 use crate::play::{Cast, Script};
 use anyhow::{Context, Result, bail, ensure};
-use karakuri_core::animset::Animset;
-use karakuri_core::text::{
+use karakuri_core::host::animset::Animset;
+use karakuri_core::host::text::{
     Fault, Faults, LARGEST_FILE, LoadOptions, Loader, Place, Severity, decode,
 };
-use karakuri_core::tree::file::keys;
-use karakuri_core::tree::{Schema, TreeAsset};
+use karakuri_core::host::tree::file::keys;
+use karakuri_core::host::tree::{Schema, TreeAsset};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
@@ -122,7 +122,7 @@ impl Files {
             return Ok(kind);
         }
         let by_keys = self.load(path, |bytes, options| {
-            let find = |top: karakuri_core::text::Table| {
+            let find = |top: karakuri_core::host::text::Table| {
                 top.entries().find_map(|entry| Kind::by_key(entry.key))
             };
             (Loader::new(options).read(bytes, find), Vec::new())

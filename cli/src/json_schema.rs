@@ -7,11 +7,11 @@ use crate::faults::show_noted;
 use crate::files::Files;
 use crate::{Exit, scenario};
 use anyhow::Result;
-use karakuri_core::task::{NodeKind, NodeType, Port, PortMode};
-use karakuri_core::tree::Schema;
-use karakuri_core::tree::asset::TARGET_WORDS;
-use karakuri_core::tree::file::keys::{self, Key, Takes};
-use karakuri_core::value::Type;
+use karakuri_core::host::task::{NodeKind, NodeType, Port, PortMode};
+use karakuri_core::host::tree::Schema;
+use karakuri_core::host::tree::asset::TARGET_WORDS;
+use karakuri_core::host::tree::file::keys::{self, Key, Takes};
+use karakuri_core::host::value::Type;
 use serde_json::{Map, Value as Json, json};
 use std::path::PathBuf;
 
@@ -152,7 +152,7 @@ fn expression(schema: &Schema) -> Json {
         let inputs: Vec<_> = node.inputs.iter().map(|port| port.name.as_str()).collect();
         format!("{}({})", node.name, inputs.join(", "))
     });
-    let built_in = karakuri_core::tree::expression::FUNCTIONS.iter().map(|it| it.1.to_owned());
+    let built_in = karakuri_core::host::expression::FUNCTIONS.iter().map(|it| it.1.to_owned());
     let calls = called.chain(built_in).collect::<Vec<_>>().join("; ");
     about(
         &format!("An expression. It can call {calls}."),

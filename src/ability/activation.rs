@@ -7,8 +7,8 @@ use crate::library::{NO_TEXT, kkr_result};
 use crate::target::read_out_targets;
 use crate::tree::kkr_tree;
 use crate::value::kkr_target;
-use karakuri_core::base::error::Outcome;
-use karakuri_core::kit::TreeBody;
+use karakuri_core::host::Outcome;
+use karakuri_core::host::nodes::TreeBody;
 use std::ffi::c_char;
 
 /// Its caster.

@@ -10,21 +10,21 @@ use crate::owned::Owned;
 use crate::target::{kkr_hit, kkr_targeter, kkr_verdict, lend_targets};
 use crate::value::{kkr_target, kkr_vec3};
 use crate::world::kkr_world;
-use karakuri_core::ability::{
-    Activation, Audience, Cast, Caster, Ending, Hit, Host, Nearby, Notice, NoticeKind, Reticle,
-    Source, Sphere, Targeter, Task,
+use karakuri_core::host::Instance;
+use karakuri_core::host::Name;
+use karakuri_core::host::Outcome;
+use karakuri_core::host::ability::{
+    Activation, Audience, Cast, Caster, CasterHost, Ending, Hit, Nearby, Notice, NoticeKind,
+    Reticle, Source, Sphere, Targeter, Task,
 };
-use karakuri_core::base::error::Outcome;
-use karakuri_core::base::name::Name;
-use karakuri_core::stage::Instance;
-use karakuri_core::value::{Object, TargetData};
+use karakuri_core::host::value::{Object, TargetData};
 use std::ffi::{c_char, c_void};
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// The overlap hook is first given room for this many objects, and never for more than the second.
 const FIRST_ROOM: usize = 64;
-const MOST_ROOM: usize = 1 << 20;
+const MAX_ROOM: usize = 1 << 20;
 
 /// A ray, or with a radius a sphere, swept from one point to another. Later versions may add
 /// fields, here and to the other structs that hooks are given.
@@ -209,7 +209,7 @@ struct Hooks(kkr_ability_hooks, Arc<Owned>);
 
 type Who<'w> = Instance<'w, Caster>;
 
-impl Host for Hooks {
+impl CasterHost for Hooks {
     fn cast(&self, caster: Who<'_>, cast: &Cast<'_>) -> Option<Hit> {
         let query = kkr_cast_query {
             caster: caster.into(),
@@ -238,7 +238,7 @@ impl Host for Hooks {
         };
         let count = ask(FIRST_ROOM);
         if count > FIRST_ROOM && !caster.is_leaving() {
-            ask(count.min(MOST_ROOM));
+            ask(count.min(MAX_ROOM));
         }
         true
     }
@@ -373,7 +373,7 @@ pub unsafe extern "C" fn kkr_world_set_ability_hooks(
         with_world(world.id, |world| {
             let owned = Owned::new(hooks.user);
             owned.adopt(hooks.destructor);
-            world.stage.call(|| world.casters.catalog().set_host(Rc::new(Hooks(hooks, owned))));
+            world.runtime.call(|| world.casters.catalog().set_host(Rc::new(Hooks(hooks, owned))));
             Ok(Outcome::Done)
         })
     })

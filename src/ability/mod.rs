@@ -16,17 +16,17 @@ use crate::library::{NO_TEXT, kkr_result};
 use crate::owned::Owned;
 use crate::tree::kkr_tree_asset;
 use crate::world::kkr_world;
-use karakuri_core::ability::{
-    Ability, Activation, Body, Caster, Commit, Ending, Piece, Refusal, Source, Stored, TaskEvent,
-    tag_list,
+use karakuri_core::host::Instance;
+use karakuri_core::host::NameId;
+use karakuri_core::host::Result;
+use karakuri_core::host::ability::{
+    Ability, Activation, Body, Caster, Commit, Ending, RecordRef, Refusal, Source, Stored,
+    TaskEvent, tag_list,
 };
-use karakuri_core::base::error::Result;
-use karakuri_core::base::name::NameId;
-use karakuri_core::base::time::flicks;
-use karakuri_core::kit::TreeBody;
-use karakuri_core::stage::Instance;
-use karakuri_core::tree::Reference;
-use karakuri_core::value::Tag;
+use karakuri_core::host::flicks;
+use karakuri_core::host::nodes::TreeBody;
+use karakuri_core::host::tree::Reference;
+use karakuri_core::host::value::Tag;
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 use task::{deliver, kkr_task_fn};
@@ -213,10 +213,10 @@ pub(crate) unsafe fn with_ability<R>(
 /// Enters the world of an activation, task or targeter. An error then names its caster.
 pub(crate) fn with_piece<T: Stored, R>(
     handle: u64,
-    work: impl FnOnce(Piece<'_, T>) -> Result<R>,
+    work: impl FnOnce(RecordRef<'_, T>) -> Result<R>,
 ) -> Result<R> {
     enter(handle, T::KIND, |Inside { world, key, .. }| {
-        let piece = Piece::find(&world.casters, key)?;
+        let piece = RecordRef::find(&world.casters, key)?;
         work(piece).map_err(|error| error.about(piece.caster))
     })
 }

@@ -9,12 +9,12 @@ use crate::puppet::kkr_once_options;
 use crate::schema::{kkr_schema, schema_of};
 use crate::target::{kkr_verdict, lend_targets, read_targets};
 use crate::value::{Loans, kkr_event, kkr_field, kkr_target, kkr_value, take_value};
-use karakuri_core::ability::{Activation, Cue, Listener, Report, Task, TaskEvent};
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::name::NameId;
-use karakuri_core::base::time::flicks;
-use karakuri_core::puppet::Play;
-use karakuri_core::value::Field;
+use karakuri_core::host::NameId;
+use karakuri_core::host::ability::{Activation, Cue, Listener, Report, Task, TaskEvent};
+use karakuri_core::host::flicks;
+use karakuri_core::host::puppet::Play;
+use karakuri_core::host::value::Field;
+use karakuri_core::host::{Error, Result};
 use smallvec::SmallVec;
 use std::ffi::{c_char, c_void};
 
@@ -71,7 +71,7 @@ pub type kkr_task_fn = Option<extern "C" fn(user: *mut c_void, event: *const kkr
 pub(super) fn deliver(callback: kkr_task_fn, user: *mut c_void, event: &TaskEvent<'_>) {
     let Some(callback) = callback else { return };
     let (task, targets) = (event.task, lend_targets(event.data));
-    let loans = Loans::of(task.caster.stage());
+    let loans = Loans::of(task.caster.runtime());
     let mut loan = event.event.map(|_| loans.open());
     let event = kkr_task_event {
         event: loan.as_mut().map_or(std::ptr::null(), |loan| loan.event(event.event)),
@@ -184,7 +184,7 @@ pub unsafe extern "C" fn kkr_task_spawn(
     // SAFETY: the header's rule for pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
-            let at = read_targets(targets, target_count, &it.caster.stage().lists)?;
+            let at = read_targets(targets, target_count, &it.caster.runtime().lists)?;
             it.spawn(name, text(class_name, "class_name")?, &at)
         })
     })
@@ -275,7 +275,7 @@ pub unsafe extern "C" fn kkr_task_host(
             })?;
             let take = |given: &kkr_field| {
                 let name = NameId::of(text(given.name, "an input's name")?);
-                Ok(Field { name, value: take_value(&given.value, &it.caster.stage().lists)? })
+                Ok(Field { name, value: take_value(&given.value, &it.caster.runtime().lists)? })
             };
             let inputs: Result<SmallVec<[Field; 8]>> =
                 items(inputs, input_count, "inputs")?.iter().map(take).collect();
@@ -290,7 +290,7 @@ pub unsafe extern "C" fn kkr_task_output(task: kkr_task, output: *const c_char) 
     getter(kkr_value::default(), || {
         // SAFETY: the header's rule for pointers.
         let name = unsafe { text(output, "output") }?;
-        with_task(task, |it| Ok(Loans::of(it.caster.stage()).read(&it.output(name)?)))
+        with_task(task, |it| Ok(Loans::of(it.caster.runtime()).read(&it.output(name)?)))
     })
 }
 

@@ -4,13 +4,13 @@ use super::kkr_animset;
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::load::{kkr_load_options, load};
-use karakuri_core::animset::{AnimsetSource, CueRow, MOST_ENTRIES};
-use karakuri_core::base::error::{Error, Outcome, Result};
-use karakuri_core::base::lock::BriefLock;
+use karakuri_core::host::SpinLock;
+use karakuri_core::host::animset::{AnimsetSource, CueRow, MAX_ENTRIES};
+use karakuri_core::host::{Error, Outcome, Result};
 use std::ffi::c_char;
 use std::sync::Arc;
 
-type Builder = BriefLock<AnimsetSource>;
+type Builder = SpinLock<AnimsetSource>;
 const NOUN: &str = "animset builder";
 
 /// Collects the parts of an animset, in any order. Each call checks its own arguments, and
@@ -69,9 +69,9 @@ pub unsafe extern "C" fn kkr_animset_builder_set_blend(
     count: usize,
 ) -> kkr_result {
     guard(|| {
-        if !(1..=MOST_ENTRIES).contains(&count) {
+        if !(1..=MAX_ENTRIES).contains(&count) {
             return Err(Error::argument(format!(
-                "count is {count}; it must be 1 to {MOST_ENTRIES}"
+                "count is {count}; it must be 1 to {MAX_ENTRIES}"
             )));
         }
         if clips.is_null() || at.is_null() {

@@ -5,10 +5,10 @@ mod builder;
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::load::{kkr_load_options, load};
-use karakuri_core::animset::Animset;
-use karakuri_core::base::error::{Error, ErrorKind, Outcome};
-use karakuri_core::base::name::Name;
-use karakuri_core::base::time::seconds;
+use karakuri_core::host::Name;
+use karakuri_core::host::animset::Animset;
+use karakuri_core::host::seconds;
+use karakuri_core::host::{Error, ErrorKind, Outcome};
 use std::ffi::c_char;
 
 /// A puppet's shared data: clips, blends, cue table and anim map. It is immutable, and belongs to

@@ -1,9 +1,9 @@
 //! The host's arrays: reading a list into one, and filling one with new instances.
 
 use super::pointers::{Out, null};
-use karakuri_core::base::bits::ones;
-use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
-use karakuri_core::stage::{Instance, MOST_INSTANCES, Part, Pool, User};
+use karakuri_core::host::ones;
+use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::host::{Instance, MAX_INSTANCES, Part, Pool, User};
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
@@ -133,8 +133,8 @@ impl<H: From<u64>> NewCrowd<H> {
     /// # Safety
     /// `out` is null or has `count` entries, and so has `users`.
     pub unsafe fn new(count: usize, users: *const *mut c_void, out: *mut H) -> Result<Self> {
-        if count > MOST_INSTANCES {
-            let message = format!("count is {count}; a world holds {MOST_INSTANCES} of each kind");
+        if count > MAX_INSTANCES {
+            let message = format!("count is {count}; a world holds {MAX_INSTANCES} of each kind");
             return Err(Error::argument(message));
         }
         if count > 0 && out.is_null() {

@@ -1,9 +1,9 @@
 //! Handles to what belongs to no world: assets, and whatever builds them.
 
 use super::handles::{Leases, bad_handle, find, set_live};
-use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
-use karakuri_core::base::lock::BriefLock;
-use karakuri_core::stage::Kind;
+use karakuri_core::host::Kind;
+use karakuri_core::host::SpinLock;
+use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -17,11 +17,11 @@ struct Assets {
 const NO_ASSETS: Assets =
     Assets { leases: Leases::new(None), held: Vec::new(), vacant: Vec::new() };
 
-static ASSETS: BriefLock<Assets> = BriefLock::new(NO_ASSETS);
+static ASSETS: SpinLock<Assets> = SpinLock::new(NO_ASSETS);
 
 impl Assets {
     fn get<T: Any + Send + Sync>(&self, handle: u64, noun: &str) -> Result<Arc<T>> {
-        let id = find(handle, Kind::Asset).ok().map(|found| found.key().id);
+        let id = find(handle, Kind::ASSET).ok().map(|found| found.key().id);
         let held = id.and_then(|id| self.held.get(id as usize)?.clone()?.downcast().ok());
         held.ok_or_else(|| bad_handle(handle, noun))
     }
@@ -31,7 +31,7 @@ impl Assets {
 pub(crate) fn add_asset<T: Any + Send + Sync>(asset: Arc<T>) -> Result<u64> {
     let mut assets = ASSETS.lock();
     let id = assets.vacant.last().copied().unwrap_or(assets.held.len() as u32);
-    let Some(handle) = assets.leases.issue(Kind::Asset, id) else {
+    let Some(handle) = assets.leases.issue(Kind::ASSET, id) else {
         return Err(Error::new(ErrorKind::Full, "the process has run out of handles"));
     };
     match assets.vacant.pop() {
@@ -49,7 +49,7 @@ pub(crate) fn asset<T: Any + Send + Sync>(handle: u64, noun: &str) -> Result<Arc
 pub(crate) fn release_asset<T: Any + Send + Sync>(handle: u64, noun: &str) -> Result {
     let mut assets = ASSETS.lock();
     let last_share = assets.get::<T>(handle, noun)?;
-    let key = find(handle, Kind::Asset)?.key();
+    let key = find(handle, Kind::ASSET)?.key();
     set_live(key.handle, false);
     assets.held[key.id as usize] = None;
     assets.vacant.push(key.id);

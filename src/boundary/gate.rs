@@ -3,10 +3,10 @@
 use super::guard::{catch, describe_panic, guard, this_thread};
 use super::handles::{Found, Leases, bad_handle, find, find_quietly, set_live};
 use crate::library::kkr_result;
-use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
-use karakuri_core::base::lock::BriefLock;
-use karakuri_core::stage::{Handle, Handles, Instance, Key, Kind};
-use karakuri_core::world::{Letter, Mailbox, Resident, World, WorldOptions};
+use karakuri_core::host::SpinLock;
+use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::host::{Handle, Handles, Instance, Key, Kind};
+use karakuri_core::host::{Mailbox, Pooled, PostedMessage, World, WorldOptions};
 use std::any::Any;
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::ffi::c_char;
@@ -26,7 +26,7 @@ pub(super) struct Gate {
     is_destroyed: Cell<bool>,
     leases: RefCell<Option<Leases>>,
     lent_text: RefCell<String>,
-    mailbox: BriefLock<Option<Arc<Mailbox>>>,
+    mailbox: SpinLock<Option<Arc<Mailbox>>>,
 }
 
 // SAFETY: `holder` is a lock on the cells. Nothing that they own is shared outside the world, so
@@ -34,7 +34,7 @@ pub(super) struct Gate {
 unsafe impl Sync for Gate {}
 
 /// How many gates exist, and those that are not in use.
-static GATES: BriefLock<(usize, Vec<&'static Gate>)> = BriefLock::new((0, Vec::new()));
+static GATES: SpinLock<(usize, Vec<&'static Gate>)> = SpinLock::new((0, Vec::new()));
 
 struct WorldHandles(&'static Gate);
 
@@ -93,7 +93,7 @@ pub(crate) fn open_world(options: WorldOptions, set_up: impl FnOnce(&World)) -> 
             *gate.mailbox.lock() = Some(world.mailbox().clone());
             // SAFETY: this thread holds the gate, and no call is in progress behind it.
             unsafe { *gate.world.get() = Some(world) };
-            let handle = WorldHandles(gate).issue(Kind::World, 0);
+            let handle = WorldHandles(gate).issue(Kind::WORLD, 0);
             handle.ok_or_else(|| Error::new(ErrorKind::Full, "the process has run out of handles"))
         });
     if opened.is_ok() {
@@ -119,7 +119,7 @@ pub(crate) fn enter<R>(
 }
 
 pub(crate) fn destroy_world(handle: u64) -> Result {
-    Visit::begin_even_if_poisoned(handle, Kind::World)?.run(|inside| Ok(inside.destroy()))
+    Visit::begin_even_if_poisoned(handle, Kind::WORLD)?.run(|inside| Ok(inside.destroy()))
 }
 
 /// One call's stay behind a gate. Its beginning and end are out of line: hundreds of entry points
@@ -181,7 +181,7 @@ impl Visit {
     #[inline(never)]
     fn end(&self) -> Option<Error> {
         if self.is_outermost {
-            if self.world.stage.has_chores() {
+            if self.world.runtime.has_deferred_work() {
                 return self.gate.leave_with_care(false, true);
             }
             self.gate.let_go();
@@ -207,7 +207,7 @@ impl Visit {
 /// A guard and a gate for an outermost call in its usual case. `None`, with nothing done, if
 /// `work` or anything else says that this is another case.
 #[inline(always)]
-pub(crate) fn shortcut<T: Resident>(
+pub(crate) fn fast_path<T: Pooled>(
     handle: u64,
     work: impl FnOnce(&World, Instance<'_, T>) -> bool,
 ) -> Option<kkr_result> {
@@ -225,7 +225,7 @@ pub(crate) fn shortcut<T: Resident>(
     };
     let pool = T::pool(world);
     // SAFETY: the handle is live and of this kind, and this thread holds the gate of its world.
-    let (instance, stage) = (unsafe { found.known_instance(pool) }, pool.stage());
+    let (instance, runtime) = (unsafe { found.known_instance(pool) }, pool.runtime());
     match catch(
         #[inline(always)]
         || {
@@ -239,11 +239,11 @@ pub(crate) fn shortcut<T: Resident>(
             gate.let_go();
             None
         }
-        Ok(true) if !stage.has_chores() => {
+        Ok(true) if !runtime.has_deferred_work() => {
             gate.let_go();
             Some(guard(|| Ok(Outcome::Done)))
         }
-        ended => Some(gate.end_shortcut(ended.err())),
+        ended => Some(gate.end_fast_path(ended.err())),
     }
 }
 
@@ -273,7 +273,7 @@ impl Gate {
     }
 
     #[cold]
-    fn end_shortcut(&'static self, panic: Option<Error>) -> kkr_result {
+    fn end_fast_path(&'static self, panic: Option<Error>) -> kkr_result {
         let error = self.leave_with_care(panic.is_some(), true);
         guard(|| panic.or(error).map_or(Ok(Outcome::Done), Err))
     }
@@ -282,10 +282,10 @@ impl Gate {
     #[cold]
     fn leave_with_care(&'static self, has_panicked: bool, is_outermost: bool) -> Option<Error> {
         // SAFETY: this thread holds the gate, and the cell is written only by `vacate` below.
-        let stage = &unsafe { &*self.world.get() }.as_ref()?.stage;
+        let runtime = &unsafe { &*self.world.get() }.as_ref()?.runtime;
         let poison = || {
             self.is_poisoned.set(true);
-            stage.halt();
+            runtime.halt();
         };
         if has_panicked {
             poison();
@@ -293,12 +293,12 @@ impl Gate {
         if !is_outermost {
             return None;
         }
-        stage.abandon_calls();
-        let chores = catch(|| {
-            stage.finish_call();
+        runtime.abandon_calls();
+        let deferred_work = catch(|| {
+            runtime.finish_call();
             Ok(())
         });
-        if chores.is_err() {
+        if deferred_work.is_err() {
             poison();
         }
         if self.is_destroyed.get() {
@@ -324,13 +324,17 @@ impl Gate {
 }
 
 /// Posts to the world that `handle` belongs to, from any thread, without entering it.
-pub(crate) fn post(handle: u64, kind: Kind, letter: impl FnOnce(Key) -> Result<Letter>) -> Result {
+pub(crate) fn post(
+    handle: u64,
+    kind: Kind,
+    message: impl FnOnce(Key) -> Result<PostedMessage>,
+) -> Result {
     let found = find(handle, kind)?;
     let (key, mailbox) = (found.key(), found.gate().and_then(|gate| gate.mailbox.lock().clone()));
     // If it is still live, then the page had not passed to another world when it was read.
     let mailbox =
         mailbox.filter(|_| found.is_live()).ok_or_else(|| bad_handle(handle, kind.name()))?;
-    mailbox.post(letter(key)?)
+    mailbox.post(message(key)?)
 }
 
 /// # Safety

@@ -1,7 +1,7 @@
 //! The guard around every entry point, and this thread's last result.
 
 use crate::library::*;
-use karakuri_core::base::error::{Error, ErrorKind, Outcome, Result};
+use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
 use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_char;

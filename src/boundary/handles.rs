@@ -4,11 +4,11 @@
 //! world and kind. A page counts its generations up for good, so no handle is ever issued twice.
 
 use super::gate::Gate;
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::base::lists::entry;
-use karakuri_core::base::lock::BriefLock;
-use karakuri_core::base::prefetch::prefetch;
-use karakuri_core::stage::{Handle, Instance, Key, Kind, PAGE, PageView, Part, Pool};
+use karakuri_core::host::SpinLock;
+use karakuri_core::host::entry;
+use karakuri_core::host::prefetch;
+use karakuri_core::host::{Error, ErrorKind, Result};
+use karakuri_core::host::{Handle, Instance, Key, Kind, PAGE, PageView, Part, Pool};
 use std::hash::{BuildHasher, RandomState};
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -36,7 +36,7 @@ pub(super) struct Page {
 type Shelf = [AtomicPtr<Page>; FAN];
 
 static SHELVES: [AtomicPtr<Shelf>; FAN] = [const { AtomicPtr::new(null_mut()) }; FAN];
-static STOCK: BriefLock<Stock> = BriefLock::new(Stock { made: 0, spare: Vec::new(), floor: None });
+static STOCK: SpinLock<Stock> = SpinLock::new(Stock { made: 0, spare: Vec::new(), floor: None });
 
 struct Stock {
     made: usize,
@@ -132,11 +132,6 @@ impl Page {
         &self.live[(slot % SLOTS) as usize]
     }
 
-    fn kind(&self) -> Kind {
-        // SAFETY: `Kind` is a byte, and only `lease` stores one here.
-        unsafe { std::mem::transmute::<u8, Kind>(self.kind.load(Relaxed)) }
-    }
-
     fn is_used_up(&self) -> bool {
         self.last_generation.load(Relaxed) == u32::MAX
     }
@@ -155,12 +150,12 @@ fn find_any(handle: u64) -> Option<Found> {
 }
 
 pub(crate) fn kind_of(handle: u64) -> Option<Kind> {
-    find_any(handle).map(|found| found.page.kind())
+    find_any(handle).and_then(|found| Kind::from_number(found.page.kind.load(Relaxed)))
 }
 
 #[inline(always)]
 pub(super) fn find_quietly(handle: u64, kind: Kind) -> Option<Found> {
-    find_any(handle).filter(|found| found.page.kind() == kind)
+    find_any(handle).filter(|found| found.page.kind.load(Relaxed) == kind.number())
 }
 
 #[inline(always)]
@@ -190,7 +185,7 @@ fn lease(gate: Option<&'static Gate>, kind: Kind, pool_page: u32) -> Option<&'st
     let page = stock.spare.pop().or_else(|| stock.make_page())?;
     page.view.iter().for_each(|word| word.store(null_mut(), Relaxed));
     page.pool_page.store(pool_page, Relaxed);
-    page.kind.store(kind as u8, Relaxed);
+    page.kind.store(kind.number(), Relaxed);
     page.gate.store(gate.map_or(null_mut(), |gate| std::ptr::from_ref(gate).cast_mut()), Release);
     Some(page)
 }
@@ -208,7 +203,7 @@ impl Stock {
             gate: AtomicPtr::default(),
             view: Default::default(),
             pool_page: AtomicU32::new(0),
-            kind: AtomicU8::new(Kind::Asset as u8),
+            kind: AtomicU8::new(Kind::ASSET.number()),
             number: self.made as u32,
             last_generation: AtomicU32::new(*self.floor.get_or_insert_with(first_floor)),
             live: [const { AtomicU32::new(0) }; SLOTS as usize],
@@ -236,7 +231,8 @@ impl Leases {
     }
 
     pub fn issue(&mut self, kind: Kind, id: u32) -> Option<Handle> {
-        let current = entry(entry(&mut self.current, kind as usize), (id / SLOTS) as usize);
+        let current =
+            entry(entry(&mut self.current, usize::from(kind.number())), (id / SLOTS) as usize);
         if current.is_none_or(Page::is_used_up) {
             *current = Some(lease(self.gate, kind, id / SLOTS)?);
             self.all.extend(*current);
@@ -288,13 +284,13 @@ mod tests {
     #[test]
     fn a_page_that_runs_out_of_generations_is_replaced_and_its_handles_stay_good() {
         let mut leases = Leases::new(None);
-        let old = leases.issue(Kind::Snapshot, 300).unwrap();
+        let old = leases.issue(Kind::SNAPSHOT, 300).unwrap();
         page_of(old.id).unwrap().last_generation.store(u32::MAX, Relaxed);
-        let new = leases.issue(Kind::Snapshot, 301).unwrap();
+        let new = leases.issue(Kind::SNAPSHOT, 301).unwrap();
 
         assert_ne!(old.id as u32 / SLOTS, new.id as u32 / SLOTS);
-        assert_eq!(find(old.id, Kind::Snapshot).unwrap().key().id, 300);
-        assert_eq!(find(new.id, Kind::Snapshot).unwrap().key().id, 301);
+        assert_eq!(find(old.id, Kind::SNAPSHOT).unwrap().key().id, 300);
+        assert_eq!(find(new.id, Kind::SNAPSHOT).unwrap().key().id, 301);
         leases.give_back();
         assert_eq!((kind_of(old.id), kind_of(new.id)), (None, None));
         assert!(STOCK.lock().spare.iter().all(|page| !page.is_used_up()));

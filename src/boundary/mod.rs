@@ -9,24 +9,24 @@ mod pointers;
 
 pub(crate) use arrays::{ArrayOut, NewCrowd};
 pub(crate) use assets::{add_asset, asset, release_asset};
-pub(crate) use gate::{Inside, destroy_world, enter, open_world, post, shortcut};
+pub(crate) use gate::{Inside, destroy_world, enter, fast_path, open_world, post};
 pub(crate) use guard::{getter, guard, last_message, last_result};
 pub(crate) use handles::{bad_handle, kind_of};
 pub(crate) use pointers::{Flag, Options, Out, init_options, read_options, text};
 
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::stage::{Instance, Kind};
-use karakuri_core::world::{Resident, World};
+use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Instance, Kind};
+use karakuri_core::host::{Pooled, World};
 
 /// Enters the world with this handle.
 #[inline(always)]
 pub(crate) fn with_world<R>(world: u64, work: impl FnOnce(&World) -> Result<R>) -> Result<R> {
-    enter(world, Kind::World, |inside| work(inside.world))
+    enter(world, Kind::WORLD, |inside| work(inside.world))
 }
 
 /// Enters the world of the instance with this handle. An error then names the instance.
 #[inline(always)]
-pub(crate) fn with<T: Resident, R>(
+pub(crate) fn with<T: Pooled, R>(
     handle: u64,
     work: impl FnOnce(&World, Instance<'_, T>) -> Result<R>,
 ) -> Result<R> {

@@ -1,6 +1,6 @@
 //! The host's pointers, checked: text, outputs, and structs that begin with their size.
 
-use karakuri_core::base::error::{Error, Outcome, Result};
+use karakuri_core::host::{Error, Outcome, Result};
 use std::ffi::c_char;
 
 const LONGEST_NAME: usize = 65_535;

@@ -7,11 +7,11 @@ use crate::given::choice;
 use crate::instance::kkr_instance;
 use crate::library::NO_TEXT;
 use crate::value::{kkr_payload, take_event, take_value};
-use karakuri_core::base::error::Outcome;
-use karakuri_core::base::name::{Name, NameId};
-use karakuri_core::base::time::{flicks, seconds};
-use karakuri_core::task::Visit;
-use karakuri_core::world::World;
+use karakuri_core::host::Outcome;
+use karakuri_core::host::World;
+use karakuri_core::host::task::Visit;
+use karakuri_core::host::{Name, NameId};
+use karakuri_core::host::{flicks, seconds};
 
 /// What a walk over the events does after one of them.
 pub type kkr_visit = i32;
@@ -179,9 +179,9 @@ pub unsafe extern "C" fn kkr_node_send(
         with_call(node, |call| {
             let owner = call.invocation.acting()?;
             let spelt =
-                |text: &str| _ = World::of(owner.stage()).inspect(|it| it.trees.learn_text(text));
+                |text: &str| _ = World::of(owner.runtime()).inspect(|it| it.trees.learn_text(text));
             // SAFETY: the header's rule for pointers.
-            let (event, keep) = unsafe { take_event(tag, payload, &owner.stage().lists, spelt) }?;
+            let (event, keep) = unsafe { take_event(tag, payload, &owner.runtime().lists, spelt) }?;
             owner.send(event, keep)
         })
     })

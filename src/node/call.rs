@@ -5,10 +5,12 @@ use super::*;
 use crate::given::optional_text;
 use crate::owned::Owned;
 use crate::value::take_value;
-use karakuri_core::base::name::NameId;
-use karakuri_core::base::time::{Flicks, seconds};
-use karakuri_core::task::{Direct, DirectTest, DirectTick, Invocation, Node, NodeKind, Status};
-use karakuri_core::value::Value;
+use karakuri_core::host::NameId;
+use karakuri_core::host::task::{
+    Direct, DirectTest, DirectTick, Invocation, Node, NodeKind, Status,
+};
+use karakuri_core::host::value::Value;
+use karakuri_core::host::{Flicks, seconds};
 use std::any::Any;
 use std::mem::transmute;
 use std::sync::Arc;
@@ -23,7 +25,7 @@ unsafe impl Send for HostNode {}
 // SAFETY: as above.
 unsafe impl Sync for HostNode {}
 
-const MOST_WRITTEN_BYTES: usize = 16 << 20;
+const MAX_WRITTEN_BYTES: usize = 16 << 20;
 
 impl HostNode {
     pub fn new(given: kkr_node_type) -> Self {
@@ -123,7 +125,7 @@ impl Node for HostNode {
                 self.call(invocation, |user, id, data| score(user, id, data)),
             ));
         }
-        let (function, lists) = (self.given.call?, &invocation.owner.stage().lists);
+        let (function, lists) = (self.given.call?, &invocation.owner.runtime().lists);
         // SAFETY: the rule of `kkr_call_fn`. It may return an input, so the loan is still open.
         let result =
             self.call(invocation, |user, id, _| unsafe { take_value(&function(user, id), lists) });
@@ -156,7 +158,7 @@ impl Node for HostNode {
         for _ in 0..2 {
             let (out, capacity) = (bytes.as_mut_ptr().cast(), bytes.len());
             let size = self.call(invocation, |user, id, data| write(user, id, data, out, capacity));
-            bytes.resize(size.min(MOST_WRITTEN_BYTES), 0);
+            bytes.resize(size.min(MAX_WRITTEN_BYTES), 0);
             if size <= capacity {
                 return Some(bytes);
             }

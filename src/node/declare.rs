@@ -3,9 +3,9 @@
 use super::call::HostNode;
 use super::*;
 use crate::given::{choice, items, optional_text};
-use karakuri_core::base::name::Name;
-use karakuri_core::task::{ExternalNeed, NodeKind, NodeType, Port, TaskFlags};
-use karakuri_core::tree::Schema;
+use karakuri_core::host::Name;
+use karakuri_core::host::task::{ExternalNeed, NodeKind, NodeType, Port, TaskFlags};
+use karakuri_core::host::tree::Schema;
 use std::sync::Arc;
 
 /// Adds the type to the schema. Only then does it own the host's `user`.

@@ -14,8 +14,8 @@ use crate::given::choice;
 use crate::instance::kkr_destructor_fn;
 use crate::library::kkr_result;
 use crate::value::{kkr_event, kkr_value};
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::task::{Fallback, NodeKind, Priority, Request, Status};
+use karakuri_core::host::task::{Fallback, NodeKind, Priority, Request, Status};
+use karakuri_core::host::{Error, Result};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 

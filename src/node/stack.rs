@@ -2,10 +2,10 @@
 
 use super::kkr_node;
 use crate::value::{Loan, Loans};
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::task::{Invocation, Ticket};
-use karakuri_core::value::Recyclers;
-use karakuri_core::world::World;
+use karakuri_core::host::World;
+use karakuri_core::host::task::{Invocation, Ticket};
+use karakuri_core::host::value::Recyclers;
+use karakuri_core::host::{Error, ErrorKind, Result};
 use std::cell::Cell;
 use std::ptr::null;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -70,7 +70,7 @@ pub(super) fn as_innermost<R>(invocation: &Invocation, callback: impl FnOnce(kkr
     let result = callback(kkr_node { id });
     stack.call.set(outer);
     if let Some(loan) = loan.into_inner() {
-        Loans::of(invocation.owner.stage()).close(loan);
+        Loans::of(invocation.owner.runtime()).close(loan);
     }
     result
 }
@@ -87,7 +87,7 @@ pub(crate) fn update_world(world: &World, dt: f64) -> Result {
 impl Update<'_> {
     fn end_loan(&self) {
         if let Some(loan) = self.loan.take() {
-            Loans::of(&self.world.stage).close(loan);
+            Loans::of(&self.world.runtime).close(loan);
         }
     }
 
@@ -143,12 +143,12 @@ fn visit_call(id: u64, visit: &mut dyn FnMut(&Call<'_>)) {
 
 impl Call<'_> {
     pub fn lists(&self) -> &Recyclers {
-        &self.invocation.owner.stage().lists
+        &self.invocation.owner.runtime().lists
     }
     /// Lends memory until the callback returns. `lend` runs nothing of the host's.
     pub fn lend<R>(&self, lend: impl FnOnce(&mut Loan) -> R) -> R {
         let mut loan =
-            self.loan.take().unwrap_or_else(|| Loans::of(self.invocation.owner.stage()).open());
+            self.loan.take().unwrap_or_else(|| Loans::of(self.invocation.owner.runtime()).open());
         let lent = lend(&mut loan);
         self.loan.set(Some(loan));
         lent

@@ -3,10 +3,10 @@
 use super::stack::with_call;
 use super::*;
 use crate::instance::kkr_instance;
-use karakuri_core::ability::Caster;
-use karakuri_core::stage::Kind;
-use karakuri_core::tree::Tree;
-use karakuri_core::world::Letter;
+use karakuri_core::host::Kind;
+use karakuri_core::host::PostedMessage;
+use karakuri_core::host::ability::Caster;
+use karakuri_core::host::tree::Tree;
 
 /// Finishes one run of a task later. Once that run is over it does nothing, even if its state has
 /// been entered again. After a restore it works if the snapshot had that run; a replayed enter is
@@ -34,7 +34,9 @@ pub extern "C" fn kkr_node_token(node: kkr_node) -> kkr_token {
 pub extern "C" fn kkr_token_finish(token: kkr_token, success: bool) -> kkr_result {
     let kkr_token { instance: kkr_instance { id: owner }, serial } = token;
     guard(|| match kind_of(owner) {
-        Some(Kind::Caster) => with::<Caster, _>(owner, |_, it| Ok(it.finish_task(serial, success))),
+        Some(kind) if kind == Kind::CASTER => {
+            with::<Caster, _>(owner, |_, it| Ok(it.finish_task(serial, success)))
+        }
         _ => with::<Tree, _>(owner, |_, tree| tree.finish_run(serial, success)),
     })
 }
@@ -44,9 +46,9 @@ pub extern "C" fn kkr_token_finish(token: kkr_token, success: bool) -> kkr_resul
 pub extern "C" fn kkr_token_post_finish(token: kkr_token, success: bool) -> kkr_result {
     let kkr_token { instance: kkr_instance { id: owner }, serial } = token;
     guard(|| match kind_of(owner) {
-        Some(kind @ Kind::Caster) => {
-            post(owner, kind, |caster| Ok(Letter::FinishTask { caster, serial, success }))
+        Some(kind) if kind == Kind::CASTER => {
+            post(owner, kind, |caster| Ok(PostedMessage::FinishTask { caster, serial, success }))
         }
-        _ => post(owner, Kind::Tree, |tree| Ok(Letter::Finish { tree, serial, success })),
+        _ => post(owner, Kind::TREE, |tree| Ok(PostedMessage::Finish { tree, serial, success })),
     })
 }

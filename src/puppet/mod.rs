@@ -11,10 +11,10 @@ use crate::animset::kkr_animset;
 use crate::boundary::*;
 use crate::library::kkr_result;
 use crate::world::kkr_world;
-use karakuri_core::animset::Animset;
-use karakuri_core::base::error::Result;
-use karakuri_core::puppet::Puppet;
-use karakuri_core::stage::{Instance, User};
+use karakuri_core::host::Result;
+use karakuri_core::host::animset::Animset;
+use karakuri_core::host::puppet::Puppet;
+use karakuri_core::host::{Instance, User};
 use std::ffi::c_void;
 
 /// Owns a character's animation time: a loop, a one-shot that covers it, fades and cues. You read

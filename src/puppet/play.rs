@@ -3,9 +3,9 @@
 use super::{kkr_puppet, with_puppet};
 use crate::boundary::*;
 use crate::library::kkr_result;
-use karakuri_core::base::error::{Outcome, Result};
-use karakuri_core::base::time::{Speed, flicks};
-use karakuri_core::puppet::{LoopOptions, OnceOptions, Play, Start};
+use karakuri_core::host::puppet::{LoopOptions, OnceOptions, Play, Start};
+use karakuri_core::host::{Outcome, Result};
+use karakuri_core::host::{Speed, flicks};
 use std::ffi::c_char;
 
 /// For `kkr_puppet_loop` and `kkr_puppet_loop_intent`.

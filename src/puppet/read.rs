@@ -3,13 +3,13 @@
 use super::{kkr_puppet, with_puppet};
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
-use karakuri_core::animset::Animset;
+use karakuri_core::host::animset::Animset;
 
-use karakuri_core::base::time::seconds;
-use karakuri_core::puppet::{
-    Event, EventKind, Layer, Listener, MOST_POSE_ENTRIES, PoseEntry, Puppet,
+use karakuri_core::host::puppet::{
+    Event, EventKind, Layer, Listener, MAX_POSE_ENTRIES, PoseEntry, Puppet,
 };
-use karakuri_core::stage::{Handle, Instance, User};
+use karakuri_core::host::seconds;
+use karakuri_core::host::{Handle, Instance, User};
 use std::ffi::{c_char, c_void};
 use std::rc::Rc;
 
@@ -40,7 +40,7 @@ pub const KKR_PUPPET_INTERRUPTED: kkr_puppet_event_kind = 5;
 
 /// A pose never has more entries than this.
 pub const KKR_MAX_POSE_ENTRIES: usize = 6;
-const _: () = assert!(KKR_MAX_POSE_ENTRIES == MOST_POSE_ENTRIES);
+const _: () = assert!(KKR_MAX_POSE_ENTRIES == MAX_POSE_ENTRIES);
 
 /// Something that happened in an advance. Its strings are valid as long as the animset.
 #[repr(C)]

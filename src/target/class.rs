@@ -8,10 +8,10 @@ use crate::library::kkr_result;
 use crate::owned::Owned;
 use crate::value::kkr_vec3;
 use crate::world::kkr_world;
-use karakuri_core::ability::{
+use karakuri_core::host::ability::{
     Beyond, Catalog, Filter, SelfRule, Settings, Shape, Step, Targeter, TargeterClass, Targeting,
 };
-use karakuri_core::base::error::{Outcome, Result};
+use karakuri_core::host::{Outcome, Result};
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 

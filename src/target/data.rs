@@ -2,9 +2,9 @@
 
 use crate::boundary::ArrayOut;
 use crate::value::{kkr_target, kkr_value_targets, kkr_vec3, take_value};
-use karakuri_core::ability::{Hit, check_targets};
-use karakuri_core::base::error::Result;
-use karakuri_core::value::{Object, Recyclers, Target, TargetData, Value};
+use karakuri_core::host::Result;
+use karakuri_core::host::ability::{Hit, check_targets};
+use karakuri_core::host::value::{Object, Recyclers, Target, TargetData, Value};
 use smallvec::SmallVec;
 
 /// Where something has touched an object.

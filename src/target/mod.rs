@@ -13,9 +13,8 @@ use crate::given::{choice, pin_numbers, required_options};
 use crate::library::kkr_result;
 use crate::value::kkr_target;
 use class::kkr_targeter_settings;
-use karakuri_core::ability::{Confirmation, Targeter, Verdict};
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::stage::Kind;
+use karakuri_core::host::ability::{Confirmation, Targeter, Verdict};
+use karakuri_core::host::{Error, ErrorKind, Result};
 use std::ffi::{c_char, c_void};
 
 /// Produces target data for a task. It belongs to one caster, and goes when that does.
@@ -121,7 +120,7 @@ pub unsafe extern "C" fn kkr_task_wait_target_with(
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
             let key =
-                kind_of(targeter.id).map(|_| enter(targeter.id, Kind::Targeter, |it| Ok(it.key)));
+                kind_of(targeter.id).map(|_| enter(targeter.id, Targeter::KIND, |it| Ok(it.key)));
             let lent = key.transpose()?.map(|key| Targeter::find(it.caster.pool(), key));
             let foreign =
                 |_| Error::new(ErrorKind::Handle, "the targeter belongs to another world");
@@ -275,7 +274,7 @@ pub unsafe extern "C" fn kkr_targeter_set_targets(
 ) -> kkr_result {
     guard(|| {
         with_targeter(targeter, |it| {
-            let lists = &it.caster.stage().lists;
+            let lists = &it.caster.runtime().lists;
             // SAFETY: the header's rule for pointers.
             let data = unsafe { read_targets(targets, target_count, lists) }?;
             let verdicts = Verdict::ALL.map(|it| (it as kkr_verdict, it));

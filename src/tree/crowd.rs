@@ -6,8 +6,8 @@ use crate::crowd::kkr_member;
 use crate::given::items;
 use crate::instance::kkr_instance;
 use crate::value::{kkr_payload, take_event};
-use karakuri_core::base::error::Outcome;
-use karakuri_core::base::name::Name;
+use karakuri_core::host::Name;
+use karakuri_core::host::Outcome;
 
 /// One move of a tree, or of a tree that runs in parallel within it. Its strings are valid until the
 /// next update or restore.
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn kkr_tree_send_many(
             let (trees, (event, keep)) = unsafe {
                 (
                     items(trees, count, "trees")?,
-                    take_event(tag, payload, &world.stage.lists, spelt)?,
+                    take_event(tag, payload, &world.runtime.lists, spelt)?,
                 )
             };
             for tree in trees {
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn kkr_tree_send_many(
                     Ok(())
                 })
             };
-            world.stage.call(|| trees.iter().try_for_each(send)).map(|()| Outcome::Done)
+            world.runtime.call(|| trees.iter().try_for_each(send)).map(|()| Outcome::Done)
         })
     })
 }

@@ -6,11 +6,11 @@ use crate::library::NO_TEXT;
 use crate::node::KKR_UNSET;
 use crate::puppet::kkr_puppet;
 use crate::value::{kkr_value, take_value};
-use karakuri_core::base::error::{Error, ErrorKind};
-use karakuri_core::base::name::{Name, NameId};
-use karakuri_core::kit;
-use karakuri_core::puppet::Puppet;
-use karakuri_core::value::Object;
+use karakuri_core::host::nodes;
+use karakuri_core::host::puppet::Puppet;
+use karakuri_core::host::value::Object;
+use karakuri_core::host::{Error, ErrorKind};
+use karakuri_core::host::{Name, NameId};
 
 /// What a condition is made to give while debugging.
 pub type kkr_force = i32;
@@ -55,7 +55,7 @@ unsafe fn read(tree: kkr_tree, is_parameter: bool, name: *const c_char) -> Resul
     with_tree(tree, |tree| {
         // SAFETY: the caller's promise.
         let value = tree.variable(is_parameter, unsafe { text(name, "name") }?)?;
-        Ok(kkr_value::plain(&value).unwrap_or_else(|| Loans::of(tree.stage()).read(&value)))
+        Ok(kkr_value::plain(&value).unwrap_or_else(|| Loans::of(tree.runtime()).read(&value)))
     })
 }
 
@@ -68,7 +68,7 @@ unsafe fn write(
     with_tree(tree, |tree| {
         // SAFETY: the caller's promise.
         let (name, value) =
-            unsafe { (text(name, "name")?, take_value(value, &tree.stage().lists)?) };
+            unsafe { (text(name, "name")?, take_value(value, &tree.runtime().lists)?) };
         tree.set_variable(is_parameter, name, value)
     })
 }
@@ -159,10 +159,10 @@ pub unsafe extern "C" fn kkr_tree_set_puppet(
         // SAFETY: the header's rule for pointers.
         let name = unsafe { optional_text(name, "name") }?.unwrap_or_default();
         with::<Tree, _>(tree.id, |world, tree| match puppet.id {
-            0 => Ok(kit::set_puppet(tree, name, None)),
+            0 => Ok(nodes::set_puppet(tree, name, None)),
             _ => with::<Puppet, _>(puppet.id, |other, puppet| {
                 expect_same(world, other)?;
-                Ok(kit::set_puppet(tree, name, Some(puppet)))
+                Ok(nodes::set_puppet(tree, name, Some(puppet)))
             }),
         })
     })

@@ -12,12 +12,12 @@ use crate::node::{kkr_status, kkr_transition};
 use crate::schema::schema_of;
 use crate::value::{Loans, kkr_field, take_params};
 use crate::world::kkr_world;
-use karakuri_core::base::error::Result;
-use karakuri_core::base::time::seconds;
-use karakuri_core::stage::{Instance, User};
-use karakuri_core::task::{Status, Transition};
-use karakuri_core::tree::{Hooks, NextTick, Reference, Setup, Tree, TreeAsset};
-use karakuri_core::world::World;
+use karakuri_core::host::Result;
+use karakuri_core::host::World;
+use karakuri_core::host::seconds;
+use karakuri_core::host::task::{Status, Transition};
+use karakuri_core::host::tree::{Hooks, NextTick, Reference, Setup, Tree, TreeAsset};
+use karakuri_core::host::{Instance, User};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
@@ -152,7 +152,7 @@ impl kkr_tree_options {
         }
         if let Some(hook) = self.on_transition {
             hooks.before_transition = Some(Box::new(move |it: It, transition: &Transition| {
-                let loans = Loans::of(it.stage());
+                let loans = Loans::of(it.runtime());
                 let mut loan = loans.open();
                 hook(it.user().0, handle_of(it), loan.transition(Some(transition)));
                 loans.close(loan);
@@ -210,7 +210,7 @@ pub(crate) unsafe fn take_reference(
         return Ok(Reference::to(asset));
     }
     // SAFETY: the caller's promise.
-    Reference::with(asset, unsafe { take_params(params, count, &world.stage.lists) }?)
+    Reference::with(asset, unsafe { take_params(params, count, &world.runtime.lists) }?)
 }
 
 /// Loads a tree from `size` bytes of TOML or JSON. `options` may be null.

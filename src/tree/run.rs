@@ -3,10 +3,10 @@
 use super::*;
 use crate::node::{kkr_fallback, kkr_priority, take_request};
 use crate::value::{kkr_payload, take_event};
-use karakuri_core::stage::Kind;
-use karakuri_core::task::Request;
-use karakuri_core::value::{Recyclers, Tag};
-use karakuri_core::world::Letter;
+use karakuri_core::host::Kind;
+use karakuri_core::host::PostedMessage;
+use karakuri_core::host::task::Request;
+use karakuri_core::host::value::{Recyclers, Tag};
 
 /// Enters evaluators and global tasks, selects from the root, and enters those states. It takes no
 /// transition. `seed` decides everything random. Variables keep their values, so you can set them
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn kkr_tree_send(
         with_tree(tree, |tree| {
             let spelt = |text: &str| tree.pool().learn_text(text);
             // SAFETY: the header's rule for pointers.
-            let (event, keep) = unsafe { take_event(tag, payload, &tree.stage().lists, spelt) }?;
+            let (event, keep) = unsafe { take_event(tag, payload, &tree.runtime().lists, spelt) }?;
             tree.send(event, keep)
         })
     })
@@ -135,10 +135,10 @@ pub unsafe extern "C" fn kkr_tree_post_event(
     payload: *const kkr_payload,
 ) -> kkr_result {
     guard(|| {
-        post(tree.id, Kind::Tree, |tree| {
+        post(tree.id, Kind::TREE, |tree| {
             // SAFETY: the header's rule for pointers.
             let (event, keep) = unsafe { take_event(tag, payload, &Recyclers::default(), |_| {}) }?;
-            Ok(Letter::Event { tree, event: Box::new(event), keep })
+            Ok(PostedMessage::Event { tree, event: Box::new(event), keep })
         })
     })
 }
@@ -167,11 +167,11 @@ pub unsafe extern "C" fn kkr_tree_post_request(
     fallback: kkr_fallback,
 ) -> kkr_result {
     guard(|| {
-        post(tree.id, Kind::Tree, |tree| {
+        post(tree.id, Kind::TREE, |tree| {
             // SAFETY: the header's rule for pointers.
             let Request { target, priority, fallback } =
                 unsafe { take_request(to, priority, fallback) }?;
-            Ok(Letter::Transition { tree, target: target.into(), priority, fallback })
+            Ok(PostedMessage::Transition { tree, target: target.into(), priority, fallback })
         })
     })
 }

@@ -2,11 +2,11 @@
 
 use super::*;
 use crate::node::kkr_transition;
-use karakuri_core::base::lists::entry;
-use karakuri_core::base::name::Name;
-use karakuri_core::stage::Stage;
-use karakuri_core::task::{Event, Transition};
-use karakuri_core::value::{Object, Target, TargetKind, Value};
+use karakuri_core::host::Name;
+use karakuri_core::host::Runtime;
+use karakuri_core::host::entry;
+use karakuri_core::host::task::{Event, Transition};
+use karakuri_core::host::value::{Object, Target, TargetKind, Value};
 use std::cell::RefCell;
 
 /// Arrays that do not move until they are cleared, and whose memory is then used again.
@@ -42,8 +42,8 @@ pub(crate) struct Loans {
 }
 
 impl Loans {
-    pub fn of(stage: &Stage) -> &Self {
-        let kept = stage.binding.get_or_init(|| Box::new(Self::default()));
+    pub fn of(runtime: &Runtime) -> &Self {
+        let kept = runtime.binding.get_or_init(|| Box::new(Self::default()));
         kept.downcast_ref().expect("the C ABI keeps nothing else in a world")
     }
 

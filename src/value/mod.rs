@@ -9,9 +9,9 @@ pub(crate) use take::{take_event, take_params, take_value};
 use crate::boundary::*;
 use crate::given::items;
 use crate::library::kkr_result;
-use karakuri_core::base::error::Error;
-use karakuri_core::base::name::NameId;
-use karakuri_core::value::{MOST_TAG_PARTS, Tag};
+use karakuri_core::host::Error;
+use karakuri_core::host::NameId;
+use karakuri_core::host::value::{MAX_TAG_PARTS, Tag};
 use std::ffi::c_char;
 use std::ptr::null;
 
@@ -68,7 +68,7 @@ pub struct kkr_tag {
     pub ids: [u64; 8],
 }
 
-const _: () = assert!(MOST_TAG_PARTS == 8 && size_of::<kkr_tag>() == size_of::<Tag>());
+const _: () = assert!(MAX_TAG_PARTS == 8 && size_of::<kkr_tag>() == size_of::<Tag>());
 
 impl From<Tag> for kkr_tag {
     fn from(tag: Tag) -> Self {

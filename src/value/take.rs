@@ -2,10 +2,12 @@
 
 use super::*;
 use crate::given::items;
-use karakuri_core::base::error::Result;
-use karakuri_core::base::time::{Flicks, flicks};
-use karakuri_core::task::Event;
-use karakuri_core::value::{Field, Object, Recycler, Recyclers, Shared, Target, TargetKind, Value};
+use karakuri_core::host::Result;
+use karakuri_core::host::task::Event;
+use karakuri_core::host::value::{
+    Field, Object, Recycler, Recyclers, Shared, Target, TargetKind, Value,
+};
+use karakuri_core::host::{Flicks, flicks};
 
 fn collect<G, T>(
     recycler: &Recycler<T>,

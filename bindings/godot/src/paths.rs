@@ -1,7 +1,7 @@
 //! From the paths in a node's properties to the nodes that they name.
 
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
+use karakuri_core::host::{Error, Result};
 
 /// `None` for the empty path.
 pub fn node_at(from: &Gd<Node>, path: &NodePath) -> Result<Option<Gd<Node>>> {

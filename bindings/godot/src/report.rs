@@ -6,9 +6,9 @@ use crate::puppet::LivePuppet;
 use crate::world::{Host, Member};
 use godot::global::{push_error, push_warning};
 use godot::prelude::*;
-use karakuri_core::base::error::Result;
-use karakuri_core::stage::{Kind, User};
-use karakuri_core::text::{Fault, Severity};
+use karakuri_core::host::Result;
+use karakuri_core::host::text::{Fault, Severity};
+use karakuri_core::host::{Kind, User};
 use std::fmt::Display;
 
 pub fn error(message: impl Display) {
@@ -55,10 +55,10 @@ pub fn name_of_instance(kind: Kind, user: User) -> Option<String> {
     }
     let host = Host::get()?;
     match kind {
-        Kind::Binder => of::<LiveBinder>(&host, user),
-        Kind::Caster => of::<LiveCaster>(&host, user),
-        Kind::Puppet => of::<LivePuppet>(&host, user),
-        Kind::Tree => host.trees.character(user.0.addr()).map(|it| match it.agent {
+        _ if kind == Kind::BINDER => of::<LiveBinder>(&host, user),
+        _ if kind == Kind::CASTER => of::<LiveCaster>(&host, user),
+        _ if kind == Kind::PUPPET => of::<LivePuppet>(&host, user),
+        _ if kind == Kind::TREE => host.trees.character(user.0.addr()).map(|it| match it.agent {
             ..0 => describe(it.node),
             agent => format!("{}, agent {agent}", describe(it.node)),
         }),
@@ -73,7 +73,7 @@ pub fn with_names(text: &str) -> GString {
     let mut named = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let rest = piece.trim_start_matches(|it: char| it.is_ascii_digit());
-        let id = piece[..piece.len() - rest.len()].parse().map(karakuri_core::value::Object);
+        let id = piece[..piece.len() - rest.len()].parse().map(karakuri_core::host::value::Object);
         match id.ok().and_then(crate::value::object_of::<Node>) {
             Some(node) => named += &format!("{}{rest}", node.get_name()),
             None => named += &format!("{WORD}{piece}"),

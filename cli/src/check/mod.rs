@@ -7,8 +7,8 @@ use crate::console::{Out, complain, counted, tell};
 use crate::files::{self, Files, Kind};
 use crate::{Exit, faults, scenario};
 use anyhow::Result;
-use karakuri_core::animset::Animset;
-use karakuri_core::text::{Fault, Severity};
+use karakuri_core::host::animset::Animset;
+use karakuri_core::host::text::{Fault, Severity};
 use std::path::{Path, PathBuf};
 
 /// Find the faults in trees, animsets, schemas and scenarios
@@ -115,7 +115,7 @@ impl Check {
 }
 
 fn check_cue_table(files: &Files, path: &Path) -> Result<()> {
-    let load = |bytes: &[u8], options: karakuri_core::text::LoadOptions| {
+    let load = |bytes: &[u8], options: karakuri_core::host::text::LoadOptions| {
         let mut faults = Animset::load(bytes, options).1;
         faults.retain(|fault| fault.code != "unknown-clip");
         (Some(()), faults)

@@ -1,14 +1,14 @@
 //! What a tree asks of its puppet, against what one creature's animset has.
 
-use karakuri_core::animset::{Animset, Cue, Motion};
-use karakuri_core::base::name::NameId;
-use karakuri_core::kit::CUE_TAG;
-use karakuri_core::task::NodeType;
-use karakuri_core::text::{Faults, Place, Severity, quoted};
-use karakuri_core::tree::TreeAsset;
-use karakuri_core::tree::asset::{Action, Input, StateId, Task, Trigger};
-use karakuri_core::tree::expression::Op;
-use karakuri_core::value::Value;
+use karakuri_core::host::NameId;
+use karakuri_core::host::animset::{Animset, Cue, Motion};
+use karakuri_core::host::expression::Op;
+use karakuri_core::host::nodes::CUE_TAG;
+use karakuri_core::host::task::NodeType;
+use karakuri_core::host::text::{Faults, Place, Severity, quoted};
+use karakuri_core::host::tree::TreeAsset;
+use karakuri_core::host::tree::asset::{Action, Input, StateId, Task, Trigger};
+use karakuri_core::host::value::Value;
 use std::path::Path;
 
 const OUTSIDE_TEMPLATE: &str = "intent-outside-template";

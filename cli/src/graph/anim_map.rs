@@ -2,8 +2,8 @@
 
 use super::{Drawing, Edge, Shape};
 use crate::trace::lineage;
-use karakuri_core::animset::{Animset, Motion};
-use karakuri_core::base::time::seconds;
+use karakuri_core::host::animset::{Animset, Motion};
+use karakuri_core::host::seconds;
 use std::collections::BTreeMap;
 
 pub fn draw(animset: &Animset) -> Drawing {

@@ -5,7 +5,7 @@ use crate::console::{Out, printable};
 
 /// A label is cut here. Graphviz refuses very long strings, and nobody reads them in a box.
 const LONGEST_LINE: usize = 100;
-const MOST_LINES: usize = 24;
+const MAX_LINES: usize = 24;
 
 /// `escape` gets each letter with what stands before it in its line.
 fn label(lines: &[String], line_end: &str, escape: fn(&str, char) -> Option<String>) -> String {
@@ -15,8 +15,8 @@ fn label(lines: &[String], line_end: &str, escape: fn(&str, char) -> Option<Stri
         let shown = shown.map(|(at, letter)| escape(&line[..at], letter).unwrap_or(letter.into()));
         shown.chain(line.chars().nth(LONGEST_LINE).map(|_| "…".into())).collect::<String>()
     };
-    let more = lines.get(MOST_LINES).map(|_| "…".into());
-    lines.iter().take(MOST_LINES).map(spell).chain(more).collect::<Vec<_>>().join(line_end)
+    let more = lines.get(MAX_LINES).map(|_| "…".into());
+    lines.iter().take(MAX_LINES).map(spell).chain(more).collect::<Vec<_>>().join(line_end)
 }
 
 /// Labels are HTML and Markdown there, so all but the plainest signs are written by number.

@@ -3,13 +3,15 @@
 use super::{Drawing, Edge, Shape, anim_map};
 use crate::check::puppets::literal;
 use crate::console::one_line;
-use karakuri_core::animset::Animset;
-use karakuri_core::base::time::{Flicks, seconds};
-use karakuri_core::task::{Priority, Status};
-use karakuri_core::tree::TreeAsset;
-use karakuri_core::tree::asset::{Destination, Input, State, StateId, Task, Transition, Trigger};
-use karakuri_core::tree::file::Select;
-use karakuri_core::value::Value;
+use karakuri_core::host::animset::Animset;
+use karakuri_core::host::task::{Priority, Status};
+use karakuri_core::host::tree::TreeAsset;
+use karakuri_core::host::tree::asset::{
+    Destination, Input, State, StateId, Task, Transition, Trigger,
+};
+use karakuri_core::host::tree::file::Select;
+use karakuri_core::host::value::Value;
+use karakuri_core::host::{Flicks, seconds};
 
 pub fn draw(asset: &TreeAsset, animset: Option<&Animset>) -> Drawing {
     let mut drawing = Drawing::default();

@@ -4,12 +4,12 @@ use super::script::Instruction;
 use super::values::{texts, typed};
 use crate::console::with_hint;
 use anyhow::{Context, Result, bail, ensure};
-use karakuri_core::base::name::NameId;
-use karakuri_core::base::time::{Flicks, flicks};
-use karakuri_core::task::{Event, NodeKind, NodeType, Status};
-use karakuri_core::tree::TreeAsset;
-use karakuri_core::tree::asset::{TARGET_WORDS, Variable};
-use karakuri_core::value::{Field, Object, Tag, Type, Value};
+use karakuri_core::host::NameId;
+use karakuri_core::host::task::{Event, NodeKind, NodeType, Status};
+use karakuri_core::host::tree::TreeAsset;
+use karakuri_core::host::tree::asset::{TARGET_WORDS, Variable};
+use karakuri_core::host::value::{Field, Object, Tag, Type, Value};
+use karakuri_core::host::{Flicks, flicks};
 use serde_json::Value as Json;
 
 pub struct Input {

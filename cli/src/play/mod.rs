@@ -10,12 +10,12 @@ pub use script::Script;
 use crate::files::Game;
 use anyhow::{Context, Result, ensure};
 use input::{Deed, context_object};
-use karakuri_core::animset::Animset;
-use karakuri_core::kit;
-use karakuri_core::stage::{Instance, Key, LogLevel, TraceScope, TraceSink, User};
-use karakuri_core::task::Request;
-use karakuri_core::tree::{Reference, Tree, TreeAsset};
-use karakuri_core::world::{World, WorldOptions};
+use karakuri_core::host::animset::Animset;
+use karakuri_core::host::nodes;
+use karakuri_core::host::task::Request;
+use karakuri_core::host::tree::{Reference, Tree, TreeAsset};
+use karakuri_core::host::{Instance, Key, LogLevel, TraceScope, TraceSink, User};
+use karakuri_core::host::{World, WorldOptions};
 use script::Instruction;
 use std::cell::RefCell;
 use std::ffi::CStr;
@@ -86,7 +86,7 @@ impl Play {
             tree.set_external(supply.name.as_str(), 1)?;
         }
         if let Some(animset) = &cast.animset {
-            kit::set_puppet(tree, "", world.puppets.create_puppet(animset, User::NULL)?);
+            nodes::set_puppet(tree, "", world.puppets.create_puppet(animset, User::NULL)?);
         }
         let tree = tree.key();
         Ok(Self { world, tree, script, heard, dt: 1.0 / hz, seed, frame: 0 })

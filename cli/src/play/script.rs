@@ -1,12 +1,12 @@
 //! Stands in for a game: its nodes and its objects answer what they were last told to.
 
-use karakuri_core::base::name::NameId;
-use karakuri_core::base::time::Flicks;
-use karakuri_core::kit;
-use karakuri_core::task::{Invocation, Node, NodeType, Status};
-use karakuri_core::tree::Schema;
-use karakuri_core::tree::schema::{Host, Property};
-use karakuri_core::value::{Object, Value, Vec3};
+use karakuri_core::host::Flicks;
+use karakuri_core::host::NameId;
+use karakuri_core::host::nodes;
+use karakuri_core::host::task::{Invocation, Node, NodeType, Status};
+use karakuri_core::host::tree::Schema;
+use karakuri_core::host::tree::schema::{Property, PropertyHost};
+use karakuri_core::host::value::{Object, Value, Vec3};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -48,7 +48,7 @@ impl Script {
 
     /// The built-in nodes. Abilities are defined by a game's code, so their nodes are stand-ins too.
     pub fn built_in_schema(self: &Arc<Self>) -> Schema {
-        let (whole, of_trees) = (kit::schema(), Schema::with_builtins([]));
+        let (whole, of_trees) = (nodes::schema(), Schema::with_builtins([]));
         let joining = whole.nodes().filter(|node| of_trees.node(node.name.as_str()).is_none());
         Schema::with_builtins(joining.map(|node| match node.input_named("puppet") {
             Some(_) => NodeType::clone(node),
@@ -121,7 +121,7 @@ impl Node for Script {
     }
 }
 
-impl Host for Script {
+impl PropertyHost for Script {
     fn property(&self, _: usize, _: Object, property: Property<'_>) -> Option<Value> {
         self.answers().properties.get(&(property.context, property.name.id())).cloned()
     }

@@ -1,8 +1,8 @@
 //! Values as a command line or a scenario gives them, and their meaning as a type.
 
 use anyhow::{Context, Result};
-use karakuri_core::base::name::NameId;
-use karakuri_core::value::{Object, Tag, Target, TargetKind, Type, Value};
+use karakuri_core::host::NameId;
+use karakuri_core::host::value::{Object, Tag, Target, TargetKind, Type, Value};
 use serde_json::Value as Json;
 
 /// JSON, or else the bare word that it is.

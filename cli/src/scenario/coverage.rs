@@ -3,10 +3,10 @@
 //! A subtree that is linked twice is written once, so either use covers it.
 
 use crate::trace::Record;
-use karakuri_core::text::Place;
-use karakuri_core::tree::TreeAsset;
-use karakuri_core::tree::asset::{Destination, Role, State};
-use karakuri_core::tree::file::Select;
+use karakuri_core::host::text::Place;
+use karakuri_core::host::tree::TreeAsset;
+use karakuri_core::host::tree::asset::{Destination, Role, State};
+use karakuri_core::host::tree::file::Select;
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 

@@ -5,9 +5,9 @@ use crate::play::{Play, values, variable};
 use crate::trace::{Record, Trace};
 use crate::why;
 use anyhow::Result;
-use karakuri_core::base::name::NameId;
-use karakuri_core::text::Place;
-use karakuri_core::value::Value;
+use karakuri_core::host::NameId;
+use karakuri_core::host::text::Place;
+use karakuri_core::host::value::Value;
 
 /// The part of a float by which it may differ from what is expected, so that 0.1 + 0.2 is 0.3.
 const TOLERANCE: f64 = 1e-9;

@@ -1,7 +1,7 @@
 //! The keys of a scenario file, as data: the reader checks against it, and `schema` describes it.
 
-use karakuri_core::task::Status;
-use karakuri_core::tree::file::keys::{Key, Takes, key};
+use karakuri_core::host::task::Status;
+use karakuri_core::host::tree::file::keys::{Key, Takes, key};
 
 pub const NEWEST_FORMAT: u32 = 1;
 

@@ -14,7 +14,7 @@ use crate::{Exit, faults};
 use anyhow::{Context, Result, ensure};
 use coverage::{Coverage, Reached};
 use judge::Verdict;
-use karakuri_core::text::Place;
+use karakuri_core::host::text::Place;
 use serde_json::{Value as Json, json};
 use std::path::{Path, PathBuf};
 

@@ -4,11 +4,11 @@ use super::keys;
 use crate::files::Files;
 use crate::play::{Cast, Input, check_rate, values, variable};
 use anyhow::Result;
-use karakuri_core::task::Status;
-use karakuri_core::text::{Item, Loader, Place, Shape, Table};
-use karakuri_core::tree::TreeAsset;
-use karakuri_core::tree::file::keys::{Key, names};
-use karakuri_core::value::Value;
+use karakuri_core::host::task::Status;
+use karakuri_core::host::text::{Item, Loader, Place, Shape, Table};
+use karakuri_core::host::tree::TreeAsset;
+use karakuri_core::host::tree::file::keys::{Key, names};
+use karakuri_core::host::value::Value;
 use serde_json::Value as Json;
 use std::path::{Path, PathBuf};
 

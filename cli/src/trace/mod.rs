@@ -10,7 +10,7 @@ pub use wording::Weight;
 
 use crate::console::warn;
 use anyhow::{Context, Result, bail, ensure};
-use karakuri_core::stage::TRACE_VERSION;
+use karakuri_core::host::TRACE_VERSION;
 use std::collections::HashMap;
 use std::io::Read;
 use std::ops::RangeInclusive;
@@ -35,7 +35,7 @@ impl Trace {
         };
         read.with_context(|| format!("cannot read {}", path.display()))?;
         // PowerShell redirects into UTF-16, and a game that crashes can stop within a character.
-        let text = karakuri_core::text::decode(&bytes).unwrap_or_else(|bad| {
+        let text = karakuri_core::host::text::decode(&bytes).unwrap_or_else(|bad| {
             warn(format_args!("{} is read only up to where it stops being text", path.display()));
             bad.before
         });

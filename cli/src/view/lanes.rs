@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use std::collections::HashMap;
 
 /// Of one kind. Only a trace with lines missing needs more.
-const MOST_ROWS: usize = 96;
+const MAX_ROWS: usize = 96;
 
 struct Span<'t> {
     from: u64,
@@ -96,7 +96,7 @@ fn abilities(caster: &History) -> Vec<Span<'_>> {
 /// Puts each span into the first row that it may stand in and that has room.
 fn rows(name: &str, mut spans: Vec<Span>, texts: &mut Texts) -> Vec<Json> {
     spans.sort_by_key(|span| (span.from, span.row, span.to.unwrap_or(u64::MAX)));
-    let mut rows = vec![(0, Vec::new()); MOST_ROWS];
+    let mut rows = vec![(0, Vec::new()); MAX_ROWS];
     for Span { from, to, label, row } in spans {
         if let Some((end, items)) = rows.iter_mut().skip(row).find(|(end, _)| *end <= from) {
             *end = to.unwrap_or(u64::MAX);

@@ -11,8 +11,8 @@ use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
 /// Of the answers for one instance, and of the instances. `--json` gives them all.
-const MOST_SHOWN: usize = 20;
-const MOST_DETAILS: usize = 12;
+const MAX_SHOWN: usize = 20;
+const MAX_DETAILS: usize = 12;
 
 /// Say why a state was selected or not, who took an event, or what held an ability back
 #[derive(clap::Args)]
@@ -103,11 +103,11 @@ impl Why {
             }
             return;
         }
-        for (instance, answers) in answered.iter().take(MOST_SHOWN) {
+        for (instance, answers) in answered.iter().take(MAX_SHOWN) {
             if answered.len() > 1 {
                 out.line(out.paint(STRONG, &format!("{}:", instance.character)));
             }
-            let hidden = answers.len().saturating_sub(MOST_SHOWN);
+            let hidden = answers.len().saturating_sub(MAX_SHOWN);
             if hidden > 0 {
                 out.line(
                     out.paint(FAINT, &format!("({hidden} earlier answers; --frame picks one)")),
@@ -120,7 +120,7 @@ impl Why {
                 }
             }
         }
-        if let Some(hidden @ 1..) = answered.len().checked_sub(MOST_SHOWN) {
+        if let Some(hidden @ 1..) = answered.len().checked_sub(MAX_SHOWN) {
             out.line(out.paint(FAINT, &format!("({hidden} more characters; --of picks one)")));
         }
     }
@@ -162,7 +162,7 @@ fn is_active(instance: &History, path: &str, frame: u64) -> bool {
 fn distinct(lines: impl Iterator<Item = String>) -> Vec<String> {
     let mut kept = Vec::new();
     for line in lines {
-        if kept.len() == MOST_DETAILS {
+        if kept.len() == MAX_DETAILS {
             kept.push("and more".into());
             break;
         }

@@ -1,17 +1,17 @@
 //! One run of an ability: its start, its commit and its end.
 
 use super::net::{ActivationId, Kind as MessageKind};
-use super::piece::{Piece, Stored, Table};
+use super::record_table::{RecordRef, Stored, Table};
 use super::{
     Ability, AbilityId, Caster, Commit, Common, Ids, Notice, NoticeKind, Refusal, Source, State,
 };
 use crate::base::error::{Outcome, Result};
 use crate::base::name::NameId;
-use crate::stage::{Instance, Key, Kind, Link};
+use crate::runtime::{Instance, Key, Kind, Link};
 use crate::value::TargetData;
 use std::rc::Rc;
 
-pub type Activation<'w> = Piece<'w, Record>;
+pub type Activation<'w> = RecordRef<'w, Record>;
 
 /// The activation, which may be over already, or why there is none.
 pub type Attempt = std::result::Result<Key, Refusal>;
@@ -85,7 +85,7 @@ pub struct Record {
 
 #[allow(private_interfaces)]
 impl Stored for Record {
-    const KIND: Kind = Kind::Activation;
+    const KIND: Kind = Kind::new(&(11, "activation"));
 
     fn table(common: &Common) -> &Table<Self> {
         &common.activations

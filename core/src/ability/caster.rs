@@ -1,19 +1,19 @@
 //! A caster itself: who and where it is, its tags, its grants and their cooldowns.
 
 use super::catalog::Catalog;
-use super::host::{Host, NoHost};
+use super::host::{CasterHost, NoHost};
 use super::target::vector::{check_point, unit};
 use super::{AbilityId, Activation, Caster, Ending, Grant, Plain, Role, State};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
-use crate::stage::{Instance, Pool, User};
+use crate::runtime::{Instance, Pool, User};
 use crate::value::{Object, Vec3};
 use std::cell::RefMut;
 use std::rc::Rc;
 
 /// Callbacks that start each other without end are stopped here, long before the stack ends.
-const MOST_DEPTH: u32 = 48;
+const MAX_DEPTH: u32 = 48;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Aim {
@@ -62,21 +62,21 @@ impl<'w> Instance<'w, Caster> {
     }
 
     /// For questions. A caster on its way out asks none.
-    pub(super) fn host(self) -> Rc<dyn Host> {
+    pub(super) fn host(self) -> Rc<dyn CasterHost> {
         if self.is_leaving() { Rc::new(NoHost) } else { self.host_for_exits() }
     }
 
-    pub(super) fn host_for_exits(self) -> Rc<dyn Host> {
+    pub(super) fn host_for_exits(self) -> Rc<dyn CasterHost> {
         self.pool().common.catalog.borrow().host()
     }
 
     pub(super) fn expect_depth(self) -> Result<()> {
-        if self.pool().common.depth.get() < MOST_DEPTH {
+        if self.pool().common.depth.get() < MAX_DEPTH {
             return Ok(());
         }
         let message = "abilities and tasks keep starting each other from their callbacks; \
                        put a wait between them";
-        self.stage().log.warn("ability depth", 0, format_args!("{self}: {message}"));
+        self.runtime().log.warn("ability depth", 0, format_args!("{self}: {message}"));
         Err(Error::new(ErrorKind::Reentrant, message))
     }
 

@@ -2,13 +2,13 @@
 //!
 //! Nothing leaves it and it does not roll back, so state can refer to its entries by number.
 
-use super::host::{Host, NoHost};
+use super::host::{CasterHost, NoHost};
 use super::{Activation, Caster, ClassId, Ending, Shape, TargeterClass, TaskEvent};
 use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
-use crate::stage::Pool;
-use crate::task::{Event, MOST_DATA_BYTES, NodeType};
+use crate::runtime::Pool;
+use crate::task::{Event, MAX_DATA_BYTES, NodeType};
 use crate::value::Tag;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -27,7 +27,7 @@ pub trait Body: std::any::Any {
     fn event(&self, activation: Activation<'_>, event: &Event) {}
 
     /// The caster's time scale, pause, update rate or manual mode has changed. Runs no callback.
-    fn follow_pace(&self, activation: Activation<'_>) {}
+    fn follow_time_scale(&self, activation: Activation<'_>) {}
 
     /// The caster's own update call is about to give it this much time, before its time scale.
     fn own_update(&self, activation: Activation<'_>, dt: Flicks) {}
@@ -110,7 +110,7 @@ pub fn tag_list(text: &str) -> impl Iterator<Item = &str> {
 pub struct AbilityId(u32);
 
 pub struct Catalog {
-    host: RefCell<Rc<dyn Host>>,
+    host: RefCell<Rc<dyn CasterHost>>,
     abilities: RefCell<Vec<Rc<Ability>>>,
     classes: RefCell<Vec<Rc<TargeterClass>>>,
     nodes: RefCell<Vec<Arc<NodeType>>>,
@@ -124,7 +124,7 @@ pub struct Catalog {
 impl Default for Catalog {
     fn default() -> Self {
         let (abilities, classes, nodes, ability_ids, class_ids, names, tags) = Default::default();
-        let host = RefCell::new(Rc::new(NoHost) as Rc<dyn Host>);
+        let host = RefCell::new(Rc::new(NoHost) as Rc<dyn CasterHost>);
         let catalog = Self { host, abilities, classes, nodes, ability_ids, class_ids, names, tags };
         catalog.intern("");
         for shape in [Shape::Line, Shape::Ground, Shape::Radius, Shape::Placement, Shape::Object] {
@@ -148,11 +148,11 @@ fn expect_name(name: &Name, what: &str) -> Result<()> {
 }
 
 impl Catalog {
-    pub fn set_host(&self, host: Rc<dyn Host>) {
+    pub fn set_host(&self, host: Rc<dyn CasterHost>) {
         drop(self.host.replace(host));
     }
 
-    pub(super) fn host(&self) -> Rc<dyn Host> {
+    pub(super) fn host(&self) -> Rc<dyn CasterHost> {
         self.host.borrow().clone()
     }
 
@@ -169,8 +169,8 @@ impl Catalog {
     pub fn define_class(&self, class: TargeterClass) -> Result<ClassId> {
         expect_name(&class.name, "a targeter class")?;
         class.settings.check()?;
-        if class.data_size > MOST_DATA_BYTES {
-            return Err(Error::argument(format!("data_size may be at most {MOST_DATA_BYTES}")));
+        if class.data_size > MAX_DATA_BYTES {
+            return Err(Error::argument(format!("data_size may be at most {MAX_DATA_BYTES}")));
         }
         Ok(self.add_class(class))
     }

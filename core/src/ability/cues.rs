@@ -1,14 +1,14 @@
-//! The tasks that play a one-shot and wait for a cue. `kit` joins them to a puppet, as a [`Rig`].
+//! The tasks that play a one-shot and wait for a cue. `nodes` joins them to a puppet, as a [`Rig`].
 
 use super::task::Job;
 use super::{Activation, Caster, Report, Task};
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, Speed};
-use crate::stage::{Instance, Link};
+use crate::runtime::{Instance, Link};
 
 /// Cues that may wait for a caster that gets no update.
-pub(super) const MOST_HEARD: usize = 256;
+pub(super) const MAX_HEARD: usize = 256;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct OneShot {
@@ -185,9 +185,9 @@ impl Instance<'_, Caster> {
     /// Only records and wakes, and only if a task may care.
     pub fn hear_puppet(self, heard: Heard) {
         let matters = match heard.kind {
-            HeardKind::Cue { .. } if self.state().heard.len() >= MOST_HEARD => {
+            HeardKind::Cue { .. } if self.state().heard.len() >= MAX_HEARD => {
                 let message = format_args!("{self} gets no update, and is missing cues");
-                return self.stage().log.warn("cues missed", 0, message);
+                return self.runtime().log.warn("cues missed", 0, message);
             }
             HeardKind::Cue { .. } => {
                 self.live_tasks().any(|task| matches!(task.record().job, Job::Cue(_)))

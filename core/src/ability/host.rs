@@ -2,7 +2,7 @@
 
 use super::{Activation, Audience, Caster, Ending, Source, Targeter, Task};
 use crate::base::name::Name;
-use crate::stage::Instance;
+use crate::runtime::Instance;
 use crate::value::{Object, TargetData, Vec3};
 
 /// A ray, or with a radius a sphere, swept from one point to another.
@@ -68,7 +68,7 @@ pub struct Notice<'a> {
 
 /// One for each world. Each method may call anything.
 #[allow(unused_variables)]
-pub trait Host {
+pub trait CasterHost {
     /// The task is about to aim, or to check a client's aim. A host that does not set the caster's
     /// position and aim in every frame does so now.
     fn locate(&self, task: Task<'_>) {}
@@ -152,4 +152,4 @@ pub trait Host {
 
 pub(super) struct NoHost;
 
-impl Host for NoHost {}
+impl CasterHost for NoHost {}

@@ -5,7 +5,7 @@ use super::{Activation, Caster, Memory, Report, Task};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, NEVER};
-use crate::stage::{Instance, Plan, Stage};
+use crate::runtime::{Instance, Plan, Runtime};
 use crate::task::{Event, Invocation, NodeKind, NodeType, Owner, PortMode, Status, Visit};
 use crate::value::{Field, Value};
 use std::sync::Arc;
@@ -56,7 +56,7 @@ impl<'w> Activation<'w> {
         let id = self.caster.catalog().add_task_type(node);
         let told = Status::Unset;
         let job = HostJob { node: id, is_entered: false, last_tick: 0, due: NEVER, told };
-        let task = self.create_task(name, Job::Host(job))?;
+        let task = self.create_task(name, Job::CasterHost(job))?;
         if let Some(memory) = task.and_then(|task| task.allot(node.data_words())) {
             let outputs = node.outputs.iter().map(|port| port.initial());
             memory
@@ -71,7 +71,7 @@ impl<'w> Activation<'w> {
 impl Task<'_> {
     /// The type of a host task.
     pub fn node(self) -> Option<Arc<NodeType>> {
-        let Job::Host(job) = self.record().job else { return None };
+        let Job::CasterHost(job) = self.record().job else { return None };
         Some(self.caster.catalog().node(job.node))
     }
 
@@ -84,7 +84,7 @@ impl Task<'_> {
 
     pub(super) fn edit_host(self, edit: impl FnOnce(&mut HostJob)) {
         self.edit(|it| {
-            if let Job::Host(job) = &mut it.job {
+            if let Job::CasterHost(job) = &mut it.job {
                 edit(job);
             }
         });
@@ -153,7 +153,7 @@ impl Instance<'_, Caster> {
     pub fn finish_task(self, serial: u64, success: bool) -> Outcome {
         let is_waiting = |task: &Task<'_>| {
             task.handle().id == serial
-                && matches!(task.record().job, Job::Host(job) if !job.told.is_finished())
+                && matches!(task.record().job, Job::CasterHost(job) if !job.told.is_finished())
         };
         let Some(task) = self.live_tasks().find(is_waiting) else { return Outcome::Ignored };
         task.edit_host(|job| job.told = Status::of(success));
@@ -174,8 +174,8 @@ impl Owner for Running<'_> {
         self.task.caster.handle().id
     }
 
-    fn stage(&self) -> &Stage {
-        self.task.caster.stage()
+    fn runtime(&self) -> &Runtime {
+        self.task.caster.runtime()
     }
 
     fn now(&self) -> Flicks {
@@ -194,7 +194,7 @@ impl Owner for Running<'_> {
     fn warn(&self, message: &str) {
         let caster = self.task.caster;
         let detail = NameId::of(message).0;
-        caster.stage().log.warn("host task", detail, format_args!("{caster}: {message}"));
+        caster.runtime().log.warn("host task", detail, format_args!("{caster}: {message}"));
     }
 
     fn set_output(&self, index: usize, value: Value) {

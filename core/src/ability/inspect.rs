@@ -4,21 +4,21 @@ use super::task::{Job, Phase};
 use super::{Activation, Aim, Caster, Cue, HeardKind, Memory, Targeter, Task};
 use crate::base::random::scramble;
 use crate::base::time::NEVER;
-use crate::stage::{Inspector, Instance};
+use crate::runtime::{Instance, StateHasher};
 use crate::value::{TargetData, Value, Vec3};
 use std::fmt::Display;
 
-pub(super) fn inspect_point(name: impl Display, point: Vec3, out: &mut Inspector) {
+pub(super) fn hash_point(name: impl Display, point: Vec3, out: &mut StateHasher) {
     for (axis, value) in ["x", "y", "z"].into_iter().zip(point) {
         out.field(format_args!("{name}.{axis}"), value);
     }
 }
 
-pub(super) fn inspect_data(name: &str, data: &TargetData, out: &mut Inspector) {
+pub(super) fn hash_data(name: &str, data: &TargetData, out: &mut StateHasher) {
     Value::Targets(data.clone()).to_words(&mut |word| out.field(name, word));
 }
 
-fn inspect_memory(memory: &Memory, out: &mut Inspector) {
+fn hash_memory(memory: &Memory, out: &mut StateHasher) {
     memory.words().iter().for_each(|word| out.field("its data", word.get()));
     for value in memory.values.borrow().iter() {
         value.to_words(&mut |word| out.field("its input or output", word));
@@ -26,40 +26,40 @@ fn inspect_memory(memory: &Memory, out: &mut Inspector) {
 }
 
 impl Instance<'_, Caster> {
-    pub(super) fn inspect_state(self, out: &mut Inspector) {
-        self.inspect_own(out);
+    pub(super) fn hash_all(self, out: &mut StateHasher) {
+        self.hash_own(out);
         out.field("number of activations", Activation::all(self).count());
-        Activation::all(self).for_each(|activation| inspect_activation(activation, out));
+        Activation::all(self).for_each(|activation| hash_activation(activation, out));
         out.field("number of tasks", Task::all(self).count());
-        Task::all(self).for_each(|task| inspect_task(task, out));
+        Task::all(self).for_each(|task| hash_task(task, out));
         out.field("number of targeters", Targeter::all(self).count());
         for targeter in Targeter::all(self) {
-            targeter.inspect(out);
-            targeter.memory().inspect(|memory| inspect_memory(memory, out));
+            targeter.hash_state(out);
+            targeter.memory().inspect(|memory| hash_memory(memory, out));
         }
     }
 
-    fn inspect_own(self, out: &mut Inspector) {
+    fn hash_own(self, out: &mut StateHasher) {
         let (catalog, now, state) = (self.catalog(), self.clock(), self.state());
         let plain = &state.plain;
         out.field("owner", plain.owner.0);
         out.field("controller", plain.controller.0);
-        inspect_point("position", plain.position, out);
+        hash_point("position", plain.position, out);
         match plain.aim {
             Aim::None => out.field("aim", "none"),
-            Aim::Point(point) => inspect_point("aim's point", point, out),
+            Aim::Point(point) => hash_point("aim's point", point, out),
             Aim::Object { object, point } => {
                 out.field("aim's object", object.0);
-                inspect_point("aim's point", point, out);
+                hash_point("aim's point", point, out);
             }
             Aim::Ray { origin, direction } => {
-                inspect_point("aim's origin", origin, out);
-                inspect_point("aim's direction", direction, out);
+                hash_point("aim's origin", origin, out);
+                hash_point("aim's direction", direction, out);
             }
         }
         out.field("puppet", plain.puppet.map(|(link, _)| link));
         out.field("random state", plain.random);
-        plain.peer.inspect(out);
+        plain.peer.hash_state(out);
         out.field("number of tags", state.tags.len());
         for &(tag, count) in &state.tags {
             out.field("tag", &*catalog.text(tag));
@@ -87,7 +87,7 @@ impl Instance<'_, Caster> {
         out.field("number of events", state.events.len());
         state.events.iter().for_each(|event| event.to_words(&mut |word| out.field("event", word)));
         out.field("number of messages kept", state.kept.len());
-        state.kept.iter().for_each(|message| message.inspect(out));
+        state.kept.iter().for_each(|message| message.hash_state(out));
     }
 
     /// Which abilities are active, and where each reticle is.
@@ -105,7 +105,7 @@ impl Instance<'_, Caster> {
     }
 }
 
-fn inspect_activation(activation: Activation<'_>, out: &mut Inspector) {
+fn hash_activation(activation: Activation<'_>, out: &mut StateHasher) {
     let record = activation.record();
     out.field("active ability", &activation.ability().name);
     out.field("its number", record.id.bits());
@@ -115,10 +115,10 @@ fn inspect_activation(activation: Activation<'_>, out: &mut Inspector) {
     out.field("its waits for the player", record.questions);
     out.field("its waiter", record.waiter.map(|waiter| waiter.link));
     out.field("its body", record.body);
-    inspect_data("its target data", &activation.data(), out);
+    hash_data("its target data", &activation.data(), out);
 }
 
-fn inspect_task(task: Task<'_>, out: &mut Inspector) {
+fn hash_task(task: Task<'_>, out: &mut StateHasher) {
     let (record, catalog, now) = (task.record(), task.caster.catalog(), task.caster.clock());
     let is_running = record.phase == Phase::Running;
     out.field("task", record.job.name());
@@ -127,7 +127,7 @@ fn inspect_task(task: Task<'_>, out: &mut Inspector) {
     out.field("it is running", is_running);
     out.field("its number in messages", record.question);
     out.field("its answers", record.answers);
-    inspect_data("its target data", &task.data(), out);
+    hash_data("its target data", &task.data(), out);
     match record.job {
         Job::Wait(time) => out.time("its time left", if is_running { time - now } else { time }),
         Job::Event(tag) => out.field("its tag", &*catalog.text(tag)),
@@ -157,12 +157,12 @@ fn inspect_task(task: Task<'_>, out: &mut Inspector) {
             out.field("that is its ability's", job.is_own);
             out.field("things heard before it", job.skips);
         }
-        Job::Host(job) => {
+        Job::CasterHost(job) => {
             out.field("its type", &catalog.node(job.node).name);
             out.time("its time since a tick", if is_running { now - job.last_tick } else { 0 });
             out.time("its next tick", if job.due == NEVER { NEVER } else { job.due - now });
             out.field("its token said", job.told.as_str());
-            task.memory().inspect(|memory| inspect_memory(memory, out));
+            task.memory().inspect(|memory| hash_memory(memory, out));
         }
     }
 }

@@ -1,5 +1,5 @@
 //! Abilities: casters, their activations and tasks, targeting, and the network protocol.
-//! Uses `task`, `stage`, `value` and `base`.
+//! Uses `task`, `runtime`, `value` and `base`.
 //!
 //! A [`Caster`] is an instance. Its [`Activation`]s, [`Task`]s and [`Targeter`]s are *pieces*:
 //! records in tables that all casters of a world share. A piece is *held* while one of its
@@ -13,23 +13,23 @@ mod host;
 mod host_task;
 mod inspect;
 mod net;
-mod piece;
-mod portrait;
+mod record_table;
 mod refusal;
+mod saved_state;
 mod step;
 mod target;
 mod task;
 mod waits;
 
-pub use activation::{Activation, Attempt, Ending, Waiter};
+pub use activation::{Activation, Ending, Waiter};
 pub use caster::{Aim, CasterOptions};
 pub use catalog::{Ability, AbilityId, Body, Catalog, Commit, tag_list};
 pub use cues::{Cue, Heard, HeardKind, OneShot, Rig};
-pub use host::{Cast, Hit, Host, Nearby, Notice, NoticeKind, Reticle, Sphere};
-pub use net::{Audience, MESSAGE_VERSION, MOST_KEPT_MESSAGES, MOST_MESSAGE_BYTES, Role};
-pub use piece::{Memory, Piece, Stored};
-pub use portrait::{Portrait, Revival};
+pub use host::{Cast, CasterHost, Hit, Nearby, Notice, NoticeKind, Reticle, Sphere};
+pub use net::{Audience, MAX_KEPT_MESSAGES, MAX_MESSAGE_BYTES, Role};
+pub use record_table::{Memory, RecordRef, Stored};
 pub use refusal::{Refusal, Source};
+pub use saved_state::{AfterLoad, SavedState};
 pub use target::{
     Beyond, ClassId, Confirmation, Filter, SelfRule, Settings, Shape, Step, Targeter,
     TargeterClass, Targeting, Verdict, check_targets,
@@ -39,10 +39,10 @@ pub use task::{Listener, Report, Task, TaskEvent};
 use crate::base::name::NameId;
 use crate::base::random::Random;
 use crate::base::time::Flicks;
-use crate::stage::{Link, Mirror};
+use crate::runtime::{CopyFrom, Link};
 use crate::task::Event;
 use crate::value::{Object, Vec3};
-use piece::Table;
+use record_table::Table;
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -51,8 +51,8 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Caster;
 
-impl Mirror for Caster {
-    fn mirror(&self, _: &Self) {}
+impl CopyFrom for Caster {
+    fn copy_from(&self, _: &Self) {}
 }
 
 #[derive(Default)]
@@ -100,9 +100,9 @@ struct Grant {
     is_latest_committed: bool,
 }
 
-impl Mirror for Cold {
+impl CopyFrom for Cold {
     #[inline]
-    fn mirror(&self, source: &Self) {
+    fn copy_from(&self, source: &Self) {
         #[inline]
         fn copy<T: Copy, const N: usize>(ours: &mut SmallVec<[T; N]>, theirs: &SmallVec<[T; N]>) {
             if ours.len() == theirs.len() {

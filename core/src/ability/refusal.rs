@@ -3,7 +3,7 @@
 use super::{Activation, Caster, Role};
 use crate::base::error::Result;
 use crate::base::name::NameId;
-use crate::stage::Instance;
+use crate::runtime::Instance;
 use crate::text::Faults;
 
 /// Who asks for an activation.
@@ -112,8 +112,8 @@ impl Instance<'_, Caster> {
             if let Some(meant) = Faults::default().nearest(name, names) {
                 let message =
                     format_args!("{self} has no ability {name:?}; did you mean {meant:?}?");
-                self.stage().log.warn("unknown ability", id.0, message);
-                self.stage().finish_call();
+                self.runtime().log.warn("unknown ability", id.0, message);
+                self.runtime().finish_call();
             }
         }
         id

@@ -3,23 +3,23 @@
 use super::task::Job;
 use super::{Activation, Caster, Cold, Common, Ending, Report, Targeter};
 use crate::base::time::Flicks;
-use crate::stage::{Inspector, Instance, Kind, Part, Plan, Pool};
+use crate::runtime::{Instance, Kind, Part, Plan, Pool, StateHasher};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
 impl Part for Caster {
-    const KIND: Kind = Kind::Caster;
+    const KIND: Kind = Kind::new(&(2, "caster"));
     type Cold = Cold;
     type Common = Common;
 
-    fn after_mirror(pool: &Pool<Self>, source: &Pool<Self>) {
+    fn after_copy(pool: &Pool<Self>, source: &Pool<Self>) {
         let (ours, theirs) = (&pool.common, &source.common);
         if !Rc::ptr_eq(&ours.catalog.borrow(), &theirs.catalog.borrow()) {
             ours.catalog.replace(source.catalog());
         }
-        ours.activations.mirror(&theirs.activations, pool.stage());
-        ours.tasks.mirror(&theirs.tasks, pool.stage());
-        ours.targeters.mirror(&theirs.targeters, pool.stage());
+        ours.activations.copy_from(&theirs.activations, pool.runtime());
+        ours.tasks.copy_from(&theirs.tasks, pool.runtime());
+        ours.targeters.copy_from(&theirs.targeters, pool.runtime());
     }
 
     /// What its puppet did comes first, then the waits that are over, then whatever ticks. A task
@@ -42,7 +42,7 @@ impl Part for Caster {
         }
         for task in tasks {
             match task.record().job {
-                Job::Host(job) => task.step_host(job, events),
+                Job::CasterHost(job) => task.step_host(job, events),
                 Job::Target(_) if task.follows_aim() => task.hold(|| task.refresh_aim()),
                 _ => {}
             }
@@ -50,8 +50,8 @@ impl Part for Caster {
         this.state().events.drain(..events);
     }
 
-    fn after_set_pace(this: Instance<'_, Self>) {
-        this.activations().for_each(|it| it.ability().body.follow_pace(it));
+    fn after_time_scale_change(this: Instance<'_, Self>) {
+        this.activations().for_each(|it| it.ability().body.follow_time_scale(it));
     }
 
     fn before_own_update(this: Instance<'_, Self>, dt: Flicks) {
@@ -69,7 +69,7 @@ impl Part for Caster {
         this.live_tasks().fold(first, |all, task| {
             let own = match task.record().job {
                 Job::Wait(due) => Plan { due, ..Plan::ASLEEP },
-                Job::Host(job) => task.plan_host(job),
+                Job::CasterHost(job) => task.plan_host(job),
                 _ => Plan { every_frame: task.follows_aim(), ..Plan::ASLEEP },
             };
             Plan { every_frame: all.every_frame || own.every_frame, due: all.due.min(own.due) }
@@ -81,8 +81,8 @@ impl Part for Caster {
         Targeter::all(this).rev().for_each(Targeter::dispose);
     }
 
-    fn inspect(this: Instance<'_, Self>, out: &mut Inspector) {
-        this.inspect_state(out);
+    fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
+        this.hash_all(out);
     }
 
     #[inline]

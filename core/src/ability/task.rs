@@ -3,21 +3,21 @@
 use super::cues::{CueJob, PlayJob};
 use super::host_task::HostJob;
 use super::net::Kind as MessageKind;
-use super::piece::{Piece, Stored, Table};
+use super::record_table::{RecordRef, Stored, Table};
 use super::target::AimJob;
 use super::{Activation, Caster, Common, Ids, State, Verdict};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
-use crate::stage::{Instance, Key, Kind};
+use crate::runtime::{Instance, Key, Kind};
 use crate::task::Event;
 use crate::value::{Object, TargetData};
 use std::rc::Rc;
 
-pub type Task<'w> = Piece<'w, Record>;
+pub type Task<'w> = RecordRef<'w, Record>;
 
 /// A handler that confirms its own task again and again is stopped after this many.
-const MOST_ROUNDS: usize = 64;
+const MAX_ROUNDS: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Report {
@@ -70,7 +70,7 @@ pub(super) enum Job {
     Target(AimJob),
     Play(PlayJob),
     Cue(CueJob),
-    Host(HostJob),
+    CasterHost(HostJob),
 }
 
 impl Job {
@@ -84,7 +84,7 @@ impl Job {
             Self::Target(_) => "wait_target",
             Self::Play(_) => "play",
             Self::Cue(_) => "wait_cue",
-            Self::Host(_) => "host",
+            Self::CasterHost(_) => "host",
         }
     }
 }
@@ -119,7 +119,7 @@ pub struct Record {
 
 #[allow(private_interfaces)]
 impl Stored for Record {
-    const KIND: Kind = Kind::Task;
+    const KIND: Kind = Kind::new(&(12, "task"));
 
     fn table(common: &Common) -> &Table<Self> {
         &common.tasks
@@ -233,7 +233,7 @@ impl<'w> Task<'w> {
                 Job::Target(job) => self.start_aim(job),
                 Job::Play(job) => self.start_play(job),
                 Job::Cue(job) => self.start_cue(job),
-                Job::Host(job) => self.enter_host(job),
+                Job::CasterHost(job) => self.enter_host(job),
             }
         });
         Ok(Outcome::Done)
@@ -322,7 +322,7 @@ impl<'w> Task<'w> {
     }
 
     fn serve_requests(self) {
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let Record { confirms, cancels, .. } = self.record();
             if !self.is_live() {
                 return;
@@ -341,7 +341,7 @@ impl<'w> Task<'w> {
         }
         let caster = self.caster;
         let message = format_args!("{caster}: a task keeps confirming itself from its callback");
-        caster.stage().log.warn("endless confirms", 0, message);
+        caster.runtime().log.warn("endless confirms", 0, message);
     }
 
     /// What it holds is let go before its result, so that the handler can use that again.
@@ -363,7 +363,7 @@ impl<'w> Task<'w> {
             }
             Job::Target(job) => self.release_targeter(job),
             Job::Play(job) => self.stop_play(job),
-            Job::Host(job) => self.exit_host(job),
+            Job::CasterHost(job) => self.exit_host(job),
             _ => {}
         }
     }

@@ -7,12 +7,12 @@ use super::{Activation, Caster, Confirmation, Hit, Report, Role, Task};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
-use crate::stage::Instance;
+use crate::runtime::Instance;
 use crate::task::Event;
 use crate::value::{Object, Target, TargetData, TargetKind};
 
 /// That wait for the next tick of a caster's host tasks.
-pub(super) const MOST_EVENTS: usize = 64;
+pub(super) const MAX_EVENTS: usize = 64;
 
 /// Each gives `None` if the activation is over. `name` is the instance name, and may be empty.
 impl<'w> Activation<'w> {
@@ -70,7 +70,7 @@ impl Task<'_> {
         if object == Object::NONE || !self.caster.host().finish_spawn(self, object, true) {
             return self.close(Some(Report::Failed));
         }
-        let lists = &self.caster.stage().lists;
+        let lists = &self.caster.runtime().lists;
         let origin = at.first().map_or(self.caster.position(), Target::point);
         let kind = TargetKind::Objects(lists.objects.collect([object]));
         self.store(lists.targets.collect([Target { origin, kind }]));
@@ -114,7 +114,7 @@ impl<'w> Instance<'w, Caster> {
         let waiting = self.live_tasks().filter(|task| matches!(task.record().job, Job::Overlap));
         Ok(self.run(|| {
             any_done(waiting.map(|task| {
-                task.store(self.stage().lists.targets.collect([hit.clone()]));
+                task.store(self.runtime().lists.targets.collect([hit.clone()]));
                 task.close(Some(Report::Succeeded));
                 Outcome::Done
             }))
@@ -128,8 +128,8 @@ impl<'w> Instance<'w, Caster> {
         }
         self.expect_depth()?;
         if self.live_tasks().any(Task::reads_events) {
-            if self.state().events.len() == MOST_EVENTS {
-                let message = format!("{MOST_EVENTS} events wait for its next update already");
+            if self.state().events.len() == MAX_EVENTS {
+                let message = format!("{MAX_EVENTS} events wait for its next update already");
                 return Err(Error::new(ErrorKind::Full, message));
             }
             self.state().events.push(event.clone());

@@ -6,7 +6,7 @@ use crate::base::time::{Flicks, SECOND};
 use crate::text::{Place, quoted};
 
 /// Clips, blends and cue rows are each numbered in 16 bits, and the last number means none.
-pub const MOST_ENTRIES: usize = u16::MAX as usize;
+pub const MAX_ENTRIES: usize = u16::MAX as usize;
 pub const LONGEST_CLIP: Flicks = 24 * 3600 * SECOND;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

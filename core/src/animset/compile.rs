@@ -1,10 +1,9 @@
 //! Checks what refers to what in a source, and lays out the immutable animset.
 
 use super::asset::{
-    Animset, Blend, BlendId, Clip, ClipId, Cue, CueId, MOST_ENTRIES, Mark, Motion, Places,
+    Animset, Blend, BlendId, Clip, ClipId, Cue, CueId, MAX_ENTRIES, Mark, Motion, Places,
 };
 use super::source::{AnimsetSource, CueSource, MotionSource, Placed, Reference};
-use crate::base::compact::{sort_by, sort_by_key};
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, seconds};
 use crate::text::{Faults, Place, Severity, check_former_names, quoted};
@@ -65,7 +64,7 @@ pub(super) fn compile(source: AnimsetSource, faults: &Faults) -> Option<Animset>
         compiler.ids.insert(name, id);
         animset.motions.push((NameId::of(name), id));
     }
-    sort_by_key(&mut animset.motions, |&(id, _)| id);
+    animset.motions.sort_by_key(|&(id, _)| id);
 
     for (name, motion) in &source.motions {
         if let MotionSource::Blend(points) = &motion.value {
@@ -105,7 +104,7 @@ fn index_cues(animset: &mut Animset) {
         marks.extend(row.end.map(|time| Mark { time, cue, closes: true }));
     }
     for clip in &mut animset.clips {
-        sort_by_key(&mut clip.marks, |mark| (mark.time, !mark.closes));
+        clip.marks.sort_by_key(|mark| (mark.time, !mark.closes));
     }
 }
 
@@ -118,8 +117,8 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     /// Gives the next id of a kind, and records where its owner was written.
     fn number(&self, places: &mut Vec<Place>, place: &Place, kind: &str) -> Option<u16> {
-        if places.len() == MOST_ENTRIES {
-            let message = format!("an animset may have at most {MOST_ENTRIES} {kind}");
+        if places.len() == MAX_ENTRIES {
+            let message = format!("an animset may have at most {MAX_ENTRIES} {kind}");
             self.faults.error(place, "too-many", message);
             return None;
         }
@@ -168,7 +167,7 @@ impl Compiler<'_> {
             }
             points.extend(at.as_ref().map(|at| (at, clip)));
         }
-        sort_by(&mut points, |a, b| a.0.value.total_cmp(&b.0.value));
+        points.sort_by(|a, b| a.0.value.total_cmp(&b.0.value));
         for [(before, _), (at, _)] in points.array_windows() {
             if before.value == at.value {
                 fault(&at.place, format!("has two clips at {}", at.value));
@@ -217,7 +216,7 @@ impl Compiler<'_> {
             let motion = clip.as_ref().and_then(|clip| self.motion(clip));
             mapped.extend(motion.map(|motion| (Name::new(path), motion)));
         }
-        sort_by_key(&mut mapped, |(name, _)| name.id());
+        mapped.sort_by_key(|(name, _)| name.id());
         mapped
     }
 
@@ -232,7 +231,7 @@ impl Compiler<'_> {
                 former.iter().map(move |it| (NameId::of(it.as_str()), motion))
             })
             .collect();
-        sort_by_key(&mut all, |&(id, _)| id);
+        all.sort_by_key(|&(id, _)| id);
         all
     }
 

@@ -82,7 +82,7 @@ fn exported_clips_load_with_the_same_names_and_lengths() {
 fn the_last_id_is_never_given_out() {
     let mut source = AnimsetSource::default();
     source.set_clip("a", 1.0).unwrap();
-    for flag in 0..MOST_ENTRIES as i32 {
+    for flag in 0..MAX_ENTRIES as i32 {
         source.add_cue(CueRow { clip: "a", flag, ..CueRow::default() }).unwrap();
     }
     assert_eq!(clean(source.build()).cues.len(), usize::from(u16::MAX));

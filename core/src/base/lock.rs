@@ -5,9 +5,9 @@
 /// It never parks: parking makes a thread-local with a destructor, which would keep an editor from
 /// unloading the library.
 #[derive(Debug, Default)]
-pub struct BriefLock<T>(parking_lot::Mutex<T>);
+pub struct SpinLock<T>(parking_lot::Mutex<T>);
 
-impl<T> BriefLock<T> {
+impl<T> SpinLock<T> {
     pub const fn new(value: T) -> Self {
         Self(parking_lot::Mutex::new(value))
     }

@@ -2,7 +2,6 @@
 
 pub mod alarms;
 pub mod bits;
-pub mod compact;
 pub mod error;
 pub mod lists;
 pub mod lock;

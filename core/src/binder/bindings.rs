@@ -2,10 +2,10 @@
 
 use super::{Binder, State};
 use crate::base::name::Name;
-use crate::stage::{Handle, Instance, User};
+use crate::runtime::{Handle, Instance, User};
 use std::rc::Rc;
 
-pub const MOST_STATES: i32 = State::MAX as i32;
+pub const MAX_STATES: i32 = State::MAX as i32;
 
 pub type StateFn = extern "C" fn(user: User, binder: Handle, state: i32);
 pub type UpdateFn = extern "C" fn(user: User, binder: Handle, state: i32, dt: f64);

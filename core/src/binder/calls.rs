@@ -1,23 +1,23 @@
 //! What a host can ask of a binder. Only `reset` runs a callback.
 
 use super::bindings::Bindings;
-use super::{Binder, Callbacks, MOST_STATES, NO_STATE, State, UNSET};
+use super::{Binder, Callbacks, MAX_STATES, NO_STATE, State, UNSET};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::lists::entry;
 use crate::base::name::Name;
 use crate::base::time::{Flicks, flicks};
-use crate::stage::{Instance, Pool, User};
+use crate::runtime::{Instance, Pool, User};
 use std::rc::Rc;
 
 fn state_count(count: i32) -> Result<State> {
     State::try_from(count.max(0)).map_err(|_| {
-        Error::argument(format!("{count} states are too many; a binder has at most {MOST_STATES}"))
+        Error::argument(format!("{count} states are too many; a binder has at most {MAX_STATES}"))
     })
 }
 
 /// Refuses a number that is no binder's state. Another thread can check no more than that.
 pub fn check_state_number(state: i32) -> Result<()> {
-    if !(0..MOST_STATES).contains(&state) {
+    if !(0..MAX_STATES).contains(&state) {
         return Err(Error::argument(format!("state {state} is out of range for any binder")));
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::{Binder, NO_STATE, State, check_state_number};
 use crate::base::error::{Outcome, Result};
-use crate::stage::{Handle, Instance, MemberList, Pool};
+use crate::runtime::{Handle, Instance, MemberList, Pool};
 use std::cell::{Ref, RefCell};
 
 #[derive(Debug, Clone, Copy)]
@@ -68,7 +68,7 @@ impl Instance<'_, Binder> {
 
     #[inline]
     pub(super) fn record_change(self, from: State, to: State) {
-        if !self.stage().calendar.is_updating() {
+        if !self.runtime().world_clock.is_updating() {
             return;
         }
         let mut changes = self.pool().common.0.borrow_mut();

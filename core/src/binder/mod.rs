@@ -1,18 +1,17 @@
-//! The binder: a small state machine of enter, update and exit callbacks. Uses `stage` and `base`.
+//! The binder: a small state machine of enter, update and exit callbacks. Uses `runtime` and `base`.
 
 mod bindings;
 mod calls;
 mod crowd;
-mod portrait;
+mod saved_state;
 mod step;
 
-pub use bindings::{Callbacks, MOST_STATES, StateFn, UpdateFn};
+pub use bindings::{Callbacks, MAX_STATES, StateFn, UpdateFn};
 pub use calls::check_state_number;
-pub use crowd::StateChange;
-pub use portrait::Portrait;
+pub use saved_state::SavedState;
 
 use crate::base::time::Flicks;
-use crate::stage::Held;
+use crate::runtime::RcCell;
 use bindings::Bindings;
 use std::cell::Cell;
 
@@ -25,11 +24,14 @@ const NO_STATE: State = -1;
 const UNSET: State = -2;
 
 /// Its instance's clock is the time in the current state.
-#[derive(Default)]
+#[derive(Default, crate::runtime::State)]
+#[state(cells)]
 pub struct Binder {
     /// The current state's, copied here so that an update touches one cache line.
+    #[state(no_hash)]
     on_update: Cell<Option<UpdateFn>>,
-    bindings: Held<Bindings>,
+    #[state(no_hash)]
+    bindings: RcCell<Bindings>,
     timer_due: Cell<Flicks>,
     timer_state: Cell<State>,
     current: Cell<State>,
@@ -39,13 +41,3 @@ pub struct Binder {
 }
 
 const _: () = assert!(size_of::<Binder>() <= 32, "a binder and its head fill one cache line");
-
-crate::mirror_fields!(Binder {
-    on_update,
-    bindings,
-    timer_due,
-    timer_state,
-    current,
-    previous,
-    pending
-});

@@ -3,16 +3,16 @@
 use super::crowd::StateChanges;
 use super::{Binder, NO_STATE, State, UNSET};
 use crate::base::time::{Flicks, NEVER, seconds};
-use crate::stage::{BreakOn, Inspector, Instance, Kind, Part, Plan};
+use crate::runtime::{BreakOn, Instance, Kind, Part, Plan, StateHasher};
 use std::cell::Cell;
 
 impl Part for Binder {
-    const KIND: Kind = Kind::Binder;
+    const KIND: Kind = Kind::new(&(0, "binder"));
     /// The number of states that a deferred reset asks for.
     type Cold = Cell<State>;
     type Common = StateChanges;
 
-    fn mirror_common(changes: &StateChanges, _: &StateChanges) {
+    fn copy_common(changes: &StateChanges, _: &StateChanges) {
         changes.clear();
     }
 
@@ -28,24 +28,24 @@ impl Part for Binder {
                 return;
             }
         }
-        Self::step_steadily(this, seconds(dt));
-        Self::after_steady_step(this);
+        Self::step_fast(this, seconds(dt));
+        Self::after_fast_step(this);
     }
 
     #[inline(always)]
-    fn step_steadily(this: Instance<'_, Self>, dt: f64) {
+    fn step_fast(this: Instance<'_, Self>, dt: f64) {
         if let Some(on_update) = this.on_update.get() {
             on_update(this.user(), this.handle(), this.state(), dt);
         }
     }
 
     #[inline(always)]
-    fn is_steady(this: Instance<'_, Self>) -> bool {
+    fn can_update_fast(this: Instance<'_, Self>) -> bool {
         this.pending.get() == UNSET
     }
 
     #[inline(always)]
-    fn after_steady_step(this: Instance<'_, Self>) {
+    fn after_fast_step(this: Instance<'_, Self>) {
         if this.timer_state.get() != UNSET {
             this.out_of_line(Instance::check_timer);
         }
@@ -73,7 +73,7 @@ impl Part for Binder {
         }
     }
 
-    fn inspect(this: Instance<'_, Self>, out: &mut Inspector) {
+    fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
         let timer = Some(this.timer_state.get()).filter(|&state| state != UNSET);
         out.field("states", this.state_count());
         out.field("group", this.group());

@@ -8,7 +8,7 @@ use crate::animset::{Animset, Motion};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, Speed};
-use crate::stage::{Instance, Kind, Link, Part, Pool, User};
+use crate::runtime::{Instance, Kind, Link, Part, Pool, User};
 use smallvec::SmallVec;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -54,12 +54,12 @@ pub struct OnceOptions {
 }
 
 /// Past this many waiting events, interruptions are kept as runs, so that memory stays bounded.
-const MOST_WAITING: usize = 64;
+const MAX_WAITING: usize = 64;
 
 pub(super) fn wait(waiting: &mut SmallVec<[Event; 1]>) -> impl FnMut(Event) {
     |event| match &mut waiting[..] {
         [earlier @ .., run]
-            if earlier.len() >= MOST_WAITING
+            if earlier.len() >= MAX_WAITING
                 && [run.kind, event.kind] == [EventKind::Interrupted; 2]
                 && run.count < i32::MAX as u32 =>
         {

@@ -2,10 +2,10 @@
 
 use super::Puppet;
 use super::event::Event;
-use super::pose::{MOST_POSE_ENTRIES, PoseEntry};
+use super::pose::{MAX_POSE_ENTRIES, PoseEntry};
 use crate::animset::Animset;
 use crate::base::name::NameId;
-use crate::stage::{Instance, Key, Part, Pool};
+use crate::runtime::{Instance, Key, Part, Pool};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -88,15 +88,15 @@ impl Pool<Puppet> {
     /// The poses of all puppets by rising id, with each clip's name. `visit` runs no callback.
     #[inline(always)]
     pub fn each_pose(&self, mut visit: impl FnMut(Instance<'_, Puppet>, PoseEntry, *const c_char)) {
-        let rest = self.stage().calendar.rest();
-        let mut unusual = SmallVec::<[_; MOST_POSE_ENTRIES]>::new();
+        let now = self.runtime().world_clock.between_updates();
+        let mut unusual = SmallVec::<[_; MAX_POSE_ENTRIES]>::new();
         self.each(
             #[inline(always)]
             |puppet| {
                 puppet.prefetch_later_slot();
-                if let Some(rest) = rest
-                    && puppet.pose_at_a_glance(
-                        rest,
+                if let Some(now) = now
+                    && puppet.cached_pose(
+                        now,
                         #[inline(always)]
                         |entry, name| visit(puppet, entry, name),
                     )

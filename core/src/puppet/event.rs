@@ -2,7 +2,7 @@
 
 use super::Puppet;
 use crate::animset::{Animset, ClipId, CueId};
-use crate::stage::{Instance, Kind, Link};
+use crate::runtime::{Instance, Kind, Link};
 
 /// Counts from 1 in each puppet. 0 is no one-shot.
 pub type ShotId = u32;

@@ -3,7 +3,7 @@
 use crate::animset::{Animset, ClipId};
 use crate::base::time::{Flicks, Fraction, Speed};
 
-pub(super) const MOST_FADING: usize = 4;
+pub(super) const MAX_FADING: usize = 4;
 
 /// A clip that is no longer in charge, as it was when the present fade began.
 #[derive(Debug, Clone, Copy)]
@@ -35,14 +35,14 @@ pub(super) struct Fade {
     pub elapsed: Flicks,
     /// `elapsed` before the last advance.
     pub previous: Flicks,
-    outgoing: [Fading; MOST_FADING],
+    outgoing: [Fading; MAX_FADING],
 }
 
 impl Default for Fade {
     fn default() -> Self {
         let none =
             Fading { clip: ClipId(0), wraps: false, position: 0, rate: Speed::ZERO, weight: 0.0 };
-        Self { count: 0, length: 0, elapsed: 0, previous: 0, outgoing: [none; MOST_FADING] }
+        Self { count: 0, length: 0, elapsed: 0, previous: 0, outgoing: [none; MAX_FADING] }
     }
 }
 
@@ -98,7 +98,7 @@ impl Fade {
         if fading.weight <= 0.0 {
             return;
         }
-        if self.count < MOST_FADING {
+        if self.count < MAX_FADING {
             self.outgoing[self.count] = fading;
             self.count += 1;
         } else if let Some(faintest) =

@@ -1,52 +1,51 @@
-//! The puppet: owns a character's animation time. Uses `animset`, `stage` and `base`.
+//! The puppet: owns a character's animation time. Uses `animset`, `runtime` and `base`.
 //!
 //! [`playback`] is the rules of time, as plain data. The rest puts it to sleep between events, and
 //! tells the host and the other parts what happened.
 
-mod adopt;
-mod brief;
 mod calls;
 mod crowd;
 mod event;
 mod fade;
-mod glance;
+mod fast_path;
 mod layers;
 mod playback;
-mod portrait;
 mod pose;
+mod pose_cache;
 mod reads;
+mod restore;
+mod saved_state;
 mod step;
 mod track;
 
 pub use calls::{LoopOptions, OnceOptions, Play, Start};
-pub use crowd::FrameEvent;
-pub use event::{Event, EventKind, Listener, Relay, ShotId};
-pub use portrait::Portrait;
-pub use pose::{MOST_POSE_ENTRIES, PoseEntry};
+pub use event::{Event, EventKind, Listener, ShotId};
+pub use pose::{MAX_POSE_ENTRIES, PoseEntry};
 pub use reads::{Layer, Status};
+pub use saved_state::SavedState;
 
 use crate::animset::Animset;
 use crate::base::random::Random;
-use crate::stage::{Mirror, mirror_share};
+use crate::runtime::{Assign, CopyFrom};
 use event::Watcher;
-use glance::Glance;
 use playback::Playback;
+use pose_cache::PoseCache;
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// Its instance's clock is the time that it has slept through, and that [`State`] does not show yet.
-#[derive(Default)]
+#[derive(Default, crate::runtime::State)]
+#[state(cells)]
 pub struct Puppet {
     /// The low bits of the frame that [`State`] is up to.
     settled_frame: Cell<u32>,
-    glance: Cell<Glance>,
+    #[state(no_hash)]
+    pose_cache: Cell<PoseCache>,
 }
 
 const _: () = assert!(size_of::<Puppet>() <= 32, "a puppet and its head fill one cache line");
-
-crate::mirror_fields!(Puppet { settled_frame, glance });
 
 #[derive(Default)]
 #[repr(align(64))]
@@ -71,9 +70,9 @@ struct State {
     random: Random,
 }
 
-impl Mirror for Cold {
+impl CopyFrom for Cold {
     #[inline]
-    fn mirror(&self, source: &Self) {
+    fn copy_from(&self, source: &Self) {
         fn copy<T: Copy, const N: usize>(ours: &mut SmallVec<[T; N]>, theirs: &SmallVec<[T; N]>) {
             if ours.len() == theirs.len() {
                 ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours = *theirs);
@@ -94,8 +93,8 @@ impl Mirror for Cold {
             random,
         } = &mut *self.0.borrow_mut();
         let source = source.0.borrow();
-        mirror_share(animset, &source.animset);
-        mirror_share(listener, &source.listener);
+        animset.assign(&source.animset);
+        listener.assign(&source.listener);
         (*playback, *random) = (source.playback, source.random);
         copy(events, &source.events);
         copy(waiting, &source.waiting);

@@ -1,6 +1,6 @@
 //! The pose: which clips to show, where, and how strongly.
 
-use super::fade::{Fade, MOST_FADING};
+use super::fade::{Fade, MAX_FADING};
 use super::playback::Playback;
 use super::step::Sleep;
 use super::track::at_same_phase;
@@ -8,7 +8,7 @@ use crate::animset::{Animset, ClipId};
 use crate::base::time::Flicks;
 
 /// The two clips of a blend, and those fading out.
-pub const MOST_POSE_ENTRIES: usize = 2 + MOST_FADING;
+pub const MAX_POSE_ENTRIES: usize = 2 + MAX_FADING;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PoseEntry {

@@ -8,7 +8,7 @@ use crate::animset::{Animset, ClipId, Cue, Motion};
 use crate::base::error::Result;
 use crate::base::name::Name;
 use crate::base::time::{Flicks, Speed};
-use crate::stage::{Inspector, Instance};
+use crate::runtime::{Instance, StateHasher};
 use std::cell::Ref;
 use std::sync::Arc;
 
@@ -112,13 +112,13 @@ impl<'w> Instance<'w, Puppet> {
         Ok(self.cold().0.borrow().blend_values[self.blend_index(blend)?])
     }
 
-    pub(super) fn inspect_state(self, out: &mut Inspector) {
+    pub(super) fn hash_all(self, out: &mut StateHasher) {
         let state = self.cold().0.borrow();
         let (animset, mut playback) = (animset_of(&state.animset), state.playback);
         if let Some(sleep) = self.sleep() {
             sleep.settle(&mut playback);
         }
-        inspect_playback(&playback, animset, out);
+        hash_playback(&playback, animset, out);
         for (blend, &value) in animset.blends.iter().zip(&state.blend_values) {
             out.field(format_args!("value of blend {}", blend.name), value);
         }
@@ -146,7 +146,7 @@ impl<'w> Instance<'w, Puppet> {
     }
 }
 
-fn inspect_playback(playback: &Playback, animset: &Animset, out: &mut Inspector) {
+fn hash_playback(playback: &Playback, animset: &Animset, out: &mut StateHasher) {
     let (shot, looping) = (playback.shot, playback.looping);
     out.field("speed", playback.speed);
     for (layer, track) in

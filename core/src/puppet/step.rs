@@ -3,11 +3,11 @@
 use super::calls::wait;
 use super::crowd::Common;
 use super::event::{Event, EventKind};
-use super::glance::Glance;
 use super::playback::Playback;
+use super::pose_cache::PoseCache;
 use super::{Cold, Puppet, State, animset_of};
 use crate::base::time::Flicks;
-use crate::stage::{Inspector, Instance, Kind, Part, Plan, Rest};
+use crate::runtime::{FrameTime, Instance, Kind, Part, Plan, StateHasher};
 use smallvec::SmallVec;
 
 /// World updates that a puppet has slept through. Nothing happened in them but the passing of time.
@@ -39,11 +39,11 @@ pub(super) fn add_to_totals(totals: &mut SmallVec<[(i32, u64); 3]>, event: &Even
 }
 
 impl Part for Puppet {
-    const KIND: Kind = Kind::Puppet;
+    const KIND: Kind = Kind::new(&(3, "puppet"));
     type Cold = Cold;
     type Common = Common;
 
-    fn mirror_common(common: &Common, _: &Common) {
+    fn copy_common(common: &Common, _: &Common) {
         common.clear_frame();
     }
 
@@ -64,7 +64,7 @@ impl Part for Puppet {
                 playback.glide(slept);
             }
             playback.advance(animset_of(animset), dt, &mut |event| events.push(event));
-            this.glance.set(Glance::of(playback, animset_of(animset)).unwrap_or_default());
+            this.pose_cache.set(PoseCache::of(playback, animset_of(animset)).unwrap_or_default());
             if events.is_empty() {
                 return;
             }
@@ -73,7 +73,7 @@ impl Part for Puppet {
     }
 
     #[inline(always)]
-    fn step_briefly(this: Instance<'_, Self>, now: Rest) -> Option<Flicks> {
+    fn step_sleeper_fast(this: Instance<'_, Self>, now: FrameTime) -> Option<Flicks> {
         this.pass_one_mark(now)
     }
 
@@ -88,7 +88,7 @@ impl Part for Puppet {
 
     #[inline]
     fn settle(this: Instance<'_, Self>) {
-        this.forget_glance();
+        this.clear_pose_cache();
         if let Some(sleep) = this.sleep() {
             let mut state = this.cold().0.borrow_mut();
             sleep.settle(&mut state.playback);
@@ -120,8 +120,8 @@ impl Part for Puppet {
         }
     }
 
-    fn inspect(this: Instance<'_, Self>, out: &mut Inspector) {
-        this.inspect_state(out);
+    fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
+        this.hash_all(out);
     }
 
     #[inline]
@@ -156,7 +156,7 @@ impl Instance<'_, Puppet> {
             let State { animset, events, totals, watchers, listener, .. } =
                 &mut *self.cold().0.borrow_mut();
             events.iter().for_each(|event| add_to_totals(totals, event));
-            if self.stage().calendar.is_updating() {
+            if self.runtime().world_clock.is_updating() {
                 self.pool().common.record(self, animset_of(animset), events);
             }
             (!watchers.is_empty(), listener.is_some())

@@ -1,21 +1,34 @@
-//! Applies a save: first every check, then every change, and only then the callbacks.
+//! Loads a save: first every check, then every change, and only then the callbacks.
 
-use super::bodies::{self, Body};
-use super::contents::{Contents, Entry, Portrait, SavedTree};
+use super::contents::{Contents, Entry};
 use super::{Keyed, KeyedChange};
-use crate::ability::{self, Caster};
-use crate::archive::{Report, Text, open};
-use crate::base::compact::{Gather, sort_by_key};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::name::NameId;
-use crate::binder::Binder;
-use crate::puppet::Puppet;
-use crate::stage::{Instance, Key, Kind, WorldTiming};
-use crate::tree::{Revival, Tree};
+use crate::runtime::{Instance, Key, Kind, WorldTiming};
+use crate::serialize::{Report, SavedText, open};
 use crate::value::Object;
-use crate::world::{Resident, World};
-use crate::{kit, with_pool};
+use crate::with_pool;
+use crate::world::{Pooled, World};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// Returns the objects that the values in a save refer to.
+pub fn objects_in(bytes: &[u8]) -> Result<BTreeSet<Object>> {
+    let found = RefCell::new(BTreeSet::new());
+    let note = |object| {
+        found.borrow_mut().insert(object);
+        object
+    };
+    open::<Contents>(bytes, &note, &|_| {})?;
+    Ok(found.take())
+}
+
+/// Returns the ids of the names that a save holds without their text, such as names in variables.
+pub fn names_in(bytes: &[u8]) -> Result<BTreeSet<NameId>> {
+    let found = RefCell::new(BTreeSet::new());
+    open::<Contents>(bytes, &|same| same, &|name| _ = found.borrow_mut().insert(name))?;
+    Ok(found.take())
+}
 
 /// An entry of the save, and the instance that the host has given for it.
 struct Pair<'a> {
@@ -24,57 +37,71 @@ struct Pair<'a> {
     report: Report,
 }
 
-/// With its place among the pairs.
-type AdoptedCaster<'a> = (usize, Instance<'a, Caster>, ability::Revival<'a>);
-
-struct Loading<'a> {
-    world: &'a World,
-    instances: BTreeMap<(u8, NameId), &'a Keyed<'a>>,
+/// When a load does deferred work. The steps run in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Step {
+    CreateInstances,
+    RestoreCreatedInstances,
+    /// The callbacks of abilities come before those of trees, because a host gives an ability's
+    /// tree its contexts in the ability's callback.
+    AbilityCallbacks,
+    AbilityTreeCallbacks,
+    TreeCallbacks,
 }
 
-/// The objects that the values in a save name.
-pub fn objects_in(bytes: &[u8]) -> Result<BTreeSet<Object>> {
-    let found = std::cell::RefCell::new(BTreeSet::new());
-    open::<Contents>(bytes, &|object| {
-        found.borrow_mut().insert(object);
-        object
-    })?;
-    Ok(found.take())
+type Work<'a> = Box<dyn FnOnce(&mut Load<'a>) + 'a>;
+
+/// A load in progress.
+pub(super) struct Load<'a> {
+    pub world: &'a World,
+    /// Indexed by the number of the kind and the key.
+    instances: BTreeMap<(u8, NameId), &'a Keyed<'a>>,
+    pairs: Vec<Pair<'a>>,
+    /// The index of the pair that is being restored.
+    current: usize,
+    /// Each entry holds its order within the step, and the index of its pair.
+    deferred: BTreeMap<Step, Vec<(u32, usize, Work<'a>)>>,
+    /// Trees that only fill vacant ids for a moment, so that the trees of abilities get their old ids.
+    pub fillers: Vec<Key>,
 }
 
 impl World {
-    /// Makes the instances what the save says of their keys. They get no exit for what they ran, and
-    /// no enter for what goes on. Returns what could not be made just as it was.
+    /// Makes the instances what the save says of their keys. They get no exit for what they were
+    /// running, and no enter for what continues. Returns what could not be restored exactly.
     pub fn load(&self, bytes: &[u8], instances: &[Keyed<'_>]) -> Result<Vec<KeyedChange>> {
         self.load_translating(bytes, instances, &|same| same)
     }
 
-    /// For a host whose objects have other ids in each process. See [`objects_in`].
+    /// Loads for a host whose objects have other ids in each process. See [`objects_in`].
     pub fn load_translating(
         &self,
         bytes: &[u8],
         instances: &[Keyed<'_>],
         objects: &dyn Fn(Object) -> Object,
     ) -> Result<Vec<KeyedChange>> {
-        self.stage.expect_no_callback()?;
+        self.runtime.expect_no_callback()?;
         self.check_keys(instances)?;
-        let contents: Contents = open(bytes, objects)?;
-        let by_key = instances.iter().map(|it| ((it.kind as u8, NameId::of(it.key)), it));
-        let loading = Loading { world: self, instances: by_key.gather() };
-        let (mut pairs, mut changes) = loading.pair(&contents.entries)?;
-        pairs.iter().try_for_each(|pair| loading.check(pair).map_err(|it| it.about(pair.keyed)))?;
-
-        self.stage.call(|| loading.apply(contents.world.as_ref(), &mut pairs));
-        for Pair { keyed, report, .. } in pairs {
+        let contents: Contents = open(bytes, objects, &|_| {})?;
+        let by_key = instances.iter().map(|it| ((it.kind.number(), NameId::of(it.key)), it));
+        let (pairs, current, deferred, fillers) = Default::default();
+        let mut load =
+            Load { world: self, instances: by_key.collect(), pairs, current, deferred, fillers };
+        let mut changes = load.pair_up(&contents.entries)?;
+        for Pair { keyed, entry, .. } in &load.pairs {
+            entry.state.check(self, keyed.instance).map_err(|error| error.about(keyed))?;
+        }
+        self.runtime.call(|| load.apply(contents.world.as_ref()));
+        for Pair { keyed, report, .. } in load.pairs {
             changes.extend(keyed_changes(keyed.key, keyed.kind, Some(keyed.instance), report));
         }
         Ok(changes)
     }
 
+    /// Sets the world's clock, and leaves the clock of every instance where it is.
     fn set_clock(&self, timing: &WorldTiming) {
-        let jump = || self.stage.calendar.set_timing(timing);
-        let logic = || self.binders.across_a_jump(|| self.trees.across_a_jump(jump));
-        self.casters.across_a_jump(|| self.puppets.across_a_jump(logic));
+        let held = self.all().map(|pool| pool.hold_clocks());
+        self.runtime.world_clock.set_timing(timing);
+        self.all().iter().zip(held).for_each(|(pool, held)| pool.release_clocks(&held));
     }
 }
 
@@ -87,20 +114,36 @@ fn keyed_changes(
     report.0.into_iter().map(move |change| KeyedChange { key: key.into(), kind, instance, change })
 }
 
-impl<'a> Loading<'a> {
-    /// In the order of an update, with a change for each entry or instance that has no partner.
-    fn pair(&self, entries: &'a [Entry]) -> Result<(Vec<Pair<'a>>, Vec<KeyedChange>)> {
-        let (mut pairs, mut changes, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+impl<'a> Load<'a> {
+    /// Returns the instance that the host has given for a key of the save.
+    pub fn find<T: Pooled>(&self, key: &SavedText) -> Option<Instance<'a, T>> {
+        T::pool(self.world).find(self.instances.get(&(T::KIND.number(), key.id()))?.instance)
+    }
+
+    /// Returns the report of the entry that is being restored.
+    pub fn report(&mut self) -> &mut Report {
+        &mut self.pairs[self.current].report
+    }
+
+    /// Runs `work` in a later step, for the entry that is being restored. Within a step, work runs
+    /// by rising `order`, and then in the order in which it was deferred.
+    pub fn defer(&mut self, step: Step, order: u32, work: impl FnOnce(&mut Self) + 'a) {
+        self.deferred.entry(step).or_default().push((order, self.current, Box::new(work)));
+    }
+
+    /// Pairs the entries with the instances, in the order of an update. Returns a change for each
+    /// entry or instance that has no partner.
+    fn pair_up(&mut self, entries: &'a [Entry]) -> Result<Vec<KeyedChange>> {
+        let (mut changes, mut seen) = (Vec::new(), BTreeSet::new());
         for entry in entries {
-            let (kind, key, mut report) = (entry.kind(), entry.key.as_str(), Report::default());
-            if !seen.insert((kind as u8, entry.key.id())) {
-                return Err(Error::new(
-                    ErrorKind::Load,
-                    "the save is malformed: a key stands twice",
-                ));
+            let (kind, key, mut report) =
+                (entry.state.kind(), entry.key.as_str(), Report::default());
+            if !seen.insert((kind.number(), entry.key.id())) {
+                let message = "the save is malformed: a key stands twice";
+                return Err(Error::new(ErrorKind::Load, message));
             }
-            match self.instances.get(&(kind as u8, entry.key.id())) {
-                Some(keyed) => pairs.push(Pair { keyed, entry, report }),
+            match self.instances.get(&(kind.number(), entry.key.id())) {
+                Some(keyed) => self.pairs.push(Pair { keyed, entry, report }),
                 None => {
                     report.dropped("key", key, "is in the save, and no instance was given for it");
                     changes.extend(keyed_changes(key, kind, None, report));
@@ -112,110 +155,46 @@ impl<'a> Loading<'a> {
             report.added("key", keyed.key, "is not in the save, so its instance stays as it is");
             changes.extend(keyed_changes(keyed.key, keyed.kind, Some(keyed.instance), report));
         }
-        sort_by_key(&mut pairs, |pair| (pair.keyed.kind as u8, pair.keyed.instance.id));
-        Ok((pairs, changes))
+        self.pairs.sort_by_key(|pair| (pair.keyed.kind.number(), pair.keyed.instance.id));
+        Ok(changes)
     }
 
-    fn check(&self, pair: &Pair<'_>) -> Result<()> {
-        match &pair.entry.portrait {
-            Portrait::Tree(saved) => {
-                self.world.trees.get(pair.keyed.instance)?.expect_supplies(&saved.tree)
-            }
-            _ => Ok(()),
+    /// From its restore until the end of the load, an instance counts as being in a callback. So it
+    /// gets no exit before its own callbacks, whatever the callbacks of other instances ask of it.
+    fn apply(&mut self, clock: Option<&WorldTiming>) {
+        self.restore_entries(true);
+        self.run(Step::CreateInstances);
+        self.discard_fillers();
+        clock.inspect(|timing| self.world.set_clock(timing));
+        self.restore_entries(false);
+        self.run(Step::RestoreCreatedInstances);
+        self.world.trace_current_states();
+        while let Some(&step) = self.deferred.keys().next() {
+            self.run(step);
+        }
+        for Pair { keyed, .. } in &self.pairs {
+            with_pool!(self.world, keyed.kind, |pool| {
+                pool.find(keyed.instance).map(Instance::end_load)
+            });
         }
     }
 
-    fn find<T: Resident>(&self, key: &Text) -> Option<Instance<'a, T>> {
-        T::pool(self.world).find(self.instances.get(&(T::KIND as u8, key.id()))?.instance)
-    }
-
-    /// From its portrait until its callbacks, an instance counts as being in one. So whatever an
-    /// earlier one's callbacks ask of it, it gets no exit before it is restored.
-    fn apply(&self, clock: Option<&WorldTiming>, pairs: &mut [Pair<'a>]) {
-        let world = self.world;
-        let (casters, mut bodies) = self.adopt_casters(pairs);
-        let body_trees = bodies::create(world, &mut bodies);
-        // After the bodies are made, since it also says how many instances have been.
-        clock.inspect(|timing| world.set_clock(timing));
-
-        let mut trees = Vec::new();
-        for (at, Pair { entry, report, .. }) in pairs.iter_mut().enumerate() {
-            match &entry.portrait {
-                Portrait::Binder(saved) => {
-                    self.seize::<Binder>(entry).into_iter().for_each(|it| it.adopt(saved, report))
-                }
-                Portrait::Puppet(saved) => {
-                    self.seize::<Puppet>(entry).into_iter().for_each(|it| it.adopt(saved, report))
-                }
-                Portrait::Tree(saved) => trees.extend(
-                    self.seize(entry).map(|it| (at, it, self.adopt_tree(it, saved, report))),
-                ),
-                Portrait::Caster(_) => {}
+    fn restore_entries(&mut self, creates_instances: bool) {
+        for at in 0..self.pairs.len() {
+            let Pair { keyed, entry, .. } = self.pairs[at];
+            if entry.state.creates_instances() == creates_instances {
+                self.current = at;
+                entry.state.restore(keyed.instance, &entry.timing, self);
             }
         }
-        let body_trees = bodies.iter().zip(body_trees).map(|(body, tree)| {
-            let tree = tree.inspect(|tree| tree.seize(&body.saved.timing))?;
-            Some((tree, self.adopt_tree(tree, &body.saved.tree, &mut pairs[body.pair].report)))
-        });
-        let body_trees: Vec<_> = body_trees.collect();
-
-        world.introduce_all();
-
-        // Casters go first: a host gives an ability's tree its contexts when that is restored.
-        for (at, caster, revival) in &casters {
-            let puppet = || caster.puppet_link().and_then(|link| world.puppets.follow(link));
-            let will_end = |shot| puppet().is_some_and(|it| it.owes_end_of(shot));
-            caster.revive(revival, &will_end, &mut pairs[*at].report);
-        }
-        for (body, tree) in bodies.iter().zip(body_trees) {
-            body.revive(tree, &mut pairs[body.pair].report);
-        }
-        trees.iter().for_each(|(at, tree, revival)| tree.revive(revival, &mut pairs[*at].report));
-        for Pair { keyed, .. } in pairs {
-            with_pool!(world, keyed.kind, |pool| pool.find(keyed.instance).map(Instance::let_go));
-        }
     }
 
-    fn seize<T: Resident>(&self, entry: &Entry) -> Option<Instance<'a, T>> {
-        self.find::<T>(&entry.key).inspect(|instance| instance.seize(&entry.timing))
-    }
-
-    fn adopt_casters(&self, pairs: &mut [Pair<'a>]) -> (Vec<AdoptedCaster<'a>>, Vec<Body<'a>>) {
-        let (mut casters, mut bodies) = (Vec::new(), Vec::new());
-        for (at, Pair { entry, report, .. }) in pairs.iter_mut().enumerate() {
-            let Portrait::Caster(saved) = &entry.portrait else { continue };
-            let Some(caster) = self.seize::<Caster>(entry) else { continue };
-            bodies::forget(caster);
-            if let Some(puppet) = saved.puppet.as_ref().and_then(|key| self.find::<Puppet>(key))
-                && caster.puppet_link() != Some(puppet.link())
-            {
-                // Only a task that uses the old one could refuse this, and there is none.
-                _ = caster.set_puppet(Some(puppet));
-            }
-            let revival = caster.adopt(&saved.caster, report);
-            bodies.extend(bodies::find(caster, saved, &revival, at));
-            casters.push((at, caster, revival));
+    fn run(&mut self, step: Step) {
+        let mut all = self.deferred.remove(&step).unwrap_or_default();
+        all.sort_by_key(|&(order, ..)| order);
+        for (_, pair, work) in all {
+            self.current = pair;
+            work(self);
         }
-        (casters, bodies)
-    }
-
-    /// A link to an instance that is not loaded with it stays as the host has set it.
-    fn adopt_tree(
-        &self,
-        tree: Instance<'_, Tree>,
-        saved: &'a SavedTree,
-        report: &mut Report,
-    ) -> Revival<'a> {
-        for (name, key) in &saved.puppets {
-            let puppet = self.find::<Puppet>(key);
-            if puppet.is_some() && puppet.map(Instance::link) != tree.attached(Kind::Puppet, *name)
-            {
-                kit::attach_puppet(tree, *name, puppet);
-            }
-        }
-        if let Some(caster) = saved.caster.as_ref().and_then(|key| self.find::<Caster>(key)) {
-            kit::set_caster(tree, Some(caster));
-        }
-        tree.adopt(&saved.tree, report)
     }
 }

@@ -1,17 +1,21 @@
-//! Saves: a world, or some of its instances, as portable bytes. Uses every other layer.
+//! Saves a world, or some of its instances, as portable bytes, and loads them again.
 //!
-//! `contents` is what the bytes hold, `write` fills that in, and `load` applies it.
+//! `contents` is what the bytes hold, `write` fills that in, and `load` applies it. Each part has a
+//! file that joins the part's saved state to the links between instances.
 
-mod bodies;
+mod binder;
+mod caster;
 mod contents;
 mod load;
+mod puppet;
+mod tree;
 mod write;
 
-pub use crate::archive::{Change, ChangeKind, SAVE_VERSION};
-pub use load::objects_in;
+pub use crate::serialize::{Change, ChangeKind};
+pub use load::{names_in, objects_in};
 
 use crate::base::error::{Error, Result};
-use crate::stage::{Key, Kind, Link};
+use crate::runtime::{Key, Kind, Link};
 use crate::text::quoted;
 use crate::world::World;
 use std::collections::BTreeSet;
@@ -64,7 +68,7 @@ impl World {
             let link = link.unwrap_or_else(|| Err(Error::argument("it is not an instance")))?;
             if keyed.key.is_empty() || keyed.key.contains('\0') {
                 Err(Error::argument("a key cannot be empty, or hold a NUL"))
-            } else if !keys.insert((keyed.kind as u8, keyed.key.to_owned())) {
+            } else if !keys.insert((keyed.kind.number(), keyed.key.to_owned())) {
                 Err(Error::argument("another of its kind has this key"))
             } else if !instances.insert(keyed.instance.handle) {
                 Err(Error::argument("it stands in the list twice"))

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{Event, Invocation, NodeType, Priority, Status};
-use crate::archive::Blob;
+use crate::serialize::Blob;
 use crate::{saved_fields, saved_structs, saved_variants};
 
 saved_variants!(Status { 0 => Unset, 1 => Running, 2 => Stopped, 3 => Succeeded, 4 => Failed });

@@ -8,7 +8,7 @@ use std::ffi::c_void;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Invocation, Status};
-use crate::stage::User;
+use crate::runtime::User;
 
 /// Names one direct call. No other call in the process has the same, so a kept one does nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

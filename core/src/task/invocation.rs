@@ -6,7 +6,7 @@ use super::{Event, NodeType, Port, Status, Token};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
-use crate::stage::Stage;
+use crate::runtime::Runtime;
 use crate::value::Value;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,7 +74,7 @@ pub trait Owner {
     /// The handle of the instance.
     fn handle(&self) -> u64;
     /// Built-in nodes that join the parts find the world through it.
-    fn stage(&self) -> &Stage;
+    fn runtime(&self) -> &Runtime;
     /// The local id of the instance, if it is a tree.
     fn tree(&self) -> Option<u32> {
         None

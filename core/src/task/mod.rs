@@ -1,6 +1,6 @@
 //! The one task model: node types, their registry, the invocation of a node, and tokens.
 //!
-//! Uses `base`, `value` and `stage`. Trees and abilities own tasks through it, each as an
+//! Uses `base`, `value` and `runtime`. Trees and abilities own tasks through it, each as an
 //! [`Owner`]; it knows neither.
 
 mod data;
@@ -15,6 +15,6 @@ pub use data::{Data, read_words, write_words};
 pub use direct::{Direct, DirectTest, DirectTick, Ticket, Tickets};
 pub use event::Event;
 pub use invocation::{Fallback, Invocation, Owner, Priority, Request, Transition, Visit};
-pub use node::{ExternalNeed, Inert, Node, NodeKind, NodeType, Port, PortMode, TaskFlags};
-pub use registry::{MOST_DATA_BYTES, Registry, check_identifier};
+pub use node::{DeclaredOnly, ExternalNeed, Node, NodeKind, NodeType, Port, PortMode, TaskFlags};
+pub use registry::{MAX_DATA_BYTES, Registry, check_identifier};
 pub use run::{Run, Status, Token};

@@ -67,9 +67,9 @@ pub trait Node: Send + Sync + std::any::Any {
 }
 
 /// The code of a node that is only declared: a task that runs for ever, a result of zero.
-pub struct Inert;
+pub struct DeclaredOnly;
 
-impl Node for Inert {}
+impl Node for DeclaredOnly {}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NodeKind {

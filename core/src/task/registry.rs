@@ -8,8 +8,8 @@ use crate::base::error::{Error, Result};
 use crate::base::name::Name;
 use crate::value::Type;
 
-pub const MOST_DATA_BYTES: usize = 1 << 16;
-const MOST_PORTS: usize = 255;
+pub const MAX_DATA_BYTES: usize = 1 << 16;
+const MAX_PORTS: usize = 255;
 
 #[derive(Debug, Clone, Default)]
 pub struct Registry {
@@ -26,10 +26,6 @@ impl Registry {
         let node = Arc::new(node);
         self.types.insert(node.name.to_string(), node.clone());
         Ok(node)
-    }
-
-    pub fn remove(&mut self, name: &str) {
-        self.types.remove(name);
     }
 
     pub fn find(&self, name: &str) -> Option<&Arc<NodeType>> {
@@ -55,11 +51,11 @@ pub fn check_identifier(name: &str) -> Result<()> {
 fn check(node: &mut NodeType) -> Result<()> {
     check_identifier(node.name.as_str())?;
     let refuse = |message: &str| Err(Error::argument(message));
-    if node.data_size > MOST_DATA_BYTES {
-        return refuse(&format!("its data may be at most {MOST_DATA_BYTES} bytes"));
+    if node.data_size > MAX_DATA_BYTES {
+        return refuse(&format!("its data may be at most {MAX_DATA_BYTES} bytes"));
     }
-    if node.inputs.len().max(node.outputs.len()) > MOST_PORTS {
-        return refuse(&format!("it may have at most {MOST_PORTS} inputs and as many outputs"));
+    if node.inputs.len().max(node.outputs.len()) > MAX_PORTS {
+        return refuse(&format!("it may have at most {MAX_PORTS} inputs and as many outputs"));
     }
     let is_plain = |port: &Port| port.mode == PortMode::Value;
     if !node.outputs.iter().all(is_plain) {

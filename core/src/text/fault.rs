@@ -1,14 +1,13 @@
 //! Faults, and the list in which one load collects them all.
 
 use super::place::Place;
-use crate::base::compact::sort_by_key;
 use crate::base::error::{Error, ErrorKind};
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 /// Of each severity.
-const MOST_FAULTS: usize = 1000;
+const MAX_FAULTS: usize = 1000;
 /// What one load may spend on suggestions, in pairs of characters compared.
 const SUGGESTION_BUDGET: usize = 20_000_000;
 const LONGEST_QUOTE: usize = 120;
@@ -108,7 +107,7 @@ impl Faults {
     ) {
         self.errors.update(|count| count + usize::from(severity == Severity::Error));
         let kept = &self.kept[severity as usize];
-        if kept.get() > MOST_FAULTS {
+        if kept.get() > MAX_FAULTS {
             return;
         }
         let suggestion = suggestion.map(str::to_owned);
@@ -116,9 +115,9 @@ impl Faults {
         if !self.seen.borrow_mut().insert(Fault { suggestion: None, ..fault.clone() }) {
             return;
         }
-        if kept.replace(kept.get() + 1) == MOST_FAULTS {
+        if kept.replace(kept.get() + 1) == MAX_FAULTS {
             fault.code = "too-many-faults";
-            fault.message = format!("only the first {MOST_FAULTS} are listed");
+            fault.message = format!("only the first {MAX_FAULTS} are listed");
             fault.suggestion = None;
         }
         self.list.borrow_mut().push(fault);
@@ -174,7 +173,7 @@ impl Faults {
             let next = ranks.len();
             ranks.entry(fault.place.file.clone()).or_insert(next);
         }
-        sort_by_key(&mut list, |Fault { place, code, .. }| {
+        list.sort_by_key(|Fault { place, code, .. }| {
             (*code == "too-many-faults", ranks[&place.file], place.line, place.column)
         });
         list

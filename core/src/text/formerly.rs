@@ -1,7 +1,6 @@
 //! The key `formerly`, by which a file says what something was called before.
 
 use super::{Faults, Item, Shape, Text, quoted};
-use crate::base::compact::Gather;
 use std::collections::BTreeMap;
 
 /// One name, or a list of them. `is_sound` reports its own faults.
@@ -21,7 +20,7 @@ pub fn check_former_names<'a>(
     if all.clone().all(|(_, formerly)| formerly.is_empty()) {
         return;
     }
-    let mut heirs: BTreeMap<&str, &str> = all.clone().map(|(name, _)| (name, name)).gather();
+    let mut heirs: BTreeMap<&str, &str> = all.clone().map(|(name, _)| (name, name)).collect();
     for (name, former) in all.flat_map(|(name, all)| all.iter().map(move |it| (name, it))) {
         let (heir, spelt) =
             (*heirs.entry(former.as_str()).or_insert(name), quoted(former.as_str()));

@@ -7,12 +7,12 @@ fn load<T>(bytes: &[u8], read: impl FnOnce(Table) -> Option<T>) -> (Option<T>, V
     loader.finish(result)
 }
 
-fn brief(faults: &[Fault]) -> Vec<String> {
+fn fast_path(faults: &[Fault]) -> Vec<String> {
     faults.iter().map(|f| format!("{}:{} {}", f.place.line, f.place.column, f.code)).collect()
 }
 
 fn faults_of(text: impl AsRef<[u8]>) -> Vec<String> {
-    brief(&load(text.as_ref(), |_| Some(())).1)
+    fast_path(&load(text.as_ref(), |_| Some(())).1)
 }
 
 fn show_table(table: &Table) -> String {
@@ -164,7 +164,7 @@ fn the_reader_forgives_spelling_and_reports_each_mistake_once() {
         root.need("time").or(root.need("flag")).map(drop)
     });
     let expected = ["1:1 missing-key", "4:9 unknown-keyword", "5:1 unknown-key", "6:8 bad-name"];
-    assert_eq!(brief(&faults), expected);
+    assert_eq!(fast_path(&faults), expected);
     assert_eq!(faults[1].suggestion.as_deref(), Some("loop"));
     assert_eq!(faults[2].suggestion.as_deref(), Some("time"));
 }
@@ -173,7 +173,7 @@ fn the_reader_forgives_spelling_and_reports_each_mistake_once() {
 fn the_format_is_1_if_absent_and_a_newer_one_is_refused() {
     assert_eq!(load(b"", |root| root.format(2)).0, Some(1));
     assert_eq!(load(b"format = 2", |root| root.format(2)).0, Some(2));
-    assert_eq!(brief(&load(b"format = 3", |root| root.format(2)).1), ["1:10 newer-format"]);
+    assert_eq!(fast_path(&load(b"format = 3", |root| root.format(2)).1), ["1:10 newer-format"]);
 }
 
 #[test]

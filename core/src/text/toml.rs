@@ -24,7 +24,7 @@ pub(super) fn parse(draft: &mut Draft) -> Option<()> {
     let mut errors: Vec<(u32, ParseError)> = Vec::new();
     parse_document(&tokens(&lines.text), &mut builder, &mut |error: ParseError| {
         let line = lines.line_and_column(offset_of(&error)).0;
-        if errors.len() <= MOST_SYNTAX_ERRORS && errors.last().is_none_or(|last| last.0 != line) {
+        if errors.len() <= MAX_SYNTAX_ERRORS && errors.last().is_none_or(|last| last.0 != line) {
             errors.push((line, error));
         }
     });
@@ -45,7 +45,7 @@ pub(super) fn parse(draft: &mut Draft) -> Option<()> {
 }
 
 /// More than a list of faults holds.
-const MOST_SYNTAX_ERRORS: usize = 2000;
+const MAX_SYNTAX_ERRORS: usize = 2000;
 
 /// Stops early in a file of nothing but opening brackets, which is refused anyway.
 fn tokens(text: &str) -> Vec<Token> {
@@ -58,7 +58,7 @@ fn tokens(text: &str) -> Vec<Token> {
             }
             _ => {}
         }
-        depth < MOST_SYNTAX_ERRORS
+        depth < MAX_SYNTAX_ERRORS
     };
     Source::new(text).lex().take_while(within_reason).collect()
 }
@@ -119,7 +119,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn bad_scalar(&mut self, offset: usize, message: String) {
-        if self.bad_scalars.len() <= MOST_SYNTAX_ERRORS {
+        if self.bad_scalars.len() <= MAX_SYNTAX_ERRORS {
             self.bad_scalars.push((offset, message));
         }
     }

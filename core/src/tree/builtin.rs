@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::name::Name;
-use crate::task::{Inert, NodeKind, NodeType, Port, PortMode, TaskFlags};
+use crate::task::{DeclaredOnly, NodeKind, NodeType, Port, PortMode, TaskFlags};
 use crate::value::{EnumType, Type};
 
 pub(super) const NAMES: [&str; 7] =
@@ -38,7 +38,7 @@ pub(super) fn tasks() -> [NodeType; 7] {
         about: about.into(),
         flags,
         inputs,
-        ..NodeType::new(name, NodeKind::Task, Arc::new(Inert))
+        ..NodeType::new(name, NodeKind::Task, Arc::new(DeclaredOnly))
     };
     [
         task(

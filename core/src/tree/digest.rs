@@ -1,9 +1,9 @@
 //! Tells whether two assets say the same, apart from their numbering and places in files.
 
 use super::asset::{Action, Input, State, Task, Transition, TreeAsset, Trigger};
-use super::expression::{Expr, Expression, Op};
 use crate::base::name::NameId;
 use crate::base::random::scramble;
+use crate::expression::{Expr, Expression, Op};
 use crate::task::{NodeType, TaskFlags};
 
 pub(super) struct Digests {

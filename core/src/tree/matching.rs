@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use super::asset::{Role, StateId, TreeAsset, VariableId};
 use super::digest::Digests;
-use crate::archive::{Text, text};
-use crate::base::compact::Gather;
 use crate::base::name::NameId;
 use crate::saved_structs;
+use crate::serialize::{SavedText, text};
 
 saved_structs! {
     #[derive(Clone)]
     pub struct StateName {
-        pub path: Text,
+        pub path: SavedText,
         /// Tells apart the states that share a path: 0 is the one that it names, and 1 holds the
         /// global nodes above that. Then, for each link within, come its global nodes and its root.
         part: u32,
@@ -48,7 +47,7 @@ impl Index {
         });
         Self {
             former_states,
-            former_variables: former_variables.gather(),
+            former_variables: former_variables.collect(),
             digests: Digests::of(asset),
         }
     }

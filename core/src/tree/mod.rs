@@ -1,5 +1,5 @@
 //! State trees: schemas, files, the shared asset, and the instances that run it.
-//! Uses `task`, `stage`, `text`, `value` and `base`.
+//! Uses `task`, `runtime`, `text`, `value` and `base`.
 //!
 //! `file` reads a source, `link` checks it against a [`Schema`] into an [`asset`], and `run`
 //! ticks it.
@@ -7,7 +7,6 @@
 pub mod asset;
 mod builtin;
 mod digest;
-pub mod expression;
 pub mod file;
 mod link;
 mod matching;
@@ -19,7 +18,7 @@ use std::sync::Arc;
 
 pub use asset::TreeAsset;
 pub use overrides::Reference;
-pub use run::{Hooks, NextTick, Portrait, Revival, Setup, StateChange, Tree};
+pub use run::{AfterLoad, Hooks, NextTick, SavedState, Setup, Tree};
 pub use schema::Schema;
 
 use crate::text::{Fault, LoadOptions, Loader};

@@ -6,7 +6,6 @@
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::asset::TreeAsset;
-use crate::base::compact::sort_by_key;
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
 use crate::text::{Faults, refusal};
@@ -103,7 +102,7 @@ impl TreeAsset {
         let mut overrides = self.derivation.overrides.clone();
         overrides.retain(|(other, _)| *other != tag.id());
         overrides.extend(reference.map(|reference| (tag.id(), reference)));
-        sort_by_key(&mut overrides, |(tag, _)| *tag);
+        overrides.sort_by_key(|(tag, _)| *tag);
         self.derive(overrides)
     }
 

@@ -11,7 +11,7 @@ use std::fmt;
 
 pub use payload::{Field, Payload};
 pub use shared::{Recycler, Recyclers, Shared};
-pub use tag::{MOST_TAG_PARTS, Tag, TagSet};
+pub use tag::{MAX_TAG_PARTS, Tag, TagSet};
 pub use target::{Target, TargetData, TargetKind};
 pub use types::{EnumType, Type};
 

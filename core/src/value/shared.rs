@@ -51,7 +51,7 @@ pub struct Recycler<T> {
 }
 
 /// How many held lists are passed over before a new one is allocated.
-const MOST_TRIES: usize = 8;
+const MAX_TRIES: usize = 8;
 
 impl<T> Default for Recycler<T> {
     fn default() -> Self {
@@ -77,7 +77,7 @@ impl<T> Recycler<T> {
 
     fn take_free(&self) -> Option<Arc<Vec<T>>> {
         let mut made = self.made.borrow_mut();
-        for _ in 0..made.len().min(MOST_TRIES) {
+        for _ in 0..made.len().min(MAX_TRIES) {
             if Arc::strong_count(&made[0]) == 1 {
                 return made.pop_front();
             }

@@ -4,12 +4,12 @@ use super::Shared;
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
 
-pub const MOST_TAG_PARTS: usize = 8;
+pub const MAX_TAG_PARTS: usize = 8;
 
 /// `noise.loud` is the ids of `noise` and of `noise.loud`, and then none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Tag(pub [NameId; MOST_TAG_PARTS]);
+pub struct Tag(pub [NameId; MAX_TAG_PARTS]);
 
 impl Tag {
     pub fn parse(text: &str) -> Result<Self> {
@@ -21,7 +21,7 @@ impl Tag {
                 return Err(Error::argument(format!("{text:?} is not a tag; {advice}")));
             }
             let Some(id) = tag.0.get_mut(depth) else {
-                let message = format!("the tag {text:?} has more than {MOST_TAG_PARTS} parts");
+                let message = format!("the tag {text:?} has more than {MAX_TAG_PARTS} parts");
                 return Err(Error::argument(message));
             };
             end += part.len();

@@ -1,17 +1,16 @@
 //! The state hash, and the diff that explains why two hashes differ.
 
 use super::Pools;
-use crate::stage::{Calendar, Inspector};
+use crate::runtime::{HashState, StateHasher};
 
 impl Pools {
     /// The same across processes and platforms, and whether or not instances sleep.
     pub fn hash(&self) -> u64 {
-        let mut out = Inspector::default();
-        self.stage.calendar.inspect_clock(&mut out);
-        self.stage.calendar.inspect_births(&mut out);
+        let mut out = StateHasher::default();
+        self.runtime.world_clock.hash_state(&(), &mut out);
         for pool in self.all() {
             for id in 0..pool.id_limit() {
-                if pool.inspect(id, &mut out) {
+                if pool.hash_state(id, &mut out) {
                     out.field("kind", pool.kind().name());
                 }
             }
@@ -21,23 +20,24 @@ impl Pools {
 
     /// Names the first instance and field that differ, with the value here and then in `other`.
     pub fn diff(&self, other: &Self) -> Option<String> {
-        let of_world = |inspect: fn(&Calendar, &mut Inspector)| {
-            first_different_field([self, other], |it, out| inspect(&it.stage.calendar, out))
-                .map(|field| format!("world: {field}"))
-        };
-        // Another time explains any difference below; another count is explained by one.
-        of_world(Calendar::inspect_clock)
-            .or_else(|| self.diff_instances(other))
-            .or_else(|| of_world(Calendar::inspect_births))
+        let clocks = [self, other].map(|it| &it.runtime.world_clock);
+        let of_world = first_different_field(clocks, |clock, out| clock.hash_state(&(), out));
+        let of_world = of_world.map(|field| format!("world: {field}"));
+        // A different time explains any difference between instances, so it is named first. A
+        // different count of created instances is better explained by the instance that differs.
+        if clocks[0].frame() == clocks[1].frame() && !clocks[0].has_created_as_many_as(clocks[1]) {
+            return self.diff_instances(other).or(of_world);
+        }
+        of_world.or_else(|| self.diff_instances(other))
     }
 
     fn diff_instances(&self, other: &Self) -> Option<String> {
         for (ours, theirs) in self.all().into_iter().zip(other.all()) {
             for id in 0..ours.id_limit().max(theirs.id_limit()) {
                 let field = first_different_field([ours, theirs], |pool, out| {
-                    let exists = pool.inspect(id, &mut Inspector::default());
+                    let exists = pool.hash_state(id, &mut StateHasher::default());
                     out.field("exists", exists);
-                    pool.inspect(id, out);
+                    pool.hash_state(id, out);
                 });
                 if let Some(field) = field {
                     return Some(format!("{} {id}: {field}", ours.kind().name()));
@@ -50,20 +50,20 @@ impl Pools {
 
 fn first_different_field<T: Copy>(
     sides: [T; 2],
-    inspect: impl Fn(T, &mut Inspector),
+    inspect: impl Fn(T, &mut StateHasher),
 ) -> Option<String> {
-    let look = |begin: fn() -> Inspector| {
+    let look = |begin: fn() -> StateHasher| {
         sides.map(|side| {
             let mut out = begin();
             inspect(side, &mut out);
             out
         })
     };
-    let [ours, theirs] = look(Inspector::default);
+    let [ours, theirs] = look(StateHasher::default);
     if ours.hash() == theirs.hash() {
         return None;
     }
-    let [ours, theirs] = look(Inspector::listing).map(Inspector::into_fields);
+    let [ours, theirs] = look(StateHasher::listing).map(StateHasher::into_fields);
     Some(match ours.iter().zip(&theirs).find(|(ours, theirs)| ours != theirs) {
         Some(((name, a), (other, b))) if name == other => format!("{name}: {a} vs {b}"),
         Some(((name, a), (other, b))) => format!("{name}: {a} vs {other}: {b}"),

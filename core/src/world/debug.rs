@@ -1,12 +1,12 @@
 //! How instances describe themselves: to a person, and to a trace that has missed their past.
 
-use super::World;
+use super::{World, for_each_pool};
 use crate::ability::{Activation, Caster, Task};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::time::seconds;
 use crate::binder::Binder;
 use crate::puppet::{Layer, Puppet};
-use crate::stage::{Instance, Part, Quoted};
+use crate::runtime::{Instance, Part, Quoted};
 use crate::tree::Tree;
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -20,7 +20,7 @@ pub trait Describe: Part {
     fn describe(this: Instance<'_, Self>) -> String;
 
     /// Writes its `present` record, if it is traced and has one. Runs no callback.
-    fn introduce(this: Instance<'_, Self>);
+    fn trace_current_state(this: Instance<'_, Self>);
 }
 
 impl World {
@@ -31,24 +31,21 @@ impl World {
         }
         let outcome = instance.unless_leaving(|| {
             self.forget_old_names();
-            match (name, self.stage.debugging.names.borrow_mut()) {
+            match (name, self.runtime.debugging.names.borrow_mut()) {
                 ("", mut names) => names.remove(&instance.handle()),
                 (_, mut names) => names.insert(instance.handle(), name.into()),
             };
-            self.stage.call(|| T::introduce(instance));
+            self.runtime.call(|| T::trace_current_state(instance));
         });
         Ok(outcome)
     }
 
     fn forget_old_names(&self) {
-        let names = &mut self.stage.debugging.names.borrow_mut();
+        let names = &mut self.runtime.debugging.names.borrow_mut();
         let slots: usize = self.all().iter().map(|pool| pool.id_limit() as usize).sum();
         if names.len() > 2 * slots + SPARE_NAMES {
             let mut living = BTreeSet::new();
-            self.binders.each(|it| _ = living.insert(it.handle()));
-            self.trees.each(|it| _ = living.insert(it.handle()));
-            self.casters.each(|it| _ = living.insert(it.handle()));
-            self.puppets.each(|it| _ = living.insert(it.handle()));
+            for_each_pool!(self, |pool| pool.each(|it| _ = living.insert(it.handle())));
             names.retain(|handle, _| living.contains(handle));
         }
     }
@@ -62,30 +59,27 @@ impl World {
         let was_traced = instance.is_traced();
         let outcome = instance.set_traced(is_chosen);
         if !was_traced {
-            self.stage.call(|| T::introduce(instance));
+            self.runtime.call(|| T::trace_current_state(instance));
         }
         outcome
     }
 
     /// Nothing is written while there is no trace.
-    pub(crate) fn introduce_all(&self) {
-        if self.stage.trace.scope().is_some() {
-            self.binders.each(Binder::introduce);
-            self.trees.each(<Tree as Describe>::introduce);
-            self.casters.each(Caster::introduce);
-            self.puppets.each(Puppet::introduce);
+    pub(crate) fn trace_current_states(&self) {
+        if self.runtime.trace.scope().is_some() {
+            for_each_pool!(self, |pool| pool.each(Describe::trace_current_state));
         }
     }
 
     /// The buffer as a whole trace file. `None` if no trace has gone to a buffer.
     pub fn trace_text(&self) -> Option<String> {
         self.write_trace_ending();
-        self.stage.trace.text()
+        self.runtime.trace.text()
     }
 
     /// A buffer that has lost its beginning ends with how things stand, from which a reader works back.
     pub(super) fn write_trace_ending(&self) {
-        self.stage.trace.write_ending(|| self.introduce_all());
+        self.runtime.trace.write_ending(|| self.trace_current_states());
     }
 }
 
@@ -94,8 +88,8 @@ impl Describe for Tree {
         this.describe()
     }
 
-    fn introduce(this: Instance<'_, Self>) {
-        this.introduce();
+    fn trace_current_state(this: Instance<'_, Self>) {
+        this.trace_current_state();
     }
 }
 
@@ -121,7 +115,7 @@ impl Describe for Binder {
         text
     }
 
-    fn introduce(this: Instance<'_, Self>) {
+    fn trace_current_state(this: Instance<'_, Self>) {
         if let Some(mut record) = this.given_name().and_then(|_| this.trace_presence()) {
             record.list("active", state_label(this, this.state()).map(Quoted));
         }
@@ -162,7 +156,7 @@ impl Describe for Caster {
         text
     }
 
-    fn introduce(this: Instance<'_, Self>) {
+    fn trace_current_state(this: Instance<'_, Self>) {
         this.given_name().and_then(|_| this.trace_presence());
     }
 }
@@ -186,7 +180,7 @@ impl Describe for Puppet {
         text
     }
 
-    fn introduce(this: Instance<'_, Self>) {
+    fn trace_current_state(this: Instance<'_, Self>) {
         if let Some(mut record) = this.given_name().and_then(|_| this.trace_presence())
             && let Some(looping) = this.status().looping
         {

@@ -2,14 +2,14 @@
 
 use super::World;
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
-use crate::base::lock::BriefLock;
+use crate::base::lock::SpinLock;
 use crate::base::time::Flicks;
-use crate::stage::Key;
+use crate::runtime::Key;
 use crate::task::{Event, Fallback, Priority, Request};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Delivering one only records and wakes: it runs no callback.
-pub enum Letter {
+pub enum PostedMessage {
     Request { binder: Key, state: i32 },
     Event { tree: Key, event: Box<Event>, keep: Flicks },
     Transition { tree: Key, target: Box<str>, priority: Priority, fallback: Fallback },
@@ -18,29 +18,29 @@ pub enum Letter {
 }
 
 pub struct Mailbox {
-    letters: BriefLock<Vec<Letter>>,
-    has_letters: AtomicBool,
+    messages: SpinLock<Vec<PostedMessage>>,
+    has_messages: AtomicBool,
     capacity: usize,
 }
 
 impl Mailbox {
     pub(super) fn new(capacity: usize) -> Self {
-        Self { letters: BriefLock::default(), has_letters: AtomicBool::new(false), capacity }
+        Self { messages: SpinLock::default(), has_messages: AtomicBool::new(false), capacity }
     }
 
     #[inline]
-    pub(super) fn has_letters(&self) -> bool {
-        self.has_letters.load(Ordering::Acquire)
+    pub(super) fn has_messages(&self) -> bool {
+        self.has_messages.load(Ordering::Acquire)
     }
 
-    pub fn post(&self, letter: Letter) -> Result {
-        let mut letters = self.letters.lock();
-        if letters.len() < self.capacity {
-            letters.push(letter);
-            self.has_letters.store(true, Ordering::Release);
+    pub fn post(&self, message: PostedMessage) -> Result {
+        let mut messages = self.messages.lock();
+        if messages.len() < self.capacity {
+            messages.push(message);
+            self.has_messages.store(true, Ordering::Release);
             return Ok(Outcome::Done);
         }
-        drop(letters);
+        drop(messages);
         let message = format!(
             "the mailbox is full at {} posts; update the world, or raise mailbox_capacity",
             self.capacity
@@ -52,47 +52,47 @@ impl Mailbox {
 impl World {
     #[inline]
     pub fn deliver_mail_if_outermost(&self) {
-        if self.mailbox.has_letters() && !self.stage.is_in_callback() {
+        if self.mailbox.has_messages() && !self.runtime.is_in_callback() {
             self.deliver_mail();
         }
     }
 
     #[inline(never)]
     pub(super) fn deliver_mail(&self) {
-        if !self.mailbox.has_letters() {
+        if !self.mailbox.has_messages() {
             return;
         }
-        let mut mailbag = self.mailbag.borrow_mut();
+        let mut inbox = self.inbox.borrow_mut();
         {
-            let mut letters = self.mailbox.letters.lock();
-            std::mem::swap(&mut *letters, &mut mailbag);
-            self.mailbox.has_letters.store(false, Ordering::Relaxed);
+            let mut messages = self.mailbox.messages.lock();
+            std::mem::swap(&mut *messages, &mut inbox);
+            self.mailbox.has_messages.store(false, Ordering::Relaxed);
         }
-        mailbag.drain(..).for_each(|letter| self.deliver(letter));
+        inbox.drain(..).for_each(|message| self.deliver(message));
     }
 
     /// A letter for an instance that has gone is dropped.
-    fn deliver(&self, letter: Letter) {
-        match letter {
-            Letter::Request { binder, state } => {
+    fn deliver(&self, message: PostedMessage) {
+        match message {
+            PostedMessage::Request { binder, state } => {
                 if let Ok(binder) = self.binders.get(binder)
                     && let Err(error) = binder.request(state)
                 {
                     let message = format_args!("{binder}: a posted request was dropped: {error}");
-                    self.stage.log.warn("posted request", state as u64, message);
+                    self.runtime.log.warn("posted request", state as u64, message);
                 }
             }
-            Letter::Event { tree, event, keep } => {
+            PostedMessage::Event { tree, event, keep } => {
                 _ = self.trees.get(tree).map(|tree| tree.deliver(*event, keep));
             }
-            Letter::Transition { tree, target, priority, fallback } => {
+            PostedMessage::Transition { tree, target, priority, fallback } => {
                 let request = Request { target: &target, priority, fallback };
                 _ = self.trees.get(tree).map(|tree| tree.deliver_request(request));
             }
-            Letter::FinishTask { caster, serial, success } => {
+            PostedMessage::FinishTask { caster, serial, success } => {
                 _ = self.casters.get(caster).map(|caster| caster.finish_task(serial, success));
             }
-            Letter::Finish { tree, serial, success } => {
+            PostedMessage::Finish { tree, serial, success } => {
                 _ = self.trees.get(tree).map(|tree| tree.deliver_finish(serial, success));
             }
         }

@@ -1,27 +1,30 @@
 //! A world: the pools of all parts, their order in an update, mail, snapshots and the hash.
-//! Uses every layer but `kit` and `save`.
+//! Uses every layer but `nodes` and `save`.
 
 mod compare;
 mod debug;
 mod mail;
-mod pools;
+mod parts;
 mod reload;
 mod snapshot;
 
 pub use debug::Describe;
-pub use mail::{Letter, Mailbox};
-pub use pools::{Pools, Resident};
+pub use mail::{Mailbox, PostedMessage};
+pub(crate) use parts::for_each_pool;
+pub use parts::{Pooled, Pools};
 
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::time::{Flicks, Speed, flicks, seconds};
-use crate::stage::{Handles, Instance, LogSink, Part, SerialHandles, Stage, TraceScope, TraceSink};
+use crate::runtime::{
+    Handles, Instance, LogSink, Part, Runtime, SerialHandles, TraceScope, TraceSink,
+};
 use crate::tree::Tree;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub const MOST_LETTERS: usize = 1 << 24;
-pub const MOST_TRACE_BYTES: usize = 1 << 30;
+pub const MAX_MAILBOX_CAPACITY: usize = 1 << 24;
+pub const MAX_TRACE_BYTES: usize = 1 << 30;
 
 pub struct WorldOptions {
     /// Seeds the generators of instances that are not given a seed of their own.
@@ -42,7 +45,7 @@ pub struct World {
     pools: Pools,
     mailbox: Arc<Mailbox>,
     /// The mail being delivered, kept for its memory.
-    mailbag: RefCell<Vec<Letter>>,
+    inbox: RefCell<Vec<PostedMessage>>,
     snapshots: snapshot::Snapshots,
     reloads: reload::Reloads,
     /// As given, in flicks, and snapped: a host passes the same one to each instance in turn.
@@ -61,35 +64,36 @@ impl std::ops::Deref for World {
 impl World {
     pub fn new(options: WorldOptions) -> Result<Rc<Self>> {
         let capacity = options.mailbox_capacity;
-        if !(1..=MOST_LETTERS).contains(&capacity) {
-            let message = format!("mailbox_capacity is {capacity}; it must be 1 to {MOST_LETTERS}");
+        if !(1..=MAX_MAILBOX_CAPACITY).contains(&capacity) {
+            let message =
+                format!("mailbox_capacity is {capacity}; it must be 1 to {MAX_MAILBOX_CAPACITY}");
             return Err(Error::argument(message));
         }
         let world = Rc::new(Self {
-            pools: Pools::new(Stage::new(options.handles, options.seed, options.log)),
+            pools: Pools::new(Runtime::new(options.handles, options.seed, options.log)),
             mailbox: Arc::new(Mailbox::new(capacity)),
-            mailbag: RefCell::default(),
+            inbox: RefCell::default(),
             snapshots: snapshot::Snapshots::default(),
             reloads: reload::Reloads::default(),
             last_own_dt: Cell::default(),
         });
         let weak = Rc::downgrade(&world);
-        world.stage.world.get_or_init(|| weak);
+        world.runtime.world.get_or_init(|| weak);
         world
-            .stage
-            .world_chores
-            .get_or_init(|| |stage| _ = Self::of(stage).map(|world| world.do_chores()));
+            .runtime
+            .world_deferred_work
+            .get_or_init(|| |runtime| _ = Self::of(runtime).map(|world| world.run_deferred_work()));
         Ok(world)
     }
 
-    fn do_chores(&self) {
+    fn run_deferred_work(&self) {
         self.carry_out_reloads();
         self.trees.tell_schedulers();
     }
 
-    /// The world that `stage` belongs to. A snapshot's stage has none.
-    pub fn of(stage: &Stage) -> Option<Rc<Self>> {
-        stage.world.get()?.upgrade()?.downcast().ok()
+    /// The world that `runtime` belongs to. A snapshot's stage has none.
+    pub fn of(runtime: &Runtime) -> Option<Rc<Self>> {
+        runtime.world.get()?.upgrade()?.downcast().ok()
     }
 
     /// Any thread may keep this, and post to it.
@@ -99,20 +103,20 @@ impl World {
 
     /// Delivers the mail, and advances every instance that is neither manual nor paused.
     pub fn update(&self, dt: f64) -> Result {
-        let (stage, dt) = (&self.stage, flicks(dt, "dt")?);
-        stage.expect_no_callback()?;
-        if stage.is_closing() {
+        let (runtime, dt) = (&self.runtime, flicks(dt, "dt")?);
+        runtime.expect_no_callback()?;
+        if runtime.is_closing() {
             return Ok(Outcome::Ignored);
         }
-        let time = stage.calendar.after(dt)?;
-        stage.call(|| {
+        let time = runtime.world_clock.after(dt)?;
+        runtime.call(|| {
             self.deliver_mail();
-            stage.calendar.begin_update(time);
+            runtime.world_clock.begin_update(time);
             self.all().iter().for_each(|pool| pool.begin_update());
             self.all().iter().for_each(|pool| pool.sweep());
             // An update that was cut short never reaches the rest, so their clocks must not move.
-            if !stage.is_closing() {
-                stage.calendar.end_update();
+            if !runtime.is_closing() {
+                runtime.world_clock.end_update();
                 self.all().iter().for_each(|pool| pool.end_update());
             }
         });
@@ -122,11 +126,11 @@ impl World {
     /// The usual case of [`Self::update_one`], for a caller that knows that no call is in progress
     /// and that does the chores. Returns `false`, having done nothing, in any other case.
     #[inline(always)]
-    pub fn update_one_steadily<T: Part>(&self, instance: Instance<'_, T>, dt: f64) -> bool {
+    pub fn update_one_fast<T: Part>(&self, instance: Instance<'_, T>, dt: f64) -> bool {
         let (given, flicks, snapped) = self.last_own_dt.get();
         dt.to_bits() == given.to_bits()
-            && !self.mailbox.has_letters()
-            && instance.update_steadily(flicks, snapped)
+            && !self.mailbox.has_messages()
+            && instance.update_fast(flicks, snapped)
     }
 
     /// Advances one instance of this world, on top of any other time that it gets.
@@ -148,31 +152,31 @@ impl World {
     /// Applies from the next update on.
     pub fn set_time_scale(&self, scale: f64) -> Result {
         let scale = Speed::new(scale, "the time scale")?;
-        Ok(self.unless_closing(|| self.stage.calendar.set_scale(scale)))
+        Ok(self.unless_closing(|| self.runtime.world_clock.set_scale(scale)))
     }
 
     pub fn start_trace(&self, scope: TraceScope, sink: TraceSink) -> Result {
-        if let TraceSink::Buffer(bytes @ (0 | MOST_TRACE_BYTES..)) = sink {
+        if let TraceSink::Buffer(bytes @ (0 | MAX_TRACE_BYTES..)) = sink {
             let message =
                 format!("a trace buffer of {bytes} bytes; it must be above 0 and below 1 GiB");
             return Err(Error::argument(message));
         }
         let start = || {
-            self.stage.trace.start(scope, sink);
-            self.introduce_all();
+            self.runtime.trace.start(scope, sink);
+            self.trace_current_states();
         };
-        Ok(self.unless_closing(|| self.stage.call(start)))
+        Ok(self.unless_closing(|| self.runtime.call(start)))
     }
 
     pub fn stop_trace(&self) -> Outcome {
         self.unless_closing(|| {
             self.write_trace_ending();
-            self.stage.trace.stop();
+            self.runtime.trace.stop();
         })
     }
 
     fn unless_closing(&self, change: impl FnOnce()) -> Outcome {
-        if self.stage.is_closing() {
+        if self.runtime.is_closing() {
             return Outcome::Ignored;
         }
         change();
@@ -182,8 +186,8 @@ impl World {
     /// Ends every instance and snapshot: now, or once the outermost call has returned.
     pub fn tear_down(self: &Rc<Self>) {
         let world = self.clone();
-        self.stage.close(Box::new(move || {
-            world.destruction_order().iter().for_each(|pool| pool.clear());
+        self.runtime.close(Box::new(move || {
+            world.all().iter().for_each(|pool| pool.clear());
             world.destroy_snapshots();
         }));
     }

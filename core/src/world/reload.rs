@@ -2,17 +2,17 @@
 
 use super::World;
 use crate::animset::Animset;
-use crate::archive::{ChangeKind, Report};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::NameId;
-use crate::stage::{Instance, Key};
+use crate::runtime::{Instance, Key};
+use crate::serialize::{ChangeKind, Report};
 use crate::tree::{Tree, TreeAsset};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// In one outermost call. It stops callbacks that answer each reload with another.
-const MOST_RELOADS: usize = 1024;
+const MAX_RELOADS: usize = 1024;
 
 enum Reload {
     Tree(Arc<TreeAsset>, Arc<TreeAsset>),
@@ -54,18 +54,18 @@ impl World {
     }
 
     fn ask_for(&self, reload: Reload) -> Result {
-        if self.stage.is_closing() {
+        if self.runtime.is_closing() {
             return Ok(Outcome::Ignored);
         }
         let Reloads { waiting, asked } = &self.reloads;
-        asked.set(if self.stage.is_in_callback() { asked.get() + 1 } else { 1 });
-        if asked.get() > MOST_RELOADS {
-            let message = format!("callbacks have asked for {MOST_RELOADS} reloads in a row");
+        asked.set(if self.runtime.is_in_callback() { asked.get() + 1 } else { 1 });
+        if asked.get() > MAX_RELOADS {
+            let message = format!("callbacks have asked for {MAX_RELOADS} reloads in a row");
             return Err(Error::new(ErrorKind::Full, message));
         }
         waiting.borrow_mut().push_back(reload);
-        self.stage.ask_for_chores();
-        self.stage.finish_call();
+        self.runtime.request_deferred_work();
+        self.runtime.finish_call();
         Ok(Outcome::Done)
     }
 
@@ -73,7 +73,7 @@ impl World {
         loop {
             let Some(reload) = self.reloads.waiting.borrow_mut().pop_front() else { break };
             match &reload {
-                _ if self.stage.is_closing() => {}
+                _ if self.runtime.is_closing() => {}
                 Reload::Tree(before, after) => self.replace_tree_asset(before, after),
                 Reload::Animset(before, after) => self.replace_animset(before, after),
             }
@@ -94,7 +94,7 @@ impl World {
                 Ok(asset) => asset.iter().for_each(|asset| tree.reload(asset, &mut report)),
                 Err(error) => {
                     let message = format_args!("{tree} was not reloaded: {error}");
-                    self.stage.log.warn("no reload", NameId::of(&error.to_string()).0, message);
+                    self.runtime.log.warn("no reload", NameId::of(&error.to_string()).0, message);
                 }
             }
             self.warn_of_losses(report);
@@ -115,7 +115,7 @@ impl World {
     fn warn_of_losses(&self, report: Report) {
         for change in report.0.iter().filter(|change| change.kind == ChangeKind::Dropped) {
             let message = format_args!("after a reload, {}", change.message);
-            self.stage.log.warn("reload", NameId::of(&change.message).0, message);
+            self.runtime.log.warn("reload", NameId::of(&change.message).0, message);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Exact copies of a world in memory, for rollback.
 
-use super::{Pools, World};
+use super::{Pools, World, for_each_pool};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
-use crate::stage::{Difference, Handle, Key, Kind, Mirror, SerialHandles, Stage};
+use crate::runtime::{CopyFrom, Difference, Handle, Key, Kind, Runtime, SerialHandles};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -12,11 +12,11 @@ type Snapshot = (Handle, Rc<Pools>);
 #[derive(Default)]
 pub(super) struct Snapshots(RefCell<Vec<Option<Snapshot>>>);
 
-impl Mirror for Pools {
-    fn mirror(&self, source: &Self) {
-        self.stage.calendar.mirror(&source.stage.calendar);
+impl CopyFrom for Pools {
+    fn copy_from(&self, source: &Self) {
+        self.runtime.world_clock.copy_from(&source.runtime.world_clock);
         for (ours, theirs) in self.all().into_iter().zip(source.all()) {
-            ours.mirror_pool(theirs);
+            ours.copy_pool(theirs);
         }
     }
 }
@@ -31,14 +31,14 @@ impl World {
     }
 
     pub fn create_snapshot(&self) -> Result<Key> {
-        self.stage.expect_no_callback()?;
+        self.runtime.expect_no_callback()?;
         let mut snapshots = self.snapshots.0.borrow_mut();
         let at = snapshots.iter().position(Option::is_none).unwrap_or(snapshots.len());
-        let Some(handle) = self.stage.handles.issue(Kind::Snapshot, at as u32) else {
+        let Some(handle) = self.runtime.handles.issue(Kind::SNAPSHOT, at as u32) else {
             return Err(Error::new(ErrorKind::Full, "the process has run out of handles"));
         };
-        let copy = Pools::new(Stage::new(Box::new(SerialHandles), 0, None));
-        copy.mirror(self);
+        let copy = Pools::new(Runtime::new(Box::new(SerialHandles), 0, None));
+        copy.copy_from(self);
         if at == snapshots.len() {
             snapshots.push(None);
         }
@@ -48,22 +48,22 @@ impl World {
 
     pub fn retake_snapshot(&self, key: Key) -> Result {
         let copy = self.snapshot(key)?;
-        self.stage.expect_no_callback()?;
-        self.stage.call(|| copy.mirror(self));
+        self.runtime.expect_no_callback()?;
+        self.runtime.call(|| copy.copy_from(self));
         Ok(Outcome::Done)
     }
 
     /// Runs no enter and no exit.
     pub fn restore_snapshot(&self, key: Key) -> Result {
-        let (copy, stage) = (self.snapshot(key)?, &self.stage);
-        stage.expect_no_callback()?;
-        stage.call(|| {
-            let from = stage.calendar.frame();
+        let (copy, runtime) = (self.snapshot(key)?, &self.runtime);
+        runtime.expect_no_callback()?;
+        runtime.call(|| {
+            let from = runtime.world_clock.frame();
             self.all().iter().for_each(|pool| pool.remember_appearances());
-            self.pools.mirror(&copy);
-            if stage.trace.scope().is_some() {
-                stage.trace.begin(&stage.calendar, "restore").integer("from", from);
-                self.introduce_all();
+            self.pools.copy_from(&copy);
+            if runtime.trace.scope().is_some() {
+                runtime.trace.begin(&runtime.world_clock, "restore").integer("from", from);
+                self.trace_current_states();
             }
         });
         Ok(Outcome::Done)
@@ -71,19 +71,16 @@ impl World {
 
     pub fn destroy_snapshot(&self, key: Key) -> Result {
         self.snapshot(key)?;
-        Ok(self.unless_closing(|| self.stage.call(|| self.discard_snapshot(key.id as usize))))
+        Ok(self.unless_closing(|| self.runtime.call(|| self.discard_snapshot(key.id as usize))))
     }
 
     /// Call it before giving a destructor, so that this also waits for those who have its pointer
     /// already. A world that never gives one is spared the counting.
     pub fn count_users(&self) {
-        if self.stage.begin_counting_users() {
+        if self.runtime.begin_counting_users() {
             let snapshots = self.snapshots.0.borrow();
             for pools in snapshots.iter().flatten().map(|it| &*it.1).chain([&self.pools]) {
-                pools.binders.each(|it| it.share_user(&self.stage, None));
-                pools.trees.each(|it| it.share_user(&self.stage, None));
-                pools.casters.each(|it| it.share_user(&self.stage, None));
-                pools.puppets.each(|it| it.share_user(&self.stage, None));
+                for_each_pool!(pools, |pool| pool.each(|it| it.share_user(&self.runtime, None)));
             }
         }
     }
@@ -96,7 +93,7 @@ impl World {
     fn discard_snapshot(&self, at: usize) {
         let taken = self.snapshots.0.borrow_mut()[at].take();
         if let Some((handle, _)) = taken {
-            self.stage.handles.set_live(handle, false);
+            self.runtime.handles.set_live(handle, false);
         }
     }
 

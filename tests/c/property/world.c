@@ -74,18 +74,31 @@ TEST(a_restored_world_replays_the_same_callbacks_and_hashes) {
     }
 }
 
-/* The debug and the release build both run this. A change to a rule, to what is hashed or to an
- * operation changes the number; nothing else may. */
-TEST(a_long_mixed_run_has_the_golden_hash) {
+/* Folds a record into a digest, without the lines that hold a state hash. */
+static uint64_t digest_callbacks(uint64_t digest, char *record) {
+    for (char *line = strtok(record, "\n"); line; line = strtok(NULL, "\n")) {
+        for (const char *letter = strstr(line, "hash ") ? "" : line; *letter; letter++) {
+            digest = digest * 1000003 + (unsigned char)*letter;
+        }
+    }
+    free(record);
+    return digest;
+}
+
+/* The debug and the release build both run this. A change to a rule or to an operation changes both
+ * numbers. A change to what is hashed changes only the second, and nothing else may change either. */
+TEST(a_long_mixed_run_has_the_golden_callbacks_and_hash) {
     static const char *const parts[] = {"instance", "binder", "puppet", "tree", "ability", NULL};
     sim_begin(2026, false, parts);
-    uint64_t of_all_frames = 0;
+    uint64_t callbacks = 0, hashes = 0;
     for (int frame = 0; frame < 3000; frame++) {
-        free(record_frames(1));
-        of_all_frames = of_all_frames * 1000003 + kkr_world_hash(sim.world);
+        callbacks = digest_callbacks(callbacks, record_frames(1));
+        hashes = hashes * 1000003 + kkr_world_hash(sim.world);
     }
-    char hash[17];
-    sprintf(hash, "%016llx", (unsigned long long)of_all_frames);
-    CHECK_TEXT(hash, "168bb4e679594b38");
+    char text[17];
+    sprintf(text, "%016llx", (unsigned long long)callbacks);
+    CHECK_TEXT(text, "29ae7f47cf1419a0");
+    sprintf(text, "%016llx", (unsigned long long)hashes);
+    CHECK_TEXT(text, "c7f0a6750fc1cd31");
     sim_end();
 }

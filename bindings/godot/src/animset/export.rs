@@ -3,8 +3,8 @@
 use super::repertoire::describe;
 use crate::model::{Clip, ClipSource};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::text::{check_name, refusal};
+use karakuri_core::host::text::{check_name, refusal};
+use karakuri_core::host::{Error, Result};
 use std::fmt::Write;
 
 pub fn text_of(node: Option<&Gd<Node>>) -> Result<String> {

@@ -3,10 +3,10 @@
 use super::KarakuriAnimset;
 use crate::model::{Clip, ClipSource, Key};
 use godot::prelude::*;
-use karakuri_core::animset::{Animset, AnimsetSource, ClipId, CueId, CueRow, Motion};
-use karakuri_core::base::name::NameId;
-use karakuri_core::base::time::seconds;
-use karakuri_core::text::{Fault, Place, Severity};
+use karakuri_core::host::NameId;
+use karakuri_core::host::animset::{Animset, AnimsetSource, ClipId, CueId, CueRow, Motion};
+use karakuri_core::host::seconds;
+use karakuri_core::host::text::{Fault, Place, Severity};
 use std::sync::Arc;
 
 /// The flag of the rows that stand for the keys of tracks. Each is named for its key's index.

@@ -4,7 +4,7 @@ use super::export;
 use crate::files::{self, Reading, new_revision};
 use crate::report;
 use godot::prelude::*;
-use karakuri_core::animset::{Animset, AnimsetSource};
+use karakuri_core::host::animset::{Animset, AnimsetSource};
 
 /// A puppet's blends, cues and intents: a file that ends in `.animset.toml` or `.animset.json`.
 ///

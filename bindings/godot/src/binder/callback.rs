@@ -3,7 +3,7 @@
 use crate::direct;
 use godot::prelude::*;
 use godot::register::info::MethodFlags;
-use karakuri_core::base::error::{Error, Result};
+use karakuri_core::host::{Error, Result};
 
 /// A parameter that may be left out. godot-rust allows a plain `Callable` no default.
 #[derive(Debug, Clone, GodotConvert)]

@@ -9,9 +9,9 @@ use crate::report;
 use crate::world::{Host, Member, Roster, Seat};
 use callback::Callback;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::binder::{Binder, Callbacks, UpdateFn};
-use karakuri_core::stage::{Handle, Instance, User};
+use karakuri_core::host::binder::{Binder, Callbacks, UpdateFn};
+use karakuri_core::host::{Error, ErrorKind, Result};
+use karakuri_core::host::{Handle, Instance, User};
 use node::KarakuriBinder;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -146,7 +146,7 @@ impl LiveBinder {
         let Ok(binder) = self.instance(host) else { return };
         self.store(binder, state, role, None);
         // A scene is freed in no order that its author chose.
-        if !binder.is_doomed() {
+        if !binder.is_being_destroyed() {
             let name = binder.state_name(state).ok().flatten();
             let state = name.map_or(state.to_string(), |name| name.to_string());
             let subject = format!("{} of state {state}", role.name());

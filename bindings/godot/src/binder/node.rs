@@ -3,10 +3,10 @@
 use super::{LiveBinder, OptionalCallable, Role, listen};
 use crate::world::{Member, UpdateMode, narrow, node_class};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Outcome, Result};
-use karakuri_core::base::time::seconds;
-use karakuri_core::binder::Binder;
-use karakuri_core::stage::Instance;
+use karakuri_core::host::Instance;
+use karakuri_core::host::binder::Binder;
+use karakuri_core::host::seconds;
+use karakuri_core::host::{Error, Outcome, Result};
 
 /// A small state machine: each state of your enum has an enter, an update and an exit callback.
 ///

@@ -11,11 +11,11 @@ use crate::value::object_of;
 use crate::world::choice;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use karakuri_core::ability::{Ability, Commit, Confirmation};
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::time::flicks;
-use karakuri_core::puppet::Play;
-use karakuri_core::value::Tag;
+use karakuri_core::host::ability::{Ability, Commit, Confirmation};
+use karakuri_core::host::flicks;
+use karakuri_core::host::puppet::Play;
+use karakuri_core::host::value::Tag;
+use karakuri_core::host::{Error, Result};
 
 const COMMITS: [Commit; 4] = [Commit::Auto, Commit::OnActivation, Commit::OnTarget, Commit::Manual];
 const MODES: [Confirmation; 4] =

@@ -9,8 +9,8 @@ use crate::report;
 use crate::value::{object_of, point, position_of, vector};
 use crate::world::Host;
 use godot::prelude::*;
-use karakuri_core::ability::{Aim, Caster, Reticle, Step, Targeter, Targeting, Task};
-use karakuri_core::stage::{Instance, Key};
+use karakuri_core::host::ability::{Aim, Caster, Reticle, Step, Targeter, Targeting, Task};
+use karakuri_core::host::{Instance, Key};
 use std::cell::Cell;
 use std::rc::Rc;
 

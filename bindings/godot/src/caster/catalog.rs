@@ -7,10 +7,10 @@ use super::run::Scripted;
 use super::targeter::KarakuriTargeter;
 use crate::world::Host;
 use godot::prelude::*;
-use karakuri_core::ability::{Ability, AbilityId, ClassId, Settings, TargeterClass};
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::name::{Name, NameId};
-use karakuri_core::kit::TreeBody;
+use karakuri_core::host::ability::{Ability, AbilityId, ClassId, Settings, TargeterClass};
+use karakuri_core::host::nodes::TreeBody;
+use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Name, NameId};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 

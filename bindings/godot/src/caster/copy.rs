@@ -8,8 +8,8 @@ use crate::world::Host;
 use godot::classes::Script;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use karakuri_core::stage::Key;
-use karakuri_core::value as core;
+use karakuri_core::host::Key;
+use karakuri_core::host::value as core;
 use std::rc::Rc;
 
 /// What a copy serves. The resource itself has none.

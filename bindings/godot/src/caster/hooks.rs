@@ -8,14 +8,14 @@ use crate::value::{id_of, object_of, vector};
 use crate::world::Host;
 use godot::classes::{PackedScene, ResourceLoader};
 use godot::prelude::*;
-use karakuri_core::ability::{
-    Activation, Audience, Cast, Caster, Ending, Hit, Host as Hooks, Nearby, Notice, NoticeKind,
-    Reticle, Source, Sphere, Targeter, Task,
+use karakuri_core::host::Error;
+use karakuri_core::host::Instance;
+use karakuri_core::host::Name;
+use karakuri_core::host::ability::{
+    Activation, Audience, Cast, Caster, CasterHost as Hooks, Ending, Hit, Nearby, Notice,
+    NoticeKind, Reticle, Source, Sphere, Targeter, Task,
 };
-use karakuri_core::base::error::Error;
-use karakuri_core::base::name::Name;
-use karakuri_core::stage::Instance;
-use karakuri_core::value::{self as core, TargetData};
+use karakuri_core::host::value::{self as core, TargetData};
 
 pub struct Scene;
 

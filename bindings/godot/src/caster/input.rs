@@ -5,8 +5,8 @@ use crate::report;
 use crate::world::Host;
 use godot::classes::{InputEvent, InputMap};
 use godot::prelude::*;
-use karakuri_core::ability::Source;
-use karakuri_core::base::error::{Outcome, Result};
+use karakuri_core::host::ability::Source;
+use karakuri_core::host::{Outcome, Result};
 
 /// Returns whether a caster has acted on it.
 pub fn hear_input(host: &Host, event: &Gd<InputEvent>) -> bool {

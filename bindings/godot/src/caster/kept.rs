@@ -7,9 +7,9 @@ use crate::tree::Character;
 use crate::world::{Host, Member};
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
-use karakuri_core::ability::{Activation, Reticle, Task};
-use karakuri_core::base::name::NameId;
-use karakuri_core::kit::TreeBody;
+use karakuri_core::host::NameId;
+use karakuri_core::host::ability::{Activation, Reticle, Task};
+use karakuri_core::host::nodes::TreeBody;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -91,7 +91,7 @@ impl LiveCaster {
                 let message = format_args!(
                     "{caster}: {name} is cancelled, since its script has no _restored to go on with"
                 );
-                caster.stage().log.warn("no _restored", name.id().0, message);
+                caster.runtime().log.warn("no _restored", name.id().0, message);
                 activation.cancel();
             }
             // Only an aim would end it.

@@ -9,9 +9,9 @@ use crate::world::{Host, Member};
 use godot::classes::multiplayer_api::RpcMode;
 use godot::classes::multiplayer_peer::{ConnectionStatus, TransferMode};
 use godot::prelude::*;
-use karakuri_core::ability::{Audience, Role};
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::value as core;
+use karakuri_core::host::ability::{Audience, Role};
+use karakuri_core::host::value as core;
+use karakuri_core::host::{Error, Result};
 use std::cell::{Cell, RefCell};
 
 const SERVER: i32 = 1;

@@ -10,11 +10,11 @@ use crate::value::{Fields, id_of, object_of, point, point_in, position_of, vecto
 use crate::world::{Host, Member, choice, node_class};
 use godot::classes::Engine;
 use godot::prelude::*;
-use karakuri_core::ability::{Aim, Caster, Hit, Refusal, Source};
-use karakuri_core::base::error::{Error, Outcome, Result};
-use karakuri_core::base::time::{flicks, seconds};
-use karakuri_core::stage::Instance;
-use karakuri_core::world::Describe;
+use karakuri_core::host::Describe;
+use karakuri_core::host::Instance;
+use karakuri_core::host::ability::{Aim, Caster, Hit, Refusal, Source};
+use karakuri_core::host::{Error, Outcome, Result};
+use karakuri_core::host::{flicks, seconds};
 
 const SOURCES: [Source; 3] = [Source::Code, Source::Player, Source::PlayerReplacingAim];
 
@@ -473,7 +473,7 @@ impl KarakuriCaster {
     }
 }
 
-fn place(given: &Variant) -> Result<karakuri_core::value::Vec3> {
+fn place(given: &Variant) -> Result<karakuri_core::host::value::Vec3> {
     let node = given.try_to::<Gd<Node>>().ok();
     let of_node = || node.and_then(|it| position_of(id_of(it.instance_id()))).map(point);
     let wrong =

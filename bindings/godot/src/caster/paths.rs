@@ -4,7 +4,7 @@ use super::KarakuriCaster;
 use crate::paths::{actor_at, part_at, part_or_sibling};
 use crate::puppet::KarakuriPuppet;
 use godot::prelude::*;
-use karakuri_core::base::error::Result;
+use karakuri_core::host::Result;
 
 /// A copy of the properties, so that the node is not borrowed while script runs.
 pub(super) struct Paths {

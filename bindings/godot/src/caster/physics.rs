@@ -7,11 +7,11 @@ use godot::classes::{
     PhysicsShapeQueryParameters3D, SphereShape3D,
 };
 use godot::prelude::*;
-use karakuri_core::ability::{Cast, Hit, Nearby, Sphere};
-use karakuri_core::value as core;
+use karakuri_core::host::ability::{Cast, Hit, Nearby, Sphere};
+use karakuri_core::host::value as core;
 
 /// Shapes that one query reports, and that one cast passes through.
-const MOST_SHAPES: i32 = 1024;
+const MAX_SHAPES: i32 = 1024;
 /// The engine refuses a sphere with no size.
 const LEAST_RADIUS: f64 = 0.001;
 /// A sweep stops just short of contact. This part of its radius reaches what has stopped it.
@@ -104,7 +104,7 @@ impl Space {
                 query.excluded.push(contact.rid());
             }
         }
-        for _ in 0..MOST_SHAPES {
+        for _ in 0..MAX_SHAPES {
             let contact =
                 if cast.radius > 0.0 { self.sweep(&query, cast)? } else { self.ray(&query, cast)? };
             if !is_passed(&contact) {
@@ -172,11 +172,11 @@ impl Space {
         let results = match &mut self.state {
             State::Flat(state) => {
                 let circle = circle(query, areas, center, radius);
-                state.intersect_shape_ex(&circle).max_results(MOST_SHAPES).done()
+                state.intersect_shape_ex(&circle).max_results(MAX_SHAPES).done()
             }
             State::Deep(state) => {
                 let sphere = sphere(query, areas, center, radius);
-                state.intersect_shape_ex(&sphere).max_results(MOST_SHAPES).done()
+                state.intersect_shape_ex(&sphere).max_results(MAX_SHAPES).done()
             }
         };
         results.iter_shared().map(Contact).collect()

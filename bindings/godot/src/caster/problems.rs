@@ -6,8 +6,8 @@ use super::run::Scripted;
 use super::targeter::KarakuriTargeter;
 use godot::classes::{InputMap, ProjectSettings};
 use godot::prelude::*;
-use karakuri_core::ability::{Ability, Catalog};
-use karakuri_core::base::error::Error;
+use karakuri_core::host::Error;
+use karakuri_core::host::ability::{Ability, Catalog};
 
 impl KarakuriCaster {
     /// What would be logged when the game runs, or would silently do nothing.

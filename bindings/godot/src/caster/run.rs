@@ -10,16 +10,16 @@ use crate::report;
 use crate::script::{awaited_by, on_completion};
 use crate::world::{Host, Member};
 use godot::prelude::*;
-use karakuri_core::ability::{Activation, Body, Confirmation, Ending, Report, TaskEvent};
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::kit::TreeBody;
-use karakuri_core::stage::Key;
-use karakuri_core::value::Value;
+use karakuri_core::host::Key;
+use karakuri_core::host::ability::{Activation, Body, Confirmation, Ending, Report, TaskEvent};
+use karakuri_core::host::nodes::TreeBody;
+use karakuri_core::host::value::Value;
+use karakuri_core::host::{Error, Result};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 /// A script that never waits for time goes on in the next frame after this many results.
-const MOST_RESULTS_AT_ONCE: usize = 256;
+const MAX_RESULTS_AT_ONCE: usize = 256;
 
 pub struct Run {
     pub key: Key,
@@ -119,7 +119,7 @@ impl LiveCaster {
         for run in runs.iter().filter(|run| !run.is_in_script.get()) {
             let Ok(activation) = Activation::find(&host.world.casters, run.key) else { continue };
             let deliver = |_: &usize| activation.is_running() && run.waits.deliver_one();
-            let deliver_all = || (0..MOST_RESULTS_AT_ONCE).take_while(deliver).count();
+            let deliver_all = || (0..MAX_RESULTS_AT_ONCE).take_while(deliver).count();
             activation.caster.run(|| run.in_script(deliver_all));
         }
         let is_owing = self.runs.borrow().iter().any(|run| run.waits.is_owing());
@@ -128,7 +128,7 @@ impl LiveCaster {
 
     /// Gives the tree that is an activation's body what a tree node has. `false` if there is none.
     fn host_tree(&self, host: &Host, activation: Activation<'_>, is_new: bool) -> bool {
-        let prepare = |tree: karakuri_core::stage::Instance<'_, _>| -> Result<()> {
+        let prepare = |tree: karakuri_core::host::Instance<'_, _>| -> Result<()> {
             let character = host.trees.crowds.adopt(tree, self.seat.node, -1);
             let grant = self.grant_of(activation.ability().name.id());
             let (Some(grant), Some(node)) = (grant, self.seat.node()) else { return Ok(()) };

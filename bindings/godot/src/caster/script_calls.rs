@@ -7,10 +7,10 @@ use super::waits::Yield;
 use crate::report;
 use crate::world::{Host, Member};
 use godot::prelude::*;
-use karakuri_core::ability::{Activation, Task};
-use karakuri_core::base::error::{Outcome, Result};
-use karakuri_core::base::time::{Speed, flicks};
-use karakuri_core::puppet::{OnceOptions, Play};
+use karakuri_core::host::ability::{Activation, Task};
+use karakuri_core::host::puppet::{OnceOptions, Play};
+use karakuri_core::host::{Outcome, Result};
+use karakuri_core::host::{Speed, flicks};
 use std::rc::Rc;
 
 /// `None` unless this is the copy of an activation.

@@ -7,11 +7,11 @@ use crate::value::{object_of, point};
 use crate::world::{Host, choice, narrow};
 use godot::classes::PackedScene;
 use godot::prelude::*;
-use karakuri_core::ability::{
+use karakuri_core::host::ability::{
     Beyond, Catalog, Filter, SelfRule, Settings, Shape, Targeter, Task, Verdict,
 };
-use karakuri_core::base::error::{Outcome, Result};
-use karakuri_core::value::{Type, Value};
+use karakuri_core::host::value::{Type, Value};
+use karakuri_core::host::{Outcome, Result};
 
 /// A length that is left to its default, since no number suits both metres and pixels.
 const BY_DIMENSION: f64 = -1.0;

@@ -7,16 +7,16 @@ use super::LiveCaster;
 use super::retired::{coroutines_on, listeners_of};
 use crate::world::Host;
 use godot::prelude::*;
-use karakuri_core::ability::{Activation, Report, Task, TaskEvent};
-use karakuri_core::stage::Key;
+use karakuri_core::host::Key;
+use karakuri_core::host::ability::{Activation, Report, Task, TaskEvent};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
 /// The oldest is dropped, or an ability that never awaits its tasks would grow without end.
-const MOST_KEPT_RESULTS: usize = 64;
+const MAX_KEPT_RESULTS: usize = 64;
 
 /// Of those that have been delivered. Each costs a look in every frame.
-const MOST_SPENT_RESULTS: usize = 8;
+const MAX_SPENT_RESULTS: usize = 8;
 
 /// What a task's signal carries.
 #[derive(Clone, Copy)]
@@ -100,7 +100,7 @@ impl Waits {
     pub fn fail(&self, yields: Yield) -> Signal {
         let emitter = Emitter::new();
         let answer = Answer { emitter: emitter.clone(), value: nothing(yields), is_last: true };
-        self.fresh.keep(answer, MOST_KEPT_RESULTS);
+        self.fresh.keep(answer, MAX_KEPT_RESULTS);
         emitter.signal()
     }
 
@@ -138,7 +138,7 @@ impl Waits {
             running.remove(at);
         }
         drop(running);
-        self.fresh.keep(Answer { emitter, value, is_last }, MOST_KEPT_RESULTS);
+        self.fresh.keep(Answer { emitter, value, is_last }, MAX_KEPT_RESULTS);
     }
 
     pub fn is_owing(&self) -> bool {
@@ -152,7 +152,7 @@ impl Waits {
         let signal = answer.emitter.signal();
         let served = if answer.is_last { listeners_of(&signal) } else { Vec::new() };
         if answer.is_last {
-            self.spent.keep(answer.clone(), MOST_SPENT_RESULTS);
+            self.spent.keep(answer.clone(), MAX_SPENT_RESULTS);
         }
         signal.emit(&[answer.value]);
         let is_left = |it: &&Callable| it.is_valid() && signal.is_connected(it);

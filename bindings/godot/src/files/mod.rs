@@ -9,9 +9,9 @@ pub use watch::Watch;
 use crate::report;
 use godot::classes::{FileAccess, ResourceLoader};
 use godot::prelude::*;
-use karakuri_core::animset::AnimsetSource;
-use karakuri_core::text::{Fault, LoadOptions};
-use karakuri_core::tree::TreeAsset;
+use karakuri_core::host::animset::AnimsetSource;
+use karakuri_core::host::text::{Fault, LoadOptions};
+use karakuri_core::host::tree::TreeAsset;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -105,7 +105,7 @@ pub fn named_by(path: &GString) -> BTreeSet<String> {
             read(path, &text, |it, options| AnimsetSource::default().load(it, options)).named_files
         }
         Format::Tree => {
-            let schema = karakuri_core::kit::schema().into();
+            let schema = karakuri_core::host::nodes::schema().into();
             read(path, &text, |it, options| TreeAsset::load(it, options, &schema)).named_files
         }
     }

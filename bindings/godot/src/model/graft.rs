@@ -7,8 +7,8 @@ use godot::classes::{
     AnimationNode, AnimationNodeBlendTree, AnimationNodeStateMachine, AnimationTree,
 };
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::text::quoted;
+use karakuri_core::host::text::quoted;
+use karakuri_core::host::{Error, Result};
 
 pub struct Graft {
     pub pose: PoseNode,

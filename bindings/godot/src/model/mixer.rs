@@ -7,7 +7,7 @@ use godot::classes::animation::{TrackType, UpdateMode};
 use godot::classes::animation_mixer::AnimationCallbackModeMethod;
 use godot::classes::{Animation, AnimationMixer, AnimationTree};
 use godot::prelude::*;
-use karakuri_core::base::error::Result;
+use karakuri_core::host::Result;
 use std::cell::RefCell;
 
 /// A value track that jumps from key to key, such as a sprite's frame. It cannot be blended, so

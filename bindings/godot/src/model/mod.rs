@@ -15,7 +15,7 @@ pub use root_motion::RootMotion;
 
 use godot::classes::{Animation, AnimationMixer, SpriteFrames};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
+use karakuri_core::host::{Error, Result};
 use mixer::SteppedTrack;
 use sprite::Sprite;
 

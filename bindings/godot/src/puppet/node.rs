@@ -8,11 +8,11 @@ use crate::report;
 use crate::world::{Member, narrow, node_class};
 use godot::classes::Engine;
 use godot::prelude::*;
-use karakuri_core::animset::Cue;
-use karakuri_core::base::error::{Outcome, Result};
-use karakuri_core::base::time::{Speed, flicks, seconds};
-use karakuri_core::puppet::{Layer, LoopOptions, OnceOptions, Play, Puppet, Start, Status};
-use karakuri_core::stage::Instance;
+use karakuri_core::host::Instance;
+use karakuri_core::host::animset::Cue;
+use karakuri_core::host::puppet::{Layer, LoopOptions, OnceOptions, Play, Puppet, Start, Status};
+use karakuri_core::host::{Outcome, Result};
+use karakuri_core::host::{Speed, flicks, seconds};
 
 /// Keeps a character's animation time, and tells its animator which clips to show.
 ///

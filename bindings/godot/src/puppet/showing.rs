@@ -4,9 +4,9 @@ use super::LivePuppet;
 use crate::lookahead::address;
 use crate::model::Sample;
 use crate::world::{Host, Member, UpdateMode};
-use karakuri_core::base::time::seconds;
-use karakuri_core::puppet::{MOST_POSE_ENTRIES, PoseEntry, Puppet};
-use karakuri_core::stage::Instance;
+use karakuri_core::host::Instance;
+use karakuri_core::host::puppet::{MAX_POSE_ENTRIES, PoseEntry, Puppet};
+use karakuri_core::host::seconds;
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -106,7 +106,7 @@ impl LivePuppet {
                 weight: it.weight,
             })
         });
-        let samples: SmallVec<[_; MOST_POSE_ENTRIES]> = samples.collect();
+        let samples: SmallVec<[_; MAX_POSE_ENTRIES]> = samples.collect();
         showing.is_posing.set(true);
         let is_shown = model.show(&samples);
         showing.is_posing.set(false);

@@ -3,10 +3,10 @@
 use super::LivePuppet;
 use super::showing::pose_of;
 use godot::prelude::*;
-use karakuri_core::animset::ClipId;
-use karakuri_core::base::time::{Flicks, seconds};
-use karakuri_core::puppet::{EventKind, Layer, PoseEntry, Puppet};
-use karakuri_core::stage::Instance;
+use karakuri_core::host::Instance;
+use karakuri_core::host::animset::ClipId;
+use karakuri_core::host::puppet::{EventKind, Layer, PoseEntry, Puppet};
+use karakuri_core::host::{Flicks, seconds};
 use std::cell::Cell;
 
 #[derive(Default)]

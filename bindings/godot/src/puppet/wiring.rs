@@ -10,10 +10,10 @@ use crate::report;
 use crate::world::{Host, Member};
 use godot::classes::Engine;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::name::NameId;
-use karakuri_core::puppet::{LoopOptions, Play};
-use karakuri_core::text::quoted;
+use karakuri_core::host::NameId;
+use karakuri_core::host::puppet::{LoopOptions, Play};
+use karakuri_core::host::text::quoted;
+use karakuri_core::host::{Error, Result};
 use std::cell::RefCell;
 use std::rc::Rc;
 

@@ -8,7 +8,7 @@ pub use snapshot::Snapshots;
 
 use crate::world::{Host, Member};
 use godot::prelude::*;
-use karakuri_core::value as core;
+use karakuri_core::host::value as core;
 use std::cell::Cell;
 use std::rc::Rc;
 

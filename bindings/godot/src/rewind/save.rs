@@ -16,11 +16,11 @@ use godot::classes::HashingContext;
 use godot::classes::hashing_context::HashType;
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::base::name::NameId;
-use karakuri_core::save::{Keyed, KeyedChange, Scope, objects_in};
-use karakuri_core::stage::{Key, Kind, Part};
-use karakuri_core::value as core;
+use karakuri_core::host::NameId;
+use karakuri_core::host::save::{Keyed, KeyedChange, Scope, objects_in};
+use karakuri_core::host::value as core;
+use karakuri_core::host::{Error, ErrorKind, Result};
+use karakuri_core::host::{Key, Kind, Part};
 use std::rc::Rc;
 
 const MARK: &[u8; 4] = b"KKRG";
@@ -72,7 +72,7 @@ impl Cast {
     }
 
     fn with_keys<R>(&self, work: impl FnOnce(&[Keyed<'_>]) -> R) -> R {
-        let agents = self.agents().into_iter().map(|(key, it)| (key, Kind::Tree, it.key));
+        let agents = self.agents().into_iter().map(|(key, it)| (key, Kind::TREE, it.key));
         let nodes = keys(&self.binders).chain(keys(&self.trees)).chain(keys(&self.puppets));
         let all: Vec<_> = nodes.chain(keys(&self.casters)).chain(agents).collect();
         let keyed =
@@ -91,7 +91,7 @@ fn digest(bytes: &PackedByteArray) -> PackedByteArray {
 }
 
 pub fn save(host: &Host, root: &Gd<Node>) -> Result<PackedByteArray> {
-    host.world.stage.expect_no_callback()?;
+    host.world.runtime.expect_no_callback()?;
     host.trees.start_waiting(host, None);
     if !root.is_instance_valid() {
         return Err(Error::argument("a tree has freed root as it started"));
@@ -154,7 +154,7 @@ fn open(bytes: &[u8]) -> Result<Parts> {
 }
 
 pub fn load(host: &Host, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<()> {
-    host.world.stage.expect_no_callback()?;
+    host.world.runtime.expect_no_callback()?;
     if !root.is_node_ready() {
         return Err(Error::argument("root is not ready; add it to the scene tree first"));
     }
@@ -187,10 +187,10 @@ pub fn load(host: &Host, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<()>
         changes.as_ref().is_ok_and(|all| !all.iter().any(is_left_out))
     };
     for ((key, _), runs) in characters.iter().zip(suspended) {
-        runs.end(has_loaded(key, Kind::Tree));
+        runs.end(has_loaded(key, Kind::TREE));
     }
     for ((key, _), loading) in cast.casters.iter().zip(loadings) {
-        loading.end(host, has_loaded(key, Kind::Caster));
+        loading.end(host, has_loaded(key, Kind::CASTER));
     }
     changes?
         .iter()

@@ -9,8 +9,8 @@ use crate::script::KeptRuns;
 use crate::tree::{Character, KeptCrowd, LiveTree};
 use crate::world::{Host, Member, Seat, on_main_thread};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::stage::Key;
+use karakuri_core::host::Key;
+use karakuri_core::host::{Error, Result};
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -33,7 +33,7 @@ impl Snapshots {
     }
 
     fn take(&self, host: &Host, id: InstanceId) -> Result<()> {
-        host.world.stage.expect_no_callback()?;
+        host.world.runtime.expect_no_callback()?;
         host.trees.start_waiting(host, None);
         let key = match self.get(id) {
             Some(kept) => host.world.retake_snapshot(kept.key).map(|_| kept.key)?,

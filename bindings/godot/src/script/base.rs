@@ -6,8 +6,8 @@ use crate::tree::Character;
 use crate::value::Fields;
 use crate::world::Host;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::task::{NodeKind, Status};
+use karakuri_core::host::task::{NodeKind, Status};
+use karakuri_core::host::{Error, Result};
 
 /// The base of `KarakuriTask`, `KarakuriCondition`, `KarakuriConsideration` and
 /// `KarakuriEvaluator`. Extend one of those.

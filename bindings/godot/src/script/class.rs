@@ -6,8 +6,8 @@ use crate::world::Host;
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::task::{Node, NodeKind, NodeType, TaskFlags};
+use karakuri_core::host::task::{Node, NodeKind, NodeType, TaskFlags};
+use karakuri_core::host::{Error, Result};
 use std::sync::Arc;
 
 pub fn kind_named(class: &str) -> Option<NodeKind> {

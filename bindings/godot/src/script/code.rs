@@ -4,9 +4,9 @@ use super::run::Run;
 use crate::tree::Character;
 use crate::world::{Host, slot_of};
 use godot::prelude::*;
-use karakuri_core::base::time::{Flicks, seconds};
-use karakuri_core::task::{Invocation, Node, Status};
-use karakuri_core::value::Value;
+use karakuri_core::host::task::{Invocation, Node, Status};
+use karakuri_core::host::value::Value;
+use karakuri_core::host::{Flicks, seconds};
 
 /// The code of a node type that is a script.
 pub(super) struct Scripted {

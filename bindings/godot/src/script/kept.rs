@@ -6,8 +6,8 @@ use crate::tree::Character;
 use crate::world::Host;
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
-use karakuri_core::task::{NodeKind, Status};
-use karakuri_core::value::Value;
+use karakuri_core::host::task::{NodeKind, Status};
+use karakuri_core::host::value::Value;
 use std::rc::Rc;
 
 impl Runs {

@@ -5,10 +5,10 @@ use crate::world::Host;
 use crate::{files, report};
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
-use karakuri_core::base::error::Result;
-use karakuri_core::base::name::{Name, NameId};
-use karakuri_core::task::Port;
-use karakuri_core::value::{self as core, EnumType, Type, Value};
+use karakuri_core::host::Result;
+use karakuri_core::host::task::Port;
+use karakuri_core::host::value::{self as core, EnumType, Type, Value};
+use karakuri_core::host::{Name, NameId};
 use std::sync::Arc;
 
 pub struct ScriptPort {

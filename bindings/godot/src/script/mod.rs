@@ -18,9 +18,9 @@ use crate::world::Host;
 use crate::{files, report};
 use godot::classes::{Engine, ProjectSettings, Script};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::task::NodeType;
-use karakuri_core::tree::Schema;
+use karakuri_core::host::task::NodeType;
+use karakuri_core::host::tree::Schema;
+use karakuri_core::host::{Error, Result};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -54,7 +54,7 @@ impl Scripts {
         let class = Rc::new(ScriptClass::read(host, name, &script)?);
         let code = Arc::new(code::Scripted { class: self.classes.borrow().len() });
         let node = class.node_type(code);
-        karakuri_core::kit::schema().add_node(node.clone())?;
+        karakuri_core::host::nodes::schema().add_node(node.clone())?;
         if !Engine::singleton().is_editor_hint() {
             keep(&script);
             self.classes.borrow_mut().push(class);

@@ -5,7 +5,7 @@ use crate::tree::Character;
 use godot::classes::character_body_3d::MotionMode;
 use godot::classes::{CharacterBody2D, CharacterBody3D, Engine};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
+use karakuri_core::host::{Error, Result};
 
 /// For the rounding of a position that has 32 bits.
 pub const SLACK: real = 1e-3;

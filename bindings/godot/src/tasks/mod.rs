@@ -14,11 +14,13 @@ use crate::tree::{ACTOR, Character};
 use crate::value::{id_of, object_of, point, position_of};
 use crate::world::Host;
 use godot::prelude::*;
-use karakuri_core::base::error::Result;
-use karakuri_core::base::name::Name;
-use karakuri_core::task::{Invocation, Node as Code, NodeKind, NodeType, Port, Status, TaskFlags};
-use karakuri_core::tree::schema::{self, ContextType, Property, Schema};
-use karakuri_core::value::{self as core, Type, Value};
+use karakuri_core::host::Name;
+use karakuri_core::host::Result;
+use karakuri_core::host::task::{
+    Invocation, Node as Code, NodeKind, NodeType, Port, Status, TaskFlags,
+};
+use karakuri_core::host::tree::schema::{self, ContextType, Property, Schema};
+use karakuri_core::host::value::{self as core, Type, Value};
 use std::sync::Arc;
 
 /// A script that is in the schema already hides the built-in node of its name.
@@ -66,7 +68,7 @@ fn text_in(host: &Host, invocation: &Invocation<'_>, input: usize) -> StringName
 
 struct Scene;
 
-impl schema::Host for Scene {
+impl schema::PropertyHost for Scene {
     fn property(&self, _: usize, object: core::Object, property: Property<'_>) -> Option<Value> {
         Host::serve(|host| {
             let name = host.values.known(property.name);

@@ -5,10 +5,10 @@ use super::navigator::{Navigator, Progress};
 use super::{attempt, task, text_in};
 use crate::value::{position_of, vector};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::time::{Flicks, seconds};
-use karakuri_core::task::{Invocation, Node as Code, NodeType, Port, Status};
-use karakuri_core::value::{TargetKind, Type, Value};
+use karakuri_core::host::task::{Invocation, Node as Code, NodeType, Port, Status};
+use karakuri_core::host::value::{TargetKind, Type, Value};
+use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Flicks, seconds};
 const TARGET: usize = 0;
 const SPEED: usize = 1;
 /// The third input of each task.
@@ -114,7 +114,7 @@ struct Navigate;
 const HAS_PATH: usize = 0;
 const TICKS_WAITED: usize = 1;
 /// A map is built on a thread, in its first frames.
-const MOST_TICKS_WAITED: u64 = 120;
+const MAX_TICKS_WAITED: u64 = 120;
 
 impl Code for Navigate {
     fn restored(&self, invocation: &Invocation<'_>, _: Status) {
@@ -128,7 +128,7 @@ impl Code for Navigate {
             let path = NodePath::from(&text_in(host, invocation, NAVIGATOR));
             match Navigator::find(character, &path)?.head_for(to, is_new) {
                 Progress::Ended(status) => return Ok(status),
-                Progress::Waiting if invocation.data[TICKS_WAITED].get() == MOST_TICKS_WAITED => {
+                Progress::Waiting if invocation.data[TICKS_WAITED].get() == MAX_TICKS_WAITED => {
                     return Err(Error::argument("the agent's map has no navigation mesh"));
                 }
                 Progress::Waiting => {

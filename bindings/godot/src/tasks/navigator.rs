@@ -5,8 +5,8 @@ use crate::paths::node_at;
 use crate::tree::Character;
 use godot::classes::Engine;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::task::Status;
+use karakuri_core::host::task::Status;
+use karakuri_core::host::{Error, Result};
 
 /// Called by name, because Godot marks these classes as experimental.
 pub struct Navigator {

@@ -7,11 +7,11 @@ use crate::tree::Character;
 use crate::value::{id_of, object_of};
 use crate::world::Host;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::name::NameId;
-use karakuri_core::base::time::{Flicks, flicks};
-use karakuri_core::task::{Invocation, Node as Code, NodeType, Port, Status};
-use karakuri_core::value::{self as core, Type, Value};
+use karakuri_core::host::NameId;
+use karakuri_core::host::task::{Invocation, Node as Code, NodeType, Port, Status};
+use karakuri_core::host::value::{self as core, Type, Value};
+use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Flicks, flicks};
 use std::any::Any;
 use std::cell::RefCell;
 

@@ -5,11 +5,11 @@ use crate::tasks::{Body, Connections};
 use crate::value::{id_of, object_of};
 use crate::world::{Host, choice};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Outcome, Result};
-use karakuri_core::stage::{Instance, Key};
-use karakuri_core::task::{Fallback, Priority, Request};
-use karakuri_core::tree::Tree;
-use karakuri_core::value::{self as core, Value};
+use karakuri_core::host::task::{Fallback, Priority, Request};
+use karakuri_core::host::tree::Tree;
+use karakuri_core::host::value::{self as core, Value};
+use karakuri_core::host::{Error, Outcome, Result};
+use karakuri_core::host::{Instance, Key};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -73,7 +73,7 @@ impl Character {
         payload: &AnyDictionary,
         keep: f64,
     ) -> Result {
-        let keep = karakuri_core::base::time::flicks(keep, "keep")?;
+        let keep = karakuri_core::host::flicks(keep, "keep")?;
         host.world.trees.learn_text(&tag.to_string());
         self.tree(host)?.send(host.values.event(tag, payload)?, keep)
     }

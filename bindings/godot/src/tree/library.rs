@@ -7,8 +7,8 @@ use crate::tasks;
 use crate::world::Host;
 use godot::classes::Engine;
 use godot::prelude::*;
-use karakuri_core::kit;
-use karakuri_core::tree::{Schema, TreeAsset};
+use karakuri_core::host::nodes;
+use karakuri_core::host::tree::{Schema, TreeAsset};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -37,7 +37,7 @@ impl Library {
         if let Some(schema) = known.filter(|_| !Engine::singleton().is_editor_hint()) {
             return schema;
         }
-        let mut schema = kit::schema();
+        let mut schema = nodes::schema();
         host.scripts.declare(host, &mut schema);
         tasks::declare(&mut schema);
         let schema = Arc::new(schema);
@@ -87,7 +87,7 @@ impl Library {
     /// Brings the files that have changed into the trees that run them.
     #[inline]
     pub fn refresh(&self, host: &Host) {
-        if self.seen_revision.get() != latest_revision() && !host.world.stage.is_in_callback() {
+        if self.seen_revision.get() != latest_revision() && !host.world.runtime.is_in_callback() {
             self.reload(host);
         }
     }

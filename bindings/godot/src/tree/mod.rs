@@ -18,21 +18,21 @@ use crate::puppet::LivePuppet;
 use crate::report;
 use crate::world::{Host, Lineup, Member, Roster, Seat, UpdateMode, is_of_kind, slot_of};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Outcome, Result};
-use karakuri_core::base::name::Name;
-use karakuri_core::kit;
-use karakuri_core::stage::{Instance, User};
-use karakuri_core::task::Status;
-use karakuri_core::text::LoadOptions;
-use karakuri_core::tree::{Hooks, Reference, Setup, Tree, TreeAsset};
-use karakuri_core::value::Value;
+use karakuri_core::host::Name;
+use karakuri_core::host::nodes;
+use karakuri_core::host::task::Status;
+use karakuri_core::host::text::LoadOptions;
+use karakuri_core::host::tree::{Hooks, Reference, Setup, Tree, TreeAsset};
+use karakuri_core::host::value::Value;
+use karakuri_core::host::{Error, Outcome, Result};
+use karakuri_core::host::{Instance, User};
 use library::Library;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 /// Of trees whose start adds further trees. Any beyond that start in the next update.
-const MOST_GENERATIONS: usize = 16;
+const MAX_GENERATIONS: usize = 16;
 
 pub struct Trees {
     roster: Roster<LiveTree>,
@@ -57,7 +57,7 @@ impl Default for Trees {
             status_changed: Some(Box::new(hear_of_status)),
             ..Hooks::default()
         };
-        let mut schema = kit::schema();
+        let mut schema = nodes::schema();
         crate::tasks::declare(&mut schema);
         let (nothing, _) = TreeAsset::load(b"[root]", LoadOptions::default(), &Arc::new(schema));
         Self {
@@ -83,7 +83,7 @@ impl Trees {
     /// Before anything that must find them running. A drawn frame gives `UpdateMode::Idle` as the
     /// `only` mode, since a replay has no drawn frames.
     pub fn start_waiting(&self, host: &Host, only: Option<UpdateMode>) {
-        for _ in 0..MOST_GENERATIONS {
+        for _ in 0..MAX_GENERATIONS {
             let mut has_started = self.crowds.start_waiting(host, only);
             self.starting.each(|tree| {
                 has_started |=
@@ -246,8 +246,8 @@ impl LiveTree {
         });
         self.character.set_actor(host, actor.instance_id())?;
         let tree = self.instance(host)?;
-        kit::set_puppet(tree, "", puppet.and_then(|it| it.instance(host).ok()));
-        kit::set_caster(tree, caster.and_then(|it| it.instance(host).ok()));
+        nodes::set_puppet(tree, "", puppet.and_then(|it| it.instance(host).ok()));
+        nodes::set_caster(tree, caster.and_then(|it| it.instance(host).ok()));
         for (name, object) in settings.params.objects(&tree.asset(), &node.upcast()) {
             tree.set_variable(true, name, Value::Object(object?))?;
         }

@@ -10,12 +10,12 @@ use crate::value::Fields;
 use crate::world::{Host, Member, node_class};
 use godot::classes::Engine;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Outcome, Result};
-use karakuri_core::base::time::seconds;
-use karakuri_core::stage::Instance;
-use karakuri_core::task::{Priority, Status};
-use karakuri_core::tree::{Reference, Tree};
-use karakuri_core::value::Value;
+use karakuri_core::host::Instance;
+use karakuri_core::host::seconds;
+use karakuri_core::host::task::{Priority, Status};
+use karakuri_core::host::tree::{Reference, Tree};
+use karakuri_core::host::value::Value;
+use karakuri_core::host::{Error, Outcome, Result};
 
 /// Runs a state tree for one character.
 ///

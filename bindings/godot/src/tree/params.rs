@@ -8,10 +8,10 @@ use godot::classes::Engine;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
-use karakuri_core::base::error::Result;
-use karakuri_core::tree::asset::Variable;
-use karakuri_core::tree::{Reference, TreeAsset};
-use karakuri_core::value::{self as core, Type, Value};
+use karakuri_core::host::Result;
+use karakuri_core::host::tree::asset::Variable;
+use karakuri_core::host::tree::{Reference, TreeAsset};
+use karakuri_core::host::value::{self as core, Type, Value};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -2,8 +2,8 @@
 
 use crate::files::{self, Reading, new_revision};
 use godot::prelude::*;
-use karakuri_core::text::LoadOptions;
-use karakuri_core::tree::{Schema, TreeAsset};
+use karakuri_core::host::text::LoadOptions;
+use karakuri_core::host::tree::{Schema, TreeAsset};
 use std::sync::Arc;
 
 /// A state tree: a file that ends in `.tree.toml` or `.tree.json`.

@@ -3,10 +3,10 @@
 mod targets;
 
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::name::{Name, NameId};
-use karakuri_core::task::Event;
-use karakuri_core::value::{self as core, Field, Payload, Tag, Type, Value};
+use karakuri_core::host::task::Event;
+use karakuri_core::host::value::{self as core, Field, Payload, Tag, Type, Value};
+use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Name, NameId};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use targets::{entry, target};

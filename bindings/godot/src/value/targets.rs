@@ -2,8 +2,8 @@
 
 use super::{object_in, object_variant, point, point_in, position_of, vector};
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::value::{Target, TargetKind};
+use karakuri_core::host::value::{Target, TargetKind};
+use karakuri_core::host::{Error, Result};
 
 /// Each kind has `origin`, `point`, `object` and `objects`, so that a script need not tell them apart.
 /// A hit also has `normal`, and a location `direction`.

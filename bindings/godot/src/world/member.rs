@@ -6,9 +6,9 @@ use crate::{direct, report};
 use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::stage::{Instance, Key, Part, User};
-use karakuri_core::world::Resident;
+use karakuri_core::host::Pooled;
+use karakuri_core::host::{Error, ErrorKind, Result};
+use karakuri_core::host::{Instance, Key, Part, User};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -46,7 +46,7 @@ impl Seat {
 /// be instantiated on any thread.
 pub trait Member: Sized + 'static {
     type Node: NodeClass;
-    type Part: Resident;
+    type Part: Pooled;
 
     fn roster(host: &Host) -> &Roster<Self>;
 

@@ -24,9 +24,9 @@ use crate::value::Values;
 use driver::Driver;
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::stage::LogLevel;
-use karakuri_core::world::{World, WorldOptions};
+use karakuri_core::host::LogLevel;
+use karakuri_core::host::{Error, ErrorKind, Result};
+use karakuri_core::host::{World, WorldOptions};
 use std::cell::RefCell;
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
@@ -67,7 +67,7 @@ impl Host {
         // At the front, or the engine would take a file in JSON for plain JSON.
         ResourceLoader::singleton().add_resource_format_loader_ex(&loader).at_front(true).done();
         let world = World::new(options).expect("the default options are valid");
-        world.stage.set_namer(report::name_of_instance);
+        world.runtime.set_namer(report::name_of_instance);
         let host = Self {
             casters: Casters::new(&world),
             world,
@@ -142,7 +142,7 @@ impl Host {
     }
 
     fn update_idle(&self, delta: f64) {
-        let delta = delta * self.world.stage.calendar.scale().factor();
+        let delta = delta * self.world.runtime.world_clock.scale().factor();
         self.puppets.refresh(self);
         self.watch.look();
         self.trees.library.refresh(self);

@@ -5,9 +5,9 @@ use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::time::Speed;
-use karakuri_core::stage::{Instance, Part};
+use karakuri_core::host::Speed;
+use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Instance, Part};
 
 /// The values of every node's `update_mode`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

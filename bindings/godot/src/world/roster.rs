@@ -1,7 +1,7 @@
 //! Finds what stands behind a node, from the node or from the core's `user` pointer.
 
 use godot::prelude::*;
-use karakuri_core::stage::{Kind, User};
+use karakuri_core::host::{Kind, User};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use std::cell::{Cell, RefCell};
@@ -13,7 +13,7 @@ const KIND_BITS: u32 = 3;
 
 /// A number, and never null.
 pub fn user_at(slot: usize, kind: Kind) -> User {
-    User(std::ptr::without_provenance_mut((slot + 1) << KIND_BITS | kind as usize))
+    User(std::ptr::without_provenance_mut((slot + 1) << KIND_BITS | usize::from(kind.number())))
 }
 
 #[inline]
@@ -23,7 +23,7 @@ pub fn slot_of(user: usize) -> usize {
 
 #[inline]
 pub fn is_of_kind(user: usize, kind: Kind) -> bool {
-    user & ((1 << KIND_BITS) - 1) == kind as usize
+    user & ((1 << KIND_BITS) - 1) == usize::from(kind.number())
 }
 
 pub struct Roster<T> {

@@ -8,8 +8,8 @@ use crate::report;
 use crate::rewind;
 use crate::tree::LiveTree;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::stage::{TraceScope, TraceSink};
+use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{TraceScope, TraceSink};
 
 /// Updates every karakuri node that is not manual, in one native call.
 ///
@@ -127,7 +127,9 @@ impl KarakuriWorld {
 
     #[func]
     fn get_time_scale(&self) -> f64 {
-        with_host(self.id(), "time_scale", |host| Ok(host.world.stage.calendar.scale().factor()))
+        with_host(self.id(), "time_scale", |host| {
+            Ok(host.world.runtime.world_clock.scale().factor())
+        })
     }
 
     #[func]

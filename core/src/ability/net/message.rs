@@ -2,15 +2,15 @@
 
 use super::ActivationId;
 use crate::ability::Refusal;
-use crate::ability::inspect::inspect_data;
+use crate::ability::inspect::hash_data;
 use crate::ability::target::vector::is_point;
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
-use crate::stage::Inspector;
+use crate::runtime::StateHasher;
 use crate::value::{Object, Recyclers, Target, TargetData, TargetKind, Vec3};
 
 pub const MESSAGE_VERSION: u8 = 1;
-pub const MOST_MESSAGE_BYTES: usize = 4096;
+pub const MAX_MESSAGE_BYTES: usize = 4096;
 
 const FROM_AUTHORITY: u8 = 1;
 const BY_AUTHORITY: u8 = 2;
@@ -130,8 +130,8 @@ impl Message {
     /// Its objects are still ids of the wire.
     pub fn read(bytes: &[u8], lists: &Recyclers) -> Result<Self> {
         let refuse = |why: String| Err(Error::argument(format!("the message {why}")));
-        if bytes.len() > MOST_MESSAGE_BYTES {
-            return refuse(format!("has {} bytes; the most is {MOST_MESSAGE_BYTES}", bytes.len()));
+        if bytes.len() > MAX_MESSAGE_BYTES {
+            return refuse(format!("has {} bytes; the most is {MAX_MESSAGE_BYTES}", bytes.len()));
         }
         if let Some(version) = bytes.first().filter(|version| **version != MESSAGE_VERSION) {
             return refuse(format!(
@@ -149,14 +149,14 @@ impl Message {
         }
     }
 
-    pub fn inspect(&self, out: &mut Inspector) {
+    pub fn hash_state(&self, out: &mut StateHasher) {
         out.field("kept message", self.kind as u8);
         out.field("its activation", self.id.bits());
         out.field("its ability", self.ability);
         out.field("its task", self.question);
         out.field("its number", self.answer);
         out.field("it is beyond the range", self.is_beyond);
-        inspect_data("its target data", &self.data, out);
+        hash_data("its target data", &self.data, out);
     }
 }
 

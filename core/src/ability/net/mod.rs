@@ -5,18 +5,18 @@
 //! numbered too. So each message says where it belongs, and may come early, late or twice.
 
 mod message;
-mod portrait;
 mod receive;
+mod saved_state;
 
+pub use message::MAX_MESSAGE_BYTES;
 pub(super) use message::{Kind, Message};
-pub use message::{MESSAGE_VERSION, MOST_MESSAGE_BYTES};
-pub use receive::MOST_KEPT_MESSAGES;
+pub use receive::MAX_KEPT_MESSAGES;
 
 use super::activation::Phase;
 use super::{Activation, Caster, Ending, Refusal, Report, Task, Verdict};
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
-use crate::stage::{Inspector, Instance};
+use crate::runtime::{Instance, StateHasher};
 use crate::value::TargetData;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -98,7 +98,7 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn inspect(&self, out: &mut Inspector) {
+    pub fn hash_state(&self, out: &mut StateHasher) {
         out.field("role", self.role as u8);
         for (name, window) in [("begun", self.begun), ("closed", self.closed)] {
             for side in 0..2 {
@@ -169,13 +169,13 @@ impl Instance<'_, Caster> {
         }
         let mut bytes = self.pool().common.bytes.take();
         message.write(&mut bytes, |object| host.object_to_wire(self, object));
-        let fits = bytes.len() <= MOST_MESSAGE_BYTES;
+        let fits = bytes.len() <= MAX_MESSAGE_BYTES;
         if fits {
             host.send(self, to, &bytes);
         } else {
             let advice = "give its targeter a count";
             let text = format_args!("{self}: target data does not fit in a message; {advice}");
-            self.stage().log.warn("message too long", message.ability.0, text);
+            self.runtime().log.warn("message too long", message.ability.0, text);
         }
         self.pool().common.bytes.set(bytes);
         fits

@@ -6,17 +6,17 @@ use crate::ability::{
     Activation, Caster, Ending, Notice, NoticeKind, Refusal, Report, Source, Task, Verdict,
 };
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
-use crate::stage::Instance;
+use crate::runtime::Instance;
 use crate::value::{Object, Target, TargetData, TargetKind};
 
 /// That one caster keeps for tasks and activations which do not exist yet.
-pub const MOST_KEPT_MESSAGES: usize = 32;
+pub const MAX_KEPT_MESSAGES: usize = 32;
 
 impl<'w> Instance<'w, Caster> {
     /// An error for a message that is malformed or not for this side. Ignored if it is a repeat,
     /// or stale. Either way nothing has changed.
     pub fn receive(self, bytes: &[u8]) -> Result {
-        let mut message = Message::read(bytes, &self.stage().lists)?;
+        let mut message = Message::read(bytes, &self.runtime().lists)?;
         let is_for_this_side = match self.role() {
             Role::Both => false,
             Role::Authority => !message.is_from_authority,
@@ -61,7 +61,7 @@ impl<'w> Instance<'w, Caster> {
     }
 
     fn objects_from_wire(self, data: &TargetData) -> TargetData {
-        let lists = &self.stage().lists;
+        let lists = &self.runtime().lists;
         let known = |id: Object| match id {
             Object::NONE => id,
             _ => self.host().object_from_wire(self, id.0),
@@ -99,13 +99,13 @@ impl<'w> Instance<'w, Caster> {
             return Ok(Outcome::Ignored);
         }
         let is_next = task.is_some_and(|task| task.is_next(&message));
-        if self.state().kept.len() >= MOST_KEPT_MESSAGES && !is_next {
+        if self.state().kept.len() >= MAX_KEPT_MESSAGES && !is_next {
             // Those for an activation that never came make way, so that they cannot block it for good.
             let begun = self.state().plain.peer.begun;
             let kept = &mut self.state().kept;
             let Some(at) = kept.iter().position(|it| it.id != message.id && !begun.has(it.id))
             else {
-                let text = format!("it keeps {MOST_KEPT_MESSAGES} early messages already");
+                let text = format!("it keeps {MAX_KEPT_MESSAGES} early messages already");
                 return Err(Error::new(ErrorKind::Full, text));
             };
             kept.remove(at);

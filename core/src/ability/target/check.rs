@@ -44,7 +44,7 @@ impl Survey<'_> {
         keeps: impl Fn(Object) -> bool,
         lost: impl Fn(TargetKind) -> Option<TargetKind>,
     ) -> TargetData {
-        let lists = &self.task.caster.stage().lists;
+        let lists = &self.task.caster.runtime().lists;
         lists.targets.collect(data.iter().filter_map(|target| {
             let kind = match target.kind {
                 TargetKind::Hit { object, point, normal }

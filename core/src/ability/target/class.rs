@@ -2,10 +2,10 @@
 
 use super::Targeter;
 use super::vector::{FARTHEST, check_point};
-use crate::ability::inspect::inspect_point;
+use crate::ability::inspect::hash_point;
 use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
-use crate::stage::Inspector;
+use crate::runtime::StateHasher;
 use crate::value::Vec3;
 
 /// The aiming that the core does for a class.
@@ -92,13 +92,13 @@ impl Settings {
         check_point(self.up, "up")
     }
 
-    pub(super) fn inspect(&self, out: &mut Inspector) {
+    pub(super) fn hash_state(&self, out: &mut StateHasher) {
         let Self { range, beyond, radius, height, up, count, channel, tolerance, filter } = *self;
         out.field("its range", range);
         out.field("its rule beyond that", beyond as u8);
         out.field("its radius", radius);
         out.field("its height", height);
-        inspect_point("its up", up, out);
+        hash_point("its up", up, out);
         out.field("its count", count);
         out.field("its channel", channel);
         out.field("its tolerance", tolerance);

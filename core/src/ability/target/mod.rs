@@ -3,7 +3,7 @@
 
 mod check;
 mod class;
-mod portrait;
+mod saved_state;
 mod stock;
 pub(super) mod vector;
 mod wait;
@@ -11,19 +11,19 @@ mod wait;
 pub use class::{
     Beyond, ClassId, Filter, SelfRule, Settings, Shape, Step, TargeterClass, Targeting,
 };
-pub(super) use portrait::SavedTargeter;
+pub(super) use saved_state::SavedTargeter;
 pub(super) use wait::AimJob;
 pub use wait::Confirmation;
 
-use super::inspect::inspect_data;
-use super::piece::{Piece, Stored, Table};
+use super::inspect::hash_data;
+use super::record_table::{RecordRef, Stored, Table};
 use super::{Caster, Common, Ids, Reticle, State, Task};
 use crate::base::error::{Outcome, Result};
-use crate::stage::{Inspector, Instance, Key, Kind};
+use crate::runtime::{Instance, Key, Kind, StateHasher};
 use crate::value::{Object, TargetData, TargetKind};
 use std::rc::Rc;
 
-pub type Targeter<'w> = Piece<'w, Record>;
+pub type Targeter<'w> = RecordRef<'w, Record>;
 
 /// What a targeter makes of its present data.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -78,7 +78,7 @@ enum Owner {
 
 /// How far it has come with its task.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
-enum Stage {
+enum Progress {
     #[default]
     Idle,
     Initialised,
@@ -94,16 +94,16 @@ pub struct Record {
     controller: Object,
     verdict: Verdict,
     owner: Owner,
-    stage: Stage,
+    progress: Progress,
     /// Its data or verdict has changed since the host was told.
     has_moved: bool,
     is_in_callback: bool,
-    is_doomed: bool,
+    is_being_destroyed: bool,
 }
 
 #[allow(private_interfaces)]
 impl Stored for Record {
-    const KIND: Kind = Kind::Targeter;
+    const KIND: Kind = Kind::new(&(13, "targeter"));
 
     fn table(common: &Common) -> &Table<Self> {
         &common.targeters
@@ -158,7 +158,7 @@ impl<'w> Targeter<'w> {
     /// They count from the next time that it aims.
     pub fn set_settings(self, settings: Settings) -> Result {
         settings.check()?;
-        Ok(self.unless_doomed(|| self.edit(|it| it.settings = settings)))
+        Ok(self.unless_being_destroyed(|| self.edit(|it| it.settings = settings)))
     }
 
     /// The task that it serves.
@@ -177,16 +177,16 @@ impl<'w> Targeter<'w> {
 
     /// The host has been told to show its reticle.
     pub fn is_shown(self) -> bool {
-        self.record().stage == Stage::Shown
+        self.record().progress == Progress::Shown
     }
 
     /// Sets its best data so far. Ignored unless it serves a task.
     pub fn set_data(self, data: TargetData, verdict: Verdict) -> Result {
         check_targets(&data)?;
-        if self.record().stage == Stage::Idle {
+        if self.record().progress == Progress::Idle {
             return Ok(Outcome::Ignored);
         }
-        Ok(self.unless_doomed(|| {
+        Ok(self.unless_being_destroyed(|| {
             self.put(data, verdict);
             self.caster.wake();
         }))
@@ -199,8 +199,8 @@ impl<'w> Targeter<'w> {
         }
     }
 
-    fn unless_doomed(self, change: impl FnOnce()) -> Outcome {
-        if !self.exists() || self.record().is_doomed {
+    fn unless_being_destroyed(self, change: impl FnOnce()) -> Outcome {
+        if !self.exists() || self.record().is_being_destroyed {
             return Outcome::Ignored;
         }
         self.caster.unless_leaving(change)
@@ -208,8 +208,8 @@ impl<'w> Targeter<'w> {
 
     /// Cancels the task that it serves. It goes when that task has let go of it.
     pub fn destroy(self) -> Outcome {
-        self.unless_doomed(|| {
-            self.edit(|it| it.is_doomed = true);
+        self.unless_being_destroyed(|| {
+            self.edit(|it| it.is_being_destroyed = true);
             match self.task() {
                 Some(task) => task.hold(|| task.cancel_now()),
                 None if self.record().is_in_callback => {}
@@ -220,7 +220,7 @@ impl<'w> Targeter<'w> {
 
     pub(super) fn dispose(self) {
         self.caster.nested(|| {
-            self.edit(|it| (it.is_doomed, it.is_in_callback) = (true, true));
+            self.edit(|it| (it.is_being_destroyed, it.is_in_callback) = (true, true));
             if self.exists() && self.record().owner != Owner::StandIn {
                 self.class().code.as_ref().inspect(|code| code.step(self, Step::Destroy));
             }
@@ -237,7 +237,7 @@ impl<'w> Targeter<'w> {
             self.edit(|it| it.is_in_callback = true);
             code.step(self, step);
             self.edit(|it| it.is_in_callback = !is_outermost);
-            if is_outermost && self.record().is_doomed && self.task().is_none() {
+            if is_outermost && self.record().is_being_destroyed && self.task().is_none() {
                 self.dispose();
             }
         });
@@ -257,15 +257,15 @@ impl<'w> Targeter<'w> {
         }
     }
 
-    pub(super) fn inspect(self, out: &mut Inspector) {
+    pub(super) fn hash_state(self, out: &mut StateHasher) {
         let record = self.record();
         out.field("targeter", &self.class().name);
         out.field("its owner", record.owner as u8);
-        out.field("its stage", record.stage as u8);
+        out.field("its stage", record.progress as u8);
         out.field("its controller", record.controller.0);
         out.field("its verdict", record.verdict.name());
         out.field("it has moved", record.has_moved);
-        record.settings.inspect(out);
-        inspect_data("its target data", &self.data(), out);
+        record.settings.hash_state(out);
+        hash_data("its target data", &self.data(), out);
     }
 }

@@ -7,7 +7,7 @@ use crate::value::{Object, Target, TargetData, TargetKind, Vec3};
 use smallvec::SmallVec;
 
 /// A cast gives up after passing through this many objects.
-const MOST_PASSED: usize = 32;
+const MAX_PASSED: usize = 32;
 /// A class that does not clamp must see what lies beyond its range. It looks this many times as far.
 const OVERSIGHT: f64 = 16.0;
 /// The part of the height by which the search for the floor starts off the surface that was aimed at.
@@ -51,7 +51,7 @@ impl<'w> Task<'w> {
             Shape::Object => survey.object(),
         };
         let present = targeter.data();
-        let lists = &self.caster.stage().lists;
+        let lists = &self.caster.runtime().lists;
         let is_same = present.len() == 1 && present[0] == target;
         Some((if is_same { present } else { lists.targets.collect([target]) }, verdict))
     }
@@ -66,14 +66,14 @@ impl Survey<'_> {
     /// The first hit that is not the caster, has not vanished, and if `filters` passes the filter.
     fn cast(&self, from: Vec3, to: Vec3, radius: f64, filters: bool) -> Option<Hit> {
         let (caster, channel) = (self.task.caster, self.settings.channel);
-        let mut ignore = SmallVec::<[Object; MOST_PASSED]>::new();
+        let mut ignore = SmallVec::<[Object; MAX_PASSED]>::new();
         ignore.extend(Some(caster.owner()).filter(|owner| *owner != Object::NONE));
-        while from != to && ignore.len() < MOST_PASSED && self.task.is_live() {
+        while from != to && ignore.len() < MAX_PASSED && self.task.is_live() {
             let cast = Cast { from, to, radius, channel, ignore: &ignore };
             let hit = caster.host().cast(caster, &cast)?;
             if !is_point(hit.point) || !is_point(hit.normal) || ignore.contains(&hit.object) {
                 let message = "the cast hook gave a hit that is not finite, or is to be ignored";
-                caster.stage().log.warn("bad cast", 0, format_args!("{caster}: {message}"));
+                caster.runtime().log.warn("bad cast", 0, format_args!("{caster}: {message}"));
                 return None;
             }
             if hit.object == Object::NONE
@@ -242,7 +242,7 @@ impl Survey<'_> {
         let objects = self.nearby(center, radius, |all| {
             let admitted =
                 all.into_iter().flatten().map(|it| it.object).filter(|it| self.admits(*it));
-            self.task.caster.stage().lists.objects.collect(admitted.take(most))
+            self.task.caster.runtime().lists.objects.collect(admitted.take(most))
         });
         (Target { origin: center, kind: TargetKind::Objects(objects) }, verdict)
     }

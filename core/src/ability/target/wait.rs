@@ -1,12 +1,12 @@
 //! The task that waits for target data: its start, its aim in each update, its confirm, its end.
 
-use super::{ClassId, Owner, Settings, Shape, Stage, Step, Targeter, TargeterClass, Verdict};
+use super::{ClassId, Owner, Progress, Settings, Shape, Step, Targeter, TargeterClass, Verdict};
 use crate::ability::net::Kind as MessageKind;
 use crate::ability::task::Job;
 use crate::ability::{Activation, Report, Reticle, Role, Task};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
-use crate::stage::Key;
+use crate::runtime::Key;
 use crate::value::{Object, TargetData};
 use std::rc::Rc;
 
@@ -74,7 +74,7 @@ impl<'w> Activation<'w> {
         lent: Option<Targeter<'w>>,
         mode: Confirmation,
     ) -> Result<Option<Task<'w>>> {
-        let lent = lent.filter(|it| it.exists() && !it.record().is_doomed);
+        let lent = lent.filter(|it| it.exists() && !it.record().is_being_destroyed);
         if lent.is_some_and(|it| it.caster.key() != self.caster.key()) {
             return Err(Error::argument("this targeter belongs to another caster"));
         }
@@ -149,7 +149,8 @@ impl<'w> Task<'w> {
 
     /// Its targeter is among the caster's active ones.
     pub fn is_aiming(self) -> bool {
-        self.targeter().is_some_and(|it| it.record().stage >= Stage::Started) && self.is_live()
+        self.targeter().is_some_and(|it| it.record().progress >= Progress::Started)
+            && self.is_live()
     }
 
     /// It has work in the next update.
@@ -177,12 +178,12 @@ impl<'w> Task<'w> {
         }
         let Some(targeter) = self.targeter() else { return };
         let controller = self.caster.controller();
-        targeter.edit(|it| (it.controller, it.stage) = (controller, Stage::Initialised));
+        targeter.edit(|it| (it.controller, it.progress) = (controller, Progress::Initialised));
         targeter.call(Step::Initialise);
         if !self.is_live() {
             return;
         }
-        targeter.edit(|it| it.stage = Stage::Started);
+        targeter.edit(|it| it.progress = Progress::Started);
         targeter.call(Step::Start);
         if job.mode == Confirmation::Instant && self.takes_confirms() {
             if !self.confirm_aim(job) {
@@ -192,7 +193,7 @@ impl<'w> Task<'w> {
         }
         self.aim(targeter);
         if self.is_live() {
-            targeter.edit(|it| it.stage = Stage::Shown);
+            targeter.edit(|it| it.progress = Progress::Shown);
             targeter.tell_reticle(Reticle::Show);
         }
     }
@@ -260,21 +261,21 @@ impl<'w> Task<'w> {
     /// Leaves nothing of this task in a lent targeter, and destroys any other.
     pub(in crate::ability) fn release_targeter(self, _: AimJob) {
         let Some(targeter) = self.wired() else { return };
-        let stage = targeter.record().stage;
-        if stage == Stage::Shown {
-            targeter.edit(|it| it.stage = Stage::Started);
+        let progress = targeter.record().progress;
+        if progress == Progress::Shown {
+            targeter.edit(|it| it.progress = Progress::Started);
             targeter.tell_reticle(Reticle::Hide);
         }
-        if stage >= Stage::Initialised {
+        if progress >= Progress::Initialised {
             targeter.call(Step::Stop);
         }
         targeter.store(TargetData::EMPTY);
         targeter.edit(|it| {
-            (it.task, it.controller, it.stage) = (Key::default(), Object::NONE, Stage::Idle);
+            (it.task, it.controller, it.progress) = (Key::default(), Object::NONE, Progress::Idle);
             (it.verdict, it.has_moved) = (Verdict::NoTarget, false);
-            it.is_doomed |= it.owner != Owner::Host;
+            it.is_being_destroyed |= it.owner != Owner::Host;
         });
-        if targeter.record().is_doomed && !targeter.record().is_in_callback {
+        if targeter.record().is_being_destroyed && !targeter.record().is_in_callback {
             targeter.dispose();
         }
     }

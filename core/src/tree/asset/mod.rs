@@ -6,28 +6,26 @@ mod summary;
 
 pub use paths::TARGET_WORDS;
 pub(super) use paths::{Mount, Paths, destination};
-pub(super) use summary::{Along, Question, Routine, Turn};
+pub(super) use summary::{Along, FastPath, Question, Turn};
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::expression::{Expr, Expression, Op};
 use super::file::{Select, Source, StateType};
 use super::overrides::Derivation;
 use super::schema::Schema;
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
+use crate::expression::{Expr, Expression, Op};
 use crate::task::{NodeKind, NodeType, Port, Priority, Status, TaskFlags};
 use crate::text::Place;
 use crate::value::{Tag, Type, Value};
 
 /// States are numbered depth first, region by region, so a state's descendants follow it.
-pub type StateId = u32;
-pub type TaskId = u32;
+pub use crate::expression::StateId;
+pub use crate::expression::{CallId, TaskId, VariableId};
 pub type TransitionId = u32;
-pub type CallId = u32;
-pub type VariableId = u32;
 /// 0 is the tree itself, and each other is a parallel tree.
 pub type RegionId = u32;
 /// An index into an instance's words.
@@ -137,7 +135,7 @@ pub struct State {
     /// The leaf that selecting it gives whatever happens, if there is one.
     pub(super) sure_leaf: Option<StateId>,
     pub(super) along: Along,
-    pub(super) routine: Option<Routine>,
+    pub(super) fast_path: Option<FastPath>,
     /// While it is the leaf: the `tick` transitions by rank, if testing their conditions is all that
     /// a quiet tick does after its tasks.
     pub(super) watches: Option<Box<[TransitionId]>>,

@@ -10,7 +10,7 @@ use crate::task::{DirectTest, DirectTick};
 /// What a quiet tick does while a state is the leaf. These are copies: following each task and
 /// transition to its node would be the longest part of the tick.
 #[derive(Debug)]
-pub(in crate::tree) enum Routine {
+pub(in crate::tree) enum FastPath {
     /// The commonest form, with no list to walk.
     Short { turn: Option<Turn>, question: Option<Question> },
     Long {
@@ -47,10 +47,10 @@ pub(in crate::tree) struct Along {
     /// A bit for each priority that those transitions have.
     pub priorities: u8,
     /// The shortest `tick_every`.
-    pub pace: Option<Flicks>,
+    pub interval: Option<Flicks>,
     /// How often `tick` transitions and held delays are looked at, if there are any: 0 is every
     /// frame.
-    pub watch_pace: Option<Flicks>,
+    pub watch_interval: Option<Flicks>,
     /// Its own tick rate, or the nearest above it.
     pub tick_every: Flicks,
     /// The deepest final state.

@@ -4,7 +4,7 @@ use super::{Select, StateType};
 use crate::task::{NodeKind, Priority};
 
 pub const NEWEST_FORMAT: u32 = 1;
-pub const MOST_STATES: usize = 65_535;
+pub const MAX_STATES: usize = 65_535;
 pub const DEEPEST_STATE: usize = 64;
 
 pub struct Key {

@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::keys::{self, DEEPEST_STATE, Key, MOST_STATES, NEWEST_FORMAT, TRIGGERS};
+use super::keys::{self, DEEPEST_STATE, Key, MAX_STATES, NEWEST_FORMAT, TRIGGERS};
 use super::{
     Data, Declaration, Link, LinkTarget, Literal, Select, Source, SourceNode, SourceState,
     SourceTransition, StateType,
 };
-use crate::base::compact::Gather;
 use crate::base::name::Name;
 use crate::task::{NodeKind, Priority, check_identifier};
 use crate::text::{
@@ -90,8 +89,8 @@ impl Reader<'_> {
     fn file(&self, top: &Table) -> Option<Arc<Source>> {
         top.format(NEWEST_FORMAT)?;
         allow(top, keys::FILE);
-        if let Some(extra) = items(top, "state").nth(MOST_STATES) {
-            return extra.error("too-many-states", format!("a tree may have {MOST_STATES} states"));
+        if let Some(extra) = items(top, "state").nth(MAX_STATES) {
+            return extra.error("too-many-states", format!("a tree may have {MAX_STATES} states"));
         }
         self.forbid(top, "params", "params");
         self.forbid(top, "evaluators", "evaluators");
@@ -107,7 +106,7 @@ impl Reader<'_> {
             vars: declarations(top.get("vars"), false),
             globals: globals.filter_map(|(item, kind)| self.node(item, kind)).collect(),
             states: vec![root.unwrap_or(SourceState { place: top.place(), ..Default::default() })],
-            by_path: [("".into(), 0)].into_iter().gather(),
+            by_path: [("".into(), 0)].into_iter().collect(),
         };
         for table in items(top, "state").filter_map(Item::table) {
             self.add_state(&mut source, &table);

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::Linker;
 use crate::base::name::{Name, NameId};
+use crate::expression::parse::{Form, Syntax, Word, parse};
+use crate::expression::{Comparison, Expr, Expression, Op, Operator, arithmetic};
 use crate::text::{Place, Text, quoted};
 use crate::tree::asset::StateId;
-use crate::tree::expression::parse::{Form, Syntax, Word, parse};
-use crate::tree::expression::{Comparison, Expr, Expression, Op, Operator, arithmetic};
 use crate::tree::file::{Data, Literal, refuse_repeated};
 use crate::value::{Tag, Type, Value};
 

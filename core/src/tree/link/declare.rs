@@ -6,12 +6,11 @@ use std::sync::Arc;
 use super::check::Typed;
 use super::expand::Arguments;
 use super::{ENTRY_COST, Linker, Parameter};
-use crate::base::compact::Gather;
 use crate::base::name::{Name, NameId};
+use crate::expression::{Expr, Op};
 use crate::task::NodeType;
 use crate::text::{Place, Text, quoted};
 use crate::tree::asset::{StateId, Supply, Variable, VariableId};
-use crate::tree::expression::{Expr, Op};
 use crate::tree::file::{Declaration, Literal};
 use crate::tree::schema::is_reserved;
 use crate::value::{Type, Value};
@@ -48,7 +47,7 @@ impl<'s> Linker<'s> {
         self.made.supplies.extend(self.schema.contexts().iter().map(|it| supply(&it.name)));
         // Every node's external data has a place, so that a host can give all its trees the same.
         let needs = self.schema.nodes().flat_map(|node| &node.externals);
-        let names: BTreeMap<_, _> = needs.map(|it| (it.name.as_str(), &it.name)).gather();
+        let names: BTreeMap<_, _> = needs.map(|it| (it.name.as_str(), &it.name)).collect();
         self.made
             .supplies
             .extend(names.values().map(|name| Supply { is_context: false, ..supply(name) }));

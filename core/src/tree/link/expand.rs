@@ -10,7 +10,7 @@ use crate::base::name::{Name, NameId};
 use crate::base::random::scramble;
 use crate::text::{Severity, quoted};
 use crate::tree::asset::{Mount, Region, RegionId, Role, State, StateId};
-use crate::tree::file::keys::{DEEPEST_STATE, MOST_STATES};
+use crate::tree::file::keys::{DEEPEST_STATE, MAX_STATES};
 use crate::tree::file::{Link, LinkTarget, Select, Source, SourceNode, SourceState, StateType};
 use crate::tree::overrides::Reference;
 
@@ -198,9 +198,9 @@ impl<'s> Linker<'s> {
         let place = &site.source.unwrap_or(&site.file.states[0]).place;
         let (source, id) = (site.source.unwrap_or(&plain), self.made.states.len() as StateId);
         self.written_states += usize::from(face.is_none());
-        if self.written_states > MOST_STATES {
+        if self.written_states > MAX_STATES {
             let message =
-                format!("with its links in place, this tree has over {MOST_STATES} states");
+                format!("with its links in place, this tree has over {MAX_STATES} states");
             self.abandon(place, "too-many-states", message);
         } else if spot.depth > DEEPEST_STATE || spot.nesting > DEEPEST_NESTING {
             let message = format!("with links in place, states may nest {DEEPEST_STATE} deep");
@@ -247,7 +247,7 @@ impl<'s> Linker<'s> {
             history: None,
             mount: spot.mount.unwrap_or(0),
             sure_leaf: None,
-            routine: None,
+            fast_path: None,
             watches: None,
             along: Default::default(),
         };

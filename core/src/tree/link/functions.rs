@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::ENTRY_COST;
 use super::check::{Checker, Typed, is_number};
+use crate::expression::parse::{Argument, Form, Word};
+use crate::expression::{Expr, FUNCTIONS, Function, Op};
 use crate::task::{NodeKind, NodeType};
 use crate::text::quoted;
 use crate::tree::asset::{Call, CallId, StateId};
-use crate::tree::expression::parse::{Argument, Form, Word};
-use crate::tree::expression::{Expr, FUNCTIONS, Function, Op};
 use crate::value::Type;
 
 impl Checker<'_, '_> {

@@ -22,11 +22,11 @@ use super::asset::{
     Call, Cooldown, HEADER_WORDS, Paths, Region, Slot, State, StateId, Supply, Task, TaskId,
     Transition, TreeAsset, Variable, VariableId, Word,
 };
-use super::expression::Expr;
 use super::file::{Select, Source, SourceNode, Texts};
 use super::overrides::Derivation;
 use super::schema::Schema;
 use crate::base::name::{Name, NameId};
+use crate::expression::Expr;
 use crate::task::NodeType;
 use crate::text::{Faults, Place, Text};
 use crate::value::{EnumType, Tag, Type, Value};

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::check::Checker;
 use super::expand::node_name;
 use crate::base::name::{Name, NameId};
+use crate::expression::parse::Word;
+use crate::expression::{Expr, Op, Part, PropertyRead};
 use crate::text::{Severity, quoted};
-use crate::tree::expression::parse::Word;
-use crate::tree::expression::{Expr, Op, Part, PropertyRead};
 use crate::value::Type;
 
 impl Checker<'_, '_> {

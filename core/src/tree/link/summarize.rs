@@ -4,10 +4,9 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::compact::sort_by_key;
 use crate::base::time::Flicks;
 use crate::tree::asset::{
-    Action, Along, Call, Destination, Question, Routine, State, StateId, Task, TaskId, Transition,
+    Action, Along, Call, Destination, FastPath, Question, State, StateId, Task, TaskId, Transition,
     TransitionId, Trigger, Turn, Word,
 };
 use crate::tree::file::Select;
@@ -19,7 +18,7 @@ pub fn summarize(states: &mut [State], tasks: &[Task], transitions: &[Transition
             add_up(above.unwrap_or_default(), id as StateId, &states[id], tasks, transitions);
         states[id].along = along;
         states[id].watches = watches(&states[id].along, states, transitions);
-        states[id].routine = routine(&states[id], tasks, transitions, calls);
+        states[id].fast_path = fast_path(&states[id], tasks, transitions, calls);
     }
     for id in (0..states.len()).rev() {
         let state = &states[id];
@@ -42,10 +41,11 @@ fn add_up(
     tasks: &[Task],
     transitions: &[Transition],
 ) -> Along {
-    let shorter = |so_far: Option<Flicks>, pace| Some(so_far.map_or(pace, |it| it.min(pace)));
+    let shorter =
+        |so_far: Option<Flicks>, interval| Some(so_far.map_or(interval, |it| it.min(interval)));
     if state.tick_every > 0 {
         along.tick_every = state.tick_every;
-        along.pace = shorter(along.pace, state.tick_every);
+        along.interval = shorter(along.interval, state.tick_every);
     }
     let own = || state.tasks.clone().filter(|&task| tasks[task as usize].enabled);
     let ticking: Arc<[_]> = own().filter(|&task| tasks[task as usize].ticks_every_time()).collect();
@@ -60,7 +60,7 @@ fn add_up(
             along.priorities |= 1 << transition.priority as u8;
         }
         if transition.trigger == Trigger::Tick || transition.delay.is_some_and(|it| it.holds) {
-            along.watch_pace = shorter(along.watch_pace, along.tick_every);
+            along.watch_interval = shorter(along.watch_interval, along.tick_every);
         }
         along.has_delays |= transition.delay.is_some();
     }
@@ -72,12 +72,12 @@ fn add_up(
     along
 }
 
-fn routine(
+fn fast_path(
     state: &State,
     tasks: &[Task],
     transitions: &[Transition],
     calls: &[Call],
-) -> Option<Routine> {
+) -> Option<FastPath> {
     /// Each state has a list of its own, so they must stay short.
     const MOST: usize = 8;
     let first_word = |data: &Range<Word>| NonZero::new(data.start).filter(|_| !data.is_empty());
@@ -101,11 +101,11 @@ fn routine(
     let questions: Option<Box<[Question]>> =
         state.watches.as_ref().and_then(|ids| ids.iter().map(question).collect());
     match (&*turns, questions.as_deref()) {
-        ([] | [_], Some(questions @ ([] | [_]))) => Some(Routine::Short {
+        ([] | [_], Some(questions @ ([] | [_]))) => Some(FastPath::Short {
             turn: turns.first().copied(),
             question: questions.first().copied(),
         }),
-        _ => (turns.len() <= MOST).then_some(Routine::Long { turns, questions }),
+        _ => (turns.len() <= MOST).then_some(FastPath::Long { turns, questions }),
     }
 }
 
@@ -125,7 +125,7 @@ fn watches(
         return None;
     }
     ids.retain(|&id| transition(id).trigger == Trigger::Tick);
-    sort_by_key(&mut ids, |&id| std::cmp::Reverse(transition(id).priority));
+    ids.sort_by_key(|&id| std::cmp::Reverse(transition(id).priority));
     let blocks = ids.iter().any(|&id| transition(id).destination == Destination::Stay);
     (!blocks).then(|| ids.into())
 }

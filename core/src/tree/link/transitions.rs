@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::{ENTRY_COST, Linker};
-use crate::base::compact::sort_by_key;
 use crate::base::name::Name;
 use crate::text::{Place, Severity, Text, quoted};
 use crate::tree::asset::{
@@ -21,7 +20,7 @@ impl<'s> Linker<'s> {
             let transition = self.transition(state, position as u32, source);
             self.made.transitions.extend(transition.filter(|_| source.enabled));
         }
-        sort_by_key(&mut self.made.transitions[first..], |transition| Reverse(transition.priority));
+        self.made.transitions[first..].sort_by_key(|transition| Reverse(transition.priority));
         let end = self.made.transitions.len();
         self.state_mut(state).transitions = first as TransitionId..end as TransitionId;
     }

@@ -66,7 +66,7 @@ impl Machine<'_> {
                 let fields = fields.iter().enumerate().filter_map(|(at, &name)| {
                     Some(Field { name, value: self.input(task, SEND_FIELDS + at)? })
                 });
-                let recycler = &self.tree.stage().lists.fields;
+                let recycler = &self.tree.runtime().lists.fields;
                 let event =
                     Event { tag: *tag, payload: recycler.collect(fields), origin: Object::NONE };
                 self.send_or_warn(event, self.seconds(task, SEND_KEEP));
@@ -82,7 +82,7 @@ impl Machine<'_> {
             Some(text) => out.write_str(text.as_str()),
             None => write!(out, "{}", self.show(&value)),
         });
-        self.tree.stage().log.info(&text);
+        self.tree.runtime().log.info(&text);
         if let Some(mut record) = self.tree.trace("log") {
             record.text("text", &text).text("state", self.state(task.state).label());
         }

@@ -9,7 +9,7 @@ use super::{DUE, Machine, SEED, Setup, Tree, flag};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, NEVER};
-use crate::stage::{Instance, Kind, Link, Pool, User};
+use crate::runtime::{Instance, Kind, Link, Pool, User};
 use crate::task::{Event, NodeType, Request, Status};
 use crate::tree::asset::{Action, Supply, TreeAsset};
 use crate::tree::overrides::{Reference, unknown};
@@ -97,7 +97,7 @@ impl Instance<'_, Tree> {
     /// Runs no callback, and then delivers what the work has logged or announced.
     fn change(self, work: impl FnOnce(&Machine<'_>) -> Result) -> Result {
         let result = if self.is_leaving() { Ok(Outcome::Ignored) } else { self.machine(work) };
-        self.stage().finish_call();
+        self.runtime().finish_call();
         result
     }
 
@@ -160,7 +160,7 @@ impl Instance<'_, Tree> {
         }
         self.machine(|it| it.extra().borrow_mut().successor = Some(successor));
         let (is_busy, key) = (self.is_busy(), self.key());
-        self.stage().call(|| {
+        self.runtime().call(|| {
             self.stop();
             // An exit may have destroyed it.
             if let Some(this) = self.pool().get(key).ok().filter(|it| !is_busy && !it.is_leaving())
@@ -267,7 +267,7 @@ impl Instance<'_, Tree> {
     pub fn deliver_request(self, request: Request<'_>) {
         if let Err(error) = self.machine(|it| it.request(None, request)) {
             let message = format_args!("{self}: a posted request was dropped: {error}");
-            self.stage().log.warn("posted transition", NameId::of(request.target).0, message);
+            self.runtime().log.warn("posted transition", NameId::of(request.target).0, message);
         }
     }
 
@@ -378,7 +378,7 @@ impl Instance<'_, Tree> {
                 attached.retain(|other| (other.0, other.1) != (kind, name));
                 attached.extend(link.map(|link| (kind, name, link)));
             });
-            self.introduce();
+            self.trace_current_state();
         })
     }
 }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use super::select::Scratch;
 use super::{Machine, Tree};
 use crate::base::name::{Name, NameId};
-use crate::stage::{Instance, Key, Link, Pool};
+use crate::runtime::{Instance, Key, Link, Pool};
 use crate::task::Tickets;
 use crate::tree::asset::{StateId, TreeAsset};
 
 /// Past this many, the texts that hosts have sent are forgotten, so that memory is bounded.
-const MOST_TEXTS: usize = 4096;
+const MAX_TEXTS: usize = 4096;
 
 #[derive(Default)]
 pub struct Common {
@@ -66,9 +66,9 @@ impl Pool<Tree> {
     /// Lets traces spell a name that a host uses and no file does. Does nothing with no trace.
     #[inline]
     pub fn learn_text(&self, text: &str) {
-        if self.stage().trace.scope().is_some() {
+        if self.runtime().trace.scope().is_some() {
             let mut texts = self.common.texts.borrow_mut();
-            if texts.len() == MOST_TEXTS {
+            if texts.len() == MAX_TEXTS {
                 texts.clear();
             }
             texts.entry(NameId::of(text)).or_insert_with(|| text.into());
@@ -104,7 +104,7 @@ impl Pool<Tree> {
 impl Machine<'_> {
     #[inline]
     pub(super) fn note_change(&self, from: Option<StateId>, to: Option<StateId>) {
-        if !self.tree.stage().calendar.is_updating() || from.or(to).is_none() {
+        if !self.tree.runtime().world_clock.is_updating() || from.or(to).is_none() {
             return;
         }
         let common = &self.tree.pool().common;

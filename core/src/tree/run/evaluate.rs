@@ -9,10 +9,10 @@ use super::memory::Gate;
 use super::{Machine, flag, region_flag};
 use crate::base::name::NameId;
 use crate::base::time::seconds;
+use crate::expression::arithmetic::{self, ArithmeticFault, ArithmeticFaults};
+use crate::expression::{Expr, Expression, Function, Op, PropertyRead};
 use crate::task::{Event, NodeKind};
 use crate::tree::asset::{Call, StateId};
-use crate::tree::expression::arithmetic::{self, Mishap, Mishaps};
-use crate::tree::expression::{Expr, Expression, Function, Op, PropertyRead};
 use crate::tree::schema::Property;
 use crate::value::{Object, TargetKind, Value, Vec3};
 
@@ -52,7 +52,7 @@ pub type Notes = Vec<(Range<u32>, Value)>;
 struct Evaluation<'a> {
     machine: &'a Machine<'a>,
     scope: Scope<'a>,
-    mishaps: &'a Mishaps,
+    mishaps: &'a ArithmeticFaults,
     /// The start and end of the latest text that had no value.
     unreadable: &'a Cell<[u32; 2]>,
     notes: Option<&'a RefCell<Notes>>,
@@ -129,7 +129,7 @@ impl Machine<'_> {
         notes: Option<&RefCell<Notes>>,
         work: impl FnOnce(&Evaluation<'_>) -> Option<T>,
     ) -> Option<T> {
-        let (mishaps, unreadable) = (&Mishaps::new(None), &Cell::default());
+        let (mishaps, unreadable) = (&ArithmeticFaults::new(None), &Cell::default());
         let result = work(&Evaluation { machine: self, scope, mishaps, unreadable, notes });
         if result.is_none() || mishaps.get().is_some() {
             self.warn_of_expression(
@@ -145,14 +145,14 @@ impl Machine<'_> {
     fn warn_of_expression(
         &self,
         expression: &Expression,
-        mishap: Option<Mishap>,
+        mishap: Option<ArithmeticFault>,
         unreadable: Option<[u32; 2]>,
     ) {
         let (text, place) = (&expression.text, &expression.place);
         if let Some(mishap) = mishap {
             let what = match mishap {
-                Mishap::DivisionByZero => "divides by zero, which gives 0",
-                Mishap::Overflow => "overflows, and stops at the largest number",
+                ArithmeticFault::DivisionByZero => "divides by zero, which gives 0",
+                ArithmeticFault::Overflow => "overflows, and stops at the largest number",
             };
             self.warn_at(what, 0, place, format_args!("{text:?} {what}"));
         }
@@ -164,7 +164,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn arguments_or_defaults(&self, call: &Call, scope: Scope) -> SmallVec<[Value; 8]> {
-        let (mishaps, unreadable) = (&Mishaps::new(None), &Cell::default());
+        let (mishaps, unreadable) = (&ArithmeticFaults::new(None), &Cell::default());
         let evaluation = Evaluation { machine: self, scope, mishaps, unreadable, notes: None };
         let pairs = call.arguments.iter().zip(&call.node.inputs);
         pairs.map(|(expr, port)| evaluation.value(expr).unwrap_or_else(|| port.initial())).collect()
@@ -309,7 +309,7 @@ impl Evaluation<'_> {
 
     fn property(&self, read: &PropertyRead) -> Option<Value> {
         let Some(host) = &self.machine.asset.schema.host else { return Some(read.ty.zero()) };
-        let lists = &self.machine.tree.stage().lists;
+        let lists = &self.machine.tree.runtime().lists;
         let property =
             Property { context: read.context, index: read.index, name: &read.name, lists };
         read.ty.admit(host.property(self.asking()?, self.context(read.context), property)?)

@@ -14,7 +14,7 @@ use crate::tree::asset::{RegionId, StateId, Task, TaskId, TransitionId};
 
 /// How many times its capacity a queue may hold with what this tick has consumed. It ends a tick
 /// in which every event that is taken brings another.
-const MOST_TURNOVER: usize = 4;
+const MAX_TURNOVER: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -85,7 +85,7 @@ impl Machine<'_> {
         let own = || events.iter().filter(|it| it.region == 0 && it.delegate.is_none());
         let waiting = own().filter(|it| it.phase != Phase::Gone && !it.is_replaced_by(event));
         if events.len() >= capacity
-            && (waiting.count() >= capacity || own().count() >= MOST_TURNOVER * capacity)
+            && (waiting.count() >= capacity || own().count() >= MAX_TURNOVER * capacity)
         {
             return Err(self.full("events"));
         }
@@ -116,7 +116,7 @@ impl Machine<'_> {
         if let Err(error) = self.send(event, keep) {
             let message =
                 format_args!("{}: the event {} was dropped: {error}", self.tree, self.name(tag));
-            self.tree.stage().log.warn("full queue", self.asset.digest() ^ tag.0, message);
+            self.tree.runtime().log.warn("full queue", self.asset.digest() ^ tag.0, message);
         }
     }
 

@@ -14,21 +14,21 @@ use super::{Machine, Tree, flag};
 use crate::base::name::NameId;
 use crate::base::random::scramble;
 use crate::base::time::{Flicks, seconds};
-use crate::stage::{BreakOn, Instance, Quoted, Record};
+use crate::expression::Expression;
+use crate::runtime::{BreakOn, Instance, Quoted, TraceRecord};
 use crate::task::{Event, Priority};
 use crate::text::Place;
 use crate::tree::asset::{Destination, Role, StateId, TransitionId, Trigger};
-use crate::tree::expression::Expression;
 use crate::value::Value;
 
 /// Of one condition. A score has no record that would take them away.
-const MOST_REASONS: usize = 8;
+const MAX_REASONS: usize = 8;
 
 impl Instance<'_, Tree> {
     /// From a condition's node in a traced tree: why it is false.
     pub fn give_reason(self, reason: impl Display) {
         let mut reasons = self.pool().common.reasons.borrow_mut();
-        if reasons.len() < MOST_REASONS {
+        if reasons.len() < MAX_REASONS {
             reasons.push(reason.to_string());
         }
     }
@@ -99,12 +99,12 @@ impl<'a> Machine<'a> {
 
     /// A record about one of the file's transitions.
     #[inline]
-    pub(super) fn trace_transition(&self, kind: &str, id: TransitionId) -> Option<Record<'a>> {
+    pub(super) fn trace_transition(&self, kind: &str, id: TransitionId) -> Option<TraceRecord<'a>> {
         self.tree.trace(kind).map(|record| self.name_transition(record, id))
     }
 
     #[cold]
-    fn name_transition(&self, mut record: Record<'a>, id: TransitionId) -> Record<'a> {
+    fn name_transition(&self, mut record: TraceRecord<'a>, id: TransitionId) -> TraceRecord<'a> {
         let transition = self.asset.transition(id);
         record.text("state", self.state(transition.owner).label());
         record.integer("transition", transition.position);
@@ -139,7 +139,7 @@ impl<'a> Machine<'a> {
     }
 
     #[cold]
-    fn name_move(&self, mut record: Record<'a>, to: &Move) {
+    fn name_move(&self, mut record: TraceRecord<'a>, to: &Move) {
         self.leaf().inspect(|&leaf| _ = record.text("from", self.state(leaf).label()));
         match *to {
             Move::Enter(route) => record.text("selected", self.state(route.leaf).label()),
@@ -235,7 +235,7 @@ impl<'a> Machine<'a> {
     }
 
     #[cold]
-    pub(super) fn name_event(&self, record: &mut Record, event: &Event) {
+    pub(super) fn name_event(&self, record: &mut TraceRecord, event: &Event) {
         let fields = event.payload.iter().map(|field| (self.name(field.name), &field.value));
         record.text("event", self.name(event.tag.id())).json("payload", self.object(fields));
     }
@@ -280,7 +280,7 @@ impl<'a> Machine<'a> {
         let spot = u64::from(place.line) << 32 | u64::from(place.column);
         let detail =
             scramble(self.asset.digest() ^ detail) ^ scramble(NameId::of(&place.file).0 ^ spot);
-        self.tree.stage().log.warn(
+        self.tree.runtime().log.warn(
             cause,
             detail,
             format_args!("{place}: {}: {message}", self.tree),

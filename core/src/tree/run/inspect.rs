@@ -5,22 +5,16 @@ use std::fmt::Display;
 use super::memory::{Extra, Gate};
 use super::{DUE, Machine, RANDOM, SEED, Setup, flag, region_flag};
 use crate::base::random::{Random, scramble};
-use crate::stage::{Inspector, Observable};
+use crate::runtime::{HashState, StateHasher};
 use crate::task::{Event, Run};
 use crate::tree::asset::{Destination, State, Task};
 use crate::value::Value;
 
 struct Shown<'a>(&'a Machine<'a>, &'a Value);
 
-impl Observable for Shown<'_> {
-    fn bits(&self) -> u64 {
-        let mut bits = 0;
-        self.1.to_words(&mut |word| bits = scramble(bits ^ word).wrapping_add(1));
-        bits
-    }
-
-    fn text(&self) -> String {
-        self.0.show(self.1).to_string()
+impl HashState for Shown<'_> {
+    fn hash_state(&self, (): &(), out: &mut StateHasher) {
+        out.word(crate::runtime::digest(self.1), || self.0.show(self.1).to_string());
     }
 }
 
@@ -30,7 +24,7 @@ impl Machine<'_> {
         leaves.fold(self.status() as u64, |sum, leaf| scramble(sum) ^ self.state(leaf).path.id().0)
     }
 
-    pub(super) fn inspect(&self, out: &mut Inspector) {
+    pub(super) fn hash_state(&self, out: &mut StateHasher) {
         out.field("asset", self.asset.digest());
         out.field("status", self.status().as_str());
         out.time("clock", self.now);
@@ -49,13 +43,13 @@ impl Machine<'_> {
             let word = self.word(supply.word).get();
             out.field(&supply.name, if supply.is_context { word } else { word.min(1) });
         }
-        self.running_regions().for_each(|region| region.inspect_region(out));
+        self.running_regions().for_each(|region| region.hash_region(out));
         for at in self.asset.memories.clone() {
             out.field("a cooldown, a history or a condition's data", self.word(at).get());
         }
         match self.extra_if_any() {
-            Some(extra) => self.inspect_extra(&extra.borrow(), out),
-            None => self.inspect_extra(&Extra::default(), out),
+            Some(extra) => self.hash_extra(&extra.borrow(), out),
+            None => self.hash_extra(&Extra::default(), out),
         }
         out.field("seed", self.word(SEED).get());
         out.field("random state", Random(self.word(RANDOM).get()));
@@ -73,20 +67,20 @@ impl Machine<'_> {
         out.field("max events", self.capacity());
     }
 
-    fn inspect_region(&self, out: &mut Inspector) {
-        self.path().iter().for_each(|&id| self.inspect_state(self.state(id), out));
+    fn hash_region(&self, out: &mut StateHasher) {
+        self.path().iter().for_each(|&id| self.hash_active_state(self.state(id), out));
         out.time("last tick", self.time(self.layout().word + 1));
         out.field("watches its tick transitions", self.region_has(region_flag::WATCHING));
     }
 
-    fn inspect_state(&self, state: &State, out: &mut Inspector) {
+    fn hash_active_state(&self, state: &State, out: &mut StateHasher) {
         let name = state.label();
         out.time(format_args!("{name}: entered at"), self.time(state.entered));
         out.field(
             format_args!("{name}: completion"),
             state.completion.map(|at| self.word(at).get()),
         );
-        state.tasks.clone().for_each(|id| self.inspect_task(name, self.asset.task(id), out));
+        state.tasks.clone().for_each(|id| self.hash_task(name, self.asset.task(id), out));
         for transition in state.transitions.clone().map(|id| self.asset.transition(id)) {
             if let Some(delay) = transition.delay {
                 let (due, position) = (self.time(delay.word), transition.position);
@@ -98,7 +92,7 @@ impl Machine<'_> {
         }
     }
 
-    fn inspect_task(&self, state: &str, task: &Task, out: &mut Inspector) {
+    fn hash_task(&self, state: &str, task: &Task, out: &mut StateHasher) {
         let (run, name) = (self.run_of(task), &task.name);
         out.field(format_args!("{state}: {name}"), run.status().as_str());
         if run == Run::NONE {
@@ -116,7 +110,7 @@ impl Machine<'_> {
         }
     }
 
-    fn inspect_event(&self, what: impl Display, event: &Event, out: &mut Inspector) {
+    fn hash_event(&self, what: impl Display, event: &Event, out: &mut StateHasher) {
         out.field(&what, Shown(self, &Value::Name(event.tag.id())));
         out.field(format_args!("{what}: origin"), event.origin.0);
         out.field(format_args!("{what}: fields"), event.payload.len());
@@ -126,10 +120,10 @@ impl Machine<'_> {
         }
     }
 
-    fn inspect_extra(&self, extra: &Extra, out: &mut Inspector) {
+    fn hash_extra(&self, extra: &Extra, out: &mut StateHasher) {
         out.field("events", extra.events.len());
         for (at, queued) in extra.events.iter().enumerate() {
-            self.inspect_event(format_args!("event {at}"), &queued.event, out);
+            self.hash_event(format_args!("event {at}"), &queued.event, out);
             out.field("its parallel tree", queued.region);
             out.field("its delegate", queued.delegate);
             out.field("its phase", queued.phase as u8);
@@ -156,7 +150,7 @@ impl Machine<'_> {
         out.field("remembered events", extra.remembered.len());
         for remembered in &extra.remembered {
             let what = format_args!("{}: event", self.state(remembered.state).label());
-            self.inspect_event(what, &remembered.event, out);
+            self.hash_event(what, &remembered.event, out);
             out.field("its state", remembered.state);
             out.field("its transition", remembered.transition);
         }

@@ -7,7 +7,7 @@ use super::events::{Queued, Remembered};
 use super::requests::Asked;
 use super::{Setup, Tree};
 use crate::base::name::NameId;
-use crate::stage::{Held, Kind, Link, Mirror, mirror_share};
+use crate::runtime::{Assign, CopyFrom, Kind, Link, RcCell};
 use crate::tree::Reference;
 use crate::tree::asset::{StateId, TaskId, TransitionId, TreeAsset};
 use crate::value::Value;
@@ -47,11 +47,11 @@ impl Memory {
     }
 }
 
-impl Mirror for Tree {
+impl CopyFrom for Tree {
     #[inline]
-    fn mirror(&self, source: &Self) {
+    fn copy_from(&self, source: &Self) {
         let (mut ours, theirs) = (self.memory.borrow_mut(), source.memory.borrow());
-        mirror_share(&mut ours.asset, &theirs.asset);
+        ours.asset.assign(&theirs.asset);
         let count = theirs.asset.as_ref().map_or(0, |asset| asset.words.len());
         ours.make_room(count);
         let pairs = ours.words()[..count].iter().zip(&theirs.words()[..count]);
@@ -61,7 +61,7 @@ impl Mirror for Tree {
 
 #[derive(Default)]
 pub struct Cold {
-    pub(super) setup: Held<Setup>,
+    pub(super) setup: RcCell<Setup>,
     pub(super) extra: OnceCell<Box<RefCell<Extra>>>,
 }
 
@@ -121,10 +121,10 @@ impl Extra {
     }
 }
 
-impl Mirror for Cold {
+impl CopyFrom for Cold {
     #[inline]
-    fn mirror(&self, source: &Self) {
-        self.setup.mirror(&source.setup);
+    fn copy_from(&self, source: &Self) {
+        self.setup.copy_from(&source.setup);
         match (self.extra.get(), source.extra.get()) {
             (None, None) => {}
             (Some(ours), None) => ours.borrow_mut().copy(&Extra::default()),

@@ -3,7 +3,7 @@
 use super::evaluate::Scope;
 use super::select::{Move, Route};
 use super::{Machine, flag, region_flag};
-use crate::stage::BreakOn;
+use crate::runtime::BreakOn;
 use crate::task::{Event, Invocation, Node, Priority, Run, Status, Transition};
 use crate::tree::asset::{Action, CallId, Role, StateId, TreeAsset};
 

@@ -9,7 +9,7 @@ use super::moves::Cause;
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, NEVER};
-use crate::stage::Stage;
+use crate::runtime::Runtime;
 use crate::task::{Event, Invocation, Node, NodeType, Owner, Request, Status, Transition, Visit};
 use crate::tree::asset::{Call, Input, StateId, Task, TaskId, Word};
 use crate::value::Value;
@@ -102,8 +102,8 @@ impl Owner for Caller<'_> {
         self.machine.tree.handle().id
     }
 
-    fn stage(&self) -> &Stage {
-        self.machine.tree.stage()
+    fn runtime(&self) -> &Runtime {
+        self.machine.tree.runtime()
     }
 
     fn tree(&self) -> Option<u32> {

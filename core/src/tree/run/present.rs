@@ -5,14 +5,14 @@ use std::fmt::Display;
 
 use super::{Machine, Tree};
 use crate::base::error::{Error, Result};
-use crate::stage::{BreakOn, Instance, Quoted};
+use crate::runtime::{BreakOn, Instance, Quoted};
 use crate::tree::asset::{Destination, Role, State, Transition, Trigger, Variable, VariableId};
 use crate::value::Value;
 
 impl Instance<'_, Tree> {
     /// Tells the trace how it stands, after a change that has no records of its own.
-    pub(crate) fn introduce(self) {
-        self.machine(|it| it.introduce());
+    pub(crate) fn trace_current_state(self) {
+        self.machine(|it| it.trace_current_state());
     }
 
     /// Refuses a breakpoint that it could never reach.
@@ -43,7 +43,7 @@ fn full_name(variable: &Variable) -> String {
 
 impl Machine<'_> {
     #[inline]
-    pub(super) fn introduce(&self) {
+    pub(super) fn trace_current_state(&self) {
         if self.tree.is_traced() {
             self.write_outline();
             self.write_presence();
@@ -74,9 +74,9 @@ impl Machine<'_> {
     /// A link and the top of its contents have one path, and are one state here.
     #[cold]
     fn write_outline(&self) {
-        let (stage, asset) = (self.tree.stage(), self.asset);
+        let (runtime, asset) = (self.tree.runtime(), self.asset);
         let Some(mut record) =
-            stage.trace.begin_standing(&stage.calendar, "outline", asset.digest())
+            runtime.trace.begin_standing(&runtime.world_clock, "outline", asset.digest())
         else {
             return;
         };

@@ -7,7 +7,7 @@ use super::{Machine, Tree};
 use crate::base::error::Result;
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, seconds};
-use crate::stage::{Instance, Kind, Link};
+use crate::runtime::{Instance, Kind, Link};
 use crate::task::{Invocation, Status};
 use crate::tree::asset::{Action, Role, StateId, TreeAsset};
 use crate::value::Value;

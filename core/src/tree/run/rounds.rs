@@ -59,7 +59,7 @@ impl<'a> Machine<'a> {
         }
         if self.has(flag::MAIL | flag::REPLAN) || self.region_has(region_flag::COMPLETING) {
             self.run_rounds();
-        } else if state.along.watch_pace.is_some() {
+        } else if state.along.watch_interval.is_some() {
             match &state.watches {
                 Some(watches) if !self.tree.is_leaving() => self.watch(watches),
                 _ => self.run_rounds(),

@@ -2,7 +2,7 @@
 
 use super::{DUE, FLAGS, Machine, Tree, flag, region_flag};
 use crate::base::time::{Flicks, NEVER};
-use crate::stage::{Instance, Pool};
+use crate::runtime::{Instance, Pool};
 use crate::task::Status;
 use crate::tree::asset::RegionId;
 
@@ -65,9 +65,9 @@ impl Machine<'_> {
 
     fn add_needs(&self, needs: &mut Needs) {
         let last_tick = self.time(self.layout().word + 1);
-        let at_pace = |needs: &mut Needs, pace: Flicks| match pace {
+        let at_interval = |needs: &mut Needs, interval: Flicks| match interval {
             0 => needs.every_frame = true,
-            _ => needs.due = needs.due.min(last_tick.saturating_add(pace)),
+            _ => needs.due = needs.due.min(last_tick.saturating_add(interval)),
         };
         let Some(along) = self.leaf().map(|leaf| &self.state(leaf).along) else { return };
         for state in self.path().iter().map(|&id| self.state(id)) {
@@ -79,7 +79,7 @@ impl Machine<'_> {
                 let is_called =
                     task.ticks_every_time() || task.flags.triggers_transitions.is_some();
                 if is_called && task.flags.counts_for_scheduling {
-                    at_pace(needs, state.along.tick_every);
+                    at_interval(needs, state.along.tick_every);
                 }
             }
         }
@@ -87,8 +87,12 @@ impl Machine<'_> {
             let timers = self.timers().map(|(_, delay)| self.time(delay.word));
             needs.due = timers.fold(needs.due, Flicks::min);
         }
-        let watching = along.watch_pace.filter(|_| self.region_has(region_flag::WATCHING));
-        along.pace.into_iter().chain(watching).for_each(|pace| at_pace(needs, pace));
+        let watching = along.watch_interval.filter(|_| self.region_has(region_flag::WATCHING));
+        along
+            .interval
+            .into_iter()
+            .chain(watching)
+            .for_each(|interval| at_interval(needs, interval));
         needs.next_frame |= self.region_has(region_flag::COMPLETING);
     }
 
@@ -99,7 +103,7 @@ impl Machine<'_> {
         {
             self.raise(flag::ANNOUNCED);
             self.tree.pool().common.announced.borrow_mut().push_back(self.tree.link());
-            self.tree.stage().ask_for_chores();
+            self.tree.runtime().request_deferred_work();
         }
     }
 

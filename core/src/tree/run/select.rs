@@ -11,7 +11,7 @@ use crate::tree::asset::{Destination, Role, State, StateId, TransitionId, Trigge
 use crate::tree::file::Select;
 
 /// Only jumps back into states that are being searched can take this many.
-const MOST_STEPS: usize = 1 << 22;
+const MAX_STEPS: usize = 1 << 22;
 
 /// Where a selection leads.
 #[derive(Debug, Clone, Copy)]
@@ -147,7 +147,7 @@ impl Search<'_> {
         let mut found = self.jump(to, None, Trail { route, required: None });
         while found.is_none() && !self.machine.tree.is_leaving() {
             self.steps += 1;
-            if self.steps > MOST_STEPS {
+            if self.steps > MAX_STEPS {
                 self.machine.warn_of_endless_selection();
                 return None;
             }

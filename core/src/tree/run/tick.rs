@@ -7,7 +7,7 @@ use super::select::Move;
 use super::{DUE, FLAGS, Machine, RANDOM, SEED, Tree, flag, region_flag};
 use crate::base::prefetch::prefetch_lines;
 use crate::base::time::Flicks;
-use crate::stage::{Inspector, Instance, Kind, Part, Plan};
+use crate::runtime::{Instance, Kind, Part, Plan, StateHasher};
 use crate::task::Status;
 use crate::tree::asset::Destination;
 
@@ -15,11 +15,11 @@ use crate::tree::asset::Destination;
 const LEFT_OVER: u64 = flag::TICKING | flag::RESHAPES | flag::STARTS | flag::SKIPPED;
 
 impl Part for Tree {
-    const KIND: Kind = Kind::Tree;
+    const KIND: Kind = Kind::new(&(1, "tree"));
     type Cold = Cold;
     type Common = Common;
 
-    fn mirror_common(common: &Common, _: &Common) {
+    fn copy_common(common: &Common, _: &Common) {
         common.forget_changes();
     }
 
@@ -48,8 +48,8 @@ impl Part for Tree {
     }
 
     #[inline(always)]
-    fn step_steadily(this: Instance<'_, Self>, _: f64) {
-        this.tick_routinely();
+    fn step_fast(this: Instance<'_, Self>, _: f64) {
+        this.tick_fast();
     }
 
     #[inline]
@@ -76,8 +76,8 @@ impl Part for Tree {
         });
     }
 
-    fn inspect(this: Instance<'_, Self>, out: &mut Inspector) {
-        this.machine(|it| it.inspect(out));
+    fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
+        this.machine(|it| it.hash_state(out));
     }
 
     fn appearance(this: Instance<'_, Self>) -> u64 {
@@ -164,7 +164,7 @@ impl Machine<'_> {
         self.lower(flag::STARTS);
         self.word(RANDOM).set(self.word(SEED).get());
         self.asset.memories.clone().for_each(|at| self.word(at).set(0));
-        self.introduce();
+        self.trace_current_state();
         self.set_status(Status::Running);
         self.start_region();
         self.replan();

@@ -7,8 +7,7 @@ use super::memory::{Memory, Successor};
 use super::moves::Cause;
 use super::select::Move;
 use super::{Machine, Tree, flag};
-use crate::base::compact::Gather;
-use crate::stage::Instance;
+use crate::runtime::Instance;
 use crate::task::Status;
 use crate::tree::Reference;
 use crate::tree::asset::{Action, Destination, HEADER_WORDS, StateId, TreeAsset};
@@ -16,7 +15,7 @@ use crate::tree::asset::{Action, Destination, HEADER_WORDS, StateId, TreeAsset};
 /// For each state of `old`, the one that it has become. An override's states are new ones, even
 /// where their paths are not.
 fn survivors(old: &TreeAsset, new: &TreeAsset) -> Vec<Option<StateId>> {
-    let ids: BTreeMap<_, _> = new.states.iter().map(|state| state.origin).zip(0..).gather();
+    let ids: BTreeMap<_, _> = new.states.iter().map(|state| state.origin).zip(0..).collect();
     old.states.iter().map(|it| ids.get(&it.origin).copied()).collect()
 }
 
@@ -34,7 +33,7 @@ impl Instance<'_, Tree> {
             (0..HEADER_WORDS).for_each(|at| new.word(at).set(machine.word(at).get()));
             new.asset.supplies.iter().for_each(|it| new.word(it.word).set(machine.supplied(it)));
             carry(new);
-            new.introduce();
+            new.trace_current_state();
         });
     }
 

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::file::{Select, StateType, keys};
-use crate::base::compact::Gather;
 use crate::base::error::{Error, Result};
 use crate::base::name::Name;
 use crate::task::{NodeType, Port, Registry, check_identifier};
@@ -30,7 +29,7 @@ const RESERVED: [&str; 8] = ["vars", "params", "event", "true", "false", "and", 
 
 /// Answers what expressions ask about the game's objects. `user` is the tree's.
 #[allow(unused_variables)]
-pub trait Host: Send + Sync {
+pub trait PropertyHost: Send + Sync {
     fn property(&self, user: usize, object: Object, property: Property<'_>) -> Option<Value>;
 
     fn position(&self, user: usize, object: Object) -> Option<Vec3> {
@@ -70,11 +69,11 @@ pub struct Schema {
     enums: Vec<Arc<EnumType>>,
     contexts: Vec<ContextType>,
     forbidden: BTreeSet<String>,
-    pub host: Option<Arc<dyn Host>>,
+    pub host: Option<Arc<dyn PropertyHost>>,
 }
 
 impl Schema {
-    /// A schema with the tree's own tasks and these. `kit::schema` is the one that games use.
+    /// A schema with the tree's own tasks and these. `nodes::schema` is the one that games use.
     pub fn with_builtins(more: impl IntoIterator<Item = NodeType>) -> Self {
         let mut builtins = Registry::default();
         for node in super::builtin::tasks().into_iter().chain(more) {
@@ -103,7 +102,7 @@ impl Schema {
             return Err(Error::argument(format!("a type is named {} already", quoted(name))));
         }
         let distinct: BTreeSet<&str> =
-            choices.iter().copied().filter(|choice| !choice.is_empty()).gather();
+            choices.iter().copied().filter(|choice| !choice.is_empty()).collect();
         if choices.is_empty() || distinct.len() != choices.len() {
             let message = format!("the enum {} needs choices, each named once", quoted(name));
             return Err(Error::argument(message));

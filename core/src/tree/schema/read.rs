@@ -6,7 +6,7 @@ use super::{ContextType, Schema};
 use crate::base::error::{Error, Result};
 use crate::base::name::Name;
 use crate::task::{
-    ExternalNeed, Inert, MOST_DATA_BYTES, Node, NodeKind, NodeType, Port, PortMode, Priority,
+    DeclaredOnly, ExternalNeed, MAX_DATA_BYTES, Node, NodeKind, NodeType, Port, PortMode, Priority,
     TaskFlags,
 };
 use crate::text::{Fault, Item, LoadOptions, Loader, Table, quoted};
@@ -117,7 +117,7 @@ impl Schema {
         let name = table.need("name").and_then(Item::name);
         let kinds = NodeKind::ALL.map(|kind| (kind.as_str(), kind));
         let kind = table.need("kind").and_then(|item| item.keyword(&kinds));
-        let mut node = NodeType::new(name?, kind?, Arc::new(Inert));
+        let mut node = NodeType::new(name?, kind?, Arc::new(DeclaredOnly));
 
         for (key, switch) in switches(&mut flags) {
             *switch = table.get(key).and_then(Item::bool).unwrap_or(*switch);
@@ -133,7 +133,7 @@ impl Schema {
                 _ => item.error("misplaced-key", "only a function has a \"result\"")?,
             }
         }
-        let size = table.get("data_size").and_then(|item| item.int_in(0..=MOST_DATA_BYTES as i64));
+        let size = table.get("data_size").and_then(|item| item.int_in(0..=MAX_DATA_BYTES as i64));
         node.data_size = size.unwrap_or(0) as usize;
         let mut texts = Texts::default();
         [node.inputs, node.outputs] = ["inputs", "outputs"].map(|key| {

@@ -10,10 +10,10 @@ use crate::world::{
 use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, ErrorKind, Result};
-use karakuri_core::stage::{Instance, Kind, User};
-use karakuri_core::task::Status;
-use karakuri_core::tree::{Reference, Tree};
+use karakuri_core::host::task::Status;
+use karakuri_core::host::tree::{Reference, Tree};
+use karakuri_core::host::{Error, ErrorKind, Result};
+use karakuri_core::host::{Instance, Kind, User};
 use node::KarakuriCrowd;
 use slab::Slab;
 use std::cell::{Cell, RefCell};
@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// What an agent's `user` pointer holds, where a node's has the kind of its instance.
-pub const AGENT: Kind = Kind::World;
+pub const AGENT: Kind = Kind::WORLD;
 
 #[derive(Default)]
 pub struct Crowds {

@@ -9,10 +9,10 @@ use crate::value::Fields;
 use crate::world::{Host, node_class};
 use godot::classes::Engine;
 use godot::prelude::*;
-use karakuri_core::base::error::{Error, Result};
-use karakuri_core::base::time::flicks;
-use karakuri_core::stage::{Instance, MOST_FRAMES_PER_UPDATE, MOST_INSTANCES};
-use karakuri_core::tree::Tree;
+use karakuri_core::host::flicks;
+use karakuri_core::host::tree::Tree;
+use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Instance, MAX_FRAMES_PER_UPDATE, MAX_INSTANCES};
 
 /// Runs one tree file for many agents, with no node for each.
 ///
@@ -197,7 +197,7 @@ impl KarakuriCrowd {
 
     #[func]
     fn set_count(&mut self, count: i64) {
-        if self.is_within("count", count, 0, MOST_INSTANCES as i64) {
+        if self.is_within("count", count, 0, MAX_INSTANCES as i64) {
             self.count = count;
             self.forward("count", |host, crowd| crowd.fill(host));
         }
@@ -215,7 +215,7 @@ impl KarakuriCrowd {
 
     #[func]
     fn set_frames_per_update(&mut self, frames: i64) {
-        if self.is_within("frames_per_update", frames, 1, MOST_FRAMES_PER_UPDATE.into()) {
+        if self.is_within("frames_per_update", frames, 1, MAX_FRAMES_PER_UPDATE.into()) {
             self.frames_per_update = frames;
             self.forward("frames_per_update", |host, crowd| {
                 crowd.pace(host, true);
@@ -255,7 +255,7 @@ impl KarakuriCrowd {
 
 fn number_in(host: &Host, crowd: &Crowd, tree: Instance<Tree>) -> Option<i32> {
     let character = host.trees.character(tree.user().0.addr())?;
-    (character.node == crowd.node && !tree.is_doomed()).then_some(character.agent as i32)
+    (character.node == crowd.node && !tree.is_being_destroyed()).then_some(character.agent as i32)
 }
 
 fn with<R: Default>(

@@ -1,0 +1,223 @@
+//! What operators and pure functions give. `None` is a value of the wrong type.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+
+use super::{Comparison, Function, Operator, Part};
+use crate::value::{Target, Value, Vec3};
+
+/// What went wrong in a calculation that still has a result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArithmeticFault {
+    DivisionByZero,
+    Overflow,
+}
+
+pub type ArithmeticFaults = Cell<Option<ArithmeticFault>>;
+
+#[inline]
+pub fn compare(comparison: Comparison, left: &Value, right: &Value) -> Option<bool> {
+    let order = match (left, right) {
+        (Value::Int(left), Value::Int(right)) => Some(left.cmp(right)),
+        _ => match (left.as_float(), right.as_float()) {
+            (Some(left), Some(right)) => left.partial_cmp(&right),
+            _ => return compare_others(comparison, left, right),
+        },
+    };
+    Some(match comparison {
+        Comparison::Equal => order == Some(Ordering::Equal),
+        Comparison::NotEqual => order != Some(Ordering::Equal),
+        Comparison::Less => order.is_some_and(Ordering::is_lt),
+        Comparison::LessOrEqual => order.is_some_and(Ordering::is_le),
+        Comparison::Greater => order.is_some_and(Ordering::is_gt),
+        Comparison::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
+    })
+}
+
+fn compare_others(comparison: Comparison, left: &Value, right: &Value) -> Option<bool> {
+    let is_equal = match (left, right) {
+        (Value::Tags(left), Value::Tags(right)) => {
+            left.iter().all(|tag| right.contains(tag)) && right.iter().all(|tag| left.contains(tag))
+        }
+        _ if left.as_name().is_some() => left.as_name() == Some(right.as_name()?),
+        _ if left.type_name() == right.type_name() => left == right,
+        _ => return None,
+    };
+    match comparison {
+        Comparison::Equal => Some(is_equal),
+        Comparison::NotEqual => Some(!is_equal),
+        _ => None,
+    }
+}
+
+pub fn apply(
+    operator: Operator,
+    left: &Value,
+    right: &Value,
+    mishaps: &ArithmeticFaults,
+) -> Option<Value> {
+    use Operator::{Add, Divide, Multiply, Subtract};
+    let float = |left, right| float(operator, left, right, mishaps);
+    Some(match (left, operator, right) {
+        (Value::Int(left), _, Value::Int(right)) if operator != Divide => {
+            Value::Int(whole(operator, *left, *right, mishaps))
+        }
+        (Value::Vec2(a), Add | Subtract, Value::Vec2(b)) => {
+            Value::Vec2([0, 1].map(|axis| float(a[axis], b[axis])))
+        }
+        (Value::Vec3(a), Add | Subtract, Value::Vec3(b)) => {
+            Value::Vec3([0, 1, 2].map(|axis| float(a[axis], b[axis])))
+        }
+        (vector @ (Value::Vec2(_) | Value::Vec3(_)), Multiply | Divide, factor)
+        | (factor, Multiply, vector @ (Value::Vec2(_) | Value::Vec3(_))) => {
+            let factor = factor.as_float()?;
+            each_axis(vector, |x| float(x, factor))?
+        }
+        _ => Value::Float(float(left.as_float()?, right.as_float()?)),
+    })
+}
+
+fn each_axis(vector: &Value, change: impl Fn(f64) -> f64) -> Option<Value> {
+    match vector {
+        Value::Vec2(axes) => Some(Value::Vec2(axes.map(change))),
+        Value::Vec3(axes) => Some(Value::Vec3(axes.map(change))),
+        _ => None,
+    }
+}
+
+fn whole(operator: Operator, left: i64, right: i64, mishaps: &ArithmeticFaults) -> i64 {
+    let (left, right) = (i128::from(left), i128::from(right));
+    let exact = match operator {
+        Operator::Add => left + right,
+        Operator::Subtract => left - right,
+        Operator::Multiply => left * right,
+        Operator::Divide | Operator::Remainder => left.checked_rem(right).unwrap_or_else(|| {
+            mishaps.set(Some(ArithmeticFault::DivisionByZero));
+            0
+        }),
+    };
+    i64::try_from(exact).unwrap_or_else(|_| {
+        mishaps.set(Some(ArithmeticFault::Overflow));
+        if exact < 0 { i64::MIN } else { i64::MAX }
+    })
+}
+
+fn float(operator: Operator, left: f64, right: f64, mishaps: &ArithmeticFaults) -> f64 {
+    let result = match operator {
+        Operator::Add => left + right,
+        Operator::Subtract => left - right,
+        Operator::Multiply => left * right,
+        Operator::Divide | Operator::Remainder if right == 0.0 => {
+            mishaps.set(Some(ArithmeticFault::DivisionByZero));
+            0.0
+        }
+        Operator::Divide => left / right,
+        Operator::Remainder => left % right,
+    };
+    if result.is_infinite() {
+        mishaps.set(Some(ArithmeticFault::Overflow));
+    }
+    result.clamp(f64::MIN, f64::MAX)
+}
+
+pub fn negate(value: &Value, mishaps: &ArithmeticFaults) -> Option<Value> {
+    match value {
+        Value::Int(value) => Some(Value::Int(whole(Operator::Subtract, 0, *value, mishaps))),
+        Value::Float(value) => Some(Value::Float(-value)),
+        _ => each_axis(value, |x| -x),
+    }
+}
+
+pub fn part(value: &Value, part: Part) -> Option<Value> {
+    match (value, part) {
+        (Value::Vec2(axes), Part::Axis(axis)) => axes.get(axis).copied().map(Value::Float),
+        (Value::Vec3(axes), Part::Axis(axis)) => axes.get(axis).copied().map(Value::Float),
+        (Value::Targets(all), Part::Point) => all.first().map(|one| Value::Vec3(one.point())),
+        (Value::Targets(all), Part::Object) => {
+            let first = all.iter().flat_map(Target::objects).next();
+            Some(Value::Object(first.copied().unwrap_or_default()))
+        }
+        _ => None,
+    }
+}
+
+pub fn length(vector: Vec3) -> f64 {
+    vector.iter().map(|x| x * x).sum::<f64>().sqrt().min(f64::MAX)
+}
+
+/// The lesser of two numbers, or the greater. It is an int only if both are.
+pub fn extreme(is_max: bool, left: &Value, right: &Value) -> Option<Value> {
+    let wanted = if is_max { Comparison::Greater } else { Comparison::Less };
+    let chosen = if compare(wanted, right, left)? { right } else { left };
+    match (left, right) {
+        (Value::Int(_), Value::Int(_)) => Some(chosen.clone()),
+        _ => chosen.as_float().map(Value::Float),
+    }
+}
+
+/// A function that needs nothing but its arguments, which `next` gives one by one.
+pub fn pure(
+    function: Function,
+    count: usize,
+    next: &mut dyn FnMut() -> Option<Value>,
+    mishaps: &ArithmeticFaults,
+) -> Option<Value> {
+    let first = next()?;
+    let mut number = || next()?.as_float();
+    Some(match function {
+        Function::Length => Value::Float(length(first.as_point()?)),
+        Function::Vec2 => Value::Vec2([first.as_float()?, number()?]),
+        Function::Vec3 => Value::Vec3([first.as_float()?, number()?, number()?]),
+        Function::Min | Function::Max => (1..count)
+            .try_fold(first, |so_far, _| extreme(function == Function::Max, &so_far, &next()?))?,
+        Function::Clamp => extreme(false, &extreme(true, &first, &next()?)?, &next()?)?,
+        Function::Abs if first.as_float()? < 0.0 => negate(&first, mishaps)?,
+        Function::Abs => first,
+        Function::Curve => Value::Float(curve(first.as_float()?, count / 2, &mut number)?),
+        Function::Count => Value::Int(match first {
+            Value::List(items) => items.len(),
+            Value::Tags(tags) => tags.len(),
+            Value::Targets(targets) => targets.len(),
+            _ => return None,
+        } as i64),
+        _ => Value::Bool(test_tags(function, &first, count - 1, next)?),
+    })
+}
+
+/// The height at `x` of straight lines through the points, level before and after them.
+fn curve(x: f64, points: usize, number: &mut dyn FnMut() -> Option<f64>) -> Option<f64> {
+    let (mut from_x, mut from_y) = (number()?, number()?);
+    for _ in 1..points {
+        let (to_x, to_y) = (number()?, number()?);
+        if x <= from_x {
+            break;
+        }
+        if x < to_x {
+            return Some(from_y + (to_y - from_y) * ((x - from_x) / (to_x - from_x)));
+        }
+        (from_x, from_y) = (to_x, to_y);
+    }
+    Some(from_y)
+}
+
+fn test_tags(
+    function: Function,
+    tags: &Value,
+    count: usize,
+    next: &mut dyn FnMut() -> Option<Value>,
+) -> Option<bool> {
+    let Value::Tags(tags) = tags else { return None };
+    let needs_all = function == Function::HasAll;
+    for _ in 0..count {
+        let found = match next()? {
+            Value::Tags(wanted) if needs_all => tags.has_all(&wanted),
+            Value::Tags(wanted) if function == Function::HasAny => tags.has_any(&wanted),
+            wanted if function == Function::HasExact => tags.has_exact(wanted.as_name()?),
+            wanted => tags.has(wanted.as_name()?),
+        };
+        if found != needs_all {
+            return Some(found);
+        }
+    }
+    Some(needs_all)
+}

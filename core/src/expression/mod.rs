@@ -1,0 +1,149 @@
+//! Expressions: their syntax, the typed form that an asset keeps, and the rules of arithmetic.
+
+pub mod arithmetic;
+pub mod parse;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::name::{Name, NameId};
+use crate::text::Place;
+use crate::value::{Type, Value};
+
+/// What an expression can refer to, each as an index into a list of the asset that holds it.
+pub type StateId = u32;
+pub type TaskId = u32;
+pub type CallId = u32;
+pub type VariableId = u32;
+
+/// Of parentheses, calls and signs within one expression.
+pub const DEEPEST_EXPRESSION: usize = 64;
+
+/// A whole expression, with the text that explains it.
+#[derive(Debug)]
+pub struct Expression {
+    pub text: Box<str>,
+    pub place: Place,
+    pub root: Expr,
+}
+
+#[derive(Debug, Clone)]
+pub struct Expr {
+    pub op: Op,
+    /// The bytes of the text that it stands for.
+    pub span: Range<u32>,
+}
+
+/// A chain of operators is one list, so a long sum is no deep tree.
+#[derive(Debug, Clone)]
+pub enum Op {
+    Constant(Value),
+    Variable(VariableId),
+    Output(TaskId, usize),
+    /// A state's parameter: the expression that it stands for, as that state would read it.
+    Parameter(StateId, Arc<Expr>),
+    /// Where the context stands among the asset's supplies.
+    Context(usize),
+    Property(Box<PropertyRead>),
+    EventField(NameId),
+    Part(Box<Expr>, Part),
+    /// Gives the value as this type, or nothing.
+    Admit(Box<Expr>, Type),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    And(Box<[Expr]>),
+    Or(Box<[Expr]>),
+    Compare(Comparison, Box<[Expr; 2]>),
+    Arithmetic(Box<Expr>, Box<[(Operator, Expr)]>),
+    Function(Function, Box<[Expr]>),
+    HasEvent(NameId),
+    IsActive(StateId),
+    TimeInState(StateId),
+    Call(CallId),
+}
+
+#[derive(Debug, Clone)]
+pub struct PropertyRead {
+    pub context: usize,
+    pub index: Option<usize>,
+    pub name: Name,
+    pub ty: Type,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Axis(usize),
+    /// Of the first entry of target data.
+    Point,
+    Object,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+/// The built-in functions whose arguments are values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Function {
+    Distance,
+    Length,
+    Vec2,
+    Vec3,
+    Min,
+    Max,
+    Clamp,
+    Abs,
+    Curve,
+    Count,
+    Chance,
+    Valid,
+    HasTag,
+    HasExact,
+    HasAny,
+    HasAll,
+}
+
+/// Every built-in function, how it is called, and what it is if its arguments are values.
+pub const FUNCTIONS: [(&str, &str, Option<Function>); 19] = [
+    ("distance", "distance(a, b), of points, objects or targets", Some(Function::Distance)),
+    ("length", "length(vector)", Some(Function::Length)),
+    ("vec2", "vec2(x, y)", Some(Function::Vec2)),
+    ("vec3", "vec3(x, y, z)", Some(Function::Vec3)),
+    ("min", "min(a, b, ...)", Some(Function::Min)),
+    ("max", "max(a, b, ...)", Some(Function::Max)),
+    ("clamp", "clamp(x, least, most)", Some(Function::Clamp)),
+    ("abs", "abs(x)", Some(Function::Abs)),
+    ("curve", "curve(x, x0, y0, x1, y1, ...)", Some(Function::Curve)),
+    ("count", "count(list), of a list, tags or targets", Some(Function::Count)),
+    ("chance", "chance(probability)", Some(Function::Chance)),
+    ("valid", "valid(value)", Some(Function::Valid)),
+    ("has_tag", "has_tag(tags, 'tag')", Some(Function::HasTag)),
+    ("has_exact", "has_exact(tags, 'tag')", Some(Function::HasExact)),
+    ("has_any", "has_any(tags, 'tag', ...)", Some(Function::HasAny)),
+    ("has_all", "has_all(tags, 'tag', ...)", Some(Function::HasAll)),
+    ("has_event", "has_event('tag')", None),
+    ("is_active", "is_active('Path')", None),
+    ("time_in_state", "time_in_state() or time_in_state('Path')", None),
+];
+
+impl Expression {
+    /// The text of one of its parts.
+    pub fn text_of(&self, span: &Range<u32>) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or(&self.text)
+    }
+}

@@ -1,0 +1,3 @@
+//! Animsets, the assets of puppets.
+
+pub use crate::animset::{Animset, AnimsetSource, ClipId, Cue, CueId, CueRow, MAX_ENTRIES, Motion};

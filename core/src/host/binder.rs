@@ -1,0 +1,3 @@
+//! Binders.
+
+pub use crate::binder::{Binder, Callbacks, StateFn, UpdateFn, check_state_number};

@@ -1,0 +1,3 @@
+//! Saves.
+
+pub use crate::save::{ChangeKind, Keyed, KeyedChange, Scope, names_in, objects_in};

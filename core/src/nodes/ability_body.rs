@@ -1,0 +1,195 @@
+//! A tree as the body of an ability.
+
+use super::set_puppet;
+use crate::ability::{Ability, Activation, Body, Caster, Commit, Ending, TaskEvent};
+use crate::base::error::{Error, Outcome, Result};
+use crate::base::name::NameId;
+use crate::base::time::Flicks;
+use crate::runtime::{Instance, Kind};
+use crate::task::{Event, Status};
+use crate::tree::{Hooks, Reference, Setup, Tree};
+use crate::world::World;
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Each activation gets a new tree, which goes when it ends.
+pub struct TreeBody {
+    /// What later activations run.
+    pub reference: RefCell<Reference>,
+    setup: Rc<Setup>,
+    /// The host's own callbacks. Its `activate` runs before the tree starts.
+    pub inner: Box<dyn Body>,
+}
+
+/// Gives a tree the caster that its nodes use, or takes it away.
+pub fn set_caster(tree: Instance<'_, Tree>, caster: Option<Instance<'_, Caster>>) -> Outcome {
+    tree.attach(Kind::CASTER, NameId::NONE, caster.map(Instance::link))
+}
+
+pub(super) fn caster_of<'w>(
+    world: &'w World,
+    tree: Instance<'_, Tree>,
+) -> Option<Instance<'w, Caster>> {
+    world.casters.follow(tree.attached(Kind::CASTER, NameId::NONE)?)
+}
+
+/// The running activation whose body this tree is.
+pub(super) fn activation_of<'w>(
+    world: &'w World,
+    tree: Instance<'_, Tree>,
+) -> Option<Activation<'w>> {
+    let caster = world.casters.follow(tree.attached(Activation::KIND, NameId::NONE)?)?;
+    caster.activations().find(|activation| activation.body() == tree.link())
+}
+
+fn status_changed(tree: Instance<'_, Tree>, status: Status) {
+    let Some(world) = World::of(tree.runtime()) else { return };
+    activation_of(&world, tree).map(|activation| match status {
+        Status::Succeeded => activation.end(),
+        Status::Failed | Status::Stopped => activation.cancel(),
+        Status::Unset | Status::Running => Outcome::Ignored,
+    });
+}
+
+impl TreeBody {
+    /// Makes a tree the ability's body, around the one that it has.
+    pub fn wrap(ability: Ability, reference: Reference) -> Ability {
+        let has = |name| reference.asset.tasks.iter().any(|task| task.node.name.as_str() == name);
+        let commit = match ability.commit {
+            Commit::Auto if has("commit") => Commit::Manual,
+            Commit::Auto if has("wait_target") => Commit::OnTarget,
+            Commit::Auto => Commit::OnActivation,
+            chosen => chosen,
+        };
+        let hooks = Hooks { status_changed: Some(Box::new(status_changed)), ..Hooks::default() };
+        let setup = Rc::new(Setup { hooks, is_to_end: true, ..Setup::default() });
+        let body = Self { reference: RefCell::new(reference), setup, inner: ability.body };
+        Ability { commit, body: Box::new(body), ..ability }
+    }
+
+    /// `None` if no tree runs the activation's body.
+    pub fn with_tree<R>(
+        activation: Activation<'_>,
+        work: impl FnOnce(Instance<'_, Tree>) -> R,
+    ) -> Option<R> {
+        World::of(activation.caster.runtime())?.trees.follow(activation.body()).map(work)
+    }
+
+    fn create<'w>(
+        &self,
+        world: &'w World,
+        activation: Activation<'_>,
+    ) -> Result<Option<Instance<'w, Tree>>> {
+        let caster = activation.caster;
+        let reference = self.reference.borrow().clone();
+        let made = world.trees.create_tree(reference, Some(&self.setup), caster.user())?;
+        Ok(made.inspect(|&tree| {
+            activation.set_body(tree.link());
+            tree.attach(Activation::KIND, NameId::NONE, Some(caster.link()));
+            set_caster(tree, Some(caster));
+            set_puppet(tree, "", caster.puppet_link().and_then(|link| world.puppets.follow(link)));
+            tree.set_traced(caster.is_traced());
+            self.follow_time_scale(activation);
+        }))
+    }
+
+    /// For a load: the activation's tree, which has not started, if its ability has one.
+    pub(crate) fn create_for<'w>(
+        world: &'w World,
+        activation: Activation<'_>,
+    ) -> Option<Instance<'w, Tree>> {
+        let ability = activation.ability();
+        let body: &dyn Any = &*ability.body;
+        body.downcast_ref::<Self>()?.create(world, activation).ok()?
+    }
+
+    /// `prepare` is the host's turn, before the tree starts. A tree that cannot cancels the ability.
+    fn start(&self, activation: Activation<'_>, prepare: impl FnOnce()) {
+        let caster = activation.caster;
+        let Some(world) = World::of(caster.runtime()) else { return };
+        let made = self.create(&world, activation);
+        prepare();
+        let started = made.and_then(|_| {
+            let start = |tree: Instance<'_, Tree>| tree.start(tree.first_generator().bits());
+            activation
+                .is_running()
+                .then(|| Self::with_tree(activation, start))
+                .flatten()
+                .transpose()
+        });
+        if !matches!(started, Ok(Some(_))) {
+            Self::give_up(activation, started.err());
+        }
+    }
+
+    pub(crate) fn give_up(activation: Activation<'_>, why: Option<Error>) {
+        if let Some(error) = why.filter(|_| activation.exists()) {
+            let (caster, ability) = (activation.caster, &activation.ability().name);
+            let message = format_args!("{caster}: the tree of \"{ability}\" cannot start: {error}");
+            caster.runtime().log.warn("ability tree", ability.id().0, message);
+        }
+        activation.cancel();
+    }
+}
+
+impl Body for TreeBody {
+    fn activate(&self, activation: Activation<'_>) {
+        self.start(activation, || self.inner.activate(activation));
+    }
+
+    /// An ability that had no tree when it was saved starts the one that it has now.
+    fn restored(&self, activation: Activation<'_>) {
+        match Self::with_tree(activation, |_| {}) {
+            Some(()) => self.inner.restored(activation),
+            None => self.start(activation, || self.inner.restored(activation)),
+        }
+    }
+
+    fn describe(&self, activation: Activation<'_>) -> Option<String> {
+        Self::with_tree(activation, |tree| tree.describe())
+    }
+
+    fn replace_asset(&self, before: &dyn Any, after: &dyn Any) {
+        if let Some((before, after)) = before.downcast_ref().zip(after.downcast_ref()) {
+            self.reference.replace_with(|reference| reference.replacing(before, after));
+        }
+    }
+
+    fn hear(&self, event: &TaskEvent<'_>) {
+        self.inner.hear(event);
+    }
+
+    fn event(&self, activation: Activation<'_>, event: &Event) {
+        Self::with_tree(activation, |tree| tree.deliver(event.clone(), 0));
+        self.inner.event(activation, event);
+    }
+
+    fn follow_time_scale(&self, activation: Activation<'_>) {
+        let caster = activation.caster;
+        Self::with_tree(activation, |tree| {
+            tree.set_manual(caster.is_manual());
+            tree.set_paused(caster.is_paused());
+            // The caster has accepted both values, so the tree does too.
+            if tree.time_scale() != caster.time_scale() {
+                _ = tree.set_time_scale(caster.time_scale().factor());
+            }
+            if tree.frames_per_update() != caster.frames_per_update() {
+                _ = tree.set_frames_per_update(caster.frames_per_update().into());
+            }
+        });
+    }
+
+    fn own_update(&self, activation: Activation<'_>, dt: Flicks) {
+        Self::with_tree(activation, |tree| {
+            if tree.accepts_update(dt) == Ok(true) {
+                tree.update(dt);
+            }
+        });
+    }
+
+    fn end(&self, activation: Activation<'_>, ending: Ending) {
+        Self::with_tree(activation, |tree| tree.destroy());
+        self.inner.end(activation, ending);
+    }
+}

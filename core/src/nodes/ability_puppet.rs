@@ -1,0 +1,95 @@
+//! Joins a caster to the puppet that its abilities play one-shots on.
+
+use crate::ability::{Activation, Caster, Cue, Heard, HeardKind, OneShot, Rig, Task};
+use crate::base::error::{Error, Outcome, Result};
+use crate::base::name::NameId;
+use crate::puppet::{Event, EventKind, OnceOptions, Play, Puppet};
+use crate::runtime::{Instance, Kind, Link};
+use crate::world::World;
+
+fn with_puppet<R>(
+    caster: Instance<'_, Caster>,
+    puppet: Link,
+    work: impl FnOnce(Instance<'_, Puppet>) -> R,
+) -> Option<R> {
+    World::of(caster.runtime())?.puppets.follow(puppet).map(work)
+}
+
+static RIG: Rig = Rig {
+    play: |caster, puppet, one_shot| {
+        let OneShot { motion, is_intent, rate, fade, fade_back, start, holds } = *one_shot;
+        let motion = caster.catalog().text(motion);
+        let play = if is_intent { Play::Intent } else { Play::Clip }(motion.as_str());
+        let options = OnceOptions { rate, fade, fade_back, start, holds };
+        with_puppet(caster, puppet, |it| it.play_once(play, options).ok()?).flatten().unwrap_or(0)
+    },
+    stop: |caster, puppet, shot| _ = with_puppet(caster, puppet, |it| it.stop_once(shot)),
+    running_shot: |caster, puppet| {
+        let status = with_puppet(caster, puppet, |it| it.status())?;
+        Some(if status.is_shot_running { status.shot } else { 0 })
+    },
+};
+
+fn relay(puppet: Instance<'_, Puppet>, watcher: Link, event: &Event) -> bool {
+    let Some(world) = World::of(puppet.runtime()) else { return false };
+    let Some(caster) = world.casters.follow(watcher) else { return false };
+    let kind = match event.kind {
+        EventKind::Cue => {
+            HeardKind::Cue { name: NameId::of(event.cue_name(&puppet.animset())), flag: event.flag }
+        }
+        EventKind::Finished => HeardKind::Finished,
+        EventKind::Interrupted => HeardKind::Interrupted,
+        _ => return true,
+    };
+    caster.hear_puppet(Heard { kind, shot: event.shot });
+    true
+}
+
+impl Instance<'_, Caster> {
+    /// A puppet of the same world, or none.
+    pub fn set_puppet(self, puppet: Option<Instance<'_, Puppet>>) -> Result {
+        let before = self.puppet_link();
+        let outcome = self.attach_puppet(puppet.map(|puppet| (puppet.link(), &RIG)))?;
+        if outcome == Outcome::Done {
+            before.and_then(|link| {
+                with_puppet(self, link, |it| it.unwatch(Kind::CASTER, self.link()))
+            });
+            puppet.inspect(|puppet| puppet.watch(Kind::CASTER, self.link(), relay));
+        }
+        Ok(outcome)
+    }
+}
+
+impl<'w> Activation<'w> {
+    /// A task that plays a one-shot on the caster's puppet. An unknown clip is refused now.
+    pub fn play_once(
+        self,
+        name: &str,
+        play: Play<'_>,
+        options: OnceOptions,
+    ) -> Result<Option<Task<'w>>> {
+        let (Play::Clip(motion) | Play::Intent(motion)) = play;
+        let is_intent = matches!(play, Play::Intent(_));
+        let is_clip = |it: Instance<'_, Puppet>| {
+            matches!(it.animset().find(NameId::of(motion)), Some(crate::animset::Motion::Clip(_)))
+        };
+        let found = self.caster.puppet_link().and_then(|it| with_puppet(self.caster, it, is_clip));
+        if !is_intent && found == Some(false) {
+            return Err(Error::argument(format!("its puppet has no clip \"{motion}\"")));
+        }
+        let OnceOptions { rate, fade, fade_back, start, holds } = options;
+        let motion = self.caster.catalog().intern(motion);
+        self.play(name, OneShot { motion, is_intent, rate, fade, fade_back, start, holds })
+    }
+
+    /// A task that waits for a cue. An unknown one only warns, as the animset may yet be swapped.
+    pub fn wait_named_cue(self, name: &str, cue: &str) -> Result<Option<Task<'w>>> {
+        let (caster, id) = (self.caster, NameId::of(cue));
+        let has_cue = |it: Instance<'_, Puppet>| it.animset().has_cue(id);
+        if caster.puppet_link().and_then(|it| with_puppet(caster, it, has_cue)) == Some(false) {
+            let message = format_args!("{caster}: wait_cue: its puppet has no cue \"{cue}\"");
+            caster.runtime().log.warn("unknown cue", id.0, message);
+        }
+        self.wait_cue(name, Cue::Named(id))
+    }
+}

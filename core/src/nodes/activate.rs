@@ -1,0 +1,169 @@
+//! The nodes with which any tree activates its caster's abilities.
+
+use super::ability_body::caster_of;
+use super::common::{attempt, link_in, name, task, text, word_of};
+use crate::ability::{Activation, Aim, Caster, Ending, Refusal, Source, Waiter};
+use crate::base::error::{Error, Result};
+use crate::base::name::NameId;
+use crate::runtime::Instance;
+use crate::task::{Invocation, Node, NodeKind, NodeType, Port, Status, read_words};
+use crate::tree::Tree;
+use crate::value::{TargetKind, Type, Value};
+use crate::world::World;
+use std::sync::Arc;
+
+/// The output of `activate`.
+const TARGETS: usize = 0;
+
+struct Activate;
+struct CanActivate;
+
+pub(super) fn nodes() -> [NodeType; 2] {
+    let ability = || Port::new("ability", Type::Name);
+    [
+        NodeType {
+            data_size: size_of::<u64>(),
+            ..task(
+                "activate",
+                Arc::new(Activate),
+                "Activates an ability of the tree's caster, and succeeds when that ends. Fails if it \
+                 is refused or cancelled. Leaving the state cancels it.",
+                vec![ability(), Port::new("aim", Type::Any).optional()],
+                vec![Port::new("targets", Type::Targets)],
+            )
+        },
+        NodeType {
+            about: "Whether the tree's caster could activate an ability now.".into(),
+            inputs: vec![ability()],
+            ..NodeType::new("can_activate", NodeKind::Condition, Arc::new(CanActivate))
+        },
+    ]
+}
+
+fn own_caster<'w>(world: &'w World, tree: Instance<'_, Tree>) -> Result<Instance<'w, Caster>> {
+    caster_of(world, tree).ok_or_else(|| Error::argument("the tree has no caster"))
+}
+
+/// The input `ability`, if the world defines that.
+fn ability(invocation: &Invocation<'_>, caster: Instance<'_, Caster>) -> Result<NameId> {
+    let (catalog, ability) = (caster.catalog(), name(invocation, 0));
+    catalog.find_ability(ability).map_or_else(|| catalog.ability_named(text(invocation, 0)), Ok)?;
+    Ok(ability)
+}
+
+/// Where the input `aim` points, if it is given.
+fn aim(invocation: &Invocation<'_>, tree: Instance<'_, Tree>) -> Result<Option<Aim>> {
+    let aim = match invocation.owner.input(1) {
+        Value::Bool(false) => return Ok(None),
+        Value::Targets(targets) => targets.first().map(|target| match target.kind {
+            TargetKind::Hit { object, point, .. } => Aim::Object { object, point },
+            // The point of a set is its centre, where none of its objects need be.
+            _ => Aim::Point(target.point()),
+        }),
+        Value::Object(object) => {
+            let schema = &tree.asset().schema;
+            let point = schema.host.as_ref().and_then(|it| it.position(invocation.user, object));
+            point.map(|point| Aim::Object { object, point })
+        }
+        other => other.as_point().map(Aim::Point),
+    };
+    let fault =
+        || Error::argument("aim must be a point, target data, or an object with a position");
+    aim.map(Some).ok_or_else(fault)
+}
+
+impl Node for Activate {
+    fn enter(&self, invocation: &Invocation<'_>) -> Status {
+        let start = |world: &World, tree: Instance<'_, Tree>| {
+            let aim = aim(invocation, tree)?;
+            let caster = own_caster(world, tree)?;
+            let ability = ability(invocation, caster)?;
+            aim.map(|aim| caster.set_aim(aim)).transpose()?;
+            let waiter = wait_for(invocation, tree, caster);
+            match caster.activate(ability, Source::Code, Some(waiter))? {
+                Ok(_) => Ok(Status::Running),
+                // The other refusals pass, but this one is most often a forgotten grant.
+                Err(Refusal::NotGranted) => Err(Error::argument(format!(
+                    "{caster} was not granted \"{}\"",
+                    text(invocation, 0)
+                ))),
+                Err(_) => Ok(Status::Failed),
+            }
+        };
+        attempt(invocation, start).unwrap_or(Status::Failed)
+    }
+
+    /// Cancels its own activation and no other.
+    fn exit(&self, invocation: &Invocation<'_>) {
+        with_awaited(invocation, |activation| activation.cancel());
+    }
+
+    /// The name of the ability that it waits for.
+    fn write_data(&self, invocation: &Invocation<'_>) -> Option<Vec<u8>> {
+        let name = with_awaited(invocation, |activation| activation.ability().name.id());
+        Some(name.unwrap_or_default().0.to_le_bytes().into())
+    }
+
+    fn migrate_data(&self, invocation: &Invocation<'_>, _: u32, bytes: &[u8]) -> bool {
+        read_words(invocation.data, bytes)
+    }
+
+    /// If its activation has not been loaded with it, it starts anew.
+    fn restored(&self, invocation: &Invocation<'_>, status: Status) {
+        let ability = NameId(invocation.data[0].replace(0));
+        let wait_again = |world: &World, tree: Instance<'_, Tree>| {
+            let found = caster_of(world, tree).and_then(|caster| caster.activation_of(ability));
+            let free = found.filter(|it| it.waiter().is_none());
+            Ok(free.inspect(|it| it.set_waiter(wait_for(invocation, tree, it.caster))).is_some())
+        };
+        if status == Status::Running
+            && attempt(invocation, wait_again) != Some(true)
+            && self.enter(invocation) == Status::Failed
+        {
+            invocation.owner.finish(Status::Failed);
+        }
+    }
+}
+
+fn wait_for(
+    invocation: &Invocation<'_>,
+    tree: Instance<'_, Tree>,
+    caster: Instance<'_, Caster>,
+) -> Waiter {
+    invocation.data[0].set(word_of(caster.link()));
+    Waiter { relay: relay_end, link: tree.link(), serial: invocation.owner.serial() }
+}
+
+fn with_awaited<R>(
+    invocation: &Invocation<'_>,
+    work: impl FnOnce(Activation<'_>) -> R,
+) -> Option<R> {
+    let (world, word) = (World::of(invocation.owner.runtime())?, invocation.data[0].get());
+    let caster = world.casters.follow(link_in(word))?;
+    let is_own =
+        |it: &Activation<'_>| it.waiter().is_some_and(|it| it.serial == invocation.owner.serial());
+    caster.activations().find(is_own).map(work)
+}
+
+fn relay_end(activation: Activation<'_>, waiter: Waiter, ending: Ending) {
+    let Some(world) = World::of(activation.caster.runtime()) else { return };
+    if let Some(tree) = world.trees.follow(waiter.link) {
+        tree.deliver_output(waiter.serial, TARGETS, &Value::Targets(activation.data()));
+        tree.deliver_finish(waiter.serial, ending == Ending::Ended);
+    }
+}
+
+impl Node for CanActivate {
+    fn evaluate(&self, invocation: &Invocation<'_>) -> Option<Value> {
+        attempt(invocation, |world, tree| {
+            let caster = own_caster(world, tree)?;
+            let ability = ability(invocation, caster)?;
+            let refusal = caster.refusal(ability, Source::Code)?;
+            if let Some(refusal) = refusal.filter(|_| tree.is_traced()) {
+                let ability = caster.catalog().text(ability);
+                tree.give_reason(format_args!("{ability}: {}", refusal.as_str()));
+            }
+            Ok(Value::Bool(refusal.is_none()))
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! What the kit's nodes share.
+
+use crate::base::error::Result;
+use crate::base::name::{Name, NameId};
+use crate::runtime::{Instance, Link};
+use crate::task::{Invocation, Node, NodeKind, NodeType, Port, TaskFlags};
+use crate::tree::Tree;
+use crate::world::World;
+use std::sync::Arc;
+
+/// A task that never ticks.
+pub(super) fn task(
+    name: &str,
+    code: Arc<dyn Node>,
+    about: &str,
+    inputs: Vec<Port>,
+    outputs: Vec<Port>,
+) -> NodeType {
+    NodeType {
+        about: about.into(),
+        inputs,
+        outputs,
+        flags: TaskFlags { ticks: false, refreshes_on_exit: false, ..TaskFlags::default() },
+        ..NodeType::new(name, NodeKind::Task, code)
+    }
+}
+
+pub(super) fn name(invocation: &Invocation<'_>, input: usize) -> NameId {
+    invocation.owner.input(input).as_name().unwrap_or_default()
+}
+
+pub(super) fn text<'a>(invocation: &Invocation<'a>, input: usize) -> &'a str {
+    invocation.owner.text(name(invocation, input)).map_or("", Name::as_str)
+}
+
+/// A node that cannot do its work says why.
+pub(super) fn attempt<R>(
+    invocation: &Invocation<'_>,
+    work: impl FnOnce(&World, Instance<'_, Tree>) -> Result<R>,
+) -> Option<R> {
+    let world = World::of(invocation.owner.runtime())?;
+    let result = work(&world, world.trees.at(invocation.owner.tree()?)?);
+    result.map_err(|why| invocation.owner.warn(&format!("{}: {why}", invocation.node.name))).ok()
+}
+
+/// A link as a word of a node's data.
+pub(super) fn word_of(link: Link) -> u64 {
+    u64::from(link.serial) << 32 | u64::from(link.id)
+}
+
+pub(super) fn link_in(word: u64) -> Link {
+    Link { id: word as u32, serial: (word >> 32) as u32 }
+}

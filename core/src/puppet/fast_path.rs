@@ -1,0 +1,62 @@
+//! The commonest step of a puppet that has slept: it passes one cue, or its loop goes round, and
+//! nobody listens. Anything else is left to the whole step.
+
+use super::event::{Event, EventKind};
+use super::step::add_to_totals;
+use super::{Puppet, animset_of};
+use crate::animset::ClipId;
+use crate::base::time::Flicks;
+use crate::runtime::{FrameTime, Instance};
+
+impl Instance<'_, Puppet> {
+    /// Returns when it is next due, or `None` having done nothing.
+    #[inline(always)]
+    pub(super) fn pass_one_mark(self, now: FrameTime) -> Option<Flicks> {
+        let (pose_cache, slept) = self.pose_cache(now)?;
+        let state = &mut *self.cold().0.borrow_mut();
+        let is_heard = state.listener.is_some() || !state.watchers.is_empty() || self.is_traced();
+        if is_heard || slept - now.dt < pose_cache.fade_end.into() {
+            return None;
+        }
+        let (animset, playback) = (animset_of(&state.animset), &mut state.playback);
+        let (clip, at) = (animset.clip(ClipId(pose_cache.clip)), usize::from(pose_cache.next_mark));
+        let (to, shot) =
+            (pose_cache.position + slept, playback.shot.as_ref().map_or(0, |it| it.id));
+        let wraps = shot == 0 && playback.looping.as_ref().is_some_and(|it| !it.restarts);
+        let track = playback.in_charge_mut()?;
+
+        let (event, position, next_mark) = match clip.marks.get(at) {
+            Some(mark) if mark.time <= to && !mark.closes => {
+                (track.event(animset, mark.cue, false, shot), to, at + 1)
+            }
+            None if wraps && to >= clip.length => {
+                (Event::new(EventKind::Looped, Some(track.clip), 0), to - clip.length, 0)
+            }
+            _ => return None,
+        };
+        let due = clip.marks.get(next_mark).map_or(clip.length, |mark| mark.time) - position;
+        let previous = to - now.dt;
+        self.pose_cache.set(pose_cache.moved(previous, position, next_mark).filter(|_| due > 0)?);
+
+        track.position = position;
+        if next_mark == 0 {
+            track.heard_from = 0;
+        }
+        playback.previous = previous;
+        if pose_cache.fade_end > 0 {
+            playback.fade.pass(slept);
+        }
+        self.shift_clock(-slept);
+        self.settled_frame.set(now.frame as u32);
+        self.pool().common.record(self, animset, &[event]);
+        match &mut state.events[..] {
+            [last] => *last = event,
+            _ => {
+                state.events.clear();
+                state.events.push(event);
+            }
+        }
+        add_to_totals(&mut state.totals, &event);
+        Some(due)
+    }
+}

@@ -1,0 +1,194 @@
+//! The walk over an instance's state that gives both the state hash and the fields of a diff.
+
+use super::{Kind, Link};
+use crate::base::name::{Name, NameId};
+use crate::base::random::{Random, scramble};
+use crate::base::time::{Flicks, Fraction, NEVER, Speed, seconds};
+use crate::value::{Object, Value};
+use smallvec::SmallVec;
+use std::borrow::Borrow;
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+use std::rc::Rc;
+
+/// Feeds a [`StateHasher`] with every value that decides future behaviour. `#[derive(State)]`
+/// implements this.
+///
+/// A value is hashed as a host would read it, not as it is stored, so that a sleeping instance
+/// hashes like one that is awake. Handles and addresses differ between processes, and stay out.
+/// `context` holds what is needed to read a value, such as the asset that an id refers to.
+pub trait HashState<C: ?Sized = ()> {
+    fn hash_state(&self, context: &C, out: &mut StateHasher);
+}
+
+#[derive(Default)]
+pub struct StateHasher {
+    hash: u64,
+    listing: Option<Box<Listing>>,
+}
+
+#[derive(Default)]
+struct Listing {
+    /// The names of the fields that the walk is inside, outermost first.
+    path: Vec<String>,
+    fields: Vec<(String, String)>,
+}
+
+impl StateHasher {
+    /// Returns a hasher that also keeps the name and value of each field as text, for a diff.
+    pub fn listing() -> Self {
+        Self { hash: 0, listing: Some(Box::default()) }
+    }
+
+    /// Hashes one word. `text` is called only for a diff.
+    #[inline]
+    pub fn word(&mut self, bits: u64, text: impl FnOnce() -> String) {
+        self.hash = scramble(self.hash.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ bits);
+        if let Some(listing) = &mut self.listing {
+            listing.fields.push((listing.path.join("'s "), text()));
+        }
+    }
+
+    /// Hashes a value. The name only appears in a diff, and is not hashed.
+    #[inline]
+    pub fn nested<C: ?Sized>(
+        &mut self,
+        name: impl Display,
+        value: &(impl HashState<C> + ?Sized),
+        context: &C,
+    ) {
+        self.within(name, |out| value.hash_state(context, out));
+    }
+
+    /// Puts `name` in front of the names of the fields that `hash` adds.
+    #[inline]
+    pub fn within(&mut self, name: impl Display, hash: impl FnOnce(&mut Self)) {
+        if let Some(listing) = &mut self.listing {
+            listing.path.push(name.to_string());
+        }
+        hash(self);
+        if let Some(listing) = &mut self.listing {
+            listing.path.pop();
+        }
+    }
+
+    /// Hashes a value that needs no context.
+    #[inline]
+    pub fn field(&mut self, name: impl Display, value: impl HashState) {
+        self.nested(name, &value, &());
+    }
+
+    pub fn time(&mut self, name: impl Display, time: Flicks) {
+        self.field(name, Time(time));
+    }
+
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    pub fn into_fields(self) -> Vec<(String, String)> {
+        self.listing.map(|listing| listing.fields).unwrap_or_default()
+    }
+}
+
+/// A time, which a diff shows in seconds.
+pub struct Time(pub Flicks);
+
+impl Time {
+    pub fn of(time: &impl Borrow<Flicks>) -> Self {
+        Self(*time.borrow())
+    }
+}
+
+/// Each row gives types, the word that is hashed on every platform, and the text in a diff.
+macro_rules! hash_as_word {
+    ($($($type:ty),+ => |$value:ident| $bits:expr, $text:expr;)*) => {$($(
+        impl<C: ?Sized> HashState<C> for $type {
+            #[inline]
+            #[allow(clippy::unnecessary_cast)]
+            fn hash_state(&self, _: &C, out: &mut StateHasher) {
+                let $value = self;
+                out.word($bits, || $text.to_string());
+            }
+        }
+    )+)*};
+}
+
+hash_as_word! {
+    bool, u8, u16, u32, u64, usize, i16, i32, i64 => |it| *it as u64, it;
+    f64 => |it| if it.is_nan() { u64::MAX } else { it.to_bits() }, it;
+    str => |it| NameId::of(it).0, format!("{it:?}");
+    Name => |it| it.id().0, format!("{:?}", it.as_str());
+    NameId, Random => |it| it.0, format!("{:#018x}", it.0);
+    Fraction, Object => |it| it.0 as u64, it.0;
+    Speed => |it| it.0 as u64, it.factor();
+    Kind => |it| it.number().into(), it.name();
+    Link => |it| u64::from(it.serial) << 32 | u64::from(it.id), format!("{}/{}", it.id, it.serial);
+    Value => |it| digest(it), it.display(&|_| None);
+    Time => |it| it.0 as u64, match it.0 {
+        NEVER => "never".into(),
+        time => format!("{} s", seconds(time)),
+    };
+}
+
+/// Folds a value of any size into one word.
+pub fn digest(value: &Value) -> u64 {
+    let mut bits = 0;
+    value.to_words(&mut |word| bits = scramble(bits ^ word).wrapping_add(1));
+    bits
+}
+
+impl<C: ?Sized, T: HashState<C>> HashState<C> for Option<T> {
+    #[inline]
+    fn hash_state(&self, context: &C, out: &mut StateHasher) {
+        match self {
+            Some(value) => value.hash_state(context, out),
+            None => out.word(0x6e6f_6e65_6e6f_6e65, || "none".into()),
+        }
+    }
+}
+
+impl<C: ?Sized, T: HashState<C>> HashState<C> for [T] {
+    fn hash_state(&self, context: &C, out: &mut StateHasher) {
+        out.field("length", self.len());
+        for (at, item) in self.iter().enumerate() {
+            out.nested(format_args!("item {at}"), item, context);
+        }
+    }
+}
+
+/// Each row gives a container, and how to reach the contents that stand for it in the hash.
+macro_rules! hash_contents {
+    ($([$($generics:tt)*] $type:ty => |$value:ident| $contents:expr;)*) => {$(
+        impl<C: ?Sized, $($generics)*> HashState<C> for $type {
+            #[inline]
+            fn hash_state(&self, context: &C, out: &mut StateHasher) {
+                let $value = self;
+                $contents.hash_state(context, out);
+            }
+        }
+    )*};
+}
+
+hash_contents! {
+    [T: HashState<C> + ?Sized] &T => |it| (**it);
+    [T: HashState<C> + ?Sized] Rc<T> => |it| (**it);
+    [T: HashState<C> + Copy] Cell<T> => |it| it.get();
+    [T: HashState<C>] RefCell<T> => |it| (*RefCell::borrow(it));
+    [T: HashState<C>] Vec<T> => |it| it[..];
+    [T: HashState<C>, const N: usize] [T; N] => |it| it[..];
+    [T: HashState<C>, const N: usize] SmallVec<[T; N]> => |it| it[..];
+}
+
+macro_rules! hash_tuple {
+    ($($type:ident $position:tt),*) => {
+        impl<C: ?Sized, $($type: HashState<C>),*> HashState<C> for ($($type,)*) {
+            fn hash_state(&self, context: &C, out: &mut StateHasher) {
+                $(self.$position.hash_state(context, out);)*
+            }
+        }
+    };
+}
+
+hash_tuple!(T 0, U 1);
+hash_tuple!(T 0, U 1, V 2);

@@ -1,0 +1,91 @@
+//! The three ways to name an instance: for the host, for a quick look-up, and inside state.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// What a handle stands for: an instance of some part, a world, a snapshot, and so on.
+#[derive(Debug, Clone, Copy)]
+pub struct Kind(&'static (u8, &'static str));
+
+impl Kind {
+    /// The numbers below this belong to the parts, in the order in which a world updates them.
+    const FIRST_OTHER: u8 = 8;
+
+    pub const WORLD: Self = Self::new(&(8, "world"));
+    pub const SNAPSHOT: Self = Self::new(&(9, "snapshot"));
+    pub const ASSET: Self = Self::new(&(10, "asset"));
+
+    /// Takes a number that no other kind has, and the word for the kind in messages and traces.
+    pub const fn new(number_and_name: &'static (u8, &'static str)) -> Self {
+        Self(number_and_name)
+    }
+
+    /// Saves hold the numbers of the parts, so those numbers never change.
+    #[inline(always)]
+    pub const fn number(self) -> u8 {
+        self.0.0
+    }
+
+    pub const fn name(self) -> &'static str {
+        self.0.1
+    }
+
+    pub const fn is_instance(self) -> bool {
+        self.number() < Self::FIRST_OTHER
+    }
+}
+
+impl PartialEq for Kind {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.number() == other.number()
+    }
+}
+
+impl Eq for Kind {}
+
+/// The host's name for something. Never issued twice, rollback or not, so never part of a hash.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(C)]
+pub struct Handle {
+    pub id: u64,
+}
+
+impl Handle {
+    pub const NULL: Self = Self { id: 0 };
+}
+
+/// A handle, with the local id at which its pool finds it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Key {
+    pub handle: Handle,
+    pub id: u32,
+}
+
+/// One instance's reference to another. It rolls back, is hashed, and never finds a successor.
+/// The default leads nowhere.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Link {
+    pub id: u32,
+    pub serial: u32,
+}
+
+/// Where a world's handles come from.
+pub trait Handles {
+    /// A new handle, live at once. `None` if the process has run out.
+    fn issue(&self, kind: Kind, id: u32) -> Option<Handle>;
+
+    /// What it names has gone, or a restore has brought it back.
+    fn set_live(&self, handle: Handle, live: bool);
+}
+
+/// For hosts in Rust, which keep whole [`Key`]s and so need no table.
+pub struct SerialHandles;
+
+impl Handles for SerialHandles {
+    fn issue(&self, _: Kind, _: u32) -> Option<Handle> {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Some(Handle { id: NEXT.fetch_add(1, Ordering::Relaxed) })
+    }
+
+    fn set_live(&self, _: Handle, _: bool) {}
+}

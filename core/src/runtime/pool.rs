@@ -1,0 +1,417 @@
+//! The storage of one kind of instance: slots that never move, found by local id.
+
+use super::clock::TimeScale;
+use super::members::Members;
+use super::snapshot::{Difference, SeenInstance};
+use super::users::Owner;
+use super::{CopyFrom, Handle, Instance, Key, Kind, Link, Part, Runtime, State, StateHasher, User};
+use crate::base::alarms::Alarms;
+use crate::base::bits::{BitSet, ones};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::pages::Pages;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub const PAGE: usize = 256;
+pub const MAX_INSTANCES: usize = PAGE * Pages::<()>::MOST;
+
+pub(super) mod flag {
+    pub const ALIVE: u16 = 1;
+    /// Needs a full step and a new plan. If it is automatic, it is also in the awake set.
+    pub const DUE: u16 = 1 << 1;
+    /// One of its callbacks is running. The update's cursor says so too.
+    pub const BUSY: u16 = 1 << 2;
+    pub const STOPPING: u16 = 1 << 3;
+    pub const DESTROYING: u16 = 1 << 4;
+    pub const MANUAL: u16 = 1 << 5;
+    pub const PAUSED: u16 = 1 << 6;
+    /// Created during the update in progress.
+    pub const JUST_CREATED: u16 = 1 << 7;
+    /// Has a time scale or an update rate.
+    pub const SCALED: u16 = 1 << 8;
+
+    /// Its plan does not ask for every frame, so being awake means that it needs a full step.
+    pub const ASLEEP: u16 = 1 << 9;
+
+    pub const LEAVING: u16 = STOPPING | DESTROYING;
+    /// The world's time passes it by.
+    pub const STILL: u16 = MANUAL | PAUSED | JUST_CREATED;
+}
+
+/// The fields that every instance has, whatever its part.
+#[derive(Default, State)]
+#[state(cells)]
+pub(super) struct Head {
+    #[state(no_hash)]
+    pub handle: Cell<Handle>,
+    #[state(no_hash)]
+    pub user: Cell<User>,
+    /// The instance's own time, less what the world's time adds. Each part hashes the time that it
+    /// counts from this.
+    #[state(no_hash)]
+    pub clock: Cell<i64>,
+    /// Counts the instances that the world has created, up to and including this one.
+    pub serial: Cell<u32>,
+    /// Most flags only say how the instance sleeps.
+    #[state(flatten, hash = Modes::of(self.flags.get()))]
+    pub flags: Cell<u16>,
+    #[state(no_hash)]
+    pub traced: Cell<bool>,
+}
+
+/// The flags that the host has set.
+#[derive(Clone, State)]
+struct Modes {
+    manual: bool,
+    paused: bool,
+}
+
+impl Modes {
+    fn of(flags: u16) -> Self {
+        Self { manual: flags & flag::MANUAL != 0, paused: flags & flag::PAUSED != 0 }
+    }
+}
+
+#[derive(Default)]
+#[repr(C, align(64))]
+pub(super) struct Slot<T> {
+    pub head: Head,
+    pub part: T,
+}
+
+/// Where the instances of [`PAGE`] consecutive ids live, for as long as their pool. A host that
+/// keeps this saves the look-up.
+#[repr(C)]
+pub struct PageView<'w, T: Part> {
+    slots: &'w [Slot<T>; PAGE],
+    cold: &'w [T::Cold; PAGE],
+}
+
+impl<'w, T: Part> PageView<'w, T> {
+    pub const SLOT_BYTES: usize = size_of::<Slot<T>>();
+
+    /// `id` is on this page of `pool`.
+    #[inline(always)]
+    pub fn instance(&self, pool: &'w Pool<T>, id: u32) -> Instance<'w, T> {
+        Instance::new(pool, &self.slots[id as usize % PAGE], &self.cold[id as usize % PAGE], id)
+    }
+
+    /// `base` is on this page of `pool`, and a multiple of 64.
+    #[inline(always)]
+    pub(super) fn row(&self, pool: &'w Pool<T>, base: u32) -> Row<'w, T> {
+        let at = base as usize % PAGE / 64;
+        let (slots, cold) = (&self.slots.as_chunks().0[at], &self.cold.as_chunks().0[at]);
+        Row { pool, base, slots, cold, page: PageView { slots: self.slots, cold: self.cold } }
+    }
+}
+
+/// The 64 instances that one word of a set stands for.
+pub(super) struct Row<'w, T: Part> {
+    pool: &'w Pool<T>,
+    base: u32,
+    slots: &'w [Slot<T>; 64],
+    cold: &'w [T::Cold; 64],
+    page: PageView<'w, T>,
+}
+
+impl<'w, T: Part> Row<'w, T> {
+    #[inline(always)]
+    pub fn instance(&self, place: u32) -> Instance<'w, T> {
+        let at = place as usize % 64;
+        Instance::new(self.pool, &self.slots[at], &self.cold[at], self.base + place)
+    }
+
+    /// One that a loop over neighbours is soon to reach. Only for hints: it wraps at the page's end.
+    #[inline(always)]
+    pub fn later_instance(&self, place: u32) -> Instance<'w, T> {
+        self.page.instance(self.pool, self.base + place + 4)
+    }
+}
+
+pub(super) struct Page<T: Part> {
+    pub slots: Box<[Slot<T>; PAGE]>,
+    pub cold: Box<[T::Cold; PAGE]>,
+}
+
+impl<T: Part> Page<T> {
+    pub fn new() -> Self {
+        /// Built on the heap: a page may be larger than a job's stack.
+        fn column<E: Default>() -> Box<[E; PAGE]> {
+            let entries: Box<[E]> = (0..PAGE).map(|_| E::default()).collect();
+            entries.try_into().unwrap_or_else(|_| unreachable!("it has PAGE entries"))
+        }
+        Self { slots: column(), cold: column() }
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> PageView<'_, T> {
+        PageView { slots: &self.slots, cold: &self.cold }
+    }
+}
+
+impl<T: CopyFrom> CopyFrom for Slot<T> {
+    #[inline]
+    fn copy_from(&self, source: &Self) {
+        self.head.copy_from(&source.head);
+        self.part.copy_from(&source.part);
+    }
+}
+
+pub struct Pool<T: Part> {
+    pub common: T::Common,
+    pub(super) runtime: Rc<Runtime>,
+    pub(super) pages: Pages<Page<T>>,
+    /// Every id in use is below this.
+    pub(super) len: Cell<u32>,
+    pub(super) count: Cell<u32>,
+    pub(super) alive: RefCell<BitSet>,
+    pub(super) vacant: RefCell<BitSet>,
+    pub(super) awake: RefCell<BitSet>,
+    pub(super) alarms: RefCell<Alarms>,
+    pub(super) just_created: RefCell<Vec<u32>>,
+    /// These two reach only as far as the last instance that has needed one.
+    pub(super) scalings: RefCell<Vec<TimeScale>>,
+    pub(super) owners: RefCell<Vec<Option<Rc<Owner>>>>,
+    pub(super) members: Members,
+    pub(super) before_restore: RefCell<Option<Vec<SeenInstance>>>,
+    pub(super) blank: Box<(Slot<T>, T::Cold)>,
+}
+
+impl<T: Part> Pool<T> {
+    pub fn new(runtime: Rc<Runtime>) -> Self {
+        Self {
+            common: T::Common::default(),
+            runtime,
+            pages: Pages::default(),
+            len: Cell::new(0),
+            count: Cell::new(0),
+            alive: RefCell::default(),
+            vacant: RefCell::default(),
+            awake: RefCell::default(),
+            alarms: RefCell::default(),
+            just_created: RefCell::default(),
+            scalings: RefCell::default(),
+            owners: RefCell::default(),
+            members: Members::default(),
+            before_restore: RefCell::default(),
+            blank: Box::default(),
+        }
+    }
+
+    #[inline]
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    #[inline(always)]
+    pub fn kind(&self) -> Kind {
+        T::KIND
+    }
+
+    pub fn count(&self) -> u32 {
+        self.count.get()
+    }
+
+    #[inline]
+    pub fn page_of(&self, id: u32) -> Option<PageView<'_, T>> {
+        self.pages.get(id as usize / PAGE).map(Page::view)
+    }
+
+    /// The slot with this id, whether or not anything lives in it.
+    #[inline]
+    pub(super) fn slot(&self, id: u32) -> Option<Instance<'_, T>> {
+        Some(self.page_of(id)?.instance(self, id))
+    }
+
+    #[inline]
+    pub fn at(&self, id: u32) -> Option<Instance<'_, T>> {
+        self.slot(id).filter(|instance| instance.has(flag::ALIVE))
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key) -> Result<Instance<'_, T>> {
+        #[cold]
+        fn gone(kind: Kind) -> Error {
+            Error::new(ErrorKind::Handle, format!("this {} does not exist any more", kind.name()))
+        }
+        self.find(key).ok_or_else(|| gone(T::KIND))
+    }
+
+    #[inline]
+    pub fn find(&self, key: Key) -> Option<Instance<'_, T>> {
+        self.at(key.id).filter(|found| found.handle() == key.handle)
+    }
+
+    #[inline]
+    pub fn follow(&self, link: Link) -> Option<Instance<'_, T>> {
+        self.at(link.id).filter(|found| found.link() == link)
+    }
+
+    /// The one that the world update is at, if it is of this kind.
+    pub fn visited(&self) -> Option<Instance<'_, T>> {
+        self.at(self.runtime.world_clock.cursor.get().id_among(T::KIND)?)
+    }
+
+    /// Visits every instance by rising id. `visit` must run no callback.
+    #[inline(always)]
+    pub fn each<'w>(&'w self, visit: impl FnMut(Instance<'w, T>)) {
+        self.each_in(&self.alive.borrow(), visit);
+    }
+
+    #[inline(always)]
+    pub(super) fn each_in<'w>(&'w self, ids: &BitSet, mut visit: impl FnMut(Instance<'w, T>)) {
+        let mut first = 0;
+        while let Some((base, bits)) = ids.word_from(first) {
+            let Some(page) = self.page_of(base) else { return };
+            for bit in ones(bits) {
+                visit(page.instance(self, base + bit));
+            }
+            first = base + 64;
+        }
+    }
+
+    /// Refuses a crowd that would not fit, before any of it is made.
+    pub fn expect_room(&self, more: usize) -> Result<()> {
+        if more > MAX_INSTANCES - self.count() as usize {
+            let kind = T::KIND.name();
+            let message = format!("no room for {more} more: a world holds {MAX_INSTANCES} {kind}s");
+            return Err(Error::new(ErrorKind::Full, message));
+        }
+        Ok(())
+    }
+
+    /// A new instance with default fields, at the lowest free id. `None` if the world is closing.
+    pub fn create(&self, user: User) -> Result<Option<Instance<'_, T>>> {
+        if self.runtime.is_closing() {
+            return Ok(None);
+        }
+        self.expect_room(1)?;
+        let len = self.len.get();
+        let reused = (self.count() < len).then(|| self.vacant.borrow().first_from(0)).flatten();
+        let id = reused.unwrap_or(len);
+        let Some(handle) = self.runtime.handles.issue(T::KIND, id) else {
+            return Err(Error::new(ErrorKind::Full, "the process has run out of handles"));
+        };
+        if reused.is_some() {
+            self.vacant.borrow_mut().remove(id);
+        } else {
+            self.len.set(len + 1);
+            self.alarms.borrow_mut().reserve(len + 1);
+            self.vacant.borrow_mut().reserve(len + 1);
+        }
+        self.count.set(self.count() + 1);
+        self.alive.borrow_mut().insert(id);
+
+        let instance =
+            self.pages.get_or_add(id as usize / PAGE, Page::new).view().instance(self, id);
+        let (head, world_clock) = (instance.head(), &self.runtime.world_clock);
+        head.handle.set(handle);
+        head.serial.set(world_clock.next_serial());
+        if world_clock.is_updating() {
+            head.flags.set(flag::ALIVE | flag::JUST_CREATED);
+            self.just_created.borrow_mut().push(id);
+        } else {
+            head.flags.set(flag::ALIVE);
+            head.clock.set(-world_clock.now());
+        }
+        instance.hold_user(user, None);
+        instance.wake();
+        instance.trace("create");
+        Ok(Some(instance))
+    }
+
+    pub(super) fn release(&self, instance: Instance<'_, T>) {
+        let id = instance.id();
+        instance.trace("destroy");
+        self.runtime.handles.set_live(instance.handle(), false);
+        instance.hold_user(User::NULL, None);
+        if let Some(scaling) = self.scalings.borrow_mut().get_mut(id as usize) {
+            *scaling = TimeScale::default();
+        }
+        instance.slot.copy_from(&self.blank.0);
+        instance.cold().copy_from(&self.blank.1);
+        self.alarms.borrow_mut().set(id, crate::base::time::NEVER);
+        self.awake.borrow_mut().remove(id);
+        self.alive.borrow_mut().remove(id);
+        self.vacant.borrow_mut().insert(id);
+        self.count.set(self.count() - 1);
+    }
+}
+
+/// A pool of any kind, as its world uses it.
+pub trait AnyPool: std::any::Any {
+    fn kind(&self) -> Kind;
+    /// Every id in use is below this.
+    fn id_limit(&self) -> u32;
+    fn begin_update(&self);
+    /// Steps what is awake, by rising id.
+    fn sweep(&self);
+    fn end_update(&self);
+    /// Destroys everything, by falling id.
+    fn clear(&self);
+    /// Returns whether anything lives at `id`.
+    fn hash_state(&self, id: u32, out: &mut StateHasher) -> bool;
+    /// Keeps the clocks of the instances still while a load sets the world's clock. Returns the ids
+    /// that [`Self::release_clocks`] takes afterwards.
+    fn hold_clocks(&self) -> Vec<u32>;
+    fn release_clocks(&self, ids: &[u32]);
+    fn remember_appearances(&self);
+    /// `source` is a pool of the same kind.
+    fn copy_pool(&self, source: &dyn AnyPool);
+    fn differences(&self, visit: &mut dyn FnMut(Difference));
+}
+
+impl<T: Part> AnyPool for Pool<T> {
+    fn kind(&self) -> Kind {
+        T::KIND
+    }
+
+    fn id_limit(&self) -> u32 {
+        self.len.get()
+    }
+
+    fn begin_update(&self) {
+        T::begin_update(&self.common);
+    }
+
+    fn sweep(&self) {
+        self.sweep_awake();
+    }
+
+    fn end_update(&self) {
+        for id in self.just_created.borrow_mut().drain(..) {
+            if let Some(instance) = self.at(id) {
+                instance.rescale_clock(|flags, _| *flags &= !flag::JUST_CREATED);
+            }
+        }
+    }
+
+    fn clear(&self) {
+        (0..self.len.get()).rev().filter_map(|id| self.at(id)).for_each(Instance::end);
+    }
+
+    fn hash_state(&self, id: u32, out: &mut StateHasher) -> bool {
+        self.at(id).map(|instance| instance.hash_state(out)).is_some()
+    }
+
+    fn hold_clocks(&self) -> Vec<u32> {
+        self.make_all_manual()
+    }
+
+    fn release_clocks(&self, ids: &[u32]) {
+        self.make_automatic(ids);
+    }
+
+    fn remember_appearances(&self) {
+        self.remember_seen_instances();
+    }
+
+    fn copy_pool(&self, source: &dyn AnyPool) {
+        let source: &dyn std::any::Any = source;
+        self.copy_from(source.downcast_ref().expect("both worlds list their pools in one order"));
+    }
+
+    fn differences(&self, visit: &mut dyn FnMut(Difference)) {
+        self.each_difference(visit);
+    }
+}

@@ -1,0 +1,196 @@
+//! Sleep: who is awake, and the pass of an update over them.
+
+use std::cell::RefCell;
+
+use super::pool::{Row, flag};
+use super::prefetcher::Prefetcher;
+use super::{Instance, Part, Plan, Pool, Runtime};
+use crate::base::bits::{BitSet, DENSE, ones};
+use crate::base::time::{Flicks, NEVER, seconds};
+
+/// What all steps of one sweep have in common.
+#[derive(Clone, Copy)]
+struct Pass {
+    /// The flags of an instance that may take a short step.
+    fast_path_flags: u16,
+    dt: f64,
+}
+
+impl<T: Part> Pool<T> {
+    pub(super) fn sweep_awake(&self) {
+        let runtime = &*self.runtime;
+        self.ring_alarms();
+        // With sleep off, no flags match, and so nothing takes the short path.
+        let (to_visit, fast_path_flags) =
+            if runtime.sleep.get() { (&self.awake, flag::ALIVE) } else { (&self.alive, u16::MAX) };
+        let pass = Pass { fast_path_flags, dt: seconds(runtime.world_clock.latest_dt()) };
+
+        let (mut first, mut latest_row) = (0, None);
+        while !runtime.is_closing() {
+            let Some((base, bits)) = to_visit.borrow().word_from(first) else { break };
+            let Some(page) = self.page_of(base) else { break };
+            if bits.count_ones() < DENSE && latest_row != Some(base) {
+                first = self.sweep_scattered(to_visit, first, pass);
+                continue;
+            }
+            let row = page.row(self, base);
+            (first, latest_row) = (base + 64, Some(base));
+            if let Some(instance) = sweep_row(&row, bits, pass).map(|place| row.instance(place)) {
+                instance.attend();
+                // The callback may have woken one that lies ahead in this word.
+                first = instance.id() + 1;
+            }
+        }
+    }
+
+    /// Steps a batch of those that lie far apart, from `first` on. Returns where it has come to.
+    #[inline(never)]
+    fn sweep_scattered(&self, to_visit: &RefCell<BitSet>, mut first: u32, pass: Pass) -> u32 {
+        let (runtime, mut ids) = (&*self.runtime, [0; _]);
+        let (count, end) = to_visit.borrow().gather(first, &mut ids);
+        let (mut prefetcher, mut is_outdated) = (Prefetcher::new(self, &ids[..count]), false);
+        loop {
+            let mut next = prefetcher.next();
+            if is_outdated {
+                next = to_visit.borrow().first_from(first).filter(|&id| id < end);
+            }
+            let Some(instance) = next.and_then(|id| self.slot(id)) else { return end };
+            first = instance.id() + 1;
+            prefetcher.advance_to(first);
+            runtime.world_clock.cursor.set(instance.place());
+            if instance.take_turn(runtime, pass) {
+                instance.attend();
+                is_outdated = true;
+                if runtime.is_closing() {
+                    return end;
+                }
+            }
+        }
+    }
+
+    fn ring_alarms(&self) {
+        let mut awake = self.awake.borrow_mut();
+        self.alarms.borrow_mut().ring(self.runtime.world_clock.now(), |first, bits| {
+            // A sleeper needs no flag, and so its memory is not touched until it is visited.
+            for id in ones(awake.insert_bits(first, bits)).map(|bit| first + bit) {
+                self.slot(id).into_iter().for_each(|instance| instance.raise(flag::DUE));
+            }
+        });
+    }
+}
+
+/// Steps the chosen instances of a row until one asks for attention, and returns the place of that.
+/// A function of its own, so that what it needs stays in registers while callbacks run.
+#[inline(never)]
+fn sweep_row<T: Part>(row: &Row<'_, T>, chosen: u64, pass: Pass) -> Option<u32> {
+    let first = row.instance(0);
+    let (runtime, start) = (first.runtime(), first.place());
+    for place in ones(chosen) {
+        let instance = row.instance(place);
+        instance.prefetch_later_slot();
+        T::prefetch(row.later_instance(place));
+        runtime.world_clock.cursor.set(start.plus(place));
+        if instance.take_turn(runtime, pass) {
+            return Some(place);
+        }
+    }
+    None
+}
+
+impl<T: Part> Instance<'_, T> {
+    /// Returns whether a callback has asked for attention.
+    #[inline(always)]
+    fn take_turn(self, runtime: &Runtime, Pass { fast_path_flags, dt }: Pass) -> bool {
+        let flags = self.head().flags.get();
+        if flags == fast_path_flags {
+            T::step_fast(self, dt);
+            if runtime.attention.get() {
+                T::after_fast_step(self);
+                return true;
+            }
+            false
+        } else if flags == fast_path_flags | flag::ASLEEP
+            && let Some(due) = T::step_sleeper_fast(self, runtime.world_clock.reached())
+        {
+            self.sleep_until(self.world_time_of(due));
+            false
+        } else {
+            std::hint::cold_path();
+            self.visit();
+            runtime.attention.get()
+        }
+    }
+
+    #[inline]
+    fn attend(self) {
+        self.runtime().attention.set(false);
+        self.leave_if_asked();
+    }
+
+    /// Has the next world update to reach it give it a step, and ask for its plan.
+    #[inline]
+    pub fn wake(self) {
+        if !self.has(flag::DUE) {
+            self.raise(flag::DUE);
+            self.pool().awake.borrow_mut().insert(self.id());
+            self.runtime().attention.set(true);
+        }
+    }
+
+    /// The whole of what a world update does for one instance.
+    #[inline(always)]
+    pub fn visit(self) {
+        self.out_of_line(
+            #[inline(always)]
+            |this| this.step_and_plan(),
+        );
+    }
+
+    #[inline(always)]
+    fn step_and_plan(self) {
+        if !self.has(flag::ALIVE) {
+            return;
+        }
+        if !self.has(flag::STILL) {
+            if !self.has_turn() {
+                return;
+            }
+            // The plan below takes in whatever its own callbacks do, so they need not wake it.
+            self.raise(flag::DUE);
+            T::step(self, self.latest_dt());
+        }
+        if self.has(flag::STILL) {
+            // It stays due, so that waking it costs nothing until it is automatic again.
+            self.follow(Plan::ASLEEP);
+            self.raise(flag::DUE);
+        } else {
+            self.drop_unused_scaling();
+            self.follow(T::plan(self));
+        }
+    }
+
+    #[inline(always)]
+    fn follow(self, plan: Plan) {
+        let (pool, due) = (self.pool(), self.world_time_of(plan.due));
+        if due <= self.runtime().world_clock.now() {
+            self.raise(flag::DUE);
+            pool.awake.borrow_mut().insert(self.id());
+            pool.alarms.borrow_mut().set(self.id(), NEVER);
+            return;
+        }
+        self.lower(flag::DUE | flag::ASLEEP);
+        if plan.every_frame {
+            pool.alarms.borrow_mut().set(self.id(), due);
+            pool.awake.borrow_mut().insert(self.id());
+        } else {
+            self.raise(flag::ASLEEP);
+            self.sleep_until(due);
+        }
+    }
+
+    #[inline(always)]
+    fn sleep_until(self, world_time: Flicks) {
+        self.pool().alarms.borrow_mut().set(self.id(), world_time);
+        self.pool().awake.borrow_mut().remove(self.id());
+    }
+}

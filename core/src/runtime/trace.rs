@@ -1,0 +1,257 @@
+//! The recording of a trace: lines of JSON, into a bounded buffer or a callback.
+
+use super::WorldClock;
+use crate::base::time::seconds;
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::{BTreeSet, VecDeque};
+use std::ffi::CStr;
+use std::fmt::{Display, Write};
+use std::rc::Rc;
+
+pub const TRACE_VERSION: u32 = 1;
+const IS_BUILT_IN: bool = !cfg!(feature = "without-trace");
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TraceScope {
+    All,
+    /// Only the instances that are marked as traced.
+    Chosen,
+}
+
+pub enum TraceSink {
+    /// Keeps the latest lines that fit in this many bytes.
+    Buffer(usize),
+    /// Gets each line, without its line end, when the outermost call ends.
+    Callback(Rc<dyn Fn(&CStr)>),
+}
+
+pub struct Trace {
+    scope: Cell<Option<TraceScope>>,
+    has_breakpoints: Cell<bool>,
+    /// It records, or the world has breakpoints.
+    is_watched: Cell<bool>,
+    buffer: RefCell<TraceBuffer>,
+    has_deferred_work: Rc<Cell<bool>>,
+}
+
+#[derive(Default)]
+struct TraceBuffer {
+    sink: Option<TraceSink>,
+    /// The record being written.
+    line: String,
+    lines: VecDeque<u8>,
+    dropped: u64,
+    /// The keys of the standing lines that it has.
+    known: BTreeSet<u64>,
+    /// The lines of a buffer that are never dropped. They may take as much room again.
+    standing: String,
+    is_standing: bool,
+    /// What follows the lines of a buffer that has dropped some.
+    ending: String,
+    is_ending: bool,
+}
+
+impl TraceBuffer {
+    fn commit_line(&mut self) {
+        self.line.push('\n');
+        let is_standing = std::mem::take(&mut self.is_standing);
+        if let Some(TraceSink::Buffer(capacity)) = self.sink {
+            if is_standing {
+                let fits = self.standing.len() + self.line.len() <= capacity;
+                return self.standing.push_str(if fits { &self.line } else { "" });
+            }
+            if self.is_ending {
+                return self.ending.push_str(&self.line);
+            }
+            while self.lines.len() + self.line.len() > capacity {
+                self.dropped += 1;
+                let Some(end) = self.lines.iter().position(|&byte| byte == b'\n') else { return };
+                self.lines.drain(..=end);
+            }
+        }
+        self.lines.extend(self.line.as_bytes());
+    }
+}
+
+fn first_line(dropped: u64) -> String {
+    format!(r#"{{"kind":"trace","format":{TRACE_VERSION},"dropped":{dropped}}}"#)
+}
+
+impl Trace {
+    pub(super) fn new(has_deferred_work: Rc<Cell<bool>>) -> Self {
+        let (scope, has_breakpoints, is_watched, buffer) = Default::default();
+        Self { scope, has_breakpoints, is_watched, buffer, has_deferred_work }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_watched(&self) -> bool {
+        IS_BUILT_IN && self.is_watched.get()
+    }
+
+    pub(super) fn set_has_breakpoints(&self, has_breakpoints: bool) {
+        self.has_breakpoints.set(has_breakpoints);
+        self.set_scope(self.scope());
+    }
+
+    fn set_scope(&self, scope: Option<TraceScope>) {
+        self.scope.set(scope);
+        self.is_watched.set(scope.is_some() || self.has_breakpoints.get());
+    }
+
+    /// `None` while nothing is recorded.
+    #[inline]
+    pub fn scope(&self) -> Option<TraceScope> {
+        self.scope.get().filter(|_| IS_BUILT_IN)
+    }
+
+    /// Begins a new trace, in place of any other.
+    pub(crate) fn start(&self, scope: TraceScope, sink: TraceSink) {
+        let mut buffer = TraceBuffer::default();
+        match sink {
+            TraceSink::Buffer(capacity) => buffer.lines.reserve_exact(capacity),
+            TraceSink::Callback(_) => {
+                buffer.line = first_line(0);
+                buffer.commit_line();
+                self.has_deferred_work.set(true);
+            }
+        }
+        self.buffer.replace(TraceBuffer { sink: Some(sink), ..buffer });
+        self.set_scope(Some(scope));
+    }
+
+    /// What was recorded can still be read.
+    pub(crate) fn stop(&self) {
+        self.set_scope(None);
+        self.has_deferred_work.set(true);
+    }
+
+    /// The buffer as a whole trace file. `None` if no trace has gone to a buffer.
+    pub(crate) fn text(&self) -> Option<String> {
+        let mut buffer = self.buffer.borrow_mut();
+        matches!(buffer.sink, Some(TraceSink::Buffer(_))).then(|| {
+            let head = first_line(buffer.dropped) + "\n" + &buffer.standing;
+            head + &String::from_utf8_lossy(buffer.lines.make_contiguous()) + &buffer.ending
+        })
+    }
+
+    /// The records that `write` makes end a buffer that has dropped lines, and take none of its room.
+    pub(crate) fn write_ending(&self, write: impl FnOnce()) {
+        if self.scope().is_some() && self.buffer.borrow().dropped > 0 {
+            self.buffer.borrow_mut().ending.clear();
+            self.buffer.borrow_mut().is_ending = true;
+            write();
+            self.buffer.borrow_mut().is_ending = false;
+        }
+    }
+
+    /// A record that a trace has once for each key, and that a full buffer keeps.
+    #[cold]
+    pub fn begin_standing(
+        &self,
+        world_clock: &WorldClock,
+        kind: &str,
+        key: u64,
+    ) -> Option<TraceRecord<'_>> {
+        let is_new = self.buffer.borrow_mut().known.insert(key);
+        self.buffer.borrow_mut().is_standing = is_new;
+        is_new.then(|| self.begin(world_clock, kind))
+    }
+
+    #[cold]
+    pub fn begin(&self, world_clock: &WorldClock, kind: &str) -> TraceRecord<'_> {
+        let mut buffer = self.buffer.borrow_mut();
+        buffer.line.clear();
+        let _ = write!(buffer.line, r#"{{"frame":{}"#, world_clock.frame());
+        if matches!(buffer.sink, Some(TraceSink::Callback(_))) {
+            self.has_deferred_work.set(true);
+        }
+        let mut record = TraceRecord(buffer);
+        record.number("time", seconds(world_clock.now())).text("kind", kind);
+        record
+    }
+
+    pub(super) fn deliver(&self) {
+        let mut line = Vec::new();
+        loop {
+            let mut buffer = self.buffer.borrow_mut();
+            let Some(TraceSink::Callback(sink)) = &buffer.sink else { return };
+            let sink = sink.clone();
+            let Some(end) = buffer.lines.iter().position(|&byte| byte == b'\n') else {
+                buffer.sink.take_if(|_| self.scope().is_none());
+                // Dropping the last share in the callback runs a destructor of the host's.
+                return drop(buffer);
+            };
+            line.clear();
+            line.extend(buffer.lines.drain(..=end));
+            line[end] = 0;
+            drop(buffer);
+            sink(CStr::from_bytes_with_nul(&line).unwrap_or_default());
+        }
+    }
+}
+
+/// One line being written. It is complete when dropped, which must be before any callback runs.
+pub struct TraceRecord<'w>(RefMut<'w, TraceBuffer>);
+
+impl TraceRecord<'_> {
+    pub fn text(&mut self, key: &str, value: impl Display) -> &mut Self {
+        self.json(key, Quoted(value))
+    }
+
+    pub fn integer(&mut self, key: &str, value: impl Into<i128>) -> &mut Self {
+        self.json(key, value.into())
+    }
+
+    /// JSON has no infinity and no NaN: they are written as `null`.
+    pub fn number(&mut self, key: &str, value: f64) -> &mut Self {
+        if value.is_finite() { self.json(key, value) } else { self.json(key, "null") }
+    }
+
+    /// Each item prints as JSON.
+    pub fn list(&mut self, key: &str, items: impl IntoIterator<Item: Display>) -> &mut Self {
+        let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+        self.json(key, format_args!("[{}]", items.join(",")))
+    }
+
+    /// `value` prints as JSON, on one line.
+    pub fn json(&mut self, key: &str, value: impl Display) -> &mut Self {
+        self.add(key, &value)
+    }
+
+    #[inline(never)]
+    fn add(&mut self, key: &str, value: &dyn Display) -> &mut Self {
+        let _ = write!(self.0.line, ",{}:{value}", Quoted(key));
+        self
+    }
+}
+
+impl Drop for TraceRecord<'_> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        self.0.line.push('}');
+        self.0.commit_line();
+    }
+}
+
+/// Prints its content as a JSON string.
+pub struct Quoted<T>(pub T);
+
+impl<T: Display> Display for Quoted<T> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        struct Escaping<'a, 'b>(&'a mut std::fmt::Formatter<'b>);
+
+        impl Write for Escaping<'_, '_> {
+            fn write_str(&mut self, text: &str) -> std::fmt::Result {
+                text.chars().try_for_each(|letter| match letter {
+                    '"' | '\\' => write!(self.0, "\\{letter}"),
+                    _ if letter.is_control() => write!(self.0, "\\u{:04x}", letter as u32),
+                    _ => self.0.write_char(letter),
+                })
+            }
+        }
+
+        out.write_char('"')?;
+        write!(Escaping(out), "{}", self.0)?;
+        out.write_char('"')
+    }
+}

@@ -1,0 +1,206 @@
+//! The callbacks that follow a portrait: what goes on is told so, and what is new is entered.
+
+use std::collections::BTreeMap;
+
+use super::super::evaluate::Scope;
+use super::super::moves::Cause;
+use super::super::select::{Move, Route};
+use super::super::{Machine, Tree, flag, region_flag};
+use super::*;
+use crate::runtime::Instance;
+use crate::serialize::Report;
+use crate::task::Run;
+use crate::tree::asset::{Action, Destination, RegionId, StateId, Task, TaskId};
+use crate::tree::file::Select;
+
+/// What is left to do for a tree that has adopted a portrait.
+#[derive(Default)]
+pub struct AfterLoad<'p> {
+    /// After a reload, what goes on is told nothing.
+    pub(super) is_reload: bool,
+    /// The asset is not the one that the portrait was taken on.
+    pub(super) is_patched: bool,
+    pub(super) tasks: BTreeMap<TaskId, &'p SavedTask>,
+    /// What could not be copied as it is, by its place among the calls that have data.
+    pub(super) condition_data: BTreeMap<usize, &'p Data>,
+    /// Where a region was before a reload exited it, and the event that had brought it there.
+    pub(super) places: BTreeMap<RegionId, (StateId, Option<Event>)>,
+}
+
+impl Instance<'_, Tree> {
+    /// It has been busy since it adopted the portrait.
+    pub fn run_after_load(self, after_load: &AfterLoad, report: &mut Report) {
+        self.machine(|it| {
+            it.migrate_conditions(after_load, report);
+            if it.status() == Status::Running {
+                it.region_after_load(after_load, report);
+                if after_load.is_patched {
+                    for region in it.running_regions() {
+                        region.mark_region(region_flag::WATCHING | region_flag::COMPLETING, true);
+                    }
+                    it.wake();
+                }
+            }
+            let is_woken = it.has(flag::WOKEN);
+            it.replan();
+            if it.has(flag::TICKING) {
+                // The mail and completions that there are now are this tick's, and wake nothing.
+                it.lower(if is_woken { 0 } else { flag::WOKEN });
+                it.raise(flag::REPLAN);
+            }
+        });
+    }
+}
+
+impl Machine<'_> {
+    fn migrate_conditions(&self, after_load: &AfterLoad, report: &mut Report) {
+        for (at, (call, _)) in self.asset.numbered_calls().enumerate() {
+            let Some(data) = after_load.condition_data.get(&at) else { continue };
+            let given = (&[][..], &Scope::of(call.state));
+            if self.tree.is_leaving()
+                || !self.call_node(call, given, (true, None), |_, it| data.migrate(it))
+            {
+                report.dropped(
+                    "condition",
+                    call.node.name.as_str(),
+                    "cannot read its data, which is zeroed",
+                );
+            }
+        }
+    }
+
+    fn region_after_load(&self, after_load: &AfterLoad, report: &mut Report) {
+        let cause = Cause { target: self.leaf(), ..Cause::default() };
+        for &id in self.path() {
+            self.while_moving(|| {
+                self.conditions_after_load(id, after_load, &cause);
+                for id in self.state(id).tasks.clone().filter(|&id| self.asset.task(id).enabled) {
+                    self.task_after_load(id, after_load, &cause, report);
+                }
+            });
+        }
+        if self.tree.is_leaving() {
+            return;
+        }
+        if let Some((leaf, event)) = after_load.places.get(&self.region) {
+            let route =
+                Route { leaf: *leaf, target: *leaf, restart: usize::MAX, ..Route::default() };
+            if self.leaf().is_none() {
+                self.set_time(self.layout().word + 1, self.now);
+                self.mark_region(region_flag::SPENT, self.region != 0);
+            }
+            self.follow(
+                &route,
+                Cause { target: Some(*leaf), event: event.as_ref(), ..Cause::default() },
+            );
+        }
+        match self.leaf() {
+            _ if self.tree.is_leaving() => {}
+            Some(leaf) => self.select_below(leaf),
+            None => self.start_region(),
+        }
+    }
+
+    fn conditions_after_load(&self, id: StateId, after_load: &AfterLoad, cause: &Cause) {
+        let state = self.state(id);
+        if state.caching.is_empty() || after_load.is_reload {
+            return;
+        }
+        if self.word(state.cached).replace(0) == 0 {
+            return self.enter_conditions(id, cause);
+        }
+        for &call in state.caching.iter().take_while(|_| !self.tree.is_leaving()) {
+            self.word(state.cached).update(|count| count + 1);
+            self.call_caching(call, None, |node, invocation| {
+                node.restored(invocation, Status::Running)
+            });
+        }
+    }
+
+    fn task_after_load(
+        &self,
+        id: TaskId,
+        after_load: &AfterLoad,
+        cause: &Cause,
+        report: &mut Report,
+    ) {
+        let task = self.asset.task(id);
+        let saved = after_load.tasks.get(&id);
+        let goes_on = match (saved, &task.action) {
+            (None, _) => false,
+            (Some(_), &Action::Parallel(region)) => {
+                if self.run_of(task).is_running() {
+                    self.in_region(region).region_after_load(after_load, report);
+                }
+                true
+            }
+            (Some(_), _) if after_load.is_reload => true,
+            (Some(saved), Action::Call) => self.resume_task(id, task, saved),
+            (Some(_), _) => true,
+        };
+        if goes_on {
+            return;
+        }
+        // What has been neither restored nor entered is owed no exit.
+        self.word(task.word).set(Run::NONE.0);
+        self.extra().borrow_mut().listeners.retain(|listener| listener.0 != id);
+        if self.tree.is_leaving() {
+            return;
+        }
+        match saved {
+            Some(_) => {
+                report.dropped("task", task.name.as_str(), "cannot read its data, and starts anew")
+            }
+            None => report.added("task", task.name.as_str(), "is new, and is entered"),
+        }
+        self.clear_outputs(task);
+        self.enter_task(id, task, cause);
+    }
+
+    /// Returns whether it was restored.
+    fn resume_task(&self, id: TaskId, task: &Task, saved: &SavedTask) -> bool {
+        let is_rewritten = saved.digest.0 != self.asset.index().digests.tasks[id as usize];
+        let is_ready = !self.tree.is_leaving()
+            && (!is_rewritten || self.refresh_inputs(task))
+            && self.call_task(id, task, None, |_, invocation| saved.data.migrate(invocation))
+            && !self.tree.is_leaving();
+        if is_ready {
+            let status = self.run_of(task).status();
+            self.call_task(id, task, None, |node, invocation| node.restored(invocation, status));
+        }
+        is_ready
+    }
+
+    /// Selects below a state that stays active. If nothing there can be, its parent selects anew.
+    fn select_below(&self, leaf: StateId) {
+        let own = self.state(leaf);
+        if own.children.is_empty() || own.select == Select::Enter {
+            return;
+        }
+        let mut outwards = own.lineage.iter().rev().map(|&id| (id, self.state(id)));
+        let found = outwards.find_map(|(id, state)| {
+            // Its own tests were passed when it was entered, and need not hold any more.
+            let in_order = Destination::FirstFrom(*state.children.first()?);
+            let to = match state.select {
+                Select::InOrder => self.select(in_order, None),
+                _ => self
+                    .select(Destination::State(id), None)
+                    .or_else(|| self.select(in_order, None)),
+            };
+            Some(match to? {
+                Move::Enter(route) => Move::Enter(Route { restart: state.depth() + 1, ..route }),
+                other => other,
+            })
+        });
+        if self.tree.is_leaving() {
+            return;
+        }
+        let to = found.unwrap_or_else(|| {
+            self.warn_of_empty_selection();
+            Move::End(Status::Failed)
+        });
+        self.explain_default_move("patch", &to);
+        self.make_move(&to, Cause::default(), None);
+        self.raise(flag::REPLAN);
+    }
+}
