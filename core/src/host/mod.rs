@@ -3,6 +3,7 @@
 //! Every other module of the crate is private. A host creates a [`World`], finds an [`Instance`] in
 //! one of the world's pools, and calls the instance's methods inside [`World::guard`].
 
+mod files;
 mod guard;
 
 pub mod ability;
@@ -17,6 +18,7 @@ pub mod text;
 pub mod tree;
 pub mod value;
 
+pub use files::{FileFormat, named_files};
 pub use guard::{catch_panic, describe_panic};
 
 pub use crate::base::bits::ones;

@@ -6,7 +6,8 @@ mod read;
 mod source;
 
 pub(super) use literal::{Data, Literal, Texts};
-pub(super) use read::{read_enums, read_tree, refuse_repeated};
+pub(crate) use read::read_tree;
+pub(super) use read::{read_enums, refuse_repeated};
 pub(super) use source::{
     Declaration, Link, LinkTarget, Source, SourceNode, SourceState, SourceTransition,
 };
