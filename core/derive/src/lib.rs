@@ -29,6 +29,42 @@ use syn::{DeriveInput, Fields, Ident, Member, parse_macro_input};
 /// | `#[state(time)]` | A diff shows the value in seconds. |
 /// | `#[state(name = "...")]` | The name in a diff, if not the field's own with spaces. |
 /// | `#[state(flatten)]` | A diff shows the inner fields without this field's name. |
+///
+/// A field that is skipped by name may have any type:
+///
+/// ```
+/// # use karakuri_derive::State;
+/// # mod runtime {
+/// #     pub trait Assign { fn assign(&mut self, source: &Self); }
+/// #     pub trait HashState<C: ?Sized> { fn hash_state(&self, _: &C, _: &mut StateHasher) {} }
+/// #     pub struct StateHasher;
+/// #     impl StateHasher { pub fn nested<C: ?Sized>(&mut self, _: &str, _: &impl HashState<C>, _: &C) {} }
+/// #     impl Assign for u32 { fn assign(&mut self, source: &Self) { *self = *source } }
+/// #     impl<C: ?Sized> HashState<C> for u32 {}
+/// # }
+/// # fn main() {}
+/// #[derive(State)]
+/// #[state(in_place)]
+/// struct Door { knocks: u32, #[state(skip)] scratch: String }
+/// ```
+///
+/// Without the attribute, the same struct does not compile:
+///
+/// ```compile_fail,E0277
+/// # use karakuri_derive::State;
+/// # mod runtime {
+/// #     pub trait Assign { fn assign(&mut self, source: &Self); }
+/// #     pub trait HashState<C: ?Sized> { fn hash_state(&self, _: &C, _: &mut StateHasher) {} }
+/// #     pub struct StateHasher;
+/// #     impl StateHasher { pub fn nested<C: ?Sized>(&mut self, _: &str, _: &impl HashState<C>, _: &C) {} }
+/// #     impl Assign for u32 { fn assign(&mut self, source: &Self) { *self = *source } }
+/// #     impl<C: ?Sized> HashState<C> for u32 {}
+/// # }
+/// # fn main() {}
+/// #[derive(State)]
+/// #[state(in_place)]
+/// struct Door { knocks: u32, scratch: String }
+/// ```
 #[proc_macro_derive(State, attributes(state))]
 pub fn derive_state(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

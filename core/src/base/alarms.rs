@@ -1,4 +1,4 @@
-//! One alarm per index, at a fixed cost in memory, and with no allocation to set or ring.
+//! Timers for the instances of a pool: one alarm per index, with no allocation to set or fire one.
 
 use super::bits::ones;
 use super::time::{Flicks, NEVER};
@@ -6,7 +6,8 @@ use super::time::{Flicks, NEVER};
 const FAN: usize = 16;
 const LEVELS: usize = 6;
 
-/// A time since the epoch, in units of 93 µs. Sixteen fill a cache line, and compare as vectors.
+/// A time since the epoch, in units of 93 µs. Sixteen of these fill a cache line, and are compared
+/// with vector instructions.
 type Coarse = i32;
 const UNIT_BITS: u32 = 16;
 const UNSET: Coarse = Coarse::MAX;
@@ -15,14 +16,16 @@ const UNSET: Coarse = Coarse::MAX;
 #[repr(align(64))]
 struct Group([Coarse; FAN]);
 
-/// Level 0 holds the times. Each entry above is at most the earliest of the sixteen below it.
+/// A tree of minima. Level 0 holds the due times, and each entry of a higher level is at most the
+/// earliest of the sixteen entries below it.
 ///
-/// Unlike a heap, it costs nothing to cancel, and alarms that fall due together share their work.
-/// An alarm is never late. It may be early by one unit, or by any time if it was over a day away.
+/// Unlike in a heap, cancelling an alarm costs nothing, and alarms that fall due together share
+/// their work. An alarm is never late. It may be early by one unit, or by any time if it was set
+/// for over a day ahead.
 #[derive(Debug, Default)]
 pub struct Alarms {
     levels: [Vec<Group>; LEVELS],
-    /// In units.
+    /// The time that the coarse times count from, in the same units.
     epoch: i64,
 }
 
@@ -73,8 +76,8 @@ impl Alarms {
         }
     }
 
-    /// Reports and cancels every alarm that is due by `now`: for each group of sixteen that has
-    /// any, its first index and their bits.
+    /// Reports and cancels every alarm that is due by `now`. For each group of sixteen indices with
+    /// a due alarm, `rung` gets the group's first index and a bit for each due alarm.
     pub fn ring(&mut self, now: Flicks, mut rung: impl FnMut(u32, u64)) {
         if self.coarse(now) > UNSET / 2 {
             self.move_epoch(now >> UNIT_BITS);
@@ -108,7 +111,8 @@ impl Group {
     }
 }
 
-/// Rings below one group of the top level in `levels`, and returns the earliest time left there.
+/// Fires the due alarms below one group of the top level in `levels`, and returns the earliest time
+/// that is left there.
 fn ring_group(
     levels: &mut [Vec<Group>],
     at: usize,

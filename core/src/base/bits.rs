@@ -1,10 +1,10 @@
 //! A set of indices that is walked in order, and quickly even when it is almost empty.
 
-/// A word with this many members is better walked by itself than gathered.
+/// A word with at least this many members is faster to walk directly than to gather into a list.
 pub const DENSE: u32 = 16;
 const BATCH: usize = 128;
 
-/// A bit per index, and above those a bit per word that has any set.
+/// Holds a bit for each index, and a summary bit for each word that has any bit set.
 #[derive(Debug, Default)]
 pub struct BitSet {
     words: Vec<u64>,
@@ -42,8 +42,8 @@ impl BitSet {
         self.summary[word / 64] |= 1 << (word % 64);
     }
 
-    /// Inserts `first + n` for each bit n, all in one word and within the room reserved. Returns the
-    /// bits that were there already.
+    /// Inserts `first + n` for each set bit n. The indices must lie in one word, within the
+    /// reserved room. Returns the bits that were set already.
     #[inline]
     pub fn insert_bits(&mut self, first: u32, bits: u64) -> u64 {
         let (word, shift) = (first as usize / 64, first % 64);
@@ -67,8 +67,8 @@ impl BitSet {
         self.summary.fill(0);
     }
 
-    /// The members from `first` to the end of the first word that has any: that word's first index,
-    /// and its bits.
+    /// Finds the first word that has a member at or after `first`. Returns that word's first index,
+    /// and its bits from `first` on.
     #[inline]
     pub fn word_from(&self, first: u32) -> Option<(u32, u64)> {
         let word = first as usize / 64;
@@ -86,8 +86,8 @@ impl BitSet {
         Some((word as u32 * 64, self.words[word]))
     }
 
-    /// Lists the members from `first` on, up to a dense word or as far as there is room. Returns how
-    /// many, and the index at which it has stopped.
+    /// Writes the members from `first` on into `out`, until a dense word comes or `out` is full.
+    /// Returns the number written, and the index at which to continue.
     pub fn gather(&self, first: u32, out: &mut [u32; BATCH]) -> (usize, u32) {
         let (mut count, first_word) = (0, first as usize / 64);
         let (mut later_words, mut later_bits) = (!0 << (first_word % 64), !0 << (first % 64));
@@ -99,7 +99,8 @@ impl BitSet {
                 if count + DENSE as usize > BATCH {
                     return (count, base);
                 }
-                // Most have no more than these, and a loop over them would be mispredicted.
+                // Most words have at most three members, and a loop of varying length would be
+                // mispredicted.
                 for _ in 0..3 {
                     out[count % BATCH] = base + bits.trailing_zeros();
                     count += usize::from(bits != 0);
@@ -124,7 +125,7 @@ impl BitSet {
     }
 }
 
-/// The places of the set bits of a word, rising.
+/// Returns the positions of the set bits of a word, from the lowest up.
 #[inline]
 pub fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {

@@ -1,18 +1,25 @@
 //! Why a call was refused, and what an accepted one did.
 
-/// A refused call. It has changed nothing.
+/// A refused call, which has changed nothing.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{}", .0.1)]
-pub struct Error(Box<(ErrorKind, String)>); // Boxed, so that a result fits in registers.
+#[error(transparent)]
+pub struct Error(Box<Details>); // The box lets a result fit in registers.
 
-/// The class of a refusal. Each is one result number of the C ABI.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The class of a refusal. Each class is one result number of the C ABI.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ErrorKind {
     /// A null, destroyed, forged or wrong-kind handle, or one from another world.
     Handle,
     /// A value that the call cannot take.
     Argument,
-    /// Not allowed from inside this callback.
+    /// The call is not allowed from inside this callback.
     Reentrant,
     /// Another thread is inside the world.
     Busy,
@@ -28,10 +35,10 @@ pub type Result<T = Outcome> = std::result::Result<T, Error>;
 
 /// What an accepted call did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[repr(usize)] // A whole word, so that a result is two plain registers.
+#[repr(usize)] // The enum fills a word, so that a result is passed in two plain registers.
 pub enum Outcome {
     Done,
-    /// There was nothing to do, or the instance is on its way out.
+    /// There was nothing to do, or the instance is being stopped or destroyed.
     Ignored,
 }
 
@@ -39,7 +46,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, message.into())))
+        Self(Box::new(Details { kind, message: message.into() }))
     }
 
     #[cold]
@@ -48,14 +55,14 @@ impl Error {
     }
 
     pub fn kind(&self) -> ErrorKind {
-        self.0.0
+        self.0.kind
     }
 
-    /// Names the thing that the message is about.
+    /// Puts the name of the thing that the error is about in front of the message.
     #[cold]
     #[inline(never)]
     pub fn about(mut self, subject: impl std::fmt::Display) -> Self {
-        self.0.1 = format!("{subject}: {}", self.0.1);
+        self.0.message = format!("{subject}: {}", self.0.message);
         self
     }
 }

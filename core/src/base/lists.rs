@@ -1,6 +1,6 @@
-//! Lists that are only as long as they have needed to be.
+//! A helper for lists that grow on demand.
 
-/// The entry at a place, up to which the list grows if need be.
+/// Returns the entry at an index, and first extends the list with defaults if it is too short.
 pub fn entry<T: Default>(list: &mut Vec<T>, at: usize) -> &mut T {
     if list.len() <= at {
         list.resize_with(at + 1, T::default);

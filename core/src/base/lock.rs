@@ -1,9 +1,9 @@
-//! A mutex that leaves no trace on the threads that use it.
+//! A mutex that creates no thread-local state.
 
-/// For critical sections of a few instructions.
+/// A lock for critical sections of a few instructions.
 ///
-/// It never parks: parking makes a thread-local with a destructor, which would keep an editor from
-/// unloading the library.
+/// A waiting thread never parks, because parking creates a thread-local with a destructor, which
+/// would keep an editor from unloading the library.
 #[derive(Debug, Default)]
 pub struct SpinLock<T>(parking_lot::Mutex<T>);
 

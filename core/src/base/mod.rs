@@ -1,4 +1,4 @@
-//! Time, names, errors, random numbers and containers. Uses no other layer.
+//! Time, names, errors, random numbers and containers.
 
 pub mod alarms;
 pub mod bits;

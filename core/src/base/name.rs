@@ -1,12 +1,13 @@
 //! Names, and their ids: a fixed hash of the text, the same in every process.
 
-/// 64-bit FNV-1a of the UTF-8 text. Saves and messages hold these, so it never changes.
+/// The 64-bit FNV-1a hash of a name's UTF-8 text. Saves and messages hold these ids, so the hash
+/// function never changes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct NameId(pub u64);
 
 impl NameId {
-    /// No name. Also the id of the empty text.
+    /// Stands for no name, and is also the id of the empty text.
     pub const NONE: Self = Self(0);
 
     pub const fn of(text: &str) -> Self {
@@ -45,7 +46,7 @@ impl Name {
         &self.terminated[..self.terminated.len() - 1]
     }
 
-    /// The text and a final NUL, valid for as long as this name.
+    /// Returns the text with a final NUL. The pointer is valid for as long as this name lives.
     pub fn as_ptr(&self) -> *const std::ffi::c_char {
         self.terminated.as_ptr().cast()
     }

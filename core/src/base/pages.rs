@@ -1,13 +1,13 @@
 //! A table that grows through a shared reference, and whose entries never move.
 
-use once_cell::unsync::OnceCell;
+use std::cell::OnceCell;
 
 const FAN: usize = 256;
 
-type Shelf<P> = [OnceCell<P>; FAN];
+type Directory<P> = [OnceCell<P>; FAN];
 
-/// A reference to a page stays good while a callback adds more.
-pub struct Pages<P>([OnceCell<Box<Shelf<P>>>; FAN]);
+/// A reference to a page stays valid while a callback adds more pages.
+pub struct Pages<P>([OnceCell<Box<Directory<P>>>; FAN]);
 
 impl<P> Default for Pages<P> {
     fn default() -> Self {
@@ -16,16 +16,17 @@ impl<P> Default for Pages<P> {
 }
 
 impl<P> Pages<P> {
-    pub const MOST: usize = FAN * FAN;
+    pub const MAX: usize = FAN * FAN;
 
     #[inline]
     pub fn get(&self, number: usize) -> Option<&P> {
         self.0.get(number / FAN)?.get()?[number % FAN].get()
     }
 
-    /// `number` is below [`Self::MOST`].
+    /// `number` is below [`Self::MAX`].
     pub fn get_or_add(&self, number: usize, make: impl FnOnce() -> P) -> &P {
-        let shelf = self.0[number / FAN].get_or_init(|| Box::new([const { OnceCell::new() }; FAN]));
-        shelf[number % FAN].get_or_init(make)
+        let directory =
+            self.0[number / FAN].get_or_init(|| Box::new([const { OnceCell::new() }; FAN]));
+        directory[number % FAN].get_or_init(make)
     }
 }

@@ -7,7 +7,7 @@ pub fn prefetch<T>(address: *const T) {
     branches::prefetch_read_data::<T, 0>(address);
 }
 
-/// The first `lines` cache lines from `address` on.
+/// Prefetches `lines` cache lines, from `address` on.
 #[inline(always)]
 pub fn prefetch_lines<T>(address: *const T, lines: usize) {
     (0..lines).for_each(|line| prefetch(address.wrapping_byte_add(line * CACHE_LINE)));

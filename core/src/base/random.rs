@@ -1,6 +1,6 @@
 //! The seeded generator that each instance carries.
 
-/// SplitMix64. Recordings replay through it, so it never changes.
+/// The SplitMix64 generator. Recorded games replay through it, so the algorithm never changes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Random(pub u64);
 

@@ -6,9 +6,10 @@ use super::error::{Error, Result};
 pub type Flicks = i64;
 
 pub const SECOND: Flicks = 705_600_000;
-/// The latest time on any clock, about 207 years. The sum of two still fits.
+/// The latest time on any clock, about 207 years. The sum of two such times still fits in
+/// [`Flicks`].
 pub const LATEST: Flicks = (1 << 62) - 1;
-/// Later than every time.
+/// The due time of something that never happens.
 pub const NEVER: Flicks = Flicks::MAX;
 
 const GRID_PER_SECOND: i64 = 18_000;
@@ -21,8 +22,8 @@ pub fn flicks(seconds: f64, what: &str) -> Result<Flicks> {
         return Err(Error::argument(format!("{what} is {seconds:?}; it must be 0 or more")));
     }
     if seconds > (LATEST / SECOND) as f64 {
-        let most = LATEST / SECOND;
-        return Err(Error::argument(format!("{what} is {seconds:?}; it must be at most {most}")));
+        let max = LATEST / SECOND;
+        return Err(Error::argument(format!("{what} is {seconds:?}; it must be at most {max}")));
     }
     let on_grid = seconds * GRID_PER_SECOND as f64;
     let nearest = round(on_grid);
@@ -33,7 +34,7 @@ pub fn flicks(seconds: f64, what: &str) -> Result<Flicks> {
     }
 }
 
-/// `f64::round` is a call into the platform's library on baseline x86-64.
+/// Replaces `f64::round`, which is a call into the platform's library on baseline x86-64.
 fn round(positive: f64) -> i64 {
     let whole = positive as i64;
     whole + i64::from(positive - whole as f64 >= 0.5)
@@ -48,9 +49,9 @@ pub fn seconds(flicks: Flicks) -> f64 {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Speed(pub i64);
 
-/// What scaling has left over, in 1/705,600,000 of a flick.
+/// The remainder that scaling a time leaves, in 1/705,600,000 of a flick.
 ///
-/// Carrying it makes one long step equal many short ones.
+/// Carrying the remainder to the next step makes one long step equal many short ones.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Fraction(pub u32);
 
@@ -73,7 +74,7 @@ impl Speed {
         seconds(self.0)
     }
 
-    /// `elapsed` times this speed, at most [`LATEST`].
+    /// Returns `elapsed` times this speed, and at most [`LATEST`].
     #[inline]
     pub fn scale(self, elapsed: Flicks, carry: &mut Fraction) -> Flicks {
         if self == Self::ONE {

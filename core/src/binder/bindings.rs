@@ -1,11 +1,12 @@
-//! What the clones of a binder share until one of them changes it.
+//! A binder's states and their callbacks, which its clones share until one clone changes them.
 
-use super::{Binder, State};
+use super::{Binder, StateNumber};
 use crate::base::name::Name;
+use crate::runtime::State;
 use crate::runtime::{Handle, Instance, User};
 use std::rc::Rc;
 
-pub const MAX_STATES: i32 = State::MAX as i32;
+pub const MAX_STATES: i32 = StateNumber::MAX as i32;
 
 pub type StateFn = extern "C" fn(user: User, binder: Handle, state: i32);
 pub type UpdateFn = extern "C" fn(user: User, binder: Handle, state: i32, dt: f64);
@@ -17,26 +18,29 @@ pub struct Callbacks {
     pub exit: Option<StateFn>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, State)]
 pub(super) struct Bindings {
-    pub count: State,
+    #[state(name = "states")]
+    pub count: StateNumber,
     pub group: u32,
-    /// These two reach only as far as the last state that has been given one.
+    /// This list and `names` end at the last state that has an entry.
+    #[state(no_hash)]
     pub callbacks: Vec<Callbacks>,
+    #[state(no_hash)]
     pub names: Vec<Option<Rc<Name>>>,
 }
 
 impl Bindings {
     #[inline]
-    pub fn callbacks(&self, state: State) -> Callbacks {
+    pub fn callbacks(&self, state: StateNumber) -> Callbacks {
         self.callbacks.get(state as usize).copied().unwrap_or_default()
     }
 
-    pub fn name(&self, state: State) -> Option<&Rc<Name>> {
+    pub fn name(&self, state: StateNumber) -> Option<&Rc<Name>> {
         self.names.get(state as usize)?.as_ref()
     }
 
-    pub fn set_count(&mut self, count: State) {
+    pub fn set_count(&mut self, count: StateNumber) {
         self.count = count;
         self.callbacks.truncate(count as usize);
         self.names.truncate(count as usize);

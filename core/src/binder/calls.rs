@@ -1,7 +1,7 @@
-//! What a host can ask of a binder. Only `reset` runs a callback.
+//! The calls that a host can make on a binder. Only `reset` runs a callback.
 
 use super::bindings::Bindings;
-use super::{Binder, Callbacks, MAX_STATES, NO_STATE, State, UNSET};
+use super::{Binder, Callbacks, MAX_STATES, NO_STATE, StateNumber, UNSET};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::lists::entry;
 use crate::base::name::Name;
@@ -9,13 +9,14 @@ use crate::base::time::{Flicks, flicks};
 use crate::runtime::{Instance, Pool, User};
 use std::rc::Rc;
 
-fn state_count(count: i32) -> Result<State> {
-    State::try_from(count.max(0)).map_err(|_| {
+fn state_count(count: i32) -> Result<StateNumber> {
+    StateNumber::try_from(count.max(0)).map_err(|_| {
         Error::argument(format!("{count} states are too many; a binder has at most {MAX_STATES}"))
     })
 }
 
-/// Refuses a number that is no binder's state. Another thread can check no more than that.
+/// Refuses a number that cannot be a state of any binder. A thread that posts a request cannot look
+/// at the binder, so this is all that it can check.
 pub fn check_state_number(state: i32) -> Result<()> {
     if !(0..MAX_STATES).contains(&state) {
         return Err(Error::argument(format!("state {state} is out of range for any binder")));
@@ -24,7 +25,7 @@ pub fn check_state_number(state: i32) -> Result<()> {
 }
 
 impl Pool<Binder> {
-    /// `None` if the world is closing.
+    /// Returns `None` if the world is being destroyed.
     pub fn create_binder(&self, states: i32, user: User) -> Result<Option<Instance<'_, Binder>>> {
         let bindings = Bindings { count: state_count(states)?, ..Bindings::default() };
         self.create_sharing(Rc::new(bindings), user)
@@ -43,7 +44,7 @@ impl Pool<Binder> {
 }
 
 impl<'w> Instance<'w, Binder> {
-    /// A fresh binder with the same bindings. `None` if this one is leaving.
+    /// Creates a fresh binder with the same bindings. Returns `None` if this binder is leaving.
     pub fn clone_binder(self, user: User) -> Result<Option<Self>> {
         if self.is_leaving() {
             return Ok(None);
@@ -58,13 +59,13 @@ impl<'w> Instance<'w, Binder> {
         self.pending.set(self.standing_request());
     }
 
-    /// What is pending when nobody has asked for anything.
-    fn standing_request(self) -> State {
+    /// Returns the request that is pending by default: a new binder enters state 0.
+    fn standing_request(self) -> StateNumber {
         if self.previous.get() == UNSET && self.state_count() > 0 { 0 } else { UNSET }
     }
 
     #[inline]
-    fn checked(self, state: i32) -> Result<State> {
+    fn checked(self, state: i32) -> Result<StateNumber> {
         #[cold]
         fn out_of_range(state: i32, count: i32) -> Error {
             Error::argument(match count {
@@ -75,10 +76,11 @@ impl<'w> Instance<'w, Binder> {
         if !self.is_valid_state(state) {
             return Err(out_of_range(state, self.state_count()));
         }
-        Ok(state as State)
+        Ok(state as StateNumber)
     }
 
-    /// Exits the current state, and begins again with this many. Bindings below that are kept.
+    /// Exits the current state, and starts again with this many states. The bindings of the states
+    /// that remain are kept.
     pub fn reset(self, states: i32) -> Result {
         let count = state_count(states)?;
         if !self.is_leaving() {
@@ -94,7 +96,7 @@ impl<'w> Instance<'w, Binder> {
         }))
     }
 
-    /// The empty name removes it.
+    /// An empty name removes the state's name.
     pub fn set_state_name(self, state: i32, name: &str) -> Result {
         let state = self.checked(state)?;
         let name = (!name.is_empty()).then(|| Rc::new(Name::new(name)));
@@ -113,7 +115,7 @@ impl<'w> Instance<'w, Binder> {
         Ok(self.bindings().name(self.checked(state)?).cloned())
     }
 
-    fn ask_for(self, request: State) -> Outcome {
+    fn ask_for(self, request: StateNumber) -> Outcome {
         self.unless_leaving(|| {
             self.pending.set(request);
             self.wake();
@@ -152,18 +154,18 @@ impl<'w> Instance<'w, Binder> {
         self.ask_for(NO_STATE)
     }
 
-    /// −1 for none.
+    /// Returns −1 if the binder is in no state.
     #[inline]
     pub fn state(self) -> i32 {
         self.current.get().into()
     }
 
-    /// −1 for none.
+    /// Returns −1 if there is no previous state.
     pub fn previous_state(self) -> i32 {
         self.previous.get().max(NO_STATE).into()
     }
 
-    /// The state that the next update changes to, where −1 is an exit.
+    /// Returns the state that the next update changes to. −1 means that the current state exits.
     pub fn pending_state(self) -> Option<i32> {
         Some(self.pending.get()).filter(|&pending| pending != UNSET).map(i32::from)
     }

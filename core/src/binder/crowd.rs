@@ -1,6 +1,6 @@
 //! Many binders at once: the members of a state, and the changes of the last update.
 
-use super::{Binder, NO_STATE, State, check_state_number};
+use super::{Binder, NO_STATE, StateNumber, check_state_number};
 use crate::base::error::{Outcome, Result};
 use crate::runtime::{Handle, Instance, MemberList, Pool};
 use std::cell::{Ref, RefCell};
@@ -9,7 +9,7 @@ use std::cell::{Ref, RefCell};
 pub struct StateChange {
     pub handle: Handle,
     pub id: u32,
-    /// Either is −1 for no state.
+    /// `from` and `to` are −1 for no state.
     pub from: i16,
     pub to: i16,
 }
@@ -23,12 +23,12 @@ impl StateChanges {
     }
 }
 
-fn list_key(group: u32, state: State) -> u64 {
+fn list_key(group: u32, state: StateNumber) -> u64 {
     u64::from(group) << 16 | u64::from(state as u16)
 }
 
 impl Pool<Binder> {
-    /// Those made during the latest world update, in order.
+    /// Returns the state changes of the latest world update, in order.
     pub fn state_changes(&self) -> Ref<'_, [StateChange]> {
         Ref::map(self.common.0.borrow(), Vec::as_slice)
     }
@@ -36,7 +36,7 @@ impl Pool<Binder> {
     /// The binders of a group that are in `state`.
     pub fn in_state(&self, group: u32, state: i32) -> Result<MemberList<'_, Binder>> {
         check_state_number(state)?;
-        let key = list_key(group, state as State);
+        let key = list_key(group, state as StateNumber);
         Ok(self.members(key, |it| it.state() == state && it.group() == group))
     }
 }
@@ -46,7 +46,8 @@ impl Instance<'_, Binder> {
         self.bindings().group
     }
 
-    /// Tells one kind of binder from another in the lists of members. Clones inherit it.
+    /// The group tells one kind of binder from another in the member lists. Clones inherit the
+    /// group.
     pub fn set_group(self, group: u32) -> Outcome {
         self.unless_leaving(|| {
             let state = self.current.get();
@@ -57,7 +58,7 @@ impl Instance<'_, Binder> {
     }
 
     #[inline]
-    pub(super) fn move_between_lists(self, group: u32, from: State, to: State) {
+    pub(super) fn move_between_lists(self, group: u32, from: StateNumber, to: StateNumber) {
         if from != NO_STATE {
             self.quit_members(list_key(group, from));
         }
@@ -67,13 +68,14 @@ impl Instance<'_, Binder> {
     }
 
     #[inline]
-    pub(super) fn record_change(self, from: State, to: State) {
+    pub(super) fn record_change(self, from: StateNumber, to: StateNumber) {
         if !self.runtime().world_clock.is_updating() {
             return;
         }
         let mut changes = self.pool().common.0.borrow_mut();
         if changes.len() == changes.capacity() {
-            // A whole crowd enters its first state at once; doubling would waste as much again.
+            // A whole crowd enters its first state in one frame, and doubling the list could leave
+            // half of it unused.
             let more = (changes.len() / 4).max(64);
             changes.reserve_exact(more);
         }

@@ -1,15 +1,15 @@
-//! A binder's update, and its part in sleep and the hash.
+//! A binder's update, and its implementation of [`Part`].
 
 use super::crowd::StateChanges;
-use super::{Binder, NO_STATE, State, UNSET};
+use super::{Binder, NO_STATE, StateNumber, UNSET};
 use crate::base::time::{Flicks, NEVER, seconds};
-use crate::runtime::{BreakOn, Instance, Kind, Part, Plan, StateHasher};
+use crate::runtime::{BreakOn, HashState, Instance, Kind, Part, Plan, StateHasher};
 use std::cell::Cell;
 
 impl Part for Binder {
     const KIND: Kind = Kind::new(&(0, "binder"));
     /// The number of states that a deferred reset asks for.
-    type Cold = Cell<State>;
+    type Cold = Cell<StateNumber>;
     type Common = StateChanges;
 
     fn copy_common(changes: &StateChanges, _: &StateChanges) {
@@ -56,8 +56,7 @@ impl Part for Binder {
         if this.pending.get() != UNSET {
             return Plan::NEXT_UPDATE;
         }
-        let due = if this.timer_state.get() == UNSET { NEVER } else { this.timer_due.get() };
-        Plan { every_frame: this.on_update.get().is_some(), due }
+        Plan { every_frame: this.on_update.get().is_some(), due: this.timer().unwrap_or(NEVER) }
     }
 
     fn stop(this: Instance<'_, Self>) {
@@ -74,16 +73,8 @@ impl Part for Binder {
     }
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
-        let timer = Some(this.timer_state.get()).filter(|&state| state != UNSET);
-        out.field("states", this.state_count());
-        out.field("group", this.group());
-        out.field("state", this.state());
+        this.part().hash_state(&(), out);
         out.time("time in state", this.time_in_state());
-        out.field("has been updated", this.previous.get() != UNSET);
-        out.field("previous state", this.previous_state());
-        out.field("pending state", this.pending_state());
-        out.field("timer's state", timer);
-        out.time("timer's age", timer.map_or(NEVER, |_| this.timer_due.get()));
     }
 
     fn appearance(this: Instance<'_, Self>) -> u64 {
@@ -95,7 +86,7 @@ impl Instance<'_, Binder> {
     #[inline(never)]
     fn change_state(self, dt: Flicks) {
         let next = self.pending.replace(UNSET);
-        // The dt belongs to the new state: neither callback sees it.
+        // The dt belongs to the new state's time, and neither the exit nor the enter may see it.
         self.shift_clock(-dt);
         if self.current.get() != NO_STATE {
             self.exit_current();
@@ -122,7 +113,7 @@ impl Instance<'_, Binder> {
     }
 
     #[inline]
-    fn make_current(self, next: State) -> super::Callbacks {
+    fn make_current(self, next: StateNumber) -> super::Callbacks {
         let (bindings, last) = (self.bindings(), self.current.replace(next));
         let callbacks = bindings.callbacks(next);
         self.previous.set(last);
@@ -150,14 +141,14 @@ impl Instance<'_, Binder> {
     }
 
     #[inline]
-    fn report_state(self, on: BreakOn, state: State) {
+    fn report_state(self, on: BreakOn, state: StateNumber) {
         if self.is_watched() {
             self.report_to_watchers(on, state);
         }
     }
 
     #[cold]
-    fn report_to_watchers(self, on: BreakOn, state: State) {
+    fn report_to_watchers(self, on: BreakOn, state: StateNumber) {
         let (name, number) = (self.bindings().name(state).cloned(), state.to_string());
         let label = name.as_ref().map_or(&*number, |name| name.as_str());
         if let Some(mut record) = self.trace(on.as_str()) {

@@ -1,9 +1,9 @@
-//! What a host can ask of a puppet. None of it runs a callback.
+//! The calls that a host can make on a puppet. None of them runs a callback.
 
 use super::event::{Event, EventKind, Listener, Relay, ShotId, Watcher};
 use super::layers::{Loop, Mix, Shot};
 use super::track::{Track, at_same_phase};
-use super::{Puppet, State, animset_of};
+use super::{Puppet, PuppetState, animset_of};
 use crate::animset::{Animset, Motion};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
@@ -18,7 +18,8 @@ use std::sync::Arc;
 pub enum Play<'a> {
     /// A clip or a blend, which must exist.
     Clip(&'a str),
-    /// Any text: it falls back to whatever there is.
+    /// An intent's path. Any text is accepted, because an unknown intent falls back to a more
+    /// general one.
     Intent(&'a str),
 }
 
@@ -39,7 +40,7 @@ pub struct LoopOptions {
     pub rate: Speed,
     pub fade: Flicks,
     pub start: Start,
-    /// At its end it goes back to 0, and drops the remainder.
+    /// At its end the loop goes back to time 0, and drops the rest of the advance.
     pub restarts: bool,
 }
 
@@ -49,11 +50,12 @@ pub struct OnceOptions {
     pub fade: Flicks,
     pub fade_back: Flicks,
     pub start: Flicks,
-    /// Its last pose stays, until it is stopped or replaced.
+    /// The one-shot's last pose stays until the one-shot is stopped or replaced.
     pub holds: bool,
 }
 
-/// Past this many waiting events, interruptions are kept as runs, so that memory stays bounded.
+/// Once this many events are waiting, consecutive interruptions are merged into one event with a
+/// count, so that memory stays bounded.
 const MAX_WAITING: usize = 64;
 
 pub(super) fn wait(waiting: &mut SmallVec<[Event; 1]>) -> impl FnMut(Event) {
@@ -71,7 +73,7 @@ pub(super) fn wait(waiting: &mut SmallVec<[Event; 1]>) -> impl FnMut(Event) {
 }
 
 impl Pool<Puppet> {
-    /// `None` if the world is closing.
+    /// Returns `None` if the world is being destroyed.
     pub fn create_puppet(
         &self,
         animset: &Arc<Animset>,
@@ -87,8 +89,8 @@ impl Pool<Puppet> {
     }
 }
 
-impl State {
-    /// Shows the loop at its blend's present value.
+impl PuppetState {
+    /// Updates the loop's clips and weights from the present value of its blend.
     fn remix(&mut self) {
         let (animset, playback) = (animset_of(&self.animset), &mut self.playback);
         let Some(looping) = &mut playback.looping else { return };
@@ -127,9 +129,9 @@ impl State {
 }
 
 impl Instance<'_, Puppet> {
-    /// Brings it up to the present, changes it, and has it work out anew when to wake.
+    /// Applies the time that the puppet has slept through, makes the edit, and wakes the puppet.
     #[inline]
-    pub(super) fn edit(self, edit: impl FnOnce(&mut State)) -> Outcome {
+    pub(super) fn edit(self, edit: impl FnOnce(&mut PuppetState)) -> Outcome {
         self.unless_leaving(|| {
             Puppet::settle(self);
 
@@ -153,7 +155,8 @@ impl Instance<'_, Puppet> {
         }
     }
 
-    /// Asking for the current loop again takes the rate and `restarts`, and keeps its position.
+    /// Asking for the current loop again changes only its rate and `restarts`, and keeps its
+    /// position.
     pub fn play_loop(self, play: Play<'_>, options: LoopOptions) -> Result {
         let (motion, intent) = self.look_up(play)?;
         let is_unchanged = {
@@ -164,7 +167,7 @@ impl Instance<'_, Puppet> {
             })
         };
         if is_unchanged {
-            // Hosts ask every frame, and that must not keep it awake.
+            // Hosts ask for the same loop every frame, which must not keep the puppet awake.
             return Ok(self.unless_leaving(|| {}));
         }
         Ok(self.edit(|state| {
@@ -202,7 +205,7 @@ impl Instance<'_, Puppet> {
         Ok(id)
     }
 
-    /// Stops the one-shot with this id, or with 0 whichever there is. It also ends a held pose.
+    /// Stops the one-shot with this id, or any one-shot if the id is 0. This also ends a held pose.
     pub fn stop_once(self, id: ShotId) -> Outcome {
         let present = {
             let playback = &self.cold().0.borrow().playback;
@@ -224,7 +227,7 @@ impl Instance<'_, Puppet> {
         Ok(self.edit(|state| state.playback.speed = speed))
     }
 
-    /// The value is kept, whether or not the blend is playing. It is 0 at first.
+    /// The puppet keeps the value whether or not the blend is playing. A blend's first value is 0.
     pub fn set_blend(self, blend: &str, value: f64) -> Result {
         if !value.is_finite() {
             return Err(Error::argument(format!("value is {value}; it must be finite")));
@@ -243,14 +246,14 @@ impl Instance<'_, Puppet> {
         }
     }
 
-    /// It hears each event once, after the advance that raised it.
+    /// The listener gets each event once, after the advance that raised the event.
     pub fn set_listener(self, listener: Option<Rc<Listener>>) -> Outcome {
         self.unless_leaving(|| {
             drop(std::mem::replace(&mut self.cold().0.borrow_mut().listener, listener))
         })
     }
 
-    /// Has an instance of another part hear each event once, before the host does.
+    /// Passes each event to an instance of another part, before the host's listener gets the event.
     pub fn watch(self, kind: Kind, link: Link, relay: Relay) {
         self.unwatch(kind, link);
         self.cold().0.borrow_mut().watchers.push(Watcher { kind, link, relay });

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 #[derive(Debug, Clone, Copy)]
 pub struct FrameEvent {
-    /// It may have been destroyed since.
+    /// The puppet may have been destroyed since the event.
     pub puppet: Key,
     pub event: Event,
     animset: u32,
@@ -24,21 +24,23 @@ pub struct FrameEvent {
 #[derive(Default)]
 pub struct Common {
     frame: RefCell<Frame>,
-    /// A puppet keeps only an intent's id, which is plain data. Another animset needs the path.
+    /// The path of each intent. A puppet stores only an intent's id, but needs the path to resolve
+    /// the intent in another animset.
     intents: RefCell<BTreeMap<NameId, Rc<str>>>,
 }
 
 #[derive(Default)]
 struct Frame {
     events: Vec<FrameEvent>,
-    /// Kept so that the events' names outlive a swap or a destroy.
+    /// The animsets that hold the names in `events`, kept alive past a swap or a destroy.
     animsets: Vec<Arc<Animset>>,
 }
 
 impl Frame {
     #[inline(never)]
     fn keep(&mut self, animset: &Arc<Animset>) -> usize {
-        // Looking no further back keeps this quick when every puppet has an animset of its own.
+        // Searching only the latest animsets keeps this quick when every puppet has its own
+        // animset.
         let mut recent = self.animsets.iter().enumerate().rev().take(16);
         recent.find(|(_, it)| Arc::ptr_eq(it, animset)).map(|(at, _)| at).unwrap_or_else(|| {
             self.animsets.push(animset.clone());
@@ -72,7 +74,8 @@ impl Common {
     }
 
     pub(super) fn remember_intent(&self, path: &str) -> NameId {
-        // The empty path is the root, but its id means "no intent". This one resolves the same.
+        // The empty path is the root intent, but its id means "no intent". "/" resolves to the same
+        // clip.
         let path = if path.is_empty() { "/" } else { path };
         let id = NameId::of(path);
         self.intents.borrow_mut().entry(id).or_insert_with(|| path.into());
@@ -85,11 +88,12 @@ impl Common {
 }
 
 impl Pool<Puppet> {
-    /// The poses of all puppets by rising id, with each clip's name. `visit` runs no callback.
+    /// Visits the pose entries of all puppets by rising id, with each clip's name. `visit` must run
+    /// no callback.
     #[inline(always)]
     pub fn each_pose(&self, mut visit: impl FnMut(Instance<'_, Puppet>, PoseEntry, *const c_char)) {
         let now = self.runtime().world_clock.between_updates();
-        let mut unusual = SmallVec::<[_; MAX_POSE_ENTRIES]>::new();
+        let mut uncached = SmallVec::<[_; MAX_POSE_ENTRIES]>::new();
         self.each(
             #[inline(always)]
             |puppet| {
@@ -106,17 +110,17 @@ impl Pool<Puppet> {
                 std::hint::cold_path();
                 puppet.out_of_line(|puppet| {
                     Puppet::prefetch(puppet);
-                    unusual.clear();
-                    puppet.pose(|entry, clip| unusual.push((entry, clip.as_ptr())));
+                    uncached.clear();
+                    puppet.pose(|entry, clip| uncached.push((entry, clip.as_ptr())));
                 });
-                for &(entry, name) in &unusual {
+                for &(entry, name) in &uncached {
                     visit(puppet, entry, name);
                 }
             },
         );
     }
 
-    /// The events raised during the latest world update, in order. `visit` runs no callback.
+    /// Visits the events of the latest world update, in order. `visit` must run no callback.
     #[inline]
     pub fn each_frame_event(&self, mut visit: impl FnMut(&FrameEvent, &Animset)) {
         let frame = self.common.frame.borrow();

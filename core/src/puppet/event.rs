@@ -1,16 +1,20 @@
-//! What an advance reports, and those who hear it.
+//! The events that an advance reports, and the listeners that receive them.
 
 use super::Puppet;
+use super::state::HashContext;
 use crate::animset::{Animset, ClipId, CueId};
+use crate::runtime::State;
 use crate::runtime::{Instance, Kind, Link};
+use crate::serialize::Saved;
 
-/// Counts from 1 in each puppet. 0 is no one-shot.
+/// Each puppet numbers its one-shots from 1. 0 means no one-shot.
 pub type ShotId = u32;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, State, Saved)]
+#[saved(variants(Started, Cue, Closed, Looped, Finished, Interrupted))]
 pub enum EventKind {
     Started,
-    /// Also the opening of a window.
+    /// A cue was passed, or a window has opened.
     Cue,
     Closed,
     Looped,
@@ -31,14 +35,16 @@ impl EventKind {
     }
 }
 
-/// Its ids are those of the puppet's animset.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The clip and cue ids refer to the puppet's animset.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, State)]
+#[state(context = HashContext<'_>)]
 pub struct Event {
     pub kind: EventKind,
     pub clip: Option<ClipId>,
     pub cue: Option<CueId>,
     pub flag: i32,
-    /// How often it was passed. For `Interrupted`: how many one-shots, with ids from `shot` up.
+    /// How often the event happened in the advance. For `Interrupted` this is the number of
+    /// one-shots, whose ids count up from `shot`.
     pub count: u32,
     pub shot: ShotId,
 }
@@ -52,7 +58,7 @@ impl Event {
         Self { count: count.min(i32::MAX.into()) as u32, ..self }
     }
 
-    /// A run of interruptions one by one, and any other event as it is.
+    /// Splits merged interruptions into one event each. Any other event is returned unchanged.
     pub(super) fn singly(self) -> impl Iterator<Item = Self> {
         let is_run = self.kind == EventKind::Interrupted;
         (0..if is_run { self.count } else { 1 }).map(move |nth| match is_run {
@@ -61,29 +67,31 @@ impl Event {
         })
     }
 
-    /// Empty if it has no clip.
+    /// Returns an empty name if the event has no clip.
     pub fn clip_name<'a>(&self, animset: &'a Animset) -> &'a str {
         self.clip.map_or("", |clip| animset.clip(clip).name.as_str())
     }
 
-    /// Empty if it has no cue, or the cue no name.
+    /// Returns an empty name if the event has no cue, or its cue has no name.
     pub fn cue_name<'a>(&self, animset: &'a Animset) -> &'a str {
         self.cue.map_or("", |cue| animset.cue(cue).name.as_str())
     }
 }
 
-/// The host's callback. It may call anything.
+/// The host's callback for events, which may call anything.
 pub type Listener = Box<dyn Fn(Instance<'_, Puppet>, &Event, &Animset)>;
 
-/// Passes an event on to an instance of another part. It may read the puppet, and only records and
-/// wakes. It returns whether that instance is still there to hear more.
+/// Passes an event on to a watcher, which is an instance of another part. The function may read the
+/// puppet, but may only record the event and wake the watcher. It returns whether the watcher still
+/// exists.
 ///
-/// A puppet's last word to it is an `Interrupted` with no one-shot: nothing more will come.
+/// When the puppet is destroyed, its watchers get a last `Interrupted` event with no one-shot.
 pub type Relay = fn(puppet: Instance<'_, Puppet>, watcher: Link, event: &Event) -> bool;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, State)]
 pub(super) struct Watcher {
     pub kind: Kind,
     pub link: Link,
+    #[state(no_hash)]
     pub relay: Relay,
 }

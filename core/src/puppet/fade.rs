@@ -1,15 +1,19 @@
 //! The clips that are fading out.
 
+use super::state::HashContext;
 use crate::animset::{Animset, ClipId};
 use crate::base::time::{Flicks, Fraction, Speed};
+use crate::runtime::State;
 
 pub(super) const MAX_FADING: usize = 4;
 
-/// A clip that is no longer in charge, as it was when the present fade began.
-#[derive(Debug, Clone, Copy)]
+/// A clip that is fading out, as it was when the present fade began.
+#[derive(Debug, Clone, Copy, State)]
+#[state(context = HashContext<'_>)]
 pub(super) struct Fading {
     pub clip: ClipId,
     pub wraps: bool,
+    #[state(time, name = "time")]
     pub position: Flicks,
     pub rate: Speed,
     pub weight: f64,
@@ -26,15 +30,21 @@ impl Fading {
     }
 }
 
-/// One linear fade, from a mix of the outgoing clips to whatever is in charge.
-#[derive(Debug, Clone, Copy)]
+/// A linear fade from a mix of outgoing clips to the current clip.
+#[derive(Debug, Clone, Copy, State)]
+#[state(context = HashContext<'_>)]
 #[repr(C)]
 pub(super) struct Fade {
+    #[state(no_hash)]
     count: usize,
+    #[state(time)]
     pub length: Flicks,
+    #[state(time)]
     pub elapsed: Flicks,
-    /// `elapsed` before the last advance.
+    /// The value of `elapsed` before the last advance.
+    #[state(time)]
     pub previous: Flicks,
+    #[state(hash = self.outgoing())]
     outgoing: [Fading; MAX_FADING],
 }
 
@@ -47,7 +57,8 @@ impl Default for Fade {
 }
 
 impl Fade {
-    /// With no length yet. Weights that sum to 1 keep their last digits.
+    /// Makes a fade of length 0 from outgoing clips. Weights that already sum to 1 are kept
+    /// exactly.
     pub fn of(outgoing: impl Iterator<Item = Fading>) -> Self {
         let mut fade = Self::default();
         outgoing.for_each(|fading| fade.admit(fading));
@@ -57,13 +68,13 @@ impl Fade {
         fade
     }
 
-    /// Their weights sum to 1.
+    /// Returns the outgoing clips, whose weights sum to 1.
     #[inline]
     pub fn outgoing(&self) -> &[Fading] {
         &self.outgoing[..self.count]
     }
 
-    /// The weight of what is in charge, `time` from now.
+    /// Returns the weight that the current clip will have after `time` more.
     #[inline]
     pub fn progress_after(&self, time: Flicks) -> f64 {
         if self.count == 0 || self.elapsed + time >= self.length {
@@ -80,20 +91,21 @@ impl Fade {
         }
     }
 
-    /// Makes the whole present pose the outgoing one. `in_charge` has weights that sum to 1.
-    pub fn fold(&mut self, animset: &Animset, in_charge: impl Iterator<Item = Fading>) {
+    /// Turns the whole present pose into the outgoing mix of a new fade. The weights in
+    /// `current_track` must sum to 1.
+    pub fn fold(&mut self, animset: &Animset, current_track: impl Iterator<Item = Fading>) {
         let (progress, elapsed) = (self.progress_after(0), self.elapsed);
         self.retain(|it| {
             it.position = it.position_after(animset, elapsed);
             it.weight *= 1.0 - progress;
             it.weight > 0.0
         });
-        in_charge.for_each(|it| self.admit(Fading { weight: it.weight * progress, ..it }));
+        current_track.for_each(|it| self.admit(Fading { weight: it.weight * progress, ..it }));
         self.normalise();
         (self.length, self.elapsed, self.previous) = (0, 0, 0);
     }
 
-    /// When there is no room, the faintest goes.
+    /// Adds an outgoing clip. If the list is full, the clip with the least weight is dropped.
     fn admit(&mut self, fading: Fading) {
         if fading.weight <= 0.0 {
             return;
@@ -101,15 +113,15 @@ impl Fade {
         if self.count < MAX_FADING {
             self.outgoing[self.count] = fading;
             self.count += 1;
-        } else if let Some(faintest) =
+        } else if let Some(lightest) =
             self.outgoing.iter_mut().min_by(|a, b| a.weight.total_cmp(&b.weight))
-            && faintest.weight <= fading.weight
+            && lightest.weight <= fading.weight
         {
-            *faintest = fading;
+            *lightest = fading;
         }
     }
 
-    /// Lets `keep` change each outgoing clip, or drop it. Do [`Self::normalise`] afterwards.
+    /// Lets `keep` change or drop each outgoing clip. Call [`Self::normalise`] afterwards.
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Fading) -> bool) {
         let before = std::mem::take(&mut self.count);
         for at in 0..before {

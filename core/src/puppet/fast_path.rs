@@ -1,5 +1,5 @@
-//! The commonest step of a puppet that has slept: it passes one cue, or its loop goes round, and
-//! nobody listens. Anything else is left to the whole step.
+//! The fast path for a sleeping puppet that passes one cue or the end of its loop, and has no
+//! listener. Every other case takes the full step.
 
 use super::event::{Event, EventKind};
 use super::step::add_to_totals;
@@ -9,13 +9,15 @@ use crate::base::time::Flicks;
 use crate::runtime::{FrameTime, Instance};
 
 impl Instance<'_, Puppet> {
-    /// Returns when it is next due, or `None` having done nothing.
+    /// Returns the time until the next event. Returns `None`, having changed nothing, if the fast
+    /// path does not apply.
     #[inline(always)]
     pub(super) fn pass_one_mark(self, now: FrameTime) -> Option<Flicks> {
         let (pose_cache, slept) = self.pose_cache(now)?;
         let state = &mut *self.cold().0.borrow_mut();
-        let is_heard = state.listener.is_some() || !state.watchers.is_empty() || self.is_traced();
-        if is_heard || slept - now.dt < pose_cache.fade_end.into() {
+        let has_listener =
+            state.listener.is_some() || !state.watchers.is_empty() || self.is_traced();
+        if has_listener || slept - now.dt < pose_cache.fade_end.into() {
             return None;
         }
         let (animset, playback) = (animset_of(&state.animset), &mut state.playback);
@@ -23,7 +25,7 @@ impl Instance<'_, Puppet> {
         let (to, shot) =
             (pose_cache.position + slept, playback.shot.as_ref().map_or(0, |it| it.id));
         let wraps = shot == 0 && playback.looping.as_ref().is_some_and(|it| !it.restarts);
-        let track = playback.in_charge_mut()?;
+        let track = playback.current_track_mut()?;
 
         let (event, position, next_mark) = match clip.marks.get(at) {
             Some(mark) if mark.time <= to && !mark.closes => {
@@ -40,7 +42,7 @@ impl Instance<'_, Puppet> {
 
         track.position = position;
         if next_mark == 0 {
-            track.heard_from = 0;
+            track.windows_from = 0;
         }
         playback.previous = previous;
         if pose_cache.fade_end > 0 {

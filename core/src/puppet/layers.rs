@@ -1,12 +1,15 @@
 //! The two layers: the loop, which may be a blend, and the one-shot that covers it.
 
 use super::event::{Event, EventKind, ShotId};
+use super::state::HashContext;
 use super::track::{Track, at_same_phase};
 use crate::animset::{Animset, ClipId, Motion};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, Fraction, Speed};
+use crate::runtime::State;
 
-/// What a motion shows at some value: its heaviest clip, and any other with its weight.
+/// The clips that a clip or blend shows at some value: the heaviest, and any second clip with its
+/// weight.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Mix {
     pub heaviest: ClipId,
@@ -23,7 +26,7 @@ impl Mix {
         let above = points.partition_point(|&(place, _)| place <= value);
         let (from, low) = points[above.saturating_sub(1)];
         let (to, high) = points[above.min(points.len() - 1)];
-        // Halved, so that no difference overflows.
+        // The values are halved so that no difference overflows.
         let share = (value / 2.0 - from / 2.0) / (to / 2.0 - from / 2.0);
         if low != high && share > 0.5 {
             Self { heaviest: high, lighter: (share < 1.0).then_some((low, 1.0 - share)) }
@@ -35,19 +38,23 @@ impl Mix {
     }
 }
 
-/// A blend runs as its heaviest clip, at a rate that makes one pass take the blended length.
-#[derive(Debug, Clone, Copy)]
+/// The looping layer. A blend runs as its heaviest clip, at a rate that makes one pass last as long
+/// as the blended length.
+#[derive(Debug, Clone, Copy, State)]
+#[state(context = HashContext<'_>)]
 pub(super) struct Loop {
+    #[state(flatten)]
     pub track: Track,
     pub lighter: Option<(ClipId, f64)>,
     pub motion: Motion,
+    #[state(name = "asked rate")]
     pub rate: Speed,
-    /// At its end it goes back to 0, and drops the remainder.
+    /// At its end the loop goes back to time 0, and drops the rest of the advance.
     pub restarts: bool,
 }
 
 impl Loop {
-    /// Shows `mix` from here on, at the same phase.
+    /// Switches to the clips of `mix`, at the same phase.
     pub fn remix(&mut self, animset: &Animset, mix: Mix, out: &mut impl FnMut(Event)) {
         let track = &mut self.track;
         if mix.heaviest != track.clip {
@@ -63,7 +70,8 @@ impl Loop {
         track.rate = mix.lighter.map_or(self.rate, |(lighter, weight)| {
             let (own, other) = (track.length as f64, animset.clip(lighter).length as f64);
             let exact = self.rate.0 as f64 * own / (own + (other - own) * weight);
-            // Rounded up, so that a pass never ends a frame late; the margin spares exact results.
+            // The rate is rounded up, so that a pass never ends a frame late. The margin keeps an
+            // exact rate from being rounded up.
             Speed((exact - 1e-4).ceil() as i64)
         });
     }
@@ -86,19 +94,23 @@ impl Loop {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, State)]
+#[state(context = HashContext<'_>)]
 pub(super) struct Shot {
+    #[state(flatten)]
     pub track: Track,
     pub id: ShotId,
     pub intent: NameId,
+    #[state(time)]
     pub fade_back: Flicks,
     pub holds: bool,
-    /// It has finished, and its last pose stays.
+    /// The one-shot has finished, and its last pose is still shown.
     pub is_over: bool,
 }
 
 impl Shot {
-    /// Returns the time that it used: all of it, unless it finishes.
+    /// Returns how much of `time` the one-shot used, which is all of it unless the one-shot
+    /// finishes.
     #[inline]
     pub fn advance(
         &mut self,

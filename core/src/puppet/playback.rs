@@ -1,36 +1,44 @@
-//! Which layer is in charge, how charge passes between them, and how time moves them.
+//! The rules of playback: which layer is current, how one clip replaces another, and how time moves
+//! them. The current clip is the one-shot if there is one, and otherwise the loop.
 
 use super::event::{Event, EventKind, ShotId};
 use super::fade::{Fade, Fading};
 use super::layers::{Loop, Shot};
+use super::state::HashContext;
 use super::track::{Track, at_same_phase};
 use crate::animset::{Animset, ClipId};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, Fraction, NEVER, Speed};
+use crate::runtime::State;
 
-#[derive(Debug, Clone, Copy, Default)]
-#[repr(C)] // The fade's long tail, which is seldom in use, stays last.
+#[derive(Debug, Clone, Copy, Default, State)]
+#[state(context = HashContext<'_>)]
+#[repr(C)] // The fade's list of outgoing clips is seldom used, so it comes last.
 pub(super) struct Playback {
     pub speed: Speed,
     pub fraction: Fraction,
     pub last_shot: ShotId,
-    /// The position in charge before the last advance.
-    pub previous: Flicks,
-    /// What is in charge has been through an advance, and so has been seen.
+    /// The current clip has been through an advance, so the player has seen it.
     pub is_shown: bool,
     pub last_shot_finished: bool,
-    /// The last one-shot has no clip, and waits for an advance to finish in.
+    /// The latest one-shot has no clip, and finishes in the next advance.
     pub has_empty_shot: bool,
+    #[state(name = "one-shot")]
     pub shot: Option<Shot>,
+    #[state(name = "loop")]
     pub looping: Option<Loop>,
-    /// Kept even while it resolves to nothing, for the next animset.
+    /// The position of the current clip before the last advance.
+    #[state(time, name = "previous time")]
+    pub previous: Flicks,
+    /// The intent of the loop. It is kept even if it resolves to no clip, because another animset
+    /// may have one.
     pub loop_intent: NameId,
     pub fade: Fade,
 }
 
 impl Playback {
     #[inline]
-    pub fn in_charge(&self) -> Option<&Track> {
+    pub fn current_track(&self) -> Option<&Track> {
         match &self.shot {
             Some(shot) => Some(&shot.track),
             None => self.looping.as_ref().map(|it| &it.track),
@@ -38,20 +46,20 @@ impl Playback {
     }
 
     #[inline]
-    pub fn in_charge_mut(&mut self) -> Option<&mut Track> {
+    pub fn current_track_mut(&mut self) -> Option<&mut Track> {
         match &mut self.shot {
             Some(shot) => Some(&mut shot.track),
             None => self.looping.as_mut().map(|it| &mut it.track),
         }
     }
 
-    /// The other clip of a blend that is in charge.
+    /// Returns the second clip and its weight, if a blend is current.
     #[inline]
     pub fn lighter(&self) -> Option<(ClipId, f64)> {
         self.looping.as_ref().filter(|_| self.shot.is_none())?.lighter
     }
 
-    /// The one-shot that has yet to end, or 0.
+    /// Returns the id of the one-shot that has not ended yet, or 0.
     pub fn running_shot(&self) -> ShotId {
         let runs = self.has_empty_shot || self.shot.is_some_and(|shot| !shot.is_over);
         if runs { self.last_shot } else { 0 }
@@ -59,17 +67,18 @@ impl Playback {
 
     pub fn close_windows(&mut self, animset: &Animset, out: &mut impl FnMut(Event)) {
         let shot = self.shot.map_or(0, |shot| shot.id);
-        if let Some(track) = self.in_charge_mut() {
+        if let Some(track) = self.current_track_mut() {
             track.close_windows(animset, shot, out);
         }
     }
 
-    /// What is in charge begins to fade out, if it was ever seen. A covered loop does not move.
-    fn give_up_charge(&mut self, animset: &Animset, moves_on: bool, out: &mut impl FnMut(Event)) {
+    /// Starts to fade out the current clip, unless that was never shown. `moves_on` is false for a
+    /// loop that a one-shot covers, whose time stands still.
+    fn begin_fade_out(&mut self, animset: &Animset, moves_on: bool, out: &mut impl FnMut(Event)) {
         self.close_windows(animset, out);
         let is_shown = std::mem::take(&mut self.is_shown);
         let Some(&Track { clip, position, length, rate, .. }) =
-            self.in_charge().filter(|_| is_shown)
+            self.current_track().filter(|_| is_shown)
         else {
             return;
         };
@@ -89,10 +98,10 @@ impl Playback {
         self.fade.fold(animset, std::iter::once(heaviest).chain(lighter));
     }
 
-    /// With nothing to take charge, the last pose stays as it is.
-    fn take_charge(&mut self, fade: Flicks) {
+    /// Starts to fade in the current clip. If there is none, the last pose is frozen.
+    fn begin_fade_in(&mut self, fade: Flicks) {
         self.fade.length = fade;
-        match self.in_charge() {
+        match self.current_track() {
             Some(track) => self.previous = track.position,
             None => self.fade.retain(|it| {
                 it.rate = Speed::ZERO;
@@ -113,16 +122,16 @@ impl Playback {
             None => true,
         };
         if is_uncovered {
-            self.give_up_charge(animset, true, out);
+            self.begin_fade_out(animset, true, out);
             self.shot = None;
         }
         self.looping = next;
         if is_uncovered {
-            self.take_charge(fade);
+            self.begin_fade_in(fade);
         }
     }
 
-    /// `next` is `None` for a one-shot with no clip. Returns its id.
+    /// Starts a one-shot, and returns its id. `next` is `None` for a one-shot with no clip.
     pub fn set_shot(
         &mut self,
         animset: &Animset,
@@ -132,10 +141,10 @@ impl Playback {
     ) -> ShotId {
         let id = self.last_shot.checked_add(1).unwrap_or(1);
         if let Some(next) = next {
-            self.give_up_charge(animset, self.shot.is_some(), out);
+            self.begin_fade_out(animset, self.shot.is_some(), out);
             self.report_interruption(out);
             self.shot = Some(Shot { id, ..next });
-            self.take_charge(fade);
+            self.begin_fade_in(fade);
         } else if self.running_shot() != 0 {
             self.stop_shot(animset, out);
         }
@@ -144,15 +153,15 @@ impl Playback {
         id
     }
 
-    /// Ends a one-shot early, or lets go of a finished one's last pose.
+    /// Ends a one-shot early, or releases the last pose of a finished one-shot.
     pub fn stop_shot(&mut self, animset: &Animset, out: &mut impl FnMut(Event)) {
         if self.has_empty_shot {
             self.report_interruption(out);
         } else if let Some(shot) = self.shot {
-            self.give_up_charge(animset, true, out);
+            self.begin_fade_out(animset, true, out);
             self.report_interruption(out);
             self.shot = None;
-            self.take_charge(shot.fade_back);
+            self.begin_fade_in(shot.fade_back);
         }
     }
 
@@ -167,17 +176,17 @@ impl Playback {
 
     #[inline]
     fn begin_advance(&mut self, dt: Flicks) -> Flicks {
-        self.previous = self.in_charge().map_or(0, |track| track.position);
+        self.previous = self.current_track().map_or(0, |track| track.position);
         self.fade.previous = self.fade.elapsed;
         self.speed.scale(dt, &mut self.fraction)
     }
 
-    /// An advance in which nothing happens: `dt` is less than [`Self::time_to_next_event`].
+    /// Advances by a `dt` below [`Self::time_to_next_event`], which raises no event.
     #[inline]
-    pub fn glide(&mut self, dt: Flicks) {
+    pub fn advance_quietly(&mut self, dt: Flicks) {
         let time = self.begin_advance(dt);
         if self.is_shown {
-            self.in_charge_mut().into_iter().for_each(|track| track.glide(time));
+            self.current_track_mut().into_iter().for_each(|track| track.advance_quietly(time));
             self.fade.pass(time);
         }
     }
@@ -208,10 +217,11 @@ impl Playback {
         self.fade.pass(time);
     }
 
-    /// The dt after which an advance has something to do. `None` if any advance has.
+    /// Returns the dt after which an advance has work to do, or `None` if the very next advance
+    /// has.
     #[inline]
     pub fn time_to_next_event(&self, animset: &Animset) -> Option<Flicks> {
-        let time = match self.in_charge() {
+        let time = match self.current_track() {
             _ if self.has_empty_shot => return None,
             None => NEVER,
             Some(_) if !self.is_shown => return None,

@@ -7,20 +7,21 @@ use super::track::at_same_phase;
 use crate::animset::{Animset, ClipId};
 use crate::base::time::Flicks;
 
-/// The two clips of a blend, and those fading out.
+/// A pose holds at most the two clips of a blend and the clips that are fading out.
 pub const MAX_POSE_ENTRIES: usize = 2 + MAX_FADING;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PoseEntry {
     pub clip: ClipId,
-    /// Before the last advance. Later than `time` if the clip wrapped.
+    /// The clip's time before the last advance. It is later than `time` if the clip has wrapped.
     pub previous: Flicks,
     pub time: Flicks,
     pub weight: f64,
 }
 
 impl Playback {
-    /// The clip in charge comes first. `sleep` is time that has not been settled.
+    /// Gives the pose entries, the current clip first. `sleep` is time that the playback does not
+    /// include yet.
     #[inline]
     pub fn pose(&self, animset: &Animset, sleep: Option<Sleep>, mut out: impl FnMut(PoseEntry)) {
         let scaled = |dt| self.speed.scale(dt, &mut self.fraction.clone());
@@ -30,7 +31,7 @@ impl Playback {
         };
 
         let mut progress = 0.0;
-        if let Some(track) = self.in_charge() {
+        if let Some(track) = self.current_track() {
             progress = self.fade.progress_after(now);
             let previous = before.map_or(self.previous, |time| track.position_after(time));
             let (clip, time, lighter) = (track.clip, track.position_after(now), self.lighter());
@@ -48,7 +49,8 @@ impl Playback {
 }
 
 impl Fade {
-    /// The outgoing clips. `before` and `now` are times that have not been settled.
+    /// Gives the pose entries of the outgoing clips. `before` and `now` are times that the fade
+    /// does not include yet.
     #[inline(always)]
     pub fn pose(
         &self,

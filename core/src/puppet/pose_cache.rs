@@ -1,35 +1,35 @@
-//! The usual puppet, with one clip in charge at its own speed, kept where reading its pose touches
-//! no other memory.
+//! A cache of the pose of a puppet that plays one clip at normal speed. The cache lies in the
+//! puppet's slot, so reading such a pose touches no other memory.
 
 use super::playback::Playback;
 use super::pose::PoseEntry;
-use super::{Puppet, State, animset_of};
+use super::{Puppet, PuppetState, animset_of};
 use crate::animset::{Animset, ClipId};
 use crate::base::time::{Flicks, Speed};
 use crate::runtime::{FrameTime, Instance};
 use std::ffi::c_char;
 
-/// Only ever a copy of what the playback says. The default says nothing.
+/// A copy of values from the playback. The default is an empty cache.
 #[derive(Debug, Clone, Copy, Default)]
-#[repr(C, packed(4))] // To share a cache line with the instance's head.
+#[repr(C, packed(4))] // Packed, so that the cache fits in one cache line with the instance's head.
 pub(super) struct PoseCache {
-    /// The clip's name; null if the pose is not of the usual kind.
+    /// The name of the clip, or null if the cache is empty.
     name: *const c_char,
-    /// When its clock read 0.
+    /// The position in the clip when the instance's clock read 0.
     pub position: Flicks,
-    /// Until its clock reads this, a fade is still going on.
+    /// The reading of the instance's clock at which the fade ends.
     pub fade_end: u32,
-    /// How far the last advance moved it; back, if it wrapped.
+    /// How far the last advance moved the position. This is negative if the clip wrapped.
     moved: i32,
     pub clip: u16,
-    /// Where the first mark that has yet to be raised stands among the clip's.
+    /// The index of the clip's first mark that has not been raised yet.
     pub next_mark: u16,
 }
 
 impl PoseCache {
     #[inline]
     pub fn of(playback: &Playback, animset: &Animset) -> Option<Self> {
-        let (track, fade) = (playback.in_charge()?, &playback.fade);
+        let (track, fade) = (playback.current_track()?, &playback.fade);
         let is_usual = [track.rate, playback.speed] == [Speed::ONE; 2]
             && playback.is_shown
             && playback.lighter().is_none()
@@ -45,7 +45,7 @@ impl PoseCache {
         })
     }
 
-    /// After an advance within its clip, with no fade left.
+    /// Returns the cache after an advance that stays in the same clip and ends any fade.
     #[inline(always)]
     pub fn moved(self, previous: Flicks, position: Flicks, next_mark: usize) -> Option<Self> {
         let (moved, next_mark) =
@@ -55,14 +55,14 @@ impl PoseCache {
 }
 
 impl Instance<'_, Puppet> {
-    /// If it is of the usual kind: its glance, and what its clock reads.
+    /// Returns the cache and the reading of the instance's clock, or `None` if the cache is empty.
     #[inline(always)]
     pub(super) fn pose_cache(self, now: FrameTime) -> Option<(PoseCache, Flicks)> {
         let (pose_cache, slept) = (self.pose_cache.get(), self.plain_clock(now)?);
         (!pose_cache.name.is_null()).then_some((pose_cache, slept))
     }
 
-    /// [`Self::pose`] with each clip's name. Returns `false` unless it is of the usual kind.
+    /// Does what [`Self::pose`] does, from the cache. Returns `false` if the cache is empty.
     #[inline(always)]
     pub(super) fn cached_pose(
         self,
@@ -73,16 +73,17 @@ impl Instance<'_, Puppet> {
         let has_slept = self.settled_frame.get() != now.frame as u32;
         let time = pose_cache.position + slept;
         let previous = time - if has_slept { now.dt } else { pose_cache.moved.into() };
-        let in_charge = PoseEntry { clip: ClipId(pose_cache.clip), previous, time, weight: 1.0 };
+        let current_track =
+            PoseEntry { clip: ClipId(pose_cache.clip), previous, time, weight: 1.0 };
         if slept >= pose_cache.fade_end.into() {
-            visit(in_charge, pose_cache.name);
+            visit(current_track, pose_cache.name);
             return true;
         }
         std::hint::cold_path();
-        let State { animset, playback: Playback { fade, .. }, .. } = &*self.cold().0.borrow();
+        let PuppetState { animset, playback: Playback { fade, .. }, .. } = &*self.cold().0.borrow();
         let animset = animset_of(animset);
         let progress = fade.progress_after(slept);
-        visit(PoseEntry { weight: progress, ..in_charge }, pose_cache.name);
+        visit(PoseEntry { weight: progress, ..current_track }, pose_cache.name);
         let before = has_slept.then_some(slept - now.dt);
         fade.pose(animset, (before, slept), progress, |entry| {
             visit(entry, animset.clip(entry.clip).name.as_ptr());

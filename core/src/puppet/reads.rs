@@ -1,23 +1,23 @@
-//! Reading a puppet. A sleeper reads as it would awake, and reading changes nothing.
+//! The getters of a puppet. A sleeping puppet reads as if it were awake, and reading changes
+//! nothing.
 
 use super::event::{Event, EventKind, ShotId};
-use super::playback::Playback;
 use super::pose::PoseEntry;
 use super::{Puppet, animset_of};
 use crate::animset::{Animset, ClipId, Cue, Motion};
 use crate::base::error::Result;
 use crate::base::name::Name;
 use crate::base::time::{Flicks, Speed};
-use crate::runtime::{Instance, StateHasher};
+use crate::runtime::Instance;
 use std::cell::Ref;
 use std::sync::Arc;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Layer {
-    /// Nothing has been played, or all of it was cleared or stopped.
+    /// Nothing has been played, or everything was cleared or stopped.
     None,
     Loop,
-    /// Also while a finished one's last pose stays.
+    /// A one-shot is playing, or its last pose is held.
     Once,
 }
 
@@ -27,7 +27,7 @@ pub struct Status {
     pub clip: Option<ClipId>,
     pub time: Flicks,
     pub speed: Speed,
-    /// The loop, also while it is covered.
+    /// The loop, also while a one-shot covers it.
     pub looping: Option<Motion>,
     /// The latest one-shot, running or not.
     pub shot: ShotId,
@@ -36,7 +36,7 @@ pub struct Status {
 }
 
 impl<'w> Instance<'w, Puppet> {
-    /// Let go of it before any call that changes the puppet.
+    /// Drop the returned borrow before any call that changes the puppet.
     #[inline]
     pub fn animset(self) -> Ref<'w, Arc<Animset>> {
         Ref::map(self.cold().0.borrow(), |state| animset_of(&state.animset))
@@ -52,8 +52,8 @@ impl<'w> Instance<'w, Puppet> {
                 (None, Some(_)) => Layer::Loop,
                 (None, None) => Layer::None,
             },
-            clip: playback.in_charge().map(|track| track.clip),
-            time: playback.in_charge().map_or(0, |track| track.position_after(slept)),
+            clip: playback.current_track().map(|track| track.clip),
+            time: playback.current_track().map_or(0, |track| track.position_after(slept)),
             speed: playback.speed,
             looping: playback.looping.map(|it| it.motion),
             shot: playback.last_shot,
@@ -62,7 +62,8 @@ impl<'w> Instance<'w, Puppet> {
         }
     }
 
-    /// The clip in charge comes first, and the weights sum to 1. `visit` runs no callback.
+    /// Visits the pose entries. The current clip comes first, and the weights sum to 1. `visit`
+    /// must run no callback.
     #[inline]
     pub fn pose(self, mut visit: impl FnMut(PoseEntry, &Name)) {
         let state = self.cold().0.borrow();
@@ -72,7 +73,8 @@ impl<'w> Instance<'w, Puppet> {
             .pose(animset, self.sleep(), |entry| visit(entry, &animset.clip(entry.clip).name));
     }
 
-    /// Those of the last advance, in time order. Let go of them before any call that changes it.
+    /// Returns the events of the last advance, in time order. Drop the borrow before any call that
+    /// changes the puppet.
     #[inline]
     pub fn events(self) -> Ref<'w, [Event]> {
         let is_current = self.sleep().is_none();
@@ -102,8 +104,8 @@ impl<'w> Instance<'w, Puppet> {
 
     pub fn has_open_window(self, matches: impl Fn(&Cue) -> bool) -> bool {
         let state = self.cold().0.borrow();
-        let mut in_charge = state.playback.in_charge().into_iter();
-        in_charge.any(|track| {
+        let mut current_track = state.playback.current_track().into_iter();
+        current_track.any(|track| {
             track.open_windows(animset_of(&state.animset)).any(|(_, cue)| matches(cue))
         })
     }
@@ -112,83 +114,11 @@ impl<'w> Instance<'w, Puppet> {
         Ok(self.cold().0.borrow().blend_values[self.blend_index(blend)?])
     }
 
-    pub(super) fn hash_all(self, out: &mut StateHasher) {
+    /// Returns whether this one-shot is running, or has an interruption that is not reported yet.
+    pub fn owes_end_of(self, shot: ShotId) -> bool {
         let state = self.cold().0.borrow();
-        let (animset, mut playback) = (animset_of(&state.animset), state.playback);
-        if let Some(sleep) = self.sleep() {
-            sleep.settle(&mut playback);
-        }
-        hash_playback(&playback, animset, out);
-        for (blend, &value) in animset.blends.iter().zip(&state.blend_values) {
-            out.field(format_args!("value of blend {}", blend.name), value);
-        }
-        for (name, events) in [("event", &*self.events()), ("waiting event", &state.waiting)] {
-            out.field(format_args!("number of {name}s"), events.len());
-            for event in events {
-                out.field(format_args!("{name}'s kind"), event.kind.name());
-                out.field(format_args!("{name}'s clip"), event.clip_name(animset));
-                out.field(format_args!("{name}'s cue"), event.cue_name(animset));
-                out.field(format_args!("{name}'s flag"), event.flag);
-                out.field(format_args!("{name}'s count"), event.count);
-                out.field(format_args!("{name}'s one-shot"), event.shot);
-            }
-        }
-        out.field("number of flags raised", state.totals.len());
-        for &(flag, total) in &state.totals {
-            out.field("flag raised", flag);
-            out.field(format_args!("total of flag {flag}"), total);
-        }
-        out.field("number of watchers", state.watchers.len());
-        for watcher in &state.watchers {
-            out.field(format_args!("watching {}", watcher.kind.name()), watcher.link);
-        }
-        out.field("random state", state.random);
-    }
-}
-
-fn hash_playback(playback: &Playback, animset: &Animset, out: &mut StateHasher) {
-    let (shot, looping) = (playback.shot, playback.looping);
-    out.field("speed", playback.speed);
-    for (layer, track) in
-        [("one-shot", shot.map(|it| it.track)), ("loop", looping.map(|it| it.track))]
-    {
-        out.field(format_args!("{layer}'s clip"), track.map(|it| &animset.clip(it.clip).name));
-        let Some(track) = track else { continue };
-        out.time(format_args!("{layer}'s length"), track.length);
-        out.field(format_args!("{layer}'s rate"), track.rate);
-        out.time(format_args!("{layer}'s time"), track.position);
-        out.field(format_args!("{layer}'s fraction of a flick"), track.fraction.0);
-        out.field(format_args!("{layer} is yet to start"), track.is_fresh);
-        out.time(format_args!("{layer}'s windows open from"), track.heard_from);
-    }
-    if let Some(shot) = shot {
-        out.field("one-shot's id", shot.id);
-        out.field("one-shot's intent", shot.intent);
-        out.time("one-shot's fade back", shot.fade_back);
-        out.field("one-shot holds", shot.holds);
-        out.field("one-shot is over", shot.is_over);
-    }
-    if let Some(looping) = looping {
-        out.field("loop", animset.name_of(looping.motion));
-        out.field("loop's asked rate", looping.rate);
-        out.field("loop restarts", looping.restarts);
-    }
-    out.field("loop's intent", playback.loop_intent);
-    out.field("fraction of a flick", playback.fraction.0);
-    out.time("previous time", playback.previous);
-    out.field("is shown", playback.is_shown);
-    out.field("last one-shot", playback.last_shot);
-    out.field("last one-shot finished", playback.last_shot_finished);
-    out.field("last one-shot has no clip", playback.has_empty_shot);
-    out.time("fade's length", playback.fade.length);
-    out.time("fade's time", playback.fade.elapsed);
-    out.time("fade's previous time", playback.fade.previous);
-    out.field("number of clips fading out", playback.fade.outgoing().len());
-    for fading in playback.fade.outgoing() {
-        out.field("clip fading out", &animset.clip(fading.clip).name);
-        out.time("its time", fading.position);
-        out.field("its rate", fading.rate);
-        out.field("its weight", fading.weight);
-        out.field("it wraps", fading.wraps);
+        let reports_it =
+            |it: &Event| it.kind == EventKind::Interrupted && shot.wrapping_sub(it.shot) < it.count;
+        state.playback.running_shot() == shot || state.waiting.iter().any(reports_it)
     }
 }

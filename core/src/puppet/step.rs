@@ -1,16 +1,17 @@
-//! A puppet's advance: catching up on sleep, moving, and telling everyone what happened.
+//! A puppet's advance: catching up after sleep, moving time on, and reporting the events.
 
 use super::calls::wait;
 use super::crowd::Common;
 use super::event::{Event, EventKind};
 use super::playback::Playback;
 use super::pose_cache::PoseCache;
-use super::{Cold, Puppet, State, animset_of};
+use super::state::HashContext;
+use super::{Cold, Puppet, PuppetState, animset_of};
 use crate::base::time::Flicks;
-use crate::runtime::{FrameTime, Instance, Kind, Part, Plan, StateHasher};
+use crate::runtime::{FrameTime, HashState, Instance, Kind, Part, Plan, StateHasher};
 use smallvec::SmallVec;
 
-/// World updates that a puppet has slept through. Nothing happened in them but the passing of time.
+/// The time of the world updates that a puppet has slept through. No event happened in them.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Sleep {
     pub earlier: Flicks,
@@ -19,8 +20,16 @@ pub(super) struct Sleep {
 
 impl Sleep {
     pub fn settle(self, playback: &mut Playback) {
-        playback.glide(self.earlier);
-        playback.glide(self.last_dt);
+        playback.advance_quietly(self.earlier);
+        playback.advance_quietly(self.last_dt);
+    }
+}
+
+impl Playback {
+    /// Returns the playback as it would be if the puppet had been awake.
+    pub(super) fn after(mut self, sleep: Option<Sleep>) -> Self {
+        sleep.inspect(|sleep| sleep.settle(&mut self));
+        self
     }
 }
 
@@ -55,13 +64,14 @@ impl Part for Puppet {
     fn step(this: Instance<'_, Self>, dt: Flicks) {
         let slept = this.mark_settled() - dt;
         {
-            let State { animset, playback, events, waiting, .. } = &mut *this.cold().0.borrow_mut();
+            let PuppetState { animset, playback, events, waiting, .. } =
+                &mut *this.cold().0.borrow_mut();
             events.clear();
             if !waiting.is_empty() {
                 events.extend(waiting.drain(..));
             }
             if slept > 0 {
-                playback.glide(slept);
+                playback.advance_quietly(slept);
             }
             playback.advance(animset_of(animset), dt, &mut |event| events.push(event));
             this.pose_cache.set(PoseCache::of(playback, animset_of(animset)).unwrap_or_default());
@@ -100,14 +110,15 @@ impl Part for Puppet {
     fn skip(this: Instance<'_, Self>) {
         Self::settle(this);
         let mut state = this.cold().0.borrow_mut();
-        state.playback.glide(0);
+        state.playback.advance_quietly(0);
         state.events.clear();
     }
 
     fn finish(this: Instance<'_, Self>) {
         Self::settle(this);
         {
-            let State { animset, playback, events, waiting, .. } = &mut *this.cold().0.borrow_mut();
+            let PuppetState { animset, playback, events, waiting, .. } =
+                &mut *this.cold().0.borrow_mut();
             playback.stop_shot(animset_of(animset), &mut wait(waiting));
             playback.close_windows(animset_of(animset), &mut wait(waiting));
             events.clear();
@@ -121,7 +132,9 @@ impl Part for Puppet {
     }
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
-        this.hash_all(out);
+        let context = HashContext { animset: &this.animset(), sleep: this.sleep() };
+        this.part().hash_state(&context, out);
+        this.cold().hash_state(&context, out);
     }
 
     #[inline]
@@ -141,7 +154,7 @@ impl Instance<'_, Puppet> {
         Some(Sleep { earlier: self.clock() - last_dt, last_dt })
     }
 
-    /// Returns what its clock read.
+    /// Sets the instance's clock to 0, and returns its former reading.
     #[inline(always)]
     fn mark_settled(self) -> Flicks {
         let (clock, frame) = (self.clock(), self.frame());
@@ -152,8 +165,8 @@ impl Instance<'_, Puppet> {
 
     #[inline(always)]
     fn announce(self) {
-        let (is_watched, is_heard) = {
-            let State { animset, events, totals, watchers, listener, .. } =
+        let (is_watched, has_listener) = {
+            let PuppetState { animset, events, totals, watchers, listener, .. } =
                 &mut *self.cold().0.borrow_mut();
             events.iter().for_each(|event| add_to_totals(totals, event));
             if self.runtime().world_clock.is_updating() {
@@ -165,14 +178,15 @@ impl Instance<'_, Puppet> {
             self.trace_events();
         }
         if is_watched {
-            self.tell_watchers();
+            self.notify_watchers();
         }
-        if is_heard {
-            self.tell_listener();
+        if has_listener {
+            self.notify_listener();
         }
     }
 
-    /// The list stands while it is told, though a swap of the animset rewrites its ids.
+    /// Events are read by index, because a listener that swaps the animset rewrites the list in
+    /// place.
     fn event_at(self, at: usize) -> Option<Event> {
         self.cold().0.borrow().events.get(at).copied()
     }
@@ -191,7 +205,7 @@ impl Instance<'_, Puppet> {
     }
 
     #[inline(never)]
-    fn tell_watchers(self) {
+    fn notify_watchers(self) {
         for event in (0..).map_while(|at| self.event_at(at)).flat_map(Event::singly) {
             let mut at = 0;
             loop {
@@ -206,7 +220,7 @@ impl Instance<'_, Puppet> {
     }
 
     #[inline(never)]
-    fn tell_listener(self) {
+    fn notify_listener(self) {
         let mut is_cut_short = false;
         for at in 0.. {
             if self.is_leaving() && !std::mem::replace(&mut is_cut_short, true) {
@@ -222,26 +236,30 @@ impl Instance<'_, Puppet> {
     }
 }
 
-impl State {
-    /// A puppet on its way out still ends its one-shots, and closes the windows that the host has
-    /// heard open. The rest of what it has not told yet is dropped.
+impl PuppetState {
+    /// Drops the unreported events of a puppet that is leaving. It keeps the ends of one-shots, and
+    /// the closings of windows whose opening the host has seen.
     #[cold]
-    fn keep_only_ends_from(&mut self, first_untold: usize) {
+    fn keep_only_ends_from(&mut self, first_unreported: usize) {
         self.playback.close_windows(animset_of(&self.animset), &mut wait(&mut self.waiting));
-        let mut untold: Vec<Event> = self.events.drain(first_untold..).collect();
-        for mut opening in untold.clone().into_iter().filter(|it| it.kind == EventKind::Cue) {
-            for closing in untold.iter_mut().chain(&mut self.waiting).rev() {
+        let mut unreported_events: Vec<Event> = self.events.drain(first_unreported..).collect();
+        for mut opening in
+            unreported_events.clone().into_iter().filter(|it| it.kind == EventKind::Cue)
+        {
+            for closing in unreported_events.iter_mut().chain(&mut self.waiting).rev() {
                 if (closing.kind, closing.cue, closing.flag)
                     == (EventKind::Closed, opening.cue, opening.flag)
                 {
-                    let unheard = closing.count.min(opening.count);
+                    let unreported = closing.count.min(opening.count);
                     (closing.count, opening.count) =
-                        (closing.count - unheard, opening.count - unheard);
+                        (closing.count - unreported, opening.count - unreported);
                 }
             }
         }
         let ends = [EventKind::Closed, EventKind::Finished, EventKind::Interrupted];
-        self.events.extend(untold.into_iter().filter(|it| ends.contains(&it.kind) && it.count > 0));
+        self.events.extend(
+            unreported_events.into_iter().filter(|it| ends.contains(&it.kind) && it.count > 0),
+        );
         self.waiting.retain(|it| it.count > 0);
     }
 }

@@ -1,20 +1,27 @@
 //! One clip in play: its position, and the cues that moving it raises.
 
 use super::event::{Event, EventKind, ShotId};
+use super::state::HashContext;
 use crate::animset::{Animset, ClipId, Cue, CueId, Mark};
 use crate::base::time::{Flicks, Fraction, NEVER, Speed};
+use crate::runtime::State;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, State)]
+#[state(context = HashContext<'_>)]
 pub(super) struct Track {
     pub clip: ClipId,
+    #[state(time)]
     pub length: Flicks,
+    #[state(time, name = "time")]
     pub position: Flicks,
     pub rate: Speed,
     pub fraction: Fraction,
-    /// It has had no advance yet, so the next also raises the cues exactly at its position.
+    /// The track has had no advance yet, so the next advance also raises the cues that lie exactly
+    /// at its position.
     pub is_fresh: bool,
-    /// In this pass, the windows that begin earlier than this were not opened.
-    pub heard_from: Flicks,
+    /// In this pass through the clip, the windows that begin before this time were not opened.
+    #[state(time)]
+    pub windows_from: Flicks,
 }
 
 /// Carries a position over to the same phase of a clip of another length.
@@ -31,17 +38,17 @@ impl Track {
     pub fn new(animset: &Animset, clip: ClipId, position: Flicks, rate: Speed) -> Self {
         let length = animset.clip(clip).length;
         let fraction = Fraction(0);
-        Self { clip, length, position, rate, fraction, is_fresh: true, heard_from: position }
+        Self { clip, length, position, rate, fraction, is_fresh: true, windows_from: position }
     }
 
-    /// Where it is after time in which nothing happens.
+    /// Returns the position after a stretch of time in which no event happens.
     #[inline]
     pub fn position_after(&self, time: Flicks) -> Flicks {
         (self.position + self.rate.scale(time, &mut self.fraction.clone())).min(self.length)
     }
 
     #[inline]
-    pub fn glide(&mut self, time: Flicks) {
+    pub fn advance_quietly(&mut self, time: Flicks) {
         self.position =
             (self.position + self.rate.scale(time, &mut self.fraction)).min(self.length);
     }
@@ -75,11 +82,11 @@ impl Track {
         &animset.clip(self.clip).marks[self.next_mark(animset)..]
     }
 
-    /// Whether the pass that it is in has yet to raise this mark.
+    /// Returns whether this pass through the clip has still to raise the mark.
     #[inline]
     fn owes(&self, animset: &Animset, mark: &Mark) -> bool {
         mark.time >= self.first_unraised()
-            && !(mark.closes && animset.cue(mark.cue).time < self.heard_from)
+            && !(mark.closes && animset.cue(mark.cue).time < self.windows_from)
     }
 
     #[inline]
@@ -92,7 +99,7 @@ impl Track {
         }
     }
 
-    /// Moves to `to`, within the clip.
+    /// Moves to the position `to` within the clip, and raises the marks on the way.
     #[inline(always)]
     pub fn pass(
         &mut self,
@@ -109,10 +116,10 @@ impl Track {
         (self.position, self.is_fresh) = (to, false);
     }
 
-    /// Moves to `to`, which is at or past the end, going round as often as that takes.
+    /// Moves to `to`, which is at or past the end of the clip, and wraps as often as that takes.
     ///
-    /// Each event stands where it last happened, so that their order still says which windows are
-    /// left open.
+    /// A repeated event is reported once, at the place of its last occurrence, so that the order of
+    /// the events still says which windows are left open.
     pub fn pass_around(&mut self, animset: &Animset, to: Flicks, out: &mut impl FnMut(Event)) {
         let (wraps, position) = if to < 2 * self.length {
             (1, to - self.length)
@@ -133,11 +140,11 @@ impl Track {
         raise(before_wrap, wraps - 1, out);
         out(Event::new(EventKind::Looped, Some(self.clip), 0).times(wraps));
         raise(after_wrap, wraps, out);
-        (self.position, self.is_fresh, self.heard_from) = (position, false, 0);
+        (self.position, self.is_fresh, self.windows_from) = (position, false, 0);
     }
 
     pub fn open_windows<'a>(&self, animset: &'a Animset) -> impl Iterator<Item = (CueId, &'a Cue)> {
-        let opened = self.heard_from..self.first_unraised();
+        let opened = self.windows_from..self.first_unraised();
         let closings = self.marks_ahead(animset).iter().filter(|mark| mark.closes);
         closings
             .map(|mark| (mark.cue, animset.cue(mark.cue)))
@@ -146,12 +153,12 @@ impl Track {
 
     pub fn close_windows(&mut self, animset: &Animset, shot: ShotId, out: &mut impl FnMut(Event)) {
         self.open_windows(animset).for_each(|(cue, _)| out(self.event(animset, cue, true, shot)));
-        self.heard_from = self.first_unraised();
+        self.windows_from = self.first_unraised();
     }
 
-    /// Goes on in another clip. Its windows have been closed.
+    /// Continues in another clip. The caller has closed the windows of the old clip.
     pub fn continue_in(&mut self, animset: &Animset, clip: ClipId, position: Flicks) {
         *self = Self { is_fresh: self.is_fresh, ..Self::new(animset, clip, position, self.rate) };
-        self.heard_from = self.first_unraised();
+        self.windows_from = self.first_unraised();
     }
 }

@@ -1,4 +1,5 @@
-//! An instance's own clock. It is worked out from the world's when read, so a sleeper costs nothing.
+//! An instance's own clock. The clock is computed from the world's clock when it is read, so a
+//! sleeping instance costs nothing.
 
 use super::pool::flag;
 use super::world_clock::{FrameTime, HISTORY};
@@ -57,45 +58,48 @@ impl TimeScale {
 }
 
 impl<T: Part> Instance<'_, T> {
-    /// The latest frame whose update has reached it.
+    /// Returns the latest frame whose update has reached this instance.
     #[inline]
     pub fn frame(self) -> u64 {
         self.runtime().world_clock.frame_at(self.place())
     }
 
-    /// Its own time: 0 when it was created, unless its part has moved it. It can be ahead of the
-    /// world's, whose update it cannot refuse, so it stands still at [`LATEST`].
+    /// Returns the instance's own time, which starts at 0 unless its part sets it. A time scale can
+    /// make this clock faster than the world's, and a world update cannot be refused for one
+    /// instance, so the clock stops at [`LATEST`].
     #[inline(always)]
     pub fn clock(self) -> Flicks {
         (self.head().clock.get() + self.time_from_world(self.frame())).min(LATEST)
     }
 
-    /// [`Self::clock`], if it simply runs with the world's. Its latest dt is then the world's too.
-    /// Only for a part that sets its clock to 0 at each step, and so is never ahead.
+    /// Returns [`Self::clock`] if the instance runs at the world's speed and rate. The result is
+    /// not capped, so this is only for a part that sets its clock to 0 in each step.
     #[inline(always)]
     pub fn plain_clock(self, now: FrameTime) -> Option<Flicks> {
-        (!self.has(flag::STILL | flag::SCALED)).then(|| self.head().clock.get() + now.now)
+        (!self.has(flag::DETACHED | flag::SCALED)).then(|| self.head().clock.get() + now.now)
     }
 
-    /// [`Self::clock`], inside [`Part::step_fast`] of a world update.
+    /// Returns [`Self::clock`] with fewer checks. This is valid only inside [`Part::step_fast`] of
+    /// a world update.
     #[inline(always)]
     pub fn fast_path_clock(self) -> Flicks {
         (self.head().clock.get() + self.runtime().world_clock.now()).min(LATEST)
     }
 
-    /// Do [`Self::wake`] too, outside a step.
+    /// Outside a step, the caller must also call [`Self::wake`].
     #[inline(always)]
     pub fn set_clock(self, time: Flicks) {
         self.head().clock.set(time - self.time_from_world(self.frame()));
     }
 
-    /// Moves the origin of its clock. Do [`Self::wake`] too, outside a step.
+    /// Adds to the instance's clock. Outside a step, the caller must also call [`Self::wake`].
     #[inline]
     pub fn shift_clock(self, by: Flicks) {
         self.head().clock.set(self.head().clock.get() + by);
     }
 
-    /// The time that the latest world update gave it. Meaningless if it was settled since.
+    /// Returns the dt that the latest world update gave the instance. The result is not valid after
+    /// [`Part::settle`].
     #[inline(always)]
     pub fn latest_dt(self) -> Flicks {
         let frame = self.frame();
@@ -104,9 +108,9 @@ impl<T: Part> Instance<'_, T> {
 
     #[inline(always)]
     fn time_from_world(self, frame: u64) -> Flicks {
-        if !self.has(flag::STILL | flag::SCALED) {
+        if !self.has(flag::DETACHED | flag::SCALED) {
             self.runtime().world_clock.time_of(frame)
-        } else if self.has(flag::STILL) {
+        } else if self.has(flag::DETACHED) {
             0
         } else {
             self.scaled_time(frame)
@@ -124,7 +128,8 @@ impl<T: Part> Instance<'_, T> {
         }
     }
 
-    /// Turns are staggered by id, so that each frame does an equal share.
+    /// Instances with an update rate take their turns in frames staggered by id, so that each frame
+    /// does an equal share.
     fn frames_past_turn(self, frame: u64, scaling: &TimeScale) -> u64 {
         (frame + u64::from(self.id())) % u64::from(scaling.frames_per_update)
     }
@@ -134,7 +139,7 @@ impl<T: Part> Instance<'_, T> {
         !self.has(flag::SCALED) || self.frames_past_turn(self.frame(), &self.scaling()) == 0
     }
 
-    /// The world's time at which its own clock will have reached `due`.
+    /// Returns the world's time at which the instance's own clock reaches `due`.
     #[inline]
     pub(super) fn world_time_of(self, due: Flicks) -> Flicks {
         if due == NEVER {
@@ -150,7 +155,7 @@ impl<T: Part> Instance<'_, T> {
         scaling.anchor_time.saturating_add(needed)
     }
 
-    /// Scales the dt of its own update call, and adds it to its clock.
+    /// Scales the dt of a manual update, adds the result to the instance's clock, and returns it.
     #[inline]
     pub(super) fn add_own_time(self, mut dt: Flicks) -> Flicks {
         if self.has(flag::SCALED) {
@@ -166,18 +171,18 @@ impl<T: Part> Instance<'_, T> {
         self.pool().scalings.borrow().get(self.id() as usize).copied().unwrap_or_default()
     }
 
-    /// Its pace, anchored at the present.
+    /// Returns the instance's time scale, with its anchor moved to the present.
     pub(super) fn current_scaling(self) -> TimeScale {
         let (mut scaling, frame) = (self.scaling(), self.frame());
         let time = self.runtime().world_clock.time_of(frame);
-        if self.has(flag::SCALED) && !self.has(flag::STILL) {
+        if self.has(flag::SCALED) && !self.has(flag::DETACHED) {
             let (earned, fraction) = scaling.earned_by(time);
             (scaling.owed, scaling.fraction) = (earned - self.scaled_time(frame), fraction);
         }
         TimeScale { anchor_frame: frame, anchor_time: time, ..scaling }
     }
 
-    /// Changes how its clock runs from here on, without a jump.
+    /// Changes how the instance's clock runs from now on, and keeps the clock's present reading.
     pub(super) fn rescale_clock(self, change: impl FnOnce(&mut u16, &mut TimeScale)) {
         T::settle(self);
         let (clock, mut scaling) = (self.clock(), self.current_scaling());
@@ -198,7 +203,8 @@ impl<T: Part> Instance<'_, T> {
         self.wake();
     }
 
-    /// Back at full rate and paid what it was owed, it can take the short path again.
+    /// Once the instance runs at full speed and rate and has no skipped time left, it drops its
+    /// time scale, so that the fast path applies.
     #[inline]
     pub(super) fn drop_unused_scaling(self) {
         if self.has(flag::SCALED) && self.scaling().is_plain() {
@@ -219,7 +225,8 @@ impl<T: Part> Instance<'_, T> {
         })
     }
 
-    /// Whether world updates leave it out, as opposed to finding it paused.
+    /// Returns whether world updates leave the instance out because it is manual or was just
+    /// created. A paused instance does not count.
     #[inline]
     pub fn is_out_of_updates(self) -> bool {
         self.has(flag::MANUAL | flag::JUST_CREATED)
@@ -257,13 +264,14 @@ impl<T: Part> Instance<'_, T> {
         self.scaling().frames_per_update
     }
 
-    /// World updates reach it on one frame in `frames`, with the time of them all.
+    /// World updates then reach the instance once in every `frames` frames, with the summed time of
+    /// those frames.
     pub fn set_frames_per_update(self, frames: i64) -> Result {
-        let most = MAX_FRAMES_PER_UPDATE;
+        let max = MAX_FRAMES_PER_UPDATE;
         let Some(frames_per_update) =
-            u32::try_from(frames).ok().filter(|it| (1..=most).contains(it))
+            u32::try_from(frames).ok().filter(|it| (1..=max).contains(it))
         else {
-            return Err(Error::argument(format!("frames is {frames}; it must be 1 to {most}")));
+            return Err(Error::argument(format!("frames is {frames}; it must be 1 to {max}")));
         };
         Ok(self.unless_leaving(|| {
             self.change_scaling(|_, scaling| scaling.frames_per_update = frames_per_update)

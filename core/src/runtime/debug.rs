@@ -1,6 +1,6 @@
-//! What a host sets up to debug with: breakpoints, and names for its instances.
+//! Breakpoints, and the names that a host gives its instances.
 //!
-//! None of it is state: it is in no snapshot and no hash, and a restore leaves it as it is.
+//! Neither is state: a snapshot and the hash leave them out, and a restore does not change them.
 
 use super::{Handle, Instance, Kind, Part, Runtime, TraceRecord, User};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
@@ -15,12 +15,13 @@ use std::rc::Rc;
 pub enum BreakOn {
     Enter,
     Exit,
-    /// By its place in its state's list in the file. A breakpoint with none waits for any.
+    /// A transition, by its index among its state's transitions in the file. A breakpoint with no
+    /// index matches every transition.
     Transition(Option<u32>),
 }
 
 impl BreakOn {
-    /// The kind of its record in a trace.
+    /// Returns the kind of the trace record for this event.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Enter => "enter",
@@ -30,19 +31,20 @@ impl BreakOn {
     }
 }
 
-/// Gets the instance and the state. It may call anything.
+/// The host's callback, which gets the instance and the state, and may call anything.
 pub type BreakCallback = Box<dyn Fn(Handle, &Name, BreakOn)>;
 
 pub struct Breakpoint {
-    /// `None` is every tree and binder.
+    /// `None` matches every tree and binder.
     pub instance: Option<Handle>,
-    /// `None` is every state.
+    /// `None` matches every state.
     pub state: Option<Box<str>>,
     pub on: BreakOn,
     pub callback: BreakCallback,
 }
 
-/// What a host's users know an instance as. It must not call into the world.
+/// Returns the name by which a host's users know an instance. The function must not call into the
+/// world.
 pub type Namer = fn(Kind, User) -> Option<String>;
 
 #[derive(Default)]
@@ -50,17 +52,17 @@ pub struct Debugging {
     namer: Cell<Option<Namer>>,
     breakpoints: RefCell<BTreeMap<u32, Rc<Breakpoint>>>,
     last_id: Cell<u32>,
-    /// Also of destroyed instances, which a restore may bring back.
+    /// This includes the names of destroyed instances, because a restore may bring those back.
     pub(crate) names: RefCell<BTreeMap<Handle, Rc<str>>>,
 }
 
 impl Runtime {
-    /// For a host whose names change too often to be set, and whose users never see a local id.
+    /// Lets a host name instances on demand, if its names change too often to be set one by one.
     pub fn set_namer(&self, namer: Namer) {
         self.debugging.namer.set(Some(namer));
     }
 
-    /// Returns its id, which is never 0 and never used again.
+    /// Returns the breakpoint's id, which is never 0 and is never used again.
     pub fn add_breakpoint(&self, breakpoint: Breakpoint) -> Result<u32> {
         let Some(id) = self.debugging.last_id.get().checked_add(1) else {
             return Err(Error::new(ErrorKind::Full, "the world has run out of breakpoint ids"));
@@ -79,14 +81,15 @@ impl Runtime {
 }
 
 impl<'w, T: Part> Instance<'w, T> {
-    /// A trace is being recorded, or a breakpoint is set. One test serves both, so that
-    /// breakpoints cost nothing while there are none.
+    /// Returns whether a trace is being recorded or any breakpoint is set. One flag serves both, so
+    /// that breakpoints cost nothing while there are none.
     #[inline(always)]
     pub fn is_watched(self) -> bool {
         self.runtime().trace.is_watched()
     }
 
-    /// Calls the breakpoints that wait for this, oldest first. A state may have two spellings.
+    /// Calls the breakpoints that match this event, oldest first. `alias` is a second name of the
+    /// state.
     #[cold]
     pub fn reach_breakpoints(self, state: &str, alias: Option<&str>, on: BreakOn) {
         let debugging = &self.runtime().debugging;
@@ -96,7 +99,8 @@ impl<'w, T: Part> Instance<'w, T> {
                 && it.instance.is_none_or(|handle| handle == self.handle())
                 && it.state.as_deref().is_none_or(|own| own == state || Some(own) == alias)
         };
-        // One that a callback adds waits for the next time, or a callback could keep this going.
+        // A breakpoint that a callback adds is not called in this round, or callbacks could keep
+        // the loop going for ever.
         let (mut done, last) = (0, debugging.last_id.get());
         while done < last && !self.runtime().is_closing() {
             let all = debugging.breakpoints.borrow();
@@ -110,17 +114,18 @@ impl<'w, T: Part> Instance<'w, T> {
         }
     }
 
-    /// What the host has named it.
+    /// Returns the name that the host has given the instance.
     pub fn given_name(self) -> Option<Rc<str>> {
         self.runtime().debugging.names.borrow().get(&self.handle()).cloned()
     }
 
-    /// That name, or else the like of `tree 3`.
+    /// Returns the given name, or else a text such as `tree 3`.
     pub fn title(self) -> String {
         self.given_name().map_or_else(|| self.to_string(), |name| name.to_string())
     }
 
-    /// Begins the record that says how it stands now, if it is traced.
+    /// Begins the `present` record, which describes the instance's current state, if the instance
+    /// is traced.
     pub fn trace_presence(self) -> Option<TraceRecord<'w>> {
         let mut record = self.trace("present")?;
         self.given_name().inspect(|name| _ = record.text("name", name));
@@ -128,7 +133,7 @@ impl<'w, T: Part> Instance<'w, T> {
     }
 }
 
-/// How messages name it.
+/// Writes the name of the instance as messages show it.
 impl<T: Part> Display for Instance<'_, T> {
     fn fmt(&self, out: &mut Formatter<'_>) -> std::fmt::Result {
         let namer = self.runtime().debugging.namer.get();

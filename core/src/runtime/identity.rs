@@ -1,4 +1,5 @@
-//! The three ways to name an instance: for the host, for a quick look-up, and inside state.
+//! The three ways to refer to an instance: a handle for the host, a key for a quick look-up, and a
+//! link inside state.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -43,7 +44,8 @@ impl PartialEq for Kind {
 
 impl Eq for Kind {}
 
-/// The host's name for something. Never issued twice, rollback or not, so never part of a hash.
+/// The host's reference to an object of the library. No handle is issued twice, even after a
+/// rollback, so handles are never hashed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(C)]
 pub struct Handle {
@@ -54,15 +56,15 @@ impl Handle {
     pub const NULL: Self = Self { id: 0 };
 }
 
-/// A handle, with the local id at which its pool finds it.
+/// A handle, with the local id at which its pool finds the instance.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Key {
     pub handle: Handle,
     pub id: u32,
 }
 
-/// One instance's reference to another. It rolls back, is hashed, and never finds a successor.
-/// The default leads nowhere.
+/// A reference from one instance to another. A link rolls back and is hashed, and never finds a
+/// later instance that reuses the id. The default link leads nowhere.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Link {
     pub id: u32,
@@ -71,14 +73,15 @@ pub struct Link {
 
 /// Where a world's handles come from.
 pub trait Handles {
-    /// A new handle, live at once. `None` if the process has run out.
+    /// Returns a new, live handle, or `None` if the process has run out of handles.
     fn issue(&self, kind: Kind, id: u32) -> Option<Handle>;
 
-    /// What it names has gone, or a restore has brought it back.
+    /// Marks a handle as dead when its object is destroyed, or as live when a restore brings the
+    /// object back.
     fn set_live(&self, handle: Handle, live: bool);
 }
 
-/// For hosts in Rust, which keep whole [`Key`]s and so need no table.
+/// Numbers handles in sequence. Hosts in Rust keep whole [`Key`]s, and so need no table of handles.
 pub struct SerialHandles;
 
 impl Handles for SerialHandles {

@@ -1,4 +1,4 @@
-//! A view of one instance, and the rules of its life: callbacks, stopping and destruction.
+//! A reference to one instance, and the rules for its callbacks, its stop and its destruction.
 
 use super::pool::{Head, Slot, flag};
 use super::world_clock::Place;
@@ -9,8 +9,10 @@ use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::random::Random;
 use crate::base::time::{Flicks, LATEST};
 
-/// Dereferences to the part's own fields. A callback may destroy an instance that is not running
-/// one itself, so look any other up again afterwards.
+/// A reference to an instance, which dereferences to the part's own fields.
+///
+/// A callback can destroy at once any instance that is not itself in a callback. So after a
+/// callback, look up every other instance again.
 pub struct Instance<'w, T: Part> {
     pool: &'w Pool<T>,
     pub(super) slot: &'w Slot<T>,
@@ -41,8 +43,8 @@ impl<'w, T: Part> Instance<'w, T> {
         Self { pool, slot, cold, id }
     }
 
-    /// Keeps rare work out of a hot loop. An ordinary call would take the instance by address, and
-    /// so make the loop write each one to memory.
+    /// Keeps rare work out of a hot loop. An ordinary call would take the instance by address,
+    /// which would make the loop write every instance to the stack.
     #[inline(always)]
     pub fn out_of_line(self, work: impl FnOnce(Self)) {
         #[inline(never)]
@@ -81,7 +83,8 @@ impl<'w, T: Part> Instance<'w, T> {
         &self.pool.runtime
     }
 
-    /// Its local id: its place in the order of updates. A later instance may get the same one.
+    /// Returns the local id, which is the instance's place in the order of updates. A later
+    /// instance may reuse the id.
     #[inline(always)]
     pub fn id(self) -> u32 {
         self.id
@@ -106,7 +109,8 @@ impl<'w, T: Part> Instance<'w, T> {
         self.head().user.get()
     }
 
-    /// A generator that follows from the world's seed and the order of creation.
+    /// Returns a random generator whose seed follows from the world's seed and the order of
+    /// creation.
     pub fn first_generator(self) -> Random {
         self.runtime().world_clock.generator(self.head().serial.get())
     }
@@ -131,19 +135,19 @@ impl<'w, T: Part> Instance<'w, T> {
         self.head().flags.set(self.head().flags.get() & !flags);
     }
 
-    /// One of its callbacks is running.
+    /// Returns whether one of the instance's callbacks is running.
     #[inline]
     pub fn is_busy(self) -> bool {
         self.has(flag::BUSY) || self.runtime().world_clock.cursor.get() == self.place()
     }
 
-    /// It is being stopped or destroyed: it gets only the exits it is owed, and ignores calls.
+    /// Returns whether the instance is being stopped or destroyed. Such an instance ignores calls,
+    /// and gets only the exits that it is owed.
     #[inline]
     pub fn is_leaving(self) -> bool {
         self.has(flag::LEAVING) || self.runtime().is_closing()
     }
 
-    /// It is being destroyed.
     pub fn is_being_destroyed(self) -> bool {
         self.has(flag::DESTROYING) || self.runtime().is_closing()
     }
@@ -158,8 +162,9 @@ impl<'w, T: Part> Instance<'w, T> {
         Outcome::Done
     }
 
-    /// Runs work that calls this instance's callbacks. A stop or destroy that they ask for is
-    /// carried out at the end of the outermost such work, so the instance may be gone afterwards.
+    /// Runs work that calls this instance's callbacks. A stop or destroy that those callbacks ask
+    /// for is carried out when the outermost such work ends, so the instance may be gone
+    /// afterwards.
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         if self.is_busy() {
@@ -174,12 +179,12 @@ impl<'w, T: Part> Instance<'w, T> {
         })
     }
 
-    /// Has [`Part::stop`] run: now, or once the instance's outermost callback has returned.
+    /// Runs [`Part::stop`] now, or once the instance's outermost callback has returned.
     pub fn stop(self) -> Outcome {
         self.unless_leaving(|| self.ask_to_leave(flag::STOPPING))
     }
 
-    /// Now, or once the instance's outermost callback has returned.
+    /// Destroys the instance now, or once its outermost callback has returned.
     pub fn destroy(self) -> Outcome {
         if self.is_being_destroyed() {
             return Outcome::Ignored;
@@ -189,7 +194,7 @@ impl<'w, T: Part> Instance<'w, T> {
     }
 
     fn ask_to_leave(self, how: u16) {
-        self.runtime().attention.set(true);
+        self.runtime().interrupt.set(true);
         self.run(|| self.raise(how));
     }
 
@@ -222,7 +227,7 @@ impl<'w, T: Part> Instance<'w, T> {
         self.pool.release(self);
     }
 
-    /// Checks a call to the instance's own update. `false` if it is to be ignored.
+    /// Checks a manual update of this instance. Returns `false` if the update is to be ignored.
     #[inline]
     pub(crate) fn accepts_update(self, dt: Flicks) -> Result<bool> {
         if self.is_leaving() {
@@ -231,7 +236,8 @@ impl<'w, T: Part> Instance<'w, T> {
         if self.is_busy() {
             return Err(self.inside_own_callback());
         }
-        // The stored clock is at most the true one, and checking it alone keeps every sum in range.
+        // The stored clock is at most the true clock, and checking the stored one keeps every sum
+        // in range.
         if self.head().clock.get() + dt >= LATEST {
             return Err(Error::argument("dt would take its clock past 207 years"));
         }
@@ -243,7 +249,7 @@ impl<'w, T: Part> Instance<'w, T> {
         Error::new(ErrorKind::Reentrant, "it cannot be updated from inside its own callback")
     }
 
-    /// Gives this instance alone some time, on top of any that the world gives it.
+    /// Advances this instance alone, in addition to any time that world updates give it.
     #[inline(always)]
     pub(crate) fn update(self, dt: Flicks) -> Outcome {
         if self.is_paused() {
@@ -259,8 +265,9 @@ impl<'w, T: Part> Instance<'w, T> {
         Outcome::Done
     }
 
-    /// The usual case of [`Self::update`] in few instructions. Returns `false`, having done
-    /// nothing, in any other. No callback of the world is in progress, and the caller does the chores.
+    /// The fast path of [`Self::update`]. Returns `false`, having changed nothing, if the fast path
+    /// does not apply. No callback of the world may be in progress, and the caller must run the
+    /// deferred work afterwards.
     #[inline(always)]
     pub(crate) fn update_fast(self, dt: Flicks, dt_seconds: f64) -> bool {
         let (head, runtime) = (self.head(), self.runtime());
@@ -301,7 +308,7 @@ impl<'w, T: Part> Instance<'w, T> {
         }
     }
 
-    /// Chooses it for a trace of chosen instances.
+    /// Marks the instance for a trace that records only chosen instances.
     pub fn set_traced(self, traced: bool) -> Outcome {
         self.unless_leaving(|| self.head().traced.set(traced))
     }

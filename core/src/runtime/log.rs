@@ -7,22 +7,24 @@ use std::rc::Rc;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LogLevel {
-    /// What a file asked to have logged.
+    /// A message from a file's `log` task.
     Info,
     Warning,
 }
 
 pub type LogSink = Box<dyn Fn(LogLevel, &std::ffi::CStr)>;
 
-/// Past this many causes the log forgets them all, so that its memory is bounded.
+/// The log forgets which warnings it has given once there are this many, so that its memory is
+/// bounded.
 const MAX_CAUSES: usize = 4096;
 
 pub struct Log {
     sink: Option<LogSink>,
     warned: RefCell<BTreeSet<(&'static str, u64)>>,
-    /// Each message is a letter for its level, its text and a NUL.
+    /// The messages that wait for delivery. Each is one character for its level, its text and a
+    /// NUL.
     waiting: RefCell<String>,
-    /// The other buffer, kept for its memory.
+    /// A second buffer, kept so that delivery does not allocate.
     spare: Cell<String>,
     has_deferred_work: Rc<Cell<bool>>,
 }
@@ -37,7 +39,8 @@ impl Log {
         self.push('i', message);
     }
 
-    /// Warns once for each `cause` and `detail`. Pass `format_args!`: a repeat then costs nothing.
+    /// Warns once for each pair of `cause` and `detail`. Pass `format_args!`, so that a repeated
+    /// warning is never formatted.
     #[cold]
     pub fn warn(&self, cause: &'static str, detail: u64, message: impl Display) {
         let mut warned = self.warned.borrow_mut();

@@ -4,11 +4,13 @@ use super::{Instance, Part, Pool, User};
 use crate::base::bits::BitSet;
 use std::cell::{RefCell, RefMut};
 
-/// A list is built when it is first asked for, and kept up from then on. A part chooses the keys.
+/// The member lists of a pool. A list is built when it is first asked for, and kept up to date from
+/// then on. The part chooses the keys of its lists.
 #[derive(Default)]
 pub(super) struct Members {
     lists: RefCell<Vec<List>>,
-    /// Every instance's `user`, packed, from the first time that a list of them is asked for.
+    /// A packed copy of every instance's `user` pointer, made when a host first asks for a list of
+    /// those pointers.
     users: RefCell<Vec<User>>,
 }
 
@@ -40,7 +42,7 @@ impl Members {
     }
 }
 
-/// One list, by rising id. No callback may run while it is held.
+/// One member list, ordered by id. No callback may run while this value exists.
 pub struct MemberList<'w, T: Part> {
     pool: &'w Pool<T>,
     ids: RefMut<'w, BitSet>,
@@ -52,8 +54,9 @@ impl<'w, T: Part> MemberList<'w, T> {
         self.pool.each_in(&self.ids, visit);
     }
 
-    /// Much quicker than [`Self::each`], because it touches no instance. Each visit gets the `user`s
-    /// of 64 neighbours, and a bit for each of them that is a member.
+    /// Visits the members' `user` pointers, which is much faster than [`Self::each`] because no
+    /// instance is touched. Each visit gets the pointers of 64 neighbouring instances, and a bit
+    /// for each that is a member.
     #[inline(always)]
     pub fn each_user(&self, mut visit: impl FnMut(&[User; 64], u64)) {
         let (pool, mut users) = (self.pool, self.pool.members.users.borrow_mut());
@@ -68,7 +71,8 @@ impl<'w, T: Part> MemberList<'w, T> {
 }
 
 impl<T: Part> Pool<T> {
-    /// `is_member` agrees with the part's joins and quits.
+    /// Returns the list for `key`. `is_member` builds the list, and must agree with the part's
+    /// calls of `join_members` and `quit_members`.
     pub fn members<'w>(
         &'w self,
         key: u64,

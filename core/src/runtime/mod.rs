@@ -1,7 +1,8 @@
-//! What every instance stands on: its slot, clock, sleep and end, and the world's time, log and
-//! trace. Uses `base` and `value`.
+//! What all instances have in common: a slot, a clock, sleep and destruction. Also the world's
+//! clock, log and trace.
 //!
-//! A kind of instance implements [`Part`], is stored in a [`Pool`], and is used as an [`Instance`].
+//! A kind of instance implements [`Part`], is stored in a [`Pool`], and is used through an
+//! [`Instance`].
 
 mod clock;
 mod copy_from;
@@ -44,28 +45,31 @@ use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::rc::{Rc, Weak};
 
-/// The part of a world that its pools share.
+/// The services of a world that all its pools share.
 pub struct Runtime {
     pub world_clock: WorldClock,
     pub log: Log,
     pub trace: Trace,
     pub(crate) debugging: debug::Debugging,
-    /// The world, for the layers that know its type.
+    /// The world that owns this runtime, for the higher layers that know the world's type.
     pub world: OnceCell<Weak<dyn Any>>,
-    /// What the world does at the end of an outermost call, once [`Self::request_deferred_work`] has asked.
+    /// The world's own deferred work, which runs at the end of an outermost call if
+    /// [`Self::request_deferred_work`] was called.
     pub world_deferred_work: OnceCell<fn(&Runtime)>,
     pub handles: Box<dyn Handles>,
     /// Memory for the lists and payloads that are made during updates.
     pub lists: Recyclers,
-    /// Whatever a binding keeps for each world. It is not state.
+    /// Data that a binding keeps for each world. This data is not state.
     pub binding: OnceCell<Box<dyn Any>>,
-    /// Off, an update visits every instance. Nothing else changes, which lets tests prove it.
+    /// If this is false, an update visits every instance. Tests turn it off to prove that sleep
+    /// changes nothing.
     pub sleep: Cell<bool>,
     users: users::Users,
-    /// The calls in progress that may run callbacks.
+    /// The number of calls in progress that may run callbacks.
     depth: Cell<u32>,
-    /// A callback has done something that the running sweep must look at.
-    attention: Cell<bool>,
+    /// A callback has woken, stopped or destroyed an instance, so the running sweep must read the
+    /// awake set again.
+    interrupt: Cell<bool>,
     /// Something waits for the outermost call to end.
     has_deferred_work: Rc<Cell<bool>>,
     closing: Cell<bool>,
@@ -90,7 +94,7 @@ impl Runtime {
             sleep: Cell::new(true),
             users: users::Users::new(has_deferred_work.clone()),
             depth: Cell::new(0),
-            attention: Cell::new(false),
+            interrupt: Cell::new(false),
             has_deferred_work,
             closing: Cell::new(false),
             is_poisoned: Cell::new(false),
@@ -113,7 +117,7 @@ impl Runtime {
         self.depth.get() > 0
     }
 
-    /// Refuses what needs the whole world at rest.
+    /// Refuses a call that cannot run while any callback of the world is in progress.
     pub fn expect_no_callback(&self) -> Result<()> {
         if self.is_in_callback() {
             let message = "called from a callback of this world; call it after that has returned";
@@ -123,7 +127,7 @@ impl Runtime {
     }
 
     /// At the end of an outermost call, delivers the log, the trace and the destructors that are
-    /// due. They wait until now so that they, too, may call anything.
+    /// due. Those callbacks wait until then so that they, too, may call anything.
     #[inline]
     pub fn finish_call(&self) {
         if self.has_deferred_work.get() && !self.is_in_callback() {
@@ -153,29 +157,30 @@ impl Runtime {
         self.has_deferred_work.set(self.is_closing());
     }
 
-    /// Stays true once the world is closing, so that one test after a call covers both.
+    /// This stays true once the world is closing, so that a caller needs only one check for both.
     #[inline]
     pub fn has_deferred_work(&self) -> bool {
         self.has_deferred_work.get()
     }
 
-    /// The world is being destroyed: instances get only the exits that they are owed.
+    /// Returns whether the world is being destroyed. Its instances then get only the exits that
+    /// they are owed.
     #[inline]
     pub fn is_closing(&self) -> bool {
         self.closing.get()
     }
 
-    /// An instance has been woken or asked to leave, or the world is closing. It may be another
-    /// instance, and some time ago.
+    /// Returns whether any instance has been woken or asked to leave since the sweep last looked,
+    /// or the world is closing.
     #[inline(always)]
     pub fn needs_attention(&self) -> bool {
-        self.attention.get()
+        self.interrupt.get()
     }
 
     /// Stops every update in progress.
     pub fn halt(&self) {
         self.closing.set(true);
-        self.attention.set(true);
+        self.interrupt.set(true);
         self.has_deferred_work.set(true);
     }
 
@@ -186,7 +191,7 @@ impl Runtime {
         self.finish_call();
     }
 
-    /// After a panic: forgets the calls that it cut short.
+    /// Forgets the calls that a panic has cut short.
     pub fn abandon_calls(&self) {
         self.depth.set(0);
     }

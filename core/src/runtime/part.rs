@@ -4,92 +4,97 @@ use super::{CopyFrom, FrameTime, Instance, Kind, Pool, StateHasher};
 use crate::base::prefetch::{CACHE_LINE, prefetch_lines};
 use crate::base::time::{Flicks, NEVER};
 
-/// The type itself holds the fields that every update needs. The first 32 bytes share a cache line
-/// with the instance's handle, `user` and clock. Its default is a vacant slot.
+/// A kind of instance. The implementing type holds the fields that every update needs: its first 32
+/// bytes share a cache line with the instance's handle, `user` pointer and clock. The type's
+/// default is the content of a vacant slot.
 pub trait Part: Default + CopyFrom + 'static {
     const KIND: Kind;
 
-    /// The other fields, kept apart so that they stay out of the cache.
+    /// The rarely used fields, which are stored apart so that they stay out of the cache.
     type Cold: Default + CopyFrom;
 
     /// What all instances of the kind share in one world.
     type Common: Default;
 
-    /// Copies whatever in `Common` is state, and forgets whatever in it describes the last update.
+    /// Copies the state in `Common` for a snapshot or a restore, and clears the lists that describe
+    /// the last update.
     fn copy_common(_: &Self::Common, _source: &Self::Common) {}
 
-    /// The same, for state in `Common` that has handles of its own.
+    /// Copies the state in `Common` that has handles of its own, after the instances are copied.
     fn after_copy(_: &Pool<Self>, _source: &Pool<Self>) {}
 
-    /// A world update begins.
+    /// Is called at the beginning of each world update.
     fn begin_update(_: &Self::Common) {}
 
-    /// A step is near. Asks for the memory that it needs besides the slot, which may be vacant.
+    /// Prefetches the memory that an imminent step needs besides the slot. The slot may be vacant.
     #[inline(always)]
     fn prefetch(this: Instance<'_, Self>) {
         const MAX_LINES: usize = 8;
         prefetch_lines(this.cold(), (size_of::<Self::Cold>() / CACHE_LINE).min(MAX_LINES));
     }
 
-    /// One update. The instance's clock already includes `dt`.
+    /// Runs one update. The instance's clock already includes `dt`.
     ///
-    /// Unless [`Self::plan`] asked for it, a step may be left out, so it must change nothing that
-    /// can be seen. After each callback, stop if [`Instance::is_leaving`].
+    /// The runtime may leave out a step that [`Self::plan`] did not ask for, so such a step must
+    /// have no visible effect. After each callback, the step must stop if [`Instance::is_leaving`].
     fn step(this: Instance<'_, Self>, dt: Flicks);
 
-    /// A shorter form of [`Self::step`], for an instance that is awake only because its plan says
-    /// `every_frame`, and whose dt is the world's. Its plan stands afterwards.
+    /// The fast path of [`Self::step`], for an instance that is awake only because its plan says
+    /// `every_frame`, and whose dt is the world's. The plan is not asked for again.
     #[inline(always)]
     fn step_fast(this: Instance<'_, Self>, _dt_seconds: f64) {
         this.visit();
     }
 
-    /// A shorter form of [`Self::step`] and [`Self::plan`], for a sleeper that only its alarm has
-    /// woken, and that sleeps on. Runs no callback. Returns when it is next due, which is later than
-    /// now, or `None` having done nothing.
+    /// The fast path of [`Self::step`] and [`Self::plan`], for a sleeping instance that only its
+    /// alarm has woken and that goes back to sleep. It runs no callback. Returns the next due time,
+    /// which is in the future, or `None` without any change if the fast path does not apply.
     #[inline(always)]
     fn step_sleeper_fast(_this: Instance<'_, Self>, _now: FrameTime) -> Option<Flicks> {
         None
     }
 
-    /// Whether the short step and its completion can stand for its own update call, too.
+    /// Returns whether a manual update of this instance may use the fast path.
     #[inline(always)]
     fn can_update_fast(_this: Instance<'_, Self>) -> bool {
         false
     }
 
-    /// Completes a short step during which the instance was woken, to make it a whole one.
+    /// Does the rest of a full step, if the instance was woken during [`Self::step_fast`].
     #[inline(always)]
     fn after_fast_step(_this: Instance<'_, Self>) {}
 
-    /// Asked after each step of a world update. A call that may change it does [`Instance::wake`].
+    /// Says when the instance needs its next step. The runtime asks after each step of a world
+    /// update, and any call that may change the answer must call [`Instance::wake`].
     fn plan(this: Instance<'_, Self>) -> Plan;
 
-    /// Its clock is about to run in another way, or to get time from its own update call. Runs no
-    /// callback.
+    /// Applies the time that the instance has slept through, before its time scale or mode changes
+    /// or a manual update runs. Runs no callback.
     #[inline(always)]
     fn settle(_this: Instance<'_, Self>) {}
 
-    /// The host has changed how its clock runs. Runs no callback.
+    /// Is called after the host has changed the instance's time scale, update rate or mode. Runs no
+    /// callback.
     #[inline(always)]
     fn after_time_scale_change(_this: Instance<'_, Self>) {}
 
-    /// Its own update call has been accepted, and its step comes next.
+    /// Is called just before the step of a manual update.
     #[inline(always)]
     fn before_own_update(_this: Instance<'_, Self>, _dt: Flicks) {}
 
-    /// Its own update was called while it is paused.
+    /// Is called in place of a manual update while the instance is paused.
     fn skip(_this: Instance<'_, Self>) {}
 
     /// Carries out [`Instance::stop`].
     fn stop(_this: Instance<'_, Self>) {}
 
-    /// Runs the exits that are owed, just before the instance goes.
+    /// Runs the exits that are owed, just before the instance is destroyed.
     fn finish(this: Instance<'_, Self>);
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher);
 
-    /// A digest of what a player can see of it, to tell the host what a restore has changed.
+    /// Returns a digest of what a player can see of the instance, by which the host learns what a
+    /// restore has changed.
     fn appearance(this: Instance<'_, Self>) -> u64;
 }
 
@@ -97,7 +102,7 @@ pub trait Part: Default + CopyFrom + 'static {
 #[derive(Debug, Clone, Copy)]
 pub struct Plan {
     pub every_frame: bool,
-    /// On the instance's own clock. A time that has passed means the next update.
+    /// A time on the instance's own clock. A time in the past asks for the next update.
     pub due: Flicks,
 }
 

@@ -13,29 +13,32 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub const PAGE: usize = 256;
-pub const MAX_INSTANCES: usize = PAGE * Pages::<()>::MOST;
+pub const MAX_INSTANCES: usize = PAGE * Pages::<()>::MAX;
 
 pub(super) mod flag {
     pub const ALIVE: u16 = 1;
-    /// Needs a full step and a new plan. If it is automatic, it is also in the awake set.
+    /// The instance needs a full step and a new plan. An automatic instance with this flag is also
+    /// in the awake set.
     pub const DUE: u16 = 1 << 1;
-    /// One of its callbacks is running. The update's cursor says so too.
+    /// One of the instance's callbacks is running. During a world update, the update's cursor
+    /// stands in for this flag.
     pub const BUSY: u16 = 1 << 2;
     pub const STOPPING: u16 = 1 << 3;
     pub const DESTROYING: u16 = 1 << 4;
     pub const MANUAL: u16 = 1 << 5;
     pub const PAUSED: u16 = 1 << 6;
-    /// Created during the update in progress.
+    /// The instance was created during the update in progress.
     pub const JUST_CREATED: u16 = 1 << 7;
-    /// Has a time scale or an update rate.
+    /// The instance has a time scale or an update rate.
     pub const SCALED: u16 = 1 << 8;
 
-    /// Its plan does not ask for every frame, so being awake means that it needs a full step.
+    /// The instance's plan does not ask for every frame, so the instance needs a full step when it
+    /// is woken.
     pub const ASLEEP: u16 = 1 << 9;
 
     pub const LEAVING: u16 = STOPPING | DESTROYING;
-    /// The world's time passes it by.
-    pub const STILL: u16 = MANUAL | PAUSED | JUST_CREATED;
+    /// The instance gets no time from world updates.
+    pub const DETACHED: u16 = MANUAL | PAUSED | JUST_CREATED;
 }
 
 /// The fields that every instance has, whatever its part.
@@ -79,8 +82,8 @@ pub(super) struct Slot<T> {
     pub part: T,
 }
 
-/// Where the instances of [`PAGE`] consecutive ids live, for as long as their pool. A host that
-/// keeps this saves the look-up.
+/// The storage of the instances with [`PAGE`] consecutive ids. A host that keeps a view saves the
+/// look-up of the page.
 #[repr(C)]
 pub struct PageView<'w, T: Part> {
     slots: &'w [Slot<T>; PAGE],
@@ -90,13 +93,13 @@ pub struct PageView<'w, T: Part> {
 impl<'w, T: Part> PageView<'w, T> {
     pub const SLOT_BYTES: usize = size_of::<Slot<T>>();
 
-    /// `id` is on this page of `pool`.
+    /// `id` must lie on this page of `pool`.
     #[inline(always)]
     pub fn instance(&self, pool: &'w Pool<T>, id: u32) -> Instance<'w, T> {
         Instance::new(pool, &self.slots[id as usize % PAGE], &self.cold[id as usize % PAGE], id)
     }
 
-    /// `base` is on this page of `pool`, and a multiple of 64.
+    /// `base` must lie on this page of `pool`, and be a multiple of 64.
     #[inline(always)]
     pub(super) fn row(&self, pool: &'w Pool<T>, base: u32) -> Row<'w, T> {
         let at = base as usize % PAGE / 64;
@@ -105,7 +108,7 @@ impl<'w, T: Part> PageView<'w, T> {
     }
 }
 
-/// The 64 instances that one word of a set stands for.
+/// The 64 instances that one word of a [`BitSet`] stands for.
 pub(super) struct Row<'w, T: Part> {
     pool: &'w Pool<T>,
     base: u32,
@@ -121,7 +124,8 @@ impl<'w, T: Part> Row<'w, T> {
         Instance::new(self.pool, &self.slots[at], &self.cold[at], self.base + place)
     }
 
-    /// One that a loop over neighbours is soon to reach. Only for hints: it wraps at the page's end.
+    /// Returns an instance that a loop over this row will reach soon. The result wraps at the end
+    /// of the page, so use it only to prefetch.
     #[inline(always)]
     pub fn later_instance(&self, place: u32) -> Instance<'w, T> {
         self.page.instance(self.pool, self.base + place + 4)
@@ -135,7 +139,8 @@ pub(super) struct Page<T: Part> {
 
 impl<T: Part> Page<T> {
     pub fn new() -> Self {
-        /// Built on the heap: a page may be larger than a job's stack.
+        /// Builds the array on the heap, because a page may be larger than the stack of a host's
+        /// job.
         fn column<E: Default>() -> Box<[E; PAGE]> {
             let entries: Box<[E]> = (0..PAGE).map(|_| E::default()).collect();
             entries.try_into().unwrap_or_else(|_| unreachable!("it has PAGE entries"))
@@ -169,7 +174,7 @@ pub struct Pool<T: Part> {
     pub(super) awake: RefCell<BitSet>,
     pub(super) alarms: RefCell<Alarms>,
     pub(super) just_created: RefCell<Vec<u32>>,
-    /// These two reach only as far as the last instance that has needed one.
+    /// This list and `owners` end at the last instance that has needed an entry.
     pub(super) scalings: RefCell<Vec<TimeScale>>,
     pub(super) owners: RefCell<Vec<Option<Rc<Owner>>>>,
     pub(super) members: Members,
@@ -217,7 +222,7 @@ impl<T: Part> Pool<T> {
         self.pages.get(id as usize / PAGE).map(Page::view)
     }
 
-    /// The slot with this id, whether or not anything lives in it.
+    /// Returns the slot with this id, which may be vacant.
     #[inline]
     pub(super) fn slot(&self, id: u32) -> Option<Instance<'_, T>> {
         Some(self.page_of(id)?.instance(self, id))
@@ -247,7 +252,7 @@ impl<T: Part> Pool<T> {
         self.at(link.id).filter(|found| found.link() == link)
     }
 
-    /// The one that the world update is at, if it is of this kind.
+    /// Returns the instance that the world update is visiting, if that instance is in this pool.
     pub fn visited(&self) -> Option<Instance<'_, T>> {
         self.at(self.runtime.world_clock.cursor.get().id_among(T::KIND)?)
     }
@@ -270,7 +275,7 @@ impl<T: Part> Pool<T> {
         }
     }
 
-    /// Refuses a crowd that would not fit, before any of it is made.
+    /// Refuses `more` instances that would not all fit, before any of them is created.
     pub fn expect_room(&self, more: usize) -> Result<()> {
         if more > MAX_INSTANCES - self.count() as usize {
             let kind = T::KIND.name();
@@ -280,7 +285,8 @@ impl<T: Part> Pool<T> {
         Ok(())
     }
 
-    /// A new instance with default fields, at the lowest free id. `None` if the world is closing.
+    /// Creates an instance with default fields, at the lowest free id. Returns `None` if the world
+    /// is being destroyed.
     pub fn create(&self, user: User) -> Result<Option<Instance<'_, T>>> {
         if self.runtime.is_closing() {
             return Ok(None);
@@ -344,12 +350,12 @@ pub trait AnyPool: std::any::Any {
     /// Every id in use is below this.
     fn id_limit(&self) -> u32;
     fn begin_update(&self);
-    /// Steps what is awake, by rising id.
+    /// Steps the instances that are awake, by rising id.
     fn sweep(&self);
     fn end_update(&self);
-    /// Destroys everything, by falling id.
+    /// Destroys every instance, by falling id.
     fn clear(&self);
-    /// Returns whether anything lives at `id`.
+    /// Hashes the instance at `id`, and returns whether there is one.
     fn hash_state(&self, id: u32, out: &mut StateHasher) -> bool;
     /// Keeps the clocks of the instances still while a load sets the world's clock. Returns the ids
     /// that [`Self::release_clocks`] takes afterwards.

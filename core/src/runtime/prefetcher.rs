@@ -1,15 +1,16 @@
-//! Runs ahead of a sweep, asking for the memory of the instances that it is about to reach.
+//! Prefetches the memory of the instances that a sweep is about to reach.
 
 use super::{Instance, Part, Pool};
 use crate::base::prefetch::prefetch;
 
-/// How far ahead it asks for slots, and then for the memory that they name.
+/// How many instances ahead the slots are prefetched (`FAR`), and the memory that the slots point
+/// to (`NEAR`).
 const FAR: usize = 16;
 const NEAR: usize = 8;
 
 pub(super) struct Prefetcher<'a, T: Part> {
     pool: &'a Pool<T>,
-    /// Those that the sweep has yet to reach, as far as is known.
+    /// The ids that the sweep has still to reach, as far as they are known.
     ahead: &'a [u32],
 }
 
@@ -27,7 +28,7 @@ impl<'a, T: Part> Prefetcher<'a, T> {
         self.ahead.first().copied()
     }
 
-    /// The sweep has passed every id below this one.
+    /// Moves on, once the sweep has passed every id below `first`.
     #[inline(always)]
     pub fn advance_to(&mut self, first: u32) {
         while let [id, rest @ ..] = self.ahead
@@ -63,7 +64,7 @@ impl<'a, T: Part> Prefetcher<'a, T> {
 }
 
 impl<T: Part> Instance<'_, T> {
-    /// For a loop over neighbours.
+    /// Prefetches a slot that a loop over neighbouring instances will reach soon.
     #[inline(always)]
     pub fn prefetch_later_slot(self) {
         prefetch(std::ptr::from_ref(self.slot).wrapping_add(12));

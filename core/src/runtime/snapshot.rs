@@ -7,7 +7,7 @@ use super::{Assign, CopyFrom, Handle, Instance, Kind, Part, Pool, User};
 #[derive(Clone, Copy, Default)]
 pub(super) struct SeenInstance {
     handle: Handle,
-    /// Null if it has a destructor, which the restore may have run.
+    /// Null if the pointer has a destructor, because the restore may have run that destructor.
     user: User,
     appearance: u64,
 }

@@ -1,4 +1,4 @@
-//! Sleep: who is awake, and the pass of an update over them.
+//! The set of instances that are awake, and the sweep of a world update over that set.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,7 @@ use crate::base::time::{Flicks, NEVER, seconds};
 /// What all steps of one sweep have in common.
 #[derive(Clone, Copy)]
 struct Pass {
-    /// The flags of an instance that may take a short step.
+    /// The flags that an instance must have to take the fast path.
     fast_path_flags: u16,
     dt: f64,
 }
@@ -20,7 +20,7 @@ impl<T: Part> Pool<T> {
     pub(super) fn sweep_awake(&self) {
         let runtime = &*self.runtime;
         self.ring_alarms();
-        // With sleep off, no flags match, and so nothing takes the short path.
+        // With sleep turned off, no instance has these flags, so none takes the fast path.
         let (to_visit, fast_path_flags) =
             if runtime.sleep.get() { (&self.awake, flag::ALIVE) } else { (&self.alive, u16::MAX) };
         let pass = Pass { fast_path_flags, dt: seconds(runtime.world_clock.latest_dt()) };
@@ -36,14 +36,15 @@ impl<T: Part> Pool<T> {
             let row = page.row(self, base);
             (first, latest_row) = (base + 64, Some(base));
             if let Some(instance) = sweep_row(&row, bits, pass).map(|place| row.instance(place)) {
-                instance.attend();
-                // The callback may have woken one that lies ahead in this word.
+                instance.handle_interrupt();
+                // The callback may have woken an instance further on in this word.
                 first = instance.id() + 1;
             }
         }
     }
 
-    /// Steps a batch of those that lie far apart, from `first` on. Returns where it has come to.
+    /// Steps a batch of instances that lie far apart, from `first` on. Returns the id at which to
+    /// continue.
     #[inline(never)]
     fn sweep_scattered(&self, to_visit: &RefCell<BitSet>, mut first: u32, pass: Pass) -> u32 {
         let (runtime, mut ids) = (&*self.runtime, [0; _]);
@@ -59,7 +60,7 @@ impl<T: Part> Pool<T> {
             prefetcher.advance_to(first);
             runtime.world_clock.cursor.set(instance.place());
             if instance.take_turn(runtime, pass) {
-                instance.attend();
+                instance.handle_interrupt();
                 is_outdated = true;
                 if runtime.is_closing() {
                     return end;
@@ -71,7 +72,8 @@ impl<T: Part> Pool<T> {
     fn ring_alarms(&self) {
         let mut awake = self.awake.borrow_mut();
         self.alarms.borrow_mut().ring(self.runtime.world_clock.now(), |first, bits| {
-            // A sleeper needs no flag, and so its memory is not touched until it is visited.
+            // A sleeping instance needs no flag, so its memory is not touched until the sweep
+            // visits it.
             for id in ones(awake.insert_bits(first, bits)).map(|bit| first + bit) {
                 self.slot(id).into_iter().for_each(|instance| instance.raise(flag::DUE));
             }
@@ -79,8 +81,9 @@ impl<T: Part> Pool<T> {
     }
 }
 
-/// Steps the chosen instances of a row until one asks for attention, and returns the place of that.
-/// A function of its own, so that what it needs stays in registers while callbacks run.
+/// Steps the chosen instances of a row until a callback interrupts the sweep, and returns the
+/// position of that callback's instance. This is a separate function so that its values stay in
+/// registers while callbacks run.
 #[inline(never)]
 fn sweep_row<T: Part>(row: &Row<'_, T>, chosen: u64, pass: Pass) -> Option<u32> {
     let first = row.instance(0);
@@ -98,13 +101,13 @@ fn sweep_row<T: Part>(row: &Row<'_, T>, chosen: u64, pass: Pass) -> Option<u32> 
 }
 
 impl<T: Part> Instance<'_, T> {
-    /// Returns whether a callback has asked for attention.
+    /// Steps the instance, and returns whether a callback has interrupted the sweep.
     #[inline(always)]
     fn take_turn(self, runtime: &Runtime, Pass { fast_path_flags, dt }: Pass) -> bool {
         let flags = self.head().flags.get();
         if flags == fast_path_flags {
             T::step_fast(self, dt);
-            if runtime.attention.get() {
+            if runtime.interrupt.get() {
                 T::after_fast_step(self);
                 return true;
             }
@@ -117,27 +120,27 @@ impl<T: Part> Instance<'_, T> {
         } else {
             std::hint::cold_path();
             self.visit();
-            runtime.attention.get()
+            runtime.interrupt.get()
         }
     }
 
     #[inline]
-    fn attend(self) {
-        self.runtime().attention.set(false);
+    fn handle_interrupt(self) {
+        self.runtime().interrupt.set(false);
         self.leave_if_asked();
     }
 
-    /// Has the next world update to reach it give it a step, and ask for its plan.
+    /// Makes the next world update that reaches the instance step it and ask for a new plan.
     #[inline]
     pub fn wake(self) {
         if !self.has(flag::DUE) {
             self.raise(flag::DUE);
             self.pool().awake.borrow_mut().insert(self.id());
-            self.runtime().attention.set(true);
+            self.runtime().interrupt.set(true);
         }
     }
 
-    /// The whole of what a world update does for one instance.
+    /// Does everything that a world update does for one instance, with no fast path.
     #[inline(always)]
     pub fn visit(self) {
         self.out_of_line(
@@ -151,16 +154,18 @@ impl<T: Part> Instance<'_, T> {
         if !self.has(flag::ALIVE) {
             return;
         }
-        if !self.has(flag::STILL) {
+        if !self.has(flag::DETACHED) {
             if !self.has_turn() {
                 return;
             }
-            // The plan below takes in whatever its own callbacks do, so they need not wake it.
+            // The plan below covers whatever the instance's own callbacks do, so those need not
+            // wake the instance.
             self.raise(flag::DUE);
             T::step(self, self.latest_dt());
         }
-        if self.has(flag::STILL) {
-            // It stays due, so that waking it costs nothing until it is automatic again.
+        if self.has(flag::DETACHED) {
+            // The instance keeps the flag, so that waking it costs nothing until it is automatic
+            // again.
             self.follow(Plan::ASLEEP);
             self.raise(flag::DUE);
         } else {

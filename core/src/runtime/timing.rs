@@ -1,4 +1,4 @@
-//! The clocks of an instance and of a world in a save, and the hold that a load has on an instance.
+//! The clocks of an instance and of a world in a save, and how a load holds an instance.
 
 use super::clock::{MAX_FRAMES_PER_UPDATE, TimeScale};
 use super::pool::flag;
@@ -6,30 +6,30 @@ use super::world_clock::HISTORY;
 use super::{Instance, Part, Pool, WorldClock};
 use crate::base::lists::entry;
 use crate::base::time::{Flicks, Fraction, LATEST, Speed};
-use crate::saved_structs;
+use crate::serialize::Saved;
 
-saved_structs! {
-    pub struct Timing {
-        /// What its part counts from.
-        pub clock: Flicks,
-        is_manual: bool,
-        is_paused: bool,
-        scale: Speed,
-        frames_per_update: u32,
-        owed: Flicks,
-        fraction: Fraction,
-        own_update_fraction: Fraction,
-    }
+#[derive(Saved)]
+pub struct Timing {
+    /// The instance's own time. Each part says what that time counts from.
+    pub clock: Flicks,
+    is_manual: bool,
+    is_paused: bool,
+    scale: Speed,
+    frames_per_update: u32,
+    owed: Flicks,
+    fraction: Fraction,
+    own_update_fraction: Fraction,
+}
 
-    pub struct WorldTiming {
-        /// Not a time, but with the same bound.
-        frame: Flicks,
-        now: Flicks,
-        scale: Speed,
-        fraction: Fraction,
-        seed: u64,
-        created_count: u32,
-    }
+#[derive(Saved)]
+pub struct WorldTiming {
+    /// A count of frames, which has the same upper limit as a time.
+    frame: Flicks,
+    now: Flicks,
+    scale: Speed,
+    fraction: Fraction,
+    seed: u64,
+    created_count: u32,
 }
 
 impl<T: Part> Instance<'_, T> {
@@ -49,12 +49,13 @@ impl<T: Part> Instance<'_, T> {
         }
     }
 
-    /// Sets its clock. Until [`Self::end_load`] it is as if one of its callbacks were running. This
-    /// belongs inside [`super::Runtime::call`].
+    /// Restores the instance's clock. Until [`Self::end_load`], the instance behaves as if one of
+    /// its callbacks were running. Call this inside [`super::Runtime::call`].
     pub fn begin_load(self, timing: &Timing) {
         let Timing { clock, scale, owed, fraction, own_update_fraction, .. } = *timing;
         let frames_per_update = timing.frames_per_update.clamp(1, MAX_FRAMES_PER_UPDATE);
-        // A fraction that an earlier time scale has left counts again under the next.
+        // The remainder from an earlier time scale is kept, because it counts again under the next
+        // time scale.
         let (mut scalings, at) = (self.pool().scalings.borrow_mut(), self.id() as usize);
         if [fraction, own_update_fraction] != [Fraction(0); 2] {
             entry(&mut scalings, at);
@@ -78,7 +79,7 @@ impl<T: Part> Instance<'_, T> {
         self.raise(flag::BUSY);
     }
 
-    /// Carries out a stop or destroy that was asked for meanwhile.
+    /// Carries out a stop or destroy that was asked for during the load.
     pub fn end_load(self) {
         self.lower(flag::BUSY);
         self.leave_if_asked();
@@ -111,12 +112,13 @@ impl WorldClock {
         WorldTiming { frame, now, scale, fraction, seed, created_count }
     }
 
-    /// The latest instance only fills an id for a moment, and must not move later ones' seeds.
+    /// Takes back the serial of the latest instance, which only fills an id for a moment and must
+    /// not change the seeds of later instances.
     pub fn take_back_serial(&self) {
         self.created_count.set(self.created_count.get().saturating_sub(1));
     }
 
-    /// Inside [`Pool::keep_clocks_during`] of every pool.
+    /// The clocks of all pools must be held, with [`super::AnyPool::hold_clocks`].
     pub fn set_timing(&self, timing: &WorldTiming) {
         self.frame.set(timing.frame as u64);
         self.now.set(timing.now);
@@ -124,7 +126,7 @@ impl WorldClock {
         self.scale.set(timing.scale);
         self.fraction.set(timing.fraction);
         self.seed.set(timing.seed);
-        // It never goes back, or a link to an instance that has gone could find a later one.
+        // The count never goes back, or a link to a destroyed instance could find a later instance.
         self.created_count.set(self.created_count.get().max(timing.created_count));
     }
 }

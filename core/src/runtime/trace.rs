@@ -21,14 +21,14 @@ pub enum TraceScope {
 pub enum TraceSink {
     /// Keeps the latest lines that fit in this many bytes.
     Buffer(usize),
-    /// Gets each line, without its line end, when the outermost call ends.
+    /// Gets each line, without its line ending, when the outermost call ends.
     Callback(Rc<dyn Fn(&CStr)>),
 }
 
 pub struct Trace {
     scope: Cell<Option<TraceScope>>,
     has_breakpoints: Cell<bool>,
-    /// It records, or the world has breakpoints.
+    /// A trace is being recorded, or the world has breakpoints.
     is_watched: Cell<bool>,
     buffer: RefCell<TraceBuffer>,
     has_deferred_work: Rc<Cell<bool>>,
@@ -41,12 +41,13 @@ struct TraceBuffer {
     line: String,
     lines: VecDeque<u8>,
     dropped: u64,
-    /// The keys of the standing lines that it has.
+    /// The keys of the pinned lines that the trace has already.
     known: BTreeSet<u64>,
-    /// The lines of a buffer that are never dropped. They may take as much room again.
-    standing: String,
-    is_standing: bool,
-    /// What follows the lines of a buffer that has dropped some.
+    /// The lines that a full buffer never drops. They may take as many bytes as the buffer's
+    /// capacity.
+    pinned: String,
+    is_pinned: bool,
+    /// The lines that end a buffer which has dropped earlier lines.
     ending: String,
     is_ending: bool,
 }
@@ -54,11 +55,11 @@ struct TraceBuffer {
 impl TraceBuffer {
     fn commit_line(&mut self) {
         self.line.push('\n');
-        let is_standing = std::mem::take(&mut self.is_standing);
+        let is_pinned = std::mem::take(&mut self.is_pinned);
         if let Some(TraceSink::Buffer(capacity)) = self.sink {
-            if is_standing {
-                let fits = self.standing.len() + self.line.len() <= capacity;
-                return self.standing.push_str(if fits { &self.line } else { "" });
+            if is_pinned {
+                let fits = self.pinned.len() + self.line.len() <= capacity;
+                return self.pinned.push_str(if fits { &self.line } else { "" });
             }
             if self.is_ending {
                 return self.ending.push_str(&self.line);
@@ -98,7 +99,7 @@ impl Trace {
         self.is_watched.set(scope.is_some() || self.has_breakpoints.get());
     }
 
-    /// `None` while nothing is recorded.
+    /// Returns `None` while no trace is being recorded.
     #[inline]
     pub fn scope(&self) -> Option<TraceScope> {
         self.scope.get().filter(|_| IS_BUILT_IN)
@@ -119,22 +120,23 @@ impl Trace {
         self.set_scope(Some(scope));
     }
 
-    /// What was recorded can still be read.
+    /// Stops the recording. The buffer can still be read.
     pub(crate) fn stop(&self) {
         self.set_scope(None);
         self.has_deferred_work.set(true);
     }
 
-    /// The buffer as a whole trace file. `None` if no trace has gone to a buffer.
+    /// Returns the buffer as a whole trace file, or `None` if no trace has gone to a buffer.
     pub(crate) fn text(&self) -> Option<String> {
         let mut buffer = self.buffer.borrow_mut();
         matches!(buffer.sink, Some(TraceSink::Buffer(_))).then(|| {
-            let head = first_line(buffer.dropped) + "\n" + &buffer.standing;
+            let head = first_line(buffer.dropped) + "\n" + &buffer.pinned;
             head + &String::from_utf8_lossy(buffer.lines.make_contiguous()) + &buffer.ending
         })
     }
 
-    /// The records that `write` makes end a buffer that has dropped lines, and take none of its room.
+    /// If the buffer has dropped lines, the records that `write` makes become its ending. They do
+    /// not count towards the buffer's capacity.
     pub(crate) fn write_ending(&self, write: impl FnOnce()) {
         if self.scope().is_some() && self.buffer.borrow().dropped > 0 {
             self.buffer.borrow_mut().ending.clear();
@@ -144,7 +146,8 @@ impl Trace {
         }
     }
 
-    /// A record that a trace has once for each key, and that a full buffer keeps.
+    /// Begins a pinned record, which a full buffer keeps. Returns `None` if the trace already has
+    /// the record with this key.
     #[cold]
     pub fn begin_standing(
         &self,
@@ -153,7 +156,7 @@ impl Trace {
         key: u64,
     ) -> Option<TraceRecord<'_>> {
         let is_new = self.buffer.borrow_mut().known.insert(key);
-        self.buffer.borrow_mut().is_standing = is_new;
+        self.buffer.borrow_mut().is_pinned = is_new;
         is_new.then(|| self.begin(world_clock, kind))
     }
 
@@ -178,7 +181,8 @@ impl Trace {
             let sink = sink.clone();
             let Some(end) = buffer.lines.iter().position(|&byte| byte == b'\n') else {
                 buffer.sink.take_if(|_| self.scope().is_none());
-                // Dropping the last share in the callback runs a destructor of the host's.
+                // The borrow ends first, because dropping the last reference to the callback runs a
+                // destructor of the host's.
                 return drop(buffer);
             };
             line.clear();
@@ -190,7 +194,8 @@ impl Trace {
     }
 }
 
-/// One line being written. It is complete when dropped, which must be before any callback runs.
+/// One line of the trace that is being written. Dropping this value completes the line, which must
+/// happen before any callback runs.
 pub struct TraceRecord<'w>(RefMut<'w, TraceBuffer>);
 
 impl TraceRecord<'_> {
@@ -207,13 +212,13 @@ impl TraceRecord<'_> {
         if value.is_finite() { self.json(key, value) } else { self.json(key, "null") }
     }
 
-    /// Each item prints as JSON.
+    /// Each item must print as JSON.
     pub fn list(&mut self, key: &str, items: impl IntoIterator<Item: Display>) -> &mut Self {
         let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
         self.json(key, format_args!("[{}]", items.join(",")))
     }
 
-    /// `value` prints as JSON, on one line.
+    /// `value` must print as JSON, on one line.
     pub fn json(&mut self, key: &str, value: impl Display) -> &mut Self {
         self.add(key, &value)
     }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ffi::c_void;
 use std::rc::{Rc, Weak};
 
-/// Handed back to the host, and never looked into.
+/// A pointer of the host's, which the library hands back and never reads through.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct User(pub *mut c_void);
@@ -19,7 +19,8 @@ impl User {
 
 pub type Destructor = extern "C" fn(User);
 
-/// Shared by the instances and snapshots that hold one pointer. The last to go makes it due.
+/// Counts the instances and snapshots that hold one `user` pointer. Dropping the last reference
+/// queues the pointer's destructor.
 pub(super) struct Owner {
     user: User,
     destructor: Cell<Option<Destructor>>,
@@ -39,9 +40,10 @@ struct DestructorQueue {
 }
 
 pub(super) struct Users {
-    /// An entry stays until its destructor has run.
+    /// A pointer keeps its entry until its destructor has run.
     owners: RefCell<BTreeMap<User, Weak<Owner>>>,
-    /// Pointers with no destructor are counted too, since they may yet be given one.
+    /// Whether pointers with no destructor are counted too, because they may be given a destructor
+    /// later.
     counts_all: Cell<bool>,
     queue: Rc<DestructorQueue>,
 }
@@ -52,13 +54,15 @@ impl Users {
         Self { owners: RefCell::default(), counts_all: Cell::new(false), queue }
     }
 
-    /// As in most worlds: no instance has a share, and none would get one.
+    /// Returns whether no pointer is counted and none needs to be, which is the case in most
+    /// worlds.
     #[inline]
     fn counts_none(&self) -> bool {
         !self.counts_all.get() && self.owners.borrow().is_empty()
     }
 
-    /// A share in the pointer, if it has a destructor, gets one now, or all are counted.
+    /// Returns a counted reference to the pointer, if the pointer has a destructor, gets one now,
+    /// or all pointers are counted.
     fn share(&self, user: User, mut destructor: Option<Destructor>) -> Option<Rc<Owner>> {
         let mut owners = self.owners.borrow_mut();
         if let Some(known) = owners.get(&user) {
@@ -66,11 +70,12 @@ impl Users {
                 owner.destructor.set(destructor.or(owner.destructor.get()));
                 return Some(owner);
             }
-            // Its last holder went earlier in this call, and the destructor has not run yet.
+            // The pointer's last holder was destroyed earlier in this call, so its queued
+            // destructor is taken back.
             let mut due = self.queue.due.borrow_mut();
-            let reprieved =
+            let waiting =
                 due.iter().position(|entry| entry.0 == user).and_then(|at| due.remove(at));
-            destructor = destructor.or(reprieved.and_then(|entry| entry.1));
+            destructor = destructor.or(waiting.and_then(|entry| entry.1));
         }
         if user == User::NULL || (destructor.is_none() && !self.counts_all.get()) {
             return None;
@@ -91,7 +96,8 @@ impl Users {
 }
 
 impl Runtime {
-    /// Counts the holders of every pointer from now on. Returns whether that is new.
+    /// Counts the holders of every `user` pointer from now on. Returns `false` if they were counted
+    /// already.
     pub(crate) fn begin_counting_users(&self) -> bool {
         !self.users.counts_all.replace(true)
     }
@@ -114,7 +120,7 @@ impl<T: Part> Instance<'_, T> {
         self.share_user(self.runtime(), destructor);
     }
 
-    /// `runtime` is the world's, also for an instance in a snapshot.
+    /// `runtime` must be the world's own, also if the instance is in a snapshot.
     pub(crate) fn share_user(self, runtime: &Runtime, destructor: Option<Destructor>) {
         let owner = runtime.users.share(self.user(), destructor);
         let (mut owners, at) = (self.pool().owners.borrow_mut(), self.id() as usize);

@@ -6,10 +6,12 @@ use crate::base::random::{Random, scramble};
 use crate::base::time::{Flicks, Fraction, LATEST, Speed};
 use std::cell::Cell;
 
-/// Frames whose time is remembered, so that a sleeper's clock can be worked out when it is read.
+/// How many frames have their time remembered, so that a sleeping instance's clock can be computed
+/// when it is read.
 pub(super) const HISTORY: usize = 256;
 
-/// A point in an update: kinds in their order, and within a kind the ids.
+/// A position in an update, which goes through the parts in their order, and through each part by
+/// rising id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place(u64);
 
@@ -32,7 +34,8 @@ impl Place {
     }
 }
 
-/// The world's time for those whom the latest update has reached, read once for a loop over many.
+/// The world's frame and time, read once for a loop over many instances that the latest update has
+/// reached.
 #[derive(Debug, Clone, Copy)]
 pub struct FrameTime {
     pub frame: u64,
@@ -73,13 +76,13 @@ impl WorldClock {
         }
     }
 
-    /// The number of updates begun.
+    /// Returns the number of updates that have begun.
     #[inline]
     pub fn frame(&self) -> u64 {
         self.frame.get()
     }
 
-    /// The time at the end of the latest update begun.
+    /// Returns the time at the end of the latest update that has begun.
     #[inline]
     pub fn now(&self) -> Flicks {
         self.now.get()
@@ -98,7 +101,7 @@ impl WorldClock {
         self.cursor.get() != Place::END
     }
 
-    /// `None` during an update.
+    /// Returns `None` during an update.
     #[inline]
     pub fn between_updates(&self) -> Option<FrameTime> {
         (!self.is_updating()).then(|| self.reached())
@@ -114,7 +117,7 @@ impl WorldClock {
         self.now() - self.time_of(self.frame().saturating_sub(1))
     }
 
-    /// Where an update by `dt` would take the clock.
+    /// Returns the time and remainder to which an update by `dt` would take the clock.
     pub(crate) fn after(&self, dt: Flicks) -> Result<(Flicks, Fraction)> {
         let mut fraction = self.fraction.get();
         let now = self.now() + self.scale().scale(dt, &mut fraction);
@@ -142,7 +145,7 @@ impl WorldClock {
         self.frame() - u64::from(place > self.cursor.get())
     }
 
-    /// `frame` is one of the last [`HISTORY`].
+    /// `frame` must be one of the last [`HISTORY`] frames.
     #[inline]
     pub(super) fn time_of(&self, frame: u64) -> Flicks {
         self.entry(frame).get()
@@ -154,7 +157,7 @@ impl WorldClock {
     }
 
     pub(super) fn next_serial(&self) -> u32 {
-        // 0 is kept for a link to nothing.
+        // Serial 0 is reserved for a link to nothing.
         self.created_count.set(self.created_count.get().checked_add(1).unwrap_or(1));
         self.created_count.get()
     }

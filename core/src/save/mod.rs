@@ -20,7 +20,7 @@ use crate::text::quoted;
 use crate::world::World;
 use std::collections::BTreeSet;
 
-/// An instance, and the name that the host gives it in a save. Each kind has its own names.
+/// An instance, and the key that the host gives it in a save. Each part has its own set of keys.
 #[derive(Debug, Clone, Copy)]
 pub struct Keyed<'a> {
     pub key: &'a str,
@@ -30,12 +30,12 @@ pub struct Keyed<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
-    /// Also the world's frame, time, time scale and seed.
+    /// The instances, and the world's frame, time, time scale and seed.
     World,
     Instances,
 }
 
-/// One thing that a load could not make just as it was saved.
+/// One thing that a load could not restore exactly.
 #[derive(Debug, Clone)]
 pub struct KeyedChange {
     pub key: String,
@@ -58,7 +58,8 @@ impl std::fmt::Display for Keyed<'_> {
 }
 
 impl World {
-    /// Each is an instance of this world, and no key or instance stands twice. Returns their links.
+    /// Checks that each entry is an instance of this world, and that no key or instance is listed
+    /// twice. Returns the links of the instances.
     fn check_keys(&self, all: &[Keyed<'_>]) -> Result<Vec<Link>> {
         let (mut keys, mut instances) = (BTreeSet::new(), BTreeSet::new());
         let mut check = |keyed: &Keyed<'_>| {

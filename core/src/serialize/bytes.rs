@@ -11,19 +11,20 @@ use crate::value::{Object, float_bits};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-/// Of lists within lists.
-const DEEPEST: u32 = 64;
+/// How deeply lists may nest.
+const MAX_LIST_DEPTH: u32 = 64;
 
-/// In bytes. A longer text is spelt out each time, so that a byte never stands for much work.
-const LONGEST_SHARED_TEXT: usize = 255;
+/// A longer text is written out each time that it is used, so that one byte of a save never stands
+/// for much work.
+const MAX_SHARED_TEXT_BYTES: usize = 255;
 
 pub trait Saved: Sized {
     fn write(&self, out: &mut Writer);
-    /// Refuses what no value of the type could have written.
+    /// Refuses bytes that no value of the type could have written.
     fn read(from: &mut Reader) -> Result<Self>;
 }
 
-/// Unless it is long, it is spelt out once in a save, however often it is used.
+/// A text in a save. A short text is written out once, however often the save uses it.
 pub type SavedText = Rc<Name>;
 
 #[inline(never)]
@@ -53,7 +54,7 @@ impl Writer {
         value.write(self);
     }
 
-    /// LEB128.
+    /// Writes a number as LEB128.
     #[inline(never)]
     pub fn number(&mut self, mut number: u64) {
         while number >= 0x80 {
@@ -153,9 +154,9 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    pub fn at_most(&mut self, most: u64) -> Result<u64> {
+    pub fn at_most(&mut self, max: u64) -> Result<u64> {
         let number = self.number()?;
-        if number <= most { Ok(number) } else { Err(self.fault("a number is out of range")) }
+        if number <= max { Ok(number) } else { Err(self.fault("a number is out of range")) }
     }
 
     pub fn signed(&mut self) -> Result<i64> {
@@ -212,7 +213,7 @@ impl Saved for SavedText {
         if let Some(&number) = out.texts.get(self.as_str()) {
             return out.number(number);
         }
-        if self.as_str().len() <= LONGEST_SHARED_TEXT {
+        if self.as_str().len() <= MAX_SHARED_TEXT_BYTES {
             out.texts.insert(self.as_str().into(), out.texts.len() as u64 + 1);
         }
         out.number(0);
@@ -225,7 +226,7 @@ impl Saved for SavedText {
         }
         let spelt = str::from_utf8(from.blob()?).ok().filter(|it| !it.contains('\0'));
         let spelt = text(spelt.ok_or_else(|| from.fault("a text is not UTF-8, or holds a NUL"))?);
-        if spelt.as_str().len() <= LONGEST_SHARED_TEXT {
+        if spelt.as_str().len() <= MAX_SHARED_TEXT_BYTES {
             from.texts.push(spelt.clone());
         }
         Ok(spelt)
@@ -257,7 +258,7 @@ impl<T: Saved> Saved for Vec<T> {
 
     fn read(from: &mut Reader) -> Result<Self> {
         let count = from.number()?;
-        if from.depth == DEEPEST {
+        if from.depth == MAX_LIST_DEPTH {
             return Err(from.fault("lists nest too deeply"));
         }
         from.depth += 1;

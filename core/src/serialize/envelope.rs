@@ -1,19 +1,24 @@
-//! What stands around a save's contents: a mark, the version, the size, and a checksum.
+//! The envelope around a save's contents: a magic number, the version, the size and a checksum.
 
 use super::{Reader, Saved, Writer};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::name::NameId;
 use crate::value::Object;
 
-pub const SAVE_VERSION: u32 = 1;
+/// A field that is added to a released version needs the next number here, and `#[saved(since)]`.
+pub const SAVE_VERSION: u32 = 2;
 
 const MARK: [u8; 4] = *b"KKRS";
 const HEADER: usize = 16;
 const CHECKSUM: usize = 4;
 
 pub fn seal(contents: &impl Saved) -> Vec<u8> {
+    seal_as(SAVE_VERSION, contents)
+}
+
+pub(super) fn seal_as(version: u32, contents: &impl Saved) -> Vec<u8> {
     let mut out = Writer::default();
-    out.bytes.extend(MARK.into_iter().chain(SAVE_VERSION.to_le_bytes()).chain([0; 8]));
+    out.bytes.extend(MARK.into_iter().chain(version.to_le_bytes()).chain([0; 8]));
     out.put(contents);
     let mut bytes = out.bytes;
     let size = (bytes.len() + CHECKSUM) as u64;
@@ -22,35 +27,57 @@ pub fn seal(contents: &impl Saved) -> Vec<u8> {
     bytes
 }
 
+/// Why bytes were refused before their contents were read.
+#[derive(Debug, thiserror::Error)]
+enum EnvelopeError {
+    #[error("these bytes are not a save")]
+    NotASave,
+    #[error("the save is cut short, at {length} bytes")]
+    NoHeader { length: u64 },
+    #[error("the save is cut short: it says {size} bytes, and there are {length}")]
+    CutShort { size: u64, length: u64 },
+    #[error("the save is followed by other bytes: it says {size} bytes, and there are {length}")]
+    TrailingBytes { size: u64, length: u64 },
+    #[error("the save is corrupt: its checksum is wrong")]
+    Checksum,
+    #[error("the save has version {0}, and this library reads version {SAVE_VERSION} and older")]
+    Version(u32),
+}
+
+impl EnvelopeError {
+    fn into_error(self) -> Error {
+        Error::new(ErrorKind::Load, self.to_string())
+    }
+}
+
+/// Reads a save of this or any earlier version. `objects` translates each object id in the save,
+/// and `names` is shown each name id.
 pub fn open<T: Saved>(
     bytes: &[u8],
     objects: &dyn Fn(Object) -> Object,
     names: &dyn Fn(NameId),
 ) -> Result<T> {
-    let refuse = |message: String| Err(Error::new(ErrorKind::Load, message));
     if bytes.iter().zip(MARK).any(|(given, wanted)| *given != wanted) {
-        return refuse("these bytes are not a save".into());
+        return Err(EnvelopeError::NotASave.into_error());
     }
-    let length = bytes.len();
+    let length = bytes.len() as u64;
     let parts = bytes.split_last_chunk::<CHECKSUM>().filter(|(sealed, _)| sealed.len() >= HEADER);
-    let Some((sealed, checksum)) = parts else {
-        return refuse(format!("the save is cut short, at {length} bytes"));
-    };
+    let (sealed, checksum) =
+        parts.ok_or_else(|| EnvelopeError::NoHeader { length }.into_error())?;
     let mut from = Reader::new(sealed);
-    let (version, size) = ((from.word()? >> 32) as u32, from.word()?);
-    if size != length as u64 {
-        let how = if size > length as u64 { "cut short" } else { "followed by other bytes" };
-        return refuse(format!("the save is {how}: it says {size} bytes, and there are {length}"));
+    from.version = (from.word()? >> 32) as u32;
+    match from.word()? {
+        size if size > length => Err(EnvelopeError::CutShort { size, length }),
+        size if size < length => Err(EnvelopeError::TrailingBytes { size, length }),
+        _ if crc32fast::hash(sealed) != u32::from_le_bytes(*checksum) => {
+            Err(EnvelopeError::Checksum)
+        }
+        _ if !(1..=SAVE_VERSION).contains(&from.version()) => {
+            Err(EnvelopeError::Version(from.version))
+        }
+        _ => Ok(()),
     }
-    if crc32fast::hash(sealed) != u32::from_le_bytes(*checksum) {
-        return refuse("the save is corrupt: its checksum is wrong".into());
-    }
-    from.version = version;
-    if !(1..=SAVE_VERSION).contains(&from.version()) {
-        return refuse(format!(
-            "the save has version {version}, and this library reads version {SAVE_VERSION}"
-        ));
-    }
+    .map_err(EnvelopeError::into_error)?;
     (from.objects, from.names) = (objects, names);
     let contents = from.get()?;
     from.finish().map(|()| contents)

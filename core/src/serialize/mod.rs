@@ -1,13 +1,14 @@
-//! What all parts need to be saved: bytes, their envelope, and the report of a load. Uses `base`,
-//! `text` and `value`.
+//! The bytes of a save, their envelope, and the report of a load.
 //!
-//! A part describes an instance as a *portrait*: plain data that names things and does not number
-//! them. Adopting a portrait never fails, whatever it holds; reading one is where bytes are refused.
-//! A hot reload is a portrait that is adopted at once.
+//! Each part describes an instance as a `SavedState`: plain data that refers to things by name and
+//! not by number. Bad bytes are refused while they are read, and restoring from a `SavedState`
+//! never fails. A hot reload takes a `SavedState` and restores from it at once.
 
 mod bytes;
 mod envelope;
 mod report;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub use bytes::{Blob, Due, Reader, Saved, SavedText, Unsaved, Writer, text};

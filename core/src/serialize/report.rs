@@ -1,14 +1,14 @@
-//! Where an instance could not become just what its portrait says.
+//! The report of what a load or a reload could not restore exactly.
 
 use crate::text::quoted;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ChangeKind {
-    /// Found under another name. Nothing is lost.
+    /// The thing was found under another name, and nothing is lost.
     Renamed,
-    /// The portrait has it, and the game has no place for it.
+    /// The saved state has the thing, and the game has no place for it.
     Dropped,
-    /// The game has it, and the portrait says nothing of it.
+    /// The game has the thing, and the saved state says nothing of it.
     Added,
 }
 
@@ -17,7 +17,7 @@ pub struct Change {
     pub kind: ChangeKind,
     /// One word, such as `state`.
     pub subject: &'static str,
-    /// As the portrait has it, unless it was added.
+    /// The name in the saved state, or for an added thing the name in the game.
     pub name: String,
     /// A sentence for people.
     pub message: String,

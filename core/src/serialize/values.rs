@@ -5,19 +5,46 @@ use super::{Reader, Saved, Writer};
 use crate::base::error::Result;
 use crate::base::name::NameId;
 use crate::value::{Field, MAX_TAG_PARTS, Object, Shared, Tag, Target, TargetKind, Value};
-use crate::{saved_fields, saved_variants};
 
 saved! {
     Object: |it, out| out.number(it.0), |from| from.number().map(|id| (from.objects)(Object(id)));
 }
 
-saved_fields!(Field { name, value });
-saved_fields!(Target { origin, kind });
-saved_variants!(TargetKind {
-    0 => Hit { object, point, normal },
-    1 => Location { point, direction },
-    2 => Objects(objects),
-});
+// The `value` layer lies below this one, so its types cannot derive `Saved`.
+saved! {
+    Field: |it, out| { out.put(&it.name); out.put(&it.value) },
+        |from| Ok(Field { name: from.get()?, value: from.get()? });
+    Target: |it, out| { out.put(&it.origin); out.put(&it.kind) },
+        |from| Ok(Target { origin: from.get()?, kind: from.get()? });
+}
+
+/// Writes the number of an enum's variant, and the variant's value.
+fn typed(out: &mut Writer, number: u64, value: &impl Saved) {
+    out.number(number);
+    out.put(value);
+}
+
+impl Saved for TargetKind {
+    fn write(&self, out: &mut Writer) {
+        match self {
+            Self::Hit { object, point, normal } => {
+                typed(out, 0, object);
+                out.put(&[*point, *normal]);
+            }
+            Self::Location { point, direction } => typed(out, 1, &[*point, *direction]),
+            Self::Objects(objects) => typed(out, 2, objects),
+        }
+    }
+
+    fn read(from: &mut Reader) -> Result<Self> {
+        Ok(match from.number()? {
+            0 => Self::Hit { object: from.get()?, point: from.get()?, normal: from.get()? },
+            1 => Self::Location { point: from.get()?, direction: from.get()? },
+            2 => Self::Objects(from.get()?),
+            _ => return Err(from.fault("an unknown choice")),
+        })
+    }
+}
 
 impl<T: Saved> Saved for Shared<T> {
     fn write(&self, out: &mut Writer) {
@@ -45,10 +72,6 @@ impl Saved for Tag {
 
 impl Saved for Value {
     fn write(&self, out: &mut Writer) {
-        fn typed(out: &mut Writer, number: u64, value: &impl Saved) {
-            out.number(number);
-            out.put(value);
-        }
         match self {
             Self::Bool(it) => typed(out, 0, it),
             Self::Int(it) => {

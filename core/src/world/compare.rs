@@ -4,7 +4,8 @@ use super::Pools;
 use crate::runtime::{HashState, StateHasher};
 
 impl Pools {
-    /// The same across processes and platforms, and whether or not instances sleep.
+    /// Returns the state hash, which is the same in every process and on every platform, whether or
+    /// not instances sleep.
     pub fn hash(&self) -> u64 {
         let mut out = StateHasher::default();
         self.runtime.world_clock.hash_state(&(), &mut out);

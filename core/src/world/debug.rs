@@ -1,4 +1,5 @@
-//! How instances describe themselves: to a person, and to a trace that has missed their past.
+//! Describes instances: as text for a debugger, and as records for a trace that did not see their
+//! past.
 
 use super::{World, for_each_pool};
 use crate::ability::{Activation, Caster, Task};
@@ -11,23 +12,25 @@ use crate::tree::Tree;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-const LONGEST_NAME: usize = 4096;
-/// How many names of destroyed instances are kept at least, for a restore that brings them back.
+const MAX_NAME_BYTES: usize = 4096;
+/// At least this many names of destroyed instances are kept, in case a restore brings the instances
+/// back.
 const SPARE_NAMES: usize = 4096;
 
 pub trait Describe: Part {
-    /// Lines for a debugger. The first begins with its title.
+    /// Returns lines for a debugger. The first line begins with the instance's title.
     fn describe(this: Instance<'_, Self>) -> String;
 
-    /// Writes its `present` record, if it is traced and has one. Runs no callback.
+    /// Writes the instance's `present` record, if the instance is traced and has one. Runs no
+    /// callback.
     fn trace_current_state(this: Instance<'_, Self>);
 }
 
 impl World {
-    /// For traces, warnings and descriptions. The empty name is none.
+    /// Names an instance in traces, warnings and descriptions. An empty name removes the name.
     pub fn set_name<T: Describe>(&self, instance: Instance<'_, T>, name: &str) -> Result {
-        if name.len() > LONGEST_NAME {
-            return Err(Error::argument(format!("a name may have at most {LONGEST_NAME} bytes")));
+        if name.len() > MAX_NAME_BYTES {
+            return Err(Error::argument(format!("a name may have at most {MAX_NAME_BYTES} bytes")));
         }
         let outcome = instance.unless_leaving(|| {
             self.forget_old_names();
@@ -50,7 +53,7 @@ impl World {
         }
     }
 
-    /// Chooses an instance for a trace of chosen instances, which then learns how it stands.
+    /// Marks an instance for a trace of chosen instances, and records the instance's current state.
     pub fn choose_for_trace<T: Describe>(
         &self,
         instance: Instance<'_, T>,
@@ -64,20 +67,21 @@ impl World {
         outcome
     }
 
-    /// Nothing is written while there is no trace.
+    /// Records the current state of every traced instance.
     pub(crate) fn trace_current_states(&self) {
         if self.runtime.trace.scope().is_some() {
             for_each_pool!(self, |pool| pool.each(Describe::trace_current_state));
         }
     }
 
-    /// The buffer as a whole trace file. `None` if no trace has gone to a buffer.
+    /// Returns the buffer as a whole trace file, or `None` if no trace has gone to a buffer.
     pub fn trace_text(&self) -> Option<String> {
         self.write_trace_ending();
         self.runtime.trace.text()
     }
 
-    /// A buffer that has lost its beginning ends with how things stand, from which a reader works back.
+    /// A buffer that has lost its beginning ends with the current states, from which a reader works
+    /// backwards.
     pub(super) fn write_trace_ending(&self) {
         self.runtime.trace.write_ending(|| self.trace_current_states());
     }
@@ -135,7 +139,8 @@ fn describe_work(activation: Activation<'_>) -> String {
 impl Describe for Caster {
     fn describe(this: Instance<'_, Self>) -> String {
         let mut text = format!("{}: {} active\n", this.title(), this.activations().count());
-        // A tree's nodes describe themselves, and may call anything.
+        // The nodes of an ability's tree describe themselves, and those callbacks may call
+        // anything.
         this.run(|| {
             for ability in this.granted().into_iter().map(|id| this.catalog().ability(id)) {
                 let (name, left) = (&ability.name, this.cooldown(ability.name.id()));

@@ -1,4 +1,4 @@
-//! What other threads post to a world, and its delivery.
+//! The messages that other threads post to a world, and their delivery.
 
 use super::World;
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
@@ -8,7 +8,7 @@ use crate::runtime::Key;
 use crate::task::{Event, Fallback, Priority, Request};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Delivering one only records and wakes: it runs no callback.
+/// Delivering a message only records it and wakes its instance, and runs no callback.
 pub enum PostedMessage {
     Request { binder: Key, state: i32 },
     Event { tree: Key, event: Box<Event>, keep: Flicks },
@@ -71,7 +71,7 @@ impl World {
         inbox.drain(..).for_each(|message| self.deliver(message));
     }
 
-    /// A letter for an instance that has gone is dropped.
+    /// A message for an instance that has been destroyed is dropped.
     fn deliver(&self, message: PostedMessage) {
         match message {
             PostedMessage::Request { binder, state } => {

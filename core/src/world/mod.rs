@@ -1,5 +1,4 @@
-//! A world: the pools of all parts, their order in an update, mail, snapshots and the hash.
-//! Uses every layer but `nodes` and `save`.
+//! A world: the pools of all parts, their order in an update, the mailbox, snapshots and the hash.
 
 mod compare;
 mod debug;
@@ -40,15 +39,17 @@ impl Default for WorldOptions {
     }
 }
 
-/// Dereferences to its [`Pools`]. Dropping it runs no exit: call [`World::tear_down`] first.
+/// A world, which dereferences to its [`Pools`]. Dropping a world runs no exit, so call
+/// [`World::tear_down`] first.
 pub struct World {
     pools: Pools,
     mailbox: Arc<Mailbox>,
-    /// The mail being delivered, kept for its memory.
+    /// The messages that are being delivered. The list is kept so that delivery does not allocate.
     inbox: RefCell<Vec<PostedMessage>>,
     snapshots: snapshot::Snapshots,
     reloads: reload::Reloads,
-    /// As given, in flicks, and snapped: a host passes the same one to each instance in turn.
+    /// The dt of the latest manual update: as given, in flicks, and in rounded seconds. A host
+    /// passes the same dt to one instance after another, so the conversion is cached.
     last_own_dt: Cell<(f64, Flicks, f64)>,
 }
 
@@ -91,17 +92,17 @@ impl World {
         self.trees.tell_schedulers();
     }
 
-    /// The world that `runtime` belongs to. A snapshot's stage has none.
+    /// Returns the world that `runtime` belongs to. The runtime of a snapshot has no world.
     pub fn of(runtime: &Runtime) -> Option<Rc<Self>> {
         runtime.world.get()?.upgrade()?.downcast().ok()
     }
 
-    /// Any thread may keep this, and post to it.
+    /// Any thread may keep the mailbox, and post to it.
     pub fn mailbox(&self) -> &Arc<Mailbox> {
         &self.mailbox
     }
 
-    /// Delivers the mail, and advances every instance that is neither manual nor paused.
+    /// Delivers the posted messages, and advances every instance that is neither manual nor paused.
     pub fn update(&self, dt: f64) -> Result {
         let (runtime, dt) = (&self.runtime, flicks(dt, "dt")?);
         runtime.expect_no_callback()?;
@@ -114,7 +115,8 @@ impl World {
             runtime.world_clock.begin_update(time);
             self.all().iter().for_each(|pool| pool.begin_update());
             self.all().iter().for_each(|pool| pool.sweep());
-            // An update that was cut short never reaches the rest, so their clocks must not move.
+            // An update that was cut short has not reached the remaining instances, so their clocks
+            // must not move.
             if !runtime.is_closing() {
                 runtime.world_clock.end_update();
                 self.all().iter().for_each(|pool| pool.end_update());
@@ -123,8 +125,9 @@ impl World {
         Ok(Outcome::Done)
     }
 
-    /// The usual case of [`Self::update_one`], for a caller that knows that no call is in progress
-    /// and that does the chores. Returns `false`, having done nothing, in any other case.
+    /// The fast path of [`Self::update_one`]. No call may be in progress, and the caller must run
+    /// the deferred work afterwards. Returns `false`, having changed nothing, if the fast path does
+    /// not apply.
     #[inline(always)]
     pub fn update_one_fast<T: Part>(&self, instance: Instance<'_, T>, dt: f64) -> bool {
         let (given, flicks, snapped) = self.last_own_dt.get();
@@ -133,7 +136,7 @@ impl World {
             && instance.update_fast(flicks, snapped)
     }
 
-    /// Advances one instance of this world, on top of any other time that it gets.
+    /// Advances one instance of this world, in addition to any time that world updates give it.
     pub fn update_one<T: Part>(&self, instance: Instance<'_, T>, given: f64) -> Result {
         let dt = flicks(given, "dt")?;
         self.last_own_dt.set((given, dt, seconds(dt)));
@@ -144,12 +147,12 @@ impl World {
         Ok(instance.update(dt))
     }
 
-    /// The first half of a tree's update. [`Instance::update_transitions`] is the second.
+    /// Runs the first half of a tree's update. [`Instance::update_transitions`] runs the second.
     pub fn update_tasks(&self, tree: Instance<'_, Tree>, dt: f64) -> Result {
         tree.tasks_only(|| self.update_one(tree, dt))
     }
 
-    /// Applies from the next update on.
+    /// The time scale applies from the next update on.
     pub fn set_time_scale(&self, scale: f64) -> Result {
         let scale = Speed::new(scale, "the time scale")?;
         Ok(self.unless_closing(|| self.runtime.world_clock.set_scale(scale)))
@@ -183,7 +186,7 @@ impl World {
         Outcome::Done
     }
 
-    /// Ends every instance and snapshot: now, or once the outermost call has returned.
+    /// Destroys every instance and snapshot now, or once the outermost call has returned.
     pub fn tear_down(self: &Rc<Self>) {
         let world = self.clone();
         self.runtime.close(Box::new(move || {

@@ -11,7 +11,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// In one outermost call. It stops callbacks that answer each reload with another.
+/// The limit on reloads in one outermost call, which stops callbacks that answer each reload with
+/// another.
 const MAX_RELOADS: usize = 1024;
 
 enum Reload {
@@ -19,7 +20,7 @@ enum Reload {
     Animset(Arc<Animset>, Arc<Animset>),
 }
 
-/// Each waits for the end of the outermost call, when no instance is in a callback.
+/// The reloads that wait for the end of the outermost call, when no instance is in a callback.
 #[derive(Default)]
 pub(super) struct Reloads {
     waiting: RefCell<VecDeque<Reload>>,
@@ -27,8 +28,8 @@ pub(super) struct Reloads {
 }
 
 impl World {
-    /// Refused, with nothing changed, if a tree lacks data that `after` requires, or has overrides
-    /// that do not link with it.
+    /// The reload is refused, with nothing changed, if a tree lacks data that `after` requires or
+    /// has overrides that do not link with `after`.
     pub fn reload_tree(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) -> Result {
         if Arc::ptr_eq(before, after) {
             return Ok(Outcome::Ignored);
@@ -36,7 +37,8 @@ impl World {
         let mut checked = Ok(Vec::new());
         self.trees.each(|tree| {
             if let Ok(assets) = &mut checked {
-                // They are kept so that trees with the same overrides find them linked already.
+                // The linked assets are kept alive, so that trees with the same overrides find them
+                // linked already.
                 match tree.reloaded(before, after) {
                     Ok(asset) => assets.extend(asset),
                     Err(error) => checked = Err(error.about(tree)),
@@ -111,7 +113,7 @@ impl World {
         });
     }
 
-    /// Once for a whole crowd.
+    /// Each loss gives one warning, however many instances share it.
     fn warn_of_losses(&self, report: Report) {
         for change in report.0.iter().filter(|change| change.kind == ChangeKind::Dropped) {
             let message = format_args!("after a reload, {}", change.message);

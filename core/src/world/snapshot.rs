@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 type Snapshot = (Handle, Rc<Pools>);
 
-/// Indexed by local id.
+/// A world's snapshots, indexed by local id.
 #[derive(Default)]
 pub(super) struct Snapshots(RefCell<Vec<Option<Snapshot>>>);
 
@@ -22,7 +22,7 @@ impl CopyFrom for Pools {
 }
 
 impl World {
-    /// The copy, to be read. It runs no callback.
+    /// Returns a snapshot's pools, for reading only.
     pub fn snapshot(&self, key: Key) -> Result<Rc<Pools>> {
         match self.snapshots.0.borrow().get(key.id as usize) {
             Some(Some((handle, pools))) if *handle == key.handle => Ok(pools.clone()),
@@ -53,7 +53,7 @@ impl World {
         Ok(Outcome::Done)
     }
 
-    /// Runs no enter and no exit.
+    /// A restore runs no enter and no exit.
     pub fn restore_snapshot(&self, key: Key) -> Result {
         let (copy, runtime) = (self.snapshot(key)?, &self.runtime);
         runtime.expect_no_callback()?;
@@ -74,8 +74,9 @@ impl World {
         Ok(self.unless_closing(|| self.runtime.call(|| self.discard_snapshot(key.id as usize))))
     }
 
-    /// Call it before giving a destructor, so that this also waits for those who have its pointer
-    /// already. A world that never gives one is spared the counting.
+    /// Call this before giving a `user` pointer a destructor, so that the destructor also waits for
+    /// the instances that hold the pointer already. A world that never gives a destructor does no
+    /// counting.
     pub fn count_users(&self) {
         if self.runtime.begin_counting_users() {
             let snapshots = self.snapshots.0.borrow();

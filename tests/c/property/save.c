@@ -192,10 +192,10 @@ TEST(a_forged_save_is_refused_or_runs_and_never_harms) {
 TEST(a_save_of_a_newer_version_is_refused) {
     load_save_game_assets();
     make_trial(1);
-    put_number(trial.save.bytes + 4, 2, 4);
+    put_number(trial.save.bytes + 4, 3, 4);
     seal(&trial.save);
     open_save_game(1);
-    REFUSED(load_save_game(&trial.save, trial.host), KKR_ERR_LOAD, "version 2");
+    REFUSED(load_save_game(&trial.save, trial.host), KKR_ERR_LOAD, "version 3");
     close_save_game();
 }
 

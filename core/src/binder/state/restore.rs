@@ -1,48 +1,20 @@
-//! A binder in a save. States go by their names, and those without one by their numbers.
+//! Makes a binder what a save says, as far as the binder's present states allow.
 
-use super::{Binder, NO_STATE, State, UNSET};
-use crate::base::time::Flicks;
+use super::Binder;
+use super::saved::{SavedState, StateName};
+use crate::binder::{NO_STATE, StateNumber, UNSET};
 use crate::runtime::Instance;
-use crate::serialize::{Report, SavedText};
-use crate::{saved_structs, saved_variants};
-
-saved_structs! {
-    pub struct SavedState {
-        current: StateName,
-        previous: StateName,
-        pending: StateName,
-        timer: StateName,
-        timer_due: Flicks,
-    }
-}
-
-enum StateName {
-    Unset,
-    NoState,
-    State { number: u32, name: Option<SavedText> },
-}
-
-saved_variants!(StateName { 0 => Unset, 1 => NoState, 2 => State { number, name } });
+use crate::serialize::Report;
 
 impl Instance<'_, Binder> {
-    pub fn saved_state(self) -> SavedState {
-        let bindings = self.bindings();
-        let name = |state: State| match state {
-            UNSET => StateName::Unset,
-            NO_STATE => StateName::NoState,
-            _ => StateName::State { number: state as u32, name: bindings.name(state).cloned() },
-        };
-        SavedState {
-            current: name(self.current.get()),
-            previous: name(self.previous.get()),
-            pending: name(self.pending.get()),
-            timer: name(self.timer_state.get()),
-            timer_due: if self.timer_state.get() == UNSET { 0 } else { self.timer_due.get() },
-        }
-    }
-
-    /// `outcome` says what becomes of a state that is not found.
-    fn match_state(self, saved: &StateName, outcome: &str, report: &mut Report) -> Option<State> {
+    /// Finds the state that a saved one has become. If there is none, `outcome` ends the sentence
+    /// in the report; an empty `outcome` reports nothing.
+    fn match_state(
+        self,
+        saved: &StateName,
+        outcome: &str,
+        report: &mut Report,
+    ) -> Option<StateNumber> {
         let (number, name) = match saved {
             StateName::Unset => return Some(UNSET),
             StateName::NoState => return Some(NO_STATE),
@@ -57,10 +29,10 @@ impl Instance<'_, Binder> {
             let name = name.map_or_else(|| number.to_string(), ToString::to_string);
             report.dropped("state", &name, &format!("does not exist any more, {outcome}"));
         }
-        found.map(|state| state as State)
+        found.map(|state| state as StateNumber)
     }
 
-    /// Its clock is set already. It runs no enter and no exit.
+    /// The caller has already set the binder's clock. This runs no enter and no exit.
     pub fn restore(self, saved_state: &SavedState, report: &mut Report) {
         let current = self.match_state(&saved_state.current, "so the binder begins again", report);
         let pending = self.match_state(&saved_state.pending, "so its request is dropped", report);

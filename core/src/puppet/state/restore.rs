@@ -1,41 +1,43 @@
-//! Makes a puppet what a portrait says, as far as an animset allows: for a load, a reload or a swap.
-//! Clips, blends and cues are matched by name, and intents are resolved again.
+//! Restores a puppet from its saved state, as far as an animset allows: for a load, a reload or a
+//! swap of the animset. Clips, blends and cues are matched by name, and intents are resolved again.
 
-use super::calls::{LoopOptions, wait};
-use super::crowd::Common;
-use super::event::{Event, EventKind};
-use super::fade::{Fade, Fading};
-use super::layers::{Loop, Mix, Shot};
-use super::playback::Playback;
-use super::saved_state::{CueName, SavedEvent, SavedState, SavedTrack};
-use super::track::{Track, at_same_phase};
-use super::{Puppet, State, animset_of};
+use super::saved::{CueName, SavedEvent, SavedState, SavedTrack};
 use crate::animset::{Animset, ClipId, CueId, Motion};
 use crate::base::error::Outcome;
 use crate::base::name::NameId;
 use crate::base::time::Speed;
+use crate::puppet::calls::{LoopOptions, wait};
+use crate::puppet::crowd::Common;
+use crate::puppet::event::{Event, EventKind};
+use crate::puppet::fade::{Fade, Fading};
+use crate::puppet::layers::{Loop, Mix, Shot};
+use crate::puppet::playback::Playback;
+use crate::puppet::track::{Track, at_same_phase};
+use crate::puppet::{Puppet, PuppetState, animset_of};
 use crate::runtime::{Instance, Part};
 use crate::serialize::{Report, SavedText};
 use crate::text::quoted;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// Each one-shot in a run of interruptions is a callback, so a few bytes must not ask for billions.
+/// Each one-shot in a merged interruption costs a callback, so a few forged bytes must not be able
+/// to ask for billions.
 const MAX_INTERRUPTIONS: u32 = 1 << 20;
 
 impl Instance<'_, Puppet> {
-    /// Intents are resolved again. What has no clip any more is interrupted, and windows close.
+    /// Swaps the animset. Intents are resolved again, all windows close, and a one-shot whose clip
+    /// is missing is interrupted.
     pub fn set_animset(self, animset: &Arc<Animset>) -> Outcome {
         if Arc::ptr_eq(&self.animset(), animset) {
             return self.unless_leaving(|| {});
         }
-        self.edit(|State { animset, playback, waiting, .. }| {
+        self.edit(|PuppetState { animset, playback, waiting, .. }| {
             playback.close_windows(animset_of(animset), &mut wait(waiting));
         });
         self.reload(animset, &mut Report::default())
     }
 
-    /// As [`Self::set_animset`], but the windows that the new animset has too stay open.
+    /// Does what [`Self::set_animset`] does, but a window stays open if the new animset has it too.
     pub fn reload(self, animset: &Arc<Animset>, report: &mut Report) -> Outcome {
         self.unless_leaving(|| self.restore_on(animset, &self.saved_state(), report))
     }
@@ -62,7 +64,7 @@ struct Restorer<'a> {
 }
 
 impl Restorer<'_> {
-    fn fill(&mut self, state: &mut State) {
+    fn fill(&mut self, state: &mut PuppetState) {
         let saved_state = self.saved_state;
         state.random = saved_state.random;
         state.totals =
@@ -99,7 +101,7 @@ impl Restorer<'_> {
         state.set_loop(next_loop, LoopOptions { rate, restarts, ..LoopOptions::default() });
     }
 
-    fn fill_blend_values(&mut self, state: &mut State) {
+    fn fill_blend_values(&mut self, state: &mut PuppetState) {
         state.blend_values = self.animset.blends.iter().map(|_| 0.0).collect();
         for (name, value) in self.saved_state.blend_values.iter().filter(|it| it.1.is_finite()) {
             match self.animset.match_motion(name.id()) {
@@ -126,7 +128,8 @@ impl Restorer<'_> {
         path.as_ref().map_or(NameId::NONE, |path| self.intents.remember_intent(path.as_str()))
     }
 
-    /// What was asked for, as this animset understands it.
+    /// Finds the clip or blend of this animset that stands for a saved intent or name, and reports
+    /// any change.
     fn request(
         &mut self,
         intent: &Option<SavedText>,
@@ -145,7 +148,8 @@ impl Restorer<'_> {
         found
     }
 
-    /// A clip of the same name goes on at the same time, and any other at the same phase.
+    /// A clip with the saved name continues at the saved time. Any other clip continues at the same
+    /// phase.
     fn track(
         &self,
         saved: &SavedTrack,
@@ -168,15 +172,16 @@ impl Restorer<'_> {
             Track { is_fresh: saved.is_fresh, ..Track::new(self.animset, clip, position, rate) };
         track.continue_in(self.animset, clip, position);
         if is_same && position == saved.position {
-            (track.fraction, track.heard_from) =
-                (saved.fraction, saved.heard_from.min(track.heard_from));
+            (track.fraction, track.windows_from) =
+                (saved.fraction, saved.windows_from.min(track.windows_from));
         }
         track
     }
 
     fn shot(&mut self, blend_values: &[f64]) -> Option<Shot> {
         let saved = self.saved_state.shot.as_ref()?;
-        // An intent that leads to a blend plays the clip that was heaviest when it started.
+        // A one-shot whose intent leads to a blend keeps the clip that was heaviest when the
+        // one-shot started.
         let resolved =
             saved.intent.as_ref().and_then(|it| self.animset.resolve(it.as_str()).motion);
         let is_of_blend = matches!((resolved, self.clip(&saved.track.clip)), (Some(Motion::Blend(id)), Some(clip))
@@ -226,8 +231,9 @@ impl Restorer<'_> {
         })
     }
 
-    /// The host hears the end of each window and one-shot that it knows of and that cannot go on.
-    fn end_what_is_lost(&mut self, State { playback, waiting, .. }: &mut State) {
+    /// Queues the closing of each open window, and the interruption of a one-shot, that cannot
+    /// continue in this animset.
+    fn end_what_is_lost(&mut self, PuppetState { playback, waiting, .. }: &mut PuppetState) {
         let (saved_state, mut out) = (self.saved_state, wait(waiting));
         let shot = saved_state.shot.as_ref();
         let Some(saved) =
@@ -236,10 +242,10 @@ impl Restorer<'_> {
             return;
         };
         let (clip, id) = (self.clip(&saved.clip), shot.map_or(0, |it| it.id));
-        let has_lost_charge =
+        let has_lost_current_clip =
             if shot.is_some() { playback.shot.is_none() } else { playback.looping.is_none() };
-        let goes_on = playback.in_charge().filter(|it| {
-            !has_lost_charge && (Some(it.clip), it.position) == (clip, saved.position)
+        let goes_on = playback.current_track().filter(|it| {
+            !has_lost_current_clip && (Some(it.clip), it.position) == (clip, saved.position)
         });
         let keeps_windows = goes_on.is_some_and(|track| {
             let mut open = track.open_windows(self.animset);
@@ -248,7 +254,7 @@ impl Restorer<'_> {
         });
         playback.previous = match goes_on {
             Some(track) => playback.previous.min(track.length),
-            None => playback.in_charge().map_or(0, |track| track.position),
+            None => playback.current_track().map_or(0, |track| track.position),
         };
         if !keeps_windows {
             playback.close_windows(self.animset, &mut |_| {});
@@ -258,7 +264,7 @@ impl Restorer<'_> {
                 self.report.dropped("window", window.name.as_str(), "has changed, and is closed");
             }
         }
-        if has_lost_charge {
+        if has_lost_current_clip {
             (playback.is_shown, playback.fade) = (false, Fade::default());
             if shot.is_some_and(|it| !it.is_over) {
                 out(Event::new(EventKind::Interrupted, clip, id));
