@@ -58,7 +58,6 @@ fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match words[..] {
-        _ if package::shrink::is_the_compiler() => package::shrink::compile(&words),
         ["demo"] => demo::run(),
         ["test"] => test::all(),
         ["test", suite] => test::suite(suite, ""),

@@ -94,7 +94,7 @@ pub fn godot(toolchains: &[Toolchain], folder: &Path) -> Result<PathBuf> {
     for toolchain in toolchains {
         let Platform { os, arch, .. } = toolchain.platform;
         let library = toolchain.platform.shared_library("karakuri_godot");
-        for (place, is_for_editor) in [("", false), ("editor/", true)] {
+        for (place, is_for_editor) in [("editor/", true), ("", false)] {
             let bytes = toolchain.godot_library(is_for_editor)?;
             addon.add_executable(&format!("bin/{os}.{arch}/{place}{library}"), bytes);
         }

@@ -3,10 +3,8 @@
 mod archive;
 pub mod check;
 mod contents;
-mod hot;
 mod notices;
 mod platform;
-pub mod shrink;
 mod symbols;
 mod toolchain;
 
@@ -24,6 +22,10 @@ fn dist() -> PathBuf {
 pub fn run(names: &[&str], should_check: bool) -> Result<()> {
     let toolchains = if names.is_empty() { usual_toolchains() } else { toolchains(names) }?;
     for toolchain in &toolchains {
+        if toolchain.platform == Platform::here()? && toolchain.platform.os == LINUX.os {
+            // This library is linked against an older glibc than the library of `cargo xtask test`.
+            check::c_tests(&toolchain.libraries()?.shared)?;
+        }
         contents::sdk(toolchain, &dist())?;
     }
     let plugin = contents::unreal(&toolchains, &dist())?;

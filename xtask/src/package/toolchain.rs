@@ -1,11 +1,9 @@
 //! Building the stripped binaries of one platform, and getting the tools for that.
 
 use super::platform::{LINUX, Platform, WINDOWS};
-use super::shrink;
 use super::symbols::Symbols;
 use crate::shell::{cargo, command, output, run, target};
 use anyhow::{Result, ensure};
-use std::env::consts::OS;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,12 +16,10 @@ pub fn get_tool(arguments: &[&str]) -> Result<PathBuf> {
 pub struct Toolchain {
     pub platform: Platform,
     is_cross: bool,
-    /// Takes what the other test suites have built, where a release would build for minutes.
-    is_trial: bool,
-    /// A Rust that has the source of its standard library.
-    other_rust: Option<PathBuf>,
-    /// Ours has no standard library for the platform.
-    needs_other_rust: bool,
+    /// The Cargo profile of the `karakuri` command.
+    command_profile: &'static str,
+    /// A second Rust, which builds the platform's standard library from source.
+    std_builder: Option<PathBuf>,
     /// The folder of glibc 2.17. A binary needs the glibc that it was linked against.
     pub old_glibc: Option<PathBuf>,
 }
@@ -37,14 +33,13 @@ pub struct Libraries {
 }
 
 impl Toolchain {
-    pub fn trial() -> Result<Self> {
-        let platform = Platform::here()?;
+    /// Packages the binaries that the other test suites run, and fetches nothing.
+    pub fn for_tests() -> Result<Self> {
         Ok(Self {
-            platform,
+            platform: Platform::here()?,
             is_cross: false,
-            is_trial: true,
-            other_rust: None,
-            needs_other_rust: false,
+            command_profile: "dev",
+            std_builder: None,
             old_glibc: None,
         })
     }
@@ -54,12 +49,14 @@ impl Toolchain {
         if is_cross {
             get_tool(&[if platform == WINDOWS { "mingw" } else { "arm64" }])?;
         }
-        let version = concat!(env!("CARGO_PKG_RUST_VERSION"), ".0");
-        let other_rust = (OS == LINUX.os).then(|| get_tool(&["rust", version]).ok()).flatten();
-        let needs_other_rust = !library_folder(None, platform)?.exists();
-        if other_rust.is_none() {
-            ensure!(!needs_other_rust, "run `rustup target add {}`", platform.triple);
-            eprintln!("warning: the library for {platform} will not be shrunk");
+        let has_std = library_folder(platform)?.exists();
+        let mut std_builder = None;
+        if is_cross && (platform == WINDOWS || !has_std) {
+            std_builder = get_tool(&["rust", concat!(env!("CARGO_PKG_RUST_VERSION"), ".0")]).ok();
+            if std_builder.is_none() {
+                ensure!(has_std, "run `rustup target add {}`", platform.triple);
+                eprintln!("warning: the library for {platform} will leak when it is unloaded");
+            }
         }
         let mut old_glibc = None;
         if platform.os == "linux" {
@@ -68,16 +65,7 @@ impl Toolchain {
                 eprintln!("warning: the binaries for {platform} will need a recent glibc");
             }
         }
-        Ok(Self { platform, is_cross, is_trial: false, other_rust, needs_other_rust, old_glibc })
-    }
-
-    fn shrinks(&self) -> bool {
-        self.other_rust.is_some()
-    }
-
-    /// What the stripped shared library may weigh, where that has been measured.
-    fn most_bytes(&self) -> Option<usize> {
-        (self.platform == LINUX).then_some(if self.shrinks() { 2_000_000 } else { 3_400_000 })
+        Ok(Self { platform, is_cross, command_profile: "command", std_builder, old_glibc })
     }
 
     pub fn sysroot(&self) -> Option<PathBuf> {
@@ -99,14 +87,12 @@ impl Toolchain {
     }
 
     pub fn libraries(&self) -> Result<Libraries> {
-        let selection = ["--package", "karakuri"];
-        let folder = if self.shrinks() {
-            let (mut cargo, folder) = (self.cargo(true), target().join("shrunk"));
-            shrink::configure(&mut cargo, self.platform, &folder)?;
-            self.build_in(cargo, folder, true, "release", &selection)?
-        } else {
-            self.build("release", &selection)?
-        };
+        let mut cargo = self.cargo();
+        if self.platform == WINDOWS && self.std_builder.is_some() {
+            // Without this flag, MinGW's thread-locals are on the heap, and each unload leaks them.
+            cargo.env("RUSTFLAGS", "-Zhas-thread-local=yes").env_remove("CARGO_ENCODED_RUSTFLAGS");
+        }
+        let folder = self.build(cargo, "release", &["--package", "karakuri"])?;
         let shared = folder.join(self.platform.shared_library("karakuri"));
         let (mut msvc_import, mut mingw_import) = (None, None);
         if self.platform == WINDOWS {
@@ -117,34 +103,27 @@ impl Toolchain {
         }
         let archive = self.strip(&folder.join(self.platform.static_library()))?;
         let shared = self.strip(&shared)?;
-        if let Some(most) = self.most_bytes() {
-            ensure!(
-                shared.len() < most,
-                "the library has {} bytes, and may have {most}",
-                shared.len()
-            );
-        }
         Ok(Libraries { shared, archive, msvc_import, mingw_import })
     }
 
     pub fn command_line(&self) -> Result<Vec<u8>> {
-        let profile = if self.is_trial { "dev" } else { "command" };
-        let folder = self.build(profile, &["--package", "karakuri-cli", "--bin", "karakuri"])?;
+        let selection = ["--package", "karakuri-cli", "--bin", "karakuri"];
+        let folder = self.build(self.cargo(), self.command_profile, &selection)?;
         self.strip(&folder.join(self.platform.program("karakuri")))
     }
 
-    /// Only the editor's has the class reference: a game would warn of it at every start.
+    /// Only the editor's library has the class reference, which makes a game warn at every start.
     pub fn godot_library(&self, is_for_editor: bool) -> Result<Vec<u8>> {
         let mut selection = vec!["--package", "karakuri-godot"];
-        selection.extend((!is_for_editor && !self.is_trial).then_some("--no-default-features"));
-        let folder = self.build("addon", &selection)?;
+        selection.extend((!is_for_editor).then_some("--no-default-features"));
+        let folder = self.build(self.cargo(), "addon", &selection)?;
         self.strip(&folder.join(self.platform.shared_library("karakuri_godot")))
     }
 
-    fn cargo(&self, builds_std: bool) -> Command {
-        let rust = self.other_rust.as_ref().filter(|_| builds_std);
+    fn cargo(&self) -> Command {
+        let rust = self.std_builder.as_ref();
         let mut cargo = rust.map_or_else(cargo, |rust| command(rust.join("bin/cargo")));
-        // First, since a later `-Z` would override one that stood before it.
+        // The subcommand comes first, because a `-Z` before it can be overridden.
         cargo.arg("rustc");
         if let Some(rust) = rust {
             cargo.env("RUSTC", rust.join("bin/rustc")).env("RUSTC_BOOTSTRAP", "1");
@@ -153,23 +132,12 @@ impl Toolchain {
         cargo
     }
 
-    /// Returns the folder of what it built.
-    fn build(&self, profile: &str, selection: &[&str]) -> Result<PathBuf> {
-        let folder = if self.is_cross { target().join("cross") } else { target() };
-        self.build_in(self.cargo(self.needs_other_rust), folder, self.is_cross, profile, selection)
-    }
-
-    fn build_in(
-        &self,
-        mut cargo: Command,
-        mut folder: PathBuf,
-        names_target: bool,
-        profile: &str,
-        selection: &[&str],
-    ) -> Result<PathBuf> {
+    /// Returns the folder that holds the built files.
+    fn build(&self, mut cargo: Command, profile: &str, selection: &[&str]) -> Result<PathBuf> {
+        let mut folder = if self.is_cross { target().join("cross") } else { target() };
         let triple = self.platform.triple;
         cargo.args(["--profile", profile]).args(selection).arg("--target-dir").arg(&folder);
-        if names_target {
+        if self.is_cross {
             cargo.args(["--target", triple]);
             folder.push(triple);
         }
@@ -178,10 +146,6 @@ impl Toolchain {
         }
         // These reach only the last crate, so the others are shared with ordinary builds.
         cargo.arg("--").args(self.link_flags().iter().map(|flag| format!("-Clink-arg={flag}")));
-        if self.platform == LINUX && self.shrinks() {
-            // Folds identical functions. Only here is Rust's linker lld, which can.
-            cargo.arg("-Clink-arg=-Wl,--icf=all");
-        }
         run(&mut cargo)?;
         Ok(folder.join(if profile == "dev" { "debug" } else { profile }))
     }
@@ -207,7 +171,7 @@ impl Toolchain {
         let (list, library) = (dll.with_extension("def"), dll.with_extension("dll.lib"));
         let exports = Vec::from_iter(Symbols::of(dll, self.platform)?.exports).join("\n");
         fs::write(&list, format!("LIBRARY karakuri.dll\nEXPORTS\n{exports}\n"))?;
-        let tools = library_folder(self.other_rust.as_deref(), Platform::here()?)?;
+        let tools = library_folder(Platform::here()?)?;
         let mut linker = command(tools.with_file_name("bin").join("rust-lld"));
         linker.args(["-flavor", "link", "/lib", "/machine:x64"]);
         run(linker
@@ -216,8 +180,8 @@ impl Toolchain {
     }
 }
 
-/// Where a Rust, or else ours, would keep a platform's standard library.
-fn library_folder(rust: Option<&Path>, platform: Platform) -> Result<PathBuf> {
-    let mut rustc = command(rust.map_or("rustc".into(), |rust| rust.join("bin/rustc")));
+/// Where the installed Rust would keep a platform's standard library.
+fn library_folder(platform: Platform) -> Result<PathBuf> {
+    let mut rustc = command("rustc");
     Ok(output(rustc.args(["--print", "target-libdir", "--target", platform.triple]))?.trim().into())
 }

@@ -7,7 +7,7 @@ mod source;
 
 use super::contents;
 use super::toolchain::Toolchain;
-use crate::shell::{command, output, root};
+use crate::shell::{self, command, output, root};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,7 +26,7 @@ pub fn run(filter: &str) -> Result<()> {
     let chosen: Vec<_> = checks.iter().filter(|(name, _)| name.contains(filter)).collect();
     ensure!(!chosen.is_empty(), "no package test has \"{filter}\" in its name");
     for (name, check) in chosen {
-        check(Toolchain::trial()?, scratch()?.path()).with_context(|| format!("package {name}"))?;
+        check(Toolchain::for_tests()?, scratch()?.path()).with_context(|| format!("package {name}"))?;
         println!("package {name} ... ok");
     }
     Ok(())
@@ -41,6 +41,17 @@ pub fn engine_packages(plugin: &Path, addon: &Path, toolchains: &[Toolchain]) ->
     }
     println!("the Unreal plugin and the Godot addon ... ok");
     Ok(())
+}
+
+/// Runs all the C tests on this shared library, which is for this machine.
+pub fn c_tests(library: &[u8]) -> Result<()> {
+    let folder = scratch()?;
+    let file = folder.path().join("libkarakuri.so");
+    fs::write(&file, library)?;
+    let rpath = format!("-Wl,-rpath,{}", folder.path().display());
+    let libraries = [&*file.to_string_lossy(), &rpath];
+    let tests = crate::test::harness("plain", &[])?.link(folder.path(), &libraries)?;
+    shell::run(&mut command(tests))
 }
 
 /// Users' folders have spaces in their names.

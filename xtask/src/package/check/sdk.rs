@@ -1,6 +1,6 @@
 //! An SDK: what its shared library offers and needs, and a game linked to it in every way.
 
-use super::{build_game, expect_command, expect_robot, quietly, read, unpack};
+use super::{build_game, c_tests, expect_command, expect_robot, quietly, read, unpack};
 use crate::package::contents::VERSION;
 use crate::package::platform::Platform;
 use crate::package::symbols::Symbols;
@@ -37,6 +37,7 @@ pub struct Sdk {
 pub fn check(archive: &Path, toolchain: &Toolchain, folder: &Path) -> Result<()> {
     let sdk = Sdk::unpack(archive, toolchain.platform, folder)?;
     sdk.check_library()?;
+    c_tests(&std::fs::read(sdk.shared_library())?)?;
     sdk.check_use(folder, &|program| command(program))?;
     sdk.check_pkg_config(folder)
 }
