@@ -49,6 +49,31 @@
  *   negative, NaN or overflowing time or speed is refused.
  */
 
+/* CONTENTS
+ *   1. Results, errors and the library
+ *   2. Values, tags and events
+ *   3. Handles and shared types
+ *   4. Worlds
+ *   5. Any instance
+ *   6. Binders
+ *   7. Loading files
+ *   8. Animsets
+ *   9. Puppets
+ *  10. Node types
+ *  11. Schemas
+ *  12. Trees
+ *  13. Crowds
+ *  14. Casters
+ *  15. Abilities and their tasks
+ *  16. Targeting
+ *  17. Ability hooks
+ *  18. Abilities across a network
+ *  19. Snapshots and the state hash
+ *  20. Saves
+ *  21. Hot reload
+ *  22. Traces and breakpoints
+ */
+
 // clang-format off
 
 #ifndef KARAKURI_H
@@ -58,23 +83,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ==============================================================================================
+ * 1. Results, errors and the library
+ * ============================================================================================== */
+
 /** Rises with each release that adds to this header. Nothing is ever removed or changed. */
 #define KKR_ABI_VERSION 1
-
-/** A pose never has more entries than this. */
-#define KKR_MAX_POSE_ENTRIES 6
-
-/** A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_AUTHORITY`. */
-#define KKR_TO_AUTHORITY 1
-
-/** Its copy with `KKR_ROLE_CLIENT`. */
-#define KKR_TO_CLIENT 2
-
-/** Its copies with `KKR_ROLE_OBSERVER`. */
-#define KKR_TO_OBSERVERS 4
-
-/** No message is longer. Most have about 30 to 110 bytes. */
-#define KKR_MAX_MESSAGE_SIZE 4096
 
 /** `KKR_OK`, `KKR_IGNORED`, or a negative error. A later version may add errors. */
 typedef int32_t kkr_result;
@@ -97,6 +115,27 @@ typedef int32_t kkr_result;
 /** A bug in the library has stopped this world. It accepts only `kkr_world_destroy`. */
 #define KKR_ERR_PANIC -7
 
+/** The `KKR_ABI_VERSION` of the loaded library. A program needs at least that of its own header. */
+uint32_t kkr_abi_version(void);
+
+/** The result of this thread's latest call, getters included. */
+kkr_result kkr_last_result(void);
+
+/**
+ * The message of this thread's latest error: the function, the instance and the cause. Never
+ * null. Valid until this thread's next error.
+ */
+const char *kkr_last_error(void);
+
+/** The id of a name: a fixed hash of its text, the same in every process. The empty name has id 0. */
+uint64_t kkr_name_id(const char *name);
+
+/**
+ * Releases every asset and frees the library's tables, as before unloading it. Refused while a
+ * world exists. No other thread may be in the library. It can be used again afterwards.
+ */
+kkr_result kkr_shutdown(void);
+
 /**
  * Returns `size` bytes, never 0 of them, at a multiple of `alignment`, which is a power of two.
  * Returning null ends the process, as it does when the system is out of memory.
@@ -106,244 +145,17 @@ typedef void *(*kkr_allocate_fn)(void *user, size_t size, size_t alignment);
 /** Takes a block back, with the size and alignment that it was asked for by. */
 typedef void (*kkr_free_fn)(void *user, void *memory, size_t size, size_t alignment);
 
-/** Of a message in the log. */
-typedef int32_t kkr_log_level;
-/** Text that one of your files asked to have logged. */
-#define KKR_LOG_INFO 0
-/** Something is probably wrong. Each cause is reported once. */
-#define KKR_LOG_WARNING 1
-
-/** Called when the outermost call into the world ends. `message` is valid during this call. */
-typedef void (*kkr_log_fn)(void *user, kkr_log_level level, const char *message);
-
-/** Frees a `user` pointer, once. It does not run if the call that gives it is refused or ignored. */
-typedef void (*kkr_destructor_fn)(void *user);
-
-/** For `kkr_world_create`. */
-typedef struct kkr_world_options {
-    size_t size;
-    /** Seeds what is random and has no seed of its own, such as a loop's random start. */
-    uint64_t seed;
-    /** Without one, warnings are dropped. */
-    kkr_log_fn log;
-    /** Passed to `log`. */
-    void *user;
-    /** Frees `user`, when the world has gone; with no `log`, at once. */
-    kkr_destructor_fn destructor;
-    /** How many posts can wait for the next update: 1 to 16,777,216. The default is 4,096. */
-    uint32_t mailbox_capacity;
-    /** Updates also visit sleeping instances. That is slower and changes nothing; it is for tests. */
-    bool visit_sleepers;
-} kkr_world_options;
-
-/** Owns instances and a clock. Nothing in it moves unless you update it. */
-typedef struct kkr_world {
-    uint64_t id;
-} kkr_world;
-
-/** Any binder, tree, caster or puppet. `KKR_INSTANCE(handle)` makes one; it has the same `id`. */
-typedef struct kkr_instance {
-    uint64_t id;
-} kkr_instance;
-
 /**
- * A small state machine. Its states are the numbers 0 to n - 1, each with three optional
- * callbacks: enter, update and exit.
+ * Makes the library take all its memory from you; two null functions bring back the system's.
+ * Call it before any other call, or after `kkr_shutdown`: it is refused while the library holds
+ * memory. No other thread may be in the library. Your functions run on any thread that calls the
+ * library, several at once, and must not call it themselves.
  */
-typedef struct kkr_binder {
-    uint64_t id;
-} kkr_binder;
+kkr_result kkr_set_allocator(kkr_allocate_fn allocate, kkr_free_fn deallocate, void *user);
 
-/** An enter or an exit. Inside either, `state` is the binder's current state. */
-typedef void (*kkr_state_fn)(void *user, kkr_binder binder, int32_t state);
-
-/** The current state's update. */
-typedef void (*kkr_update_fn)(void *user, kkr_binder binder, int32_t state, double dt);
-
-/**
- * Gives the bytes of a file that another names: set `*text` and `*size` and return true, or return
- * false if there is no such file. The bytes need last only until it is called again or the load
- * returns.
- *
- * `path` is already joined to the folder of the naming file, and is asked for once per load. A
- * file can name any path: if you load mods, refuse those outside their folder.
- */
-typedef bool (*kkr_resolver_fn)(void *user, const char *path, const char **text, size_t *size);
-
-/** An error or a warning from a load. No string is null. */
-typedef struct kkr_fault {
-    /** All of it as one line: `FILE:LINE:COLUMN: error[code]: message; did you mean "name"?` */
-    const char *text;
-    /** `<text>` for a load with no file name, and `<calls>` for what a builder was told. */
-    const char *file;
-    /** From 1, or 0 for what a builder was told. */
-    uint32_t line;
-    /** From 1, in Unicode code points. */
-    uint32_t column;
-    /** Such as `unknown-key`. Codes never change; messages may. */
-    const char *code;
-    const char *message;
-    /** The name that was probably meant, or "". */
-    const char *suggestion;
-    /** An error fails the load. A warning does not. */
-    bool is_error;
-} kkr_fault;
-
-/**
- * Hears each fault, by file and position, just before the load returns. `fault` and its strings
- * are valid during this call.
- */
-typedef void (*kkr_fault_fn)(void *user, const kkr_fault *fault);
-
-/**
- * What a game offers to its trees: node types, enums and context data, and what it forbids. Put it
- * in `kkr_load_options`. An asset keeps the schema as it was at the load, so you may then change or
- * release it. It belongs to no world or thread.
- */
-typedef struct kkr_schema {
-    uint64_t id;
-} kkr_schema;
-
-/**
- * For every call that loads a file.
- *
- * The library opens no files: you pass the bytes, TOML or JSON, in UTF-8 or UTF-16, at most 16 MiB.
- * They need no final NUL. A file with errors gives `KKR_ERR_LOAD`, and `kkr_last_error` then lists
- * as many of its faults as fit, one a line.
- */
-typedef struct kkr_load_options {
-    size_t size;
-    /** Stands in faults, and the files that this one names are relative to it. May be null. */
-    const char *file_name;
-    /** Without one, naming another file is an error. */
-    kkr_resolver_fn resolver;
-    /** The only way to hear the warnings of a load that succeeds. May be null. */
-    kkr_fault_fn on_fault;
-    /** Passed to both callbacks. */
-    void *user;
-    /** For a tree: the game's node types and context data. With none it has only the built-in ones. */
-    kkr_schema schema;
-} kkr_load_options;
-
-/**
- * A puppet's shared data: clips, blends, cue table and anim map. It is immutable, and belongs to
- * no world or thread.
- */
-typedef struct kkr_animset {
-    uint64_t id;
-} kkr_animset;
-
-/**
- * Collects the parts of an animset, in any order. Each call checks its own arguments, and
- * `kkr_animset_builder_build` checks what refers to what. It belongs to no world or thread.
- */
-typedef struct kkr_animset_builder {
-    uint64_t id;
-} kkr_animset_builder;
-
-/**
- * Owns a character's animation time: a loop, a one-shot that covers it, fades and cues. You read
- * its pose, and have your engine show that.
- */
-typedef struct kkr_puppet {
-    uint64_t id;
-} kkr_puppet;
-
-/** For `kkr_puppet_loop` and `kkr_puppet_loop_intent`. */
-typedef struct kkr_loop_options {
-    size_t size;
-    /** Multiplies the puppet's speed for this loop. The default is 1. */
-    double rate;
-    /** Seconds over which it fades in. Under a one-shot, that one's `fade_back` is used instead. */
-    double fade;
-    /** Seconds into the clip at which a new loop starts. Past the end, it wraps. */
-    double start;
-    /** A new loop starts anywhere, by the world's seed, so that a crowd is out of step. */
-    bool random_start;
-    /** At its end it goes back to 0 and drops the time left over, at most once per advance. */
-    bool restart_at_end;
-} kkr_loop_options;
-
-/** For `kkr_puppet_once` and `kkr_puppet_once_intent`. */
-typedef struct kkr_once_options {
-    size_t size;
-    /** Multiplies the puppet's speed for this one-shot. The default is 1. */
-    double rate;
-    /** Seconds over which it fades in. */
-    double fade;
-    /** Seconds over which the loop fades back in, once this has finished or was stopped. */
-    double fade_back;
-    /** Seconds into the clip at which it starts. Past the end, it starts at the end. */
-    double start;
-    /** Its last pose stays, as for a death, until it is stopped or another one-shot starts. */
-    bool hold_pose;
-} kkr_once_options;
-
-/** What has happened to a puppet. */
-typedef int32_t kkr_puppet_event_kind;
-/** A new loop or one-shot had its first advance. */
-#define KKR_PUPPET_STARTED 0
-/** A cue was raised, or a window opened. */
-#define KKR_PUPPET_CUE 1
-/** A window closed, at its end or because its clip lost charge. */
-#define KKR_PUPPET_CLOSED 2
-/** The loop wrapped. */
-#define KKR_PUPPET_LOOPED 3
-/** A one-shot reached its end. */
-#define KKR_PUPPET_FINISHED 4
-/** A one-shot was stopped or replaced. */
-#define KKR_PUPPET_INTERRUPTED 5
-
-/** Something that happened in an advance. Its strings are valid as long as the animset. */
-typedef struct kkr_puppet_event {
-    kkr_puppet_event_kind kind;
-    /** The flag of a cue or a window, else 0. */
-    int32_t flag;
-    /**
-     * How often it happened; more than 1 only after a hitch. If over 64 one-shots are replaced
-     * between two advances, a list gives the rest as one event, with ids from `shot` up.
-     */
-    int32_t count;
-    /** The id of the one-shot, or 0 for the loop. */
-    uint32_t shot;
-    /** The clip's name, or "". */
-    const char *clip;
-    /** The name of the cue or the window, or "". */
-    const char *cue;
-    kkr_puppet puppet;
-    /** The puppet's `user`, or null if it has been destroyed. */
-    void *user;
-} kkr_puppet_event;
-
-/** Hears each event once, after the advance that raised it. `event` is valid during this call. */
-typedef void (*kkr_puppet_fn)(void *user,
-                              kkr_puppet puppet,
-                              const kkr_puppet_event *event);
-
-/** One clip of a pose. A clip stands in a pose twice while it fades into its own restart. */
-typedef struct kkr_pose_entry {
-    /** The clip's name. Valid as long as the animset. */
-    const char *clip;
-    /** Its time before the last advance, for root motion. Later than `time` if it wrapped. */
-    double previous_time;
-    /** Seconds into the clip. */
-    double time;
-    /** The weights of a pose sum to 1. */
-    double weight;
-    kkr_puppet puppet;
-    /** The puppet's `user`. */
-    void *user;
-    /** The clip's place among those of the animset, which stand in the order of their names. */
-    int32_t clip_index;
-} kkr_pose_entry;
-
-/** Which layer of a puppet is in charge. */
-typedef int32_t kkr_layer;
-/** Nothing plays. */
-#define KKR_LAYER_NONE 0
-#define KKR_LAYER_LOOP 1
-/** A one-shot plays, or a finished one's last pose stays. */
-#define KKR_LAYER_ONCE 2
+/* ==============================================================================================
+ * 2. Values, tags and events
+ * ============================================================================================== */
 
 /** Which member of a `kkr_value` is set. */
 typedef int32_t kkr_type;
@@ -470,38 +282,96 @@ typedef struct kkr_event {
     const kkr_value *values;
 } kkr_event;
 
-/** An input, an output, or a property of a context. Callbacks know it by its place in its array. */
-typedef struct kkr_port {
-    const char *name;
-    /**
-     * "bool", "int", "float", "vec2", "vec3", "name", "object", "tags", "targets", "any", the name of
-     * an enum, or "list<TYPE>". An input of a task or evaluator may also be "ref<TYPE>", a variable
-     * that it can write, or "delegate", which it listens to from its enter.
-     */
-    const char *type;
-    /**
-     * A value as TOML spells it, such as "1.5", "[0, 1, 0]" or "'calm'". With null an input is
-     * required, and an output begins as zero.
-     */
-    const char *default_value;
-} kkr_port;
+kkr_value kkr_value_bool(bool boolean);
 
-/** Something of yours that a node needs, such as a navigation mesh. See `kkr_tree_set_external`. */
-typedef struct kkr_external {
-    const char *name;
-    /** A tree that lacks it refuses to start. */
-    bool required;
-} kkr_external;
+kkr_value kkr_value_int(int64_t integer);
 
-/** Of a task or a tree. */
-typedef int32_t kkr_status;
-/** A tree that has never started. */
-#define KKR_UNSET 0
-#define KKR_RUNNING 1
-/** A tree that the host has stopped. */
-#define KKR_STOPPED 2
-#define KKR_SUCCEEDED 3
-#define KKR_FAILED 4
+kkr_value kkr_value_float(double number);
+
+kkr_value kkr_value_vec2(double x, double y);
+
+kkr_value kkr_value_vec3(double x, double y, double z);
+
+/** A name, or a choice of an enum. */
+kkr_value kkr_value_name(const char *name);
+
+kkr_value kkr_value_object(uint64_t object);
+
+/** This and the next two keep your pointer, until the call that takes the value copies from it. */
+kkr_value kkr_value_tags(const kkr_tag *tags, size_t count);
+
+kkr_value kkr_value_targets(const kkr_target *targets, size_t count);
+
+/** A list's items are not lists. */
+kkr_value kkr_value_list(const kkr_value *items, size_t count);
+
+/** The tag with this text, such as "noise.loud". It is the same in every process. */
+kkr_tag kkr_tag_of(const char *tag);
+
+/** Whether a listener for `wanted` hears `tag`: it is that tag, or lies below it. */
+bool kkr_tag_matches(kkr_tag tag, const char *wanted);
+
+/** Fills in the defaults. Pass `sizeof *payload`. */
+kkr_result kkr_payload_init(kkr_payload *payload, size_t size);
+
+/** A field of an event, or a value of `KKR_TYPE_NONE` if it has none of that name. */
+kkr_value kkr_event_field(const kkr_event *event, const char *name);
+
+/* ==============================================================================================
+ * 3. Handles and shared types
+ * ============================================================================================== */
+
+/** Owns instances and a clock. Nothing in it moves unless you update it. */
+typedef struct kkr_world {
+    uint64_t id;
+} kkr_world;
+
+/** Any binder, tree, caster or puppet. `KKR_INSTANCE(handle)` makes one; it has the same `id`. */
+typedef struct kkr_instance {
+    uint64_t id;
+} kkr_instance;
+
+/** Any binder, tree, caster or puppet as a `kkr_instance`. */
+#ifdef __cplusplus
+#define KKR_INSTANCE(handle) (kkr_instance{(handle).id})
+#else
+#define KKR_INSTANCE(handle) ((kkr_instance){(handle).id})
+#endif
+
+/** Frees a `user` pointer, once. It does not run if the call that gives it is refused or ignored. */
+typedef void (*kkr_destructor_fn)(void *user);
+
+/**
+ * A small state machine. Its states are the numbers 0 to n - 1, each with three optional
+ * callbacks: enter, update and exit.
+ */
+typedef struct kkr_binder {
+    uint64_t id;
+} kkr_binder;
+
+/**
+ * A puppet's shared data: clips, blends, cue table and anim map. It is immutable, and belongs to
+ * no world or thread.
+ */
+typedef struct kkr_animset {
+    uint64_t id;
+} kkr_animset;
+
+/**
+ * Collects the parts of an animset, in any order. Each call checks its own arguments, and
+ * `kkr_animset_builder_build` checks what refers to what. It belongs to no world or thread.
+ */
+typedef struct kkr_animset_builder {
+    uint64_t id;
+} kkr_animset_builder;
+
+/**
+ * Owns a character's animation time: a loop, a one-shot that covers it, fades and cues. You read
+ * its pose, and have your engine show that.
+ */
+typedef struct kkr_puppet {
+    uint64_t id;
+} kkr_puppet;
 
 /**
  * A node, during one of its callbacks. It is valid for that call alone, and on its thread: a kept
@@ -514,224 +384,13 @@ typedef struct kkr_node {
 } kkr_node;
 
 /**
- * In every callback of a node, `user` is the tree's, and `data` is the node's own bytes in this
- * instance, or null if it has none.
- *
- * A task returns `KKR_RUNNING`, `KKR_SUCCEEDED` or `KKR_FAILED`; what other nodes return is ignored.
+ * What a game offers to its trees: node types, enums and context data, and what it forbids. Put it
+ * in `kkr_load_options`. An asset keeps the schema as it was at the load, so you may then change or
+ * release it. It belongs to no world or thread.
  */
-typedef kkr_status (*kkr_enter_fn)(void *user, kkr_node node, void *data);
-
-/** `dt` is the whole time since the node's last tick, also if the tree has slept. */
-typedef kkr_status (*kkr_tick_fn)(void *user, kkr_node node, void *data, double dt);
-
-typedef void (*kkr_node_fn)(void *user, kkr_node node, void *data);
-
-/** For a completion, `status` is `KKR_SUCCEEDED` or `KKR_FAILED`. */
-typedef void (*kkr_completed_fn)(void *user, kkr_node node, void *data, kkr_status status);
-
-/** `delegate` is the name id of `node.delegate`, which is also the value of an input that names it. */
-typedef void (*kkr_hear_fn)(void *user, kkr_node node, void *data, uint64_t delegate);
-
-typedef bool (*kkr_test_fn)(void *user, kkr_node node, void *data);
-
-/** The result is clamped to 0...1. */
-typedef double (*kkr_score_fn)(void *user, kkr_node node, void *data);
-
-/** What the value points to is copied just after this returns, so it cannot be a local. */
-typedef kkr_value (*kkr_call_fn)(void *user, kkr_node node);
-
-/** A line for a debugger, or null. It is copied just after this returns. */
-typedef const char *(*kkr_describe_fn)(void *user, kkr_node node, void *data);
-
-/**
- * Writes what a save holds in place of `data`, and returns its size. If that is above `capacity`,
- * write nothing: it is called again with that much room. The node only reads.
- */
-typedef size_t (*kkr_write_data_fn)(void *user,
-                                    kkr_node node,
-                                    const void *data,
-                                    void *out,
-                                    size_t capacity);
-
-/**
- * Fills in `data`, which is zeroed, from what was saved at that `data_version`. The bytes come from
- * a file: check them. With false, a task gets its enter in place of `restored`. The node only
- * reads.
- */
-typedef bool (*kkr_migrate_data_fn)(void *user,
-                                    kkr_node node,
-                                    void *data,
-                                    uint32_t version,
-                                    const void *bytes,
-                                    size_t size);
-
-/** What a node type is for, and so which callbacks it has. */
-typedef int32_t kkr_node_kind;
-/** Runs while its state is active: enter, tick, exit, state_completed, trigger_transitions, hear. */
-#define KKR_NODE_TASK 0
-/**
- * Called by expressions: test. To cache, it may also have enter, exit and state_completed, which
- * it gets with the state that uses it.
- */
-#define KKR_NODE_CONDITION 1
-/** Called by expressions: score. */
-#define KKR_NODE_CONSIDERATION 2
-/** Runs as long as its tree does, and publishes outputs: enter, tick, exit, hear. It never finishes. */
-#define KKR_NODE_EVALUATOR 3
-/** Called by expressions: call. It has no data, and no side effect. */
-#define KKR_NODE_FUNCTION 4
-
-/** Of a transition. Only those of the highest priority present compete. */
-typedef int32_t kkr_priority;
-#define KKR_PRIORITY_LOW 0
-#define KKR_PRIORITY_NORMAL 1
-#define KKR_PRIORITY_MEDIUM 2
-#define KKR_PRIORITY_HIGH 3
-#define KKR_PRIORITY_CRITICAL 4
-
-/**
- * A kind of node that files can use. Every callback may be null.
- *
- * One type serves every tree on every thread. What changes belongs in `data`: plain bytes with no
- * pointers and no tokens, since snapshots copy them and the state hash reads them.
- */
-typedef struct kkr_node_type {
-    size_t size;
-    /** Letters, digits and _. It hides a built-in task or function of the same name. */
-    const char *name;
-    /** One line for editors. May be null. */
-    const char *about;
-    /** A function's type, spelt as a port's. Null is "float". */
-    const char *result;
-    /** A file gives them by name. An expression may also give them in order. */
-    const kkr_port *inputs;
-    size_t input_count;
-    /** Expressions read them as `node.output`. */
-    const kkr_port *outputs;
-    size_t output_count;
-    const kkr_external *externals;
-    size_t external_count;
-    /** The names of the delegates that it may broadcast. Files write them `node.delegate`. */
-    const char *const *delegates;
-    size_t delegate_count;
-    /**
-     * At most 65,536. The bytes are aligned for any type of their size up to 16, and zeroed at the
-     * node's enter; those of a condition or consideration at the tree's start.
-     */
-    size_t data_size;
-    kkr_enter_fn enter;
-    /** A tree in which nothing ticks sleeps. */
-    kkr_tick_fn tick;
-    /** Once for every enter, whether or not the task has finished. */
-    kkr_node_fn exit;
-    /** Leaf to root, before the exits of a transition that a completion causes. */
-    kkr_completed_fn state_completed;
-    /** After all tasks have ticked: a task's turn to call `kkr_node_request`. */
-    kkr_node_fn trigger_transitions;
-    /** A delegate that it listens to is being broadcast. */
-    kkr_hear_fn hear;
-    kkr_test_fn test;
-    kkr_score_fn score;
-    kkr_call_fn call;
-    kkr_describe_fn describe;
-    /**
-     * In place of enter, when a save is loaded: issue outside work again, with a new token. `status`
-     * is `KKR_RUNNING` unless the task had finished. It is followed by one exit, as an enter is.
-     */
-    kkr_completed_fn restored;
-    /** Without it, a save holds the bytes of `data` as they are. It needs `migrate_data`. */
-    kkr_write_data_fn write_data;
-    /** Reads what `write_data` wrote, and bytes that were saved at another version or size. */
-    kkr_migrate_data_fn migrate_data;
-    /** See `kkr_node_type_user`. */
-    void *user;
-    /**
-     * Runs once, on any thread, when no schema and no asset has the type any more. It does not run
-     * if the type is refused, and must not call the library.
-     */
-    kkr_destructor_fn destructor;
-    kkr_node_kind kind;
-    /** Raise it when you change the layout of `data`. 0 by default. */
-    uint32_t data_version;
-    /** Orders `trigger_transitions` among tasks, the highest first. Normal by default. */
-    kkr_priority transition_priority;
-    /** Exits and enters again when its state is selected again. True by default. */
-    bool reenters;
-    /** True by default. With false it gets only the ticks that it schedules. */
-    bool ticks;
-    /** False by default. */
-    bool ticks_only_on_events;
-    /** Its bound inputs are evaluated again before each tick. True by default. */
-    bool refreshes_on_tick;
-    /** And before its exit. True by default. */
-    bool refreshes_on_exit;
-    /** Its ticking keeps the tree awake. True by default; with false it ticks when the tree does. */
-    bool counts_for_scheduling;
-    /** Its finishing completes its state. True by default. */
-    bool counts_for_completion;
-} kkr_node_type;
-
-/** Why states are exited and entered. It lasts until your callback returns. */
-typedef struct kkr_transition {
-    /** The path of the leaf that was active. Null at the start, and "" for the root. */
-    const char *from;
-    /** The path of the state that was asked for. Null when the tree ends. */
-    const char *to;
-    /** Null unless an event has caused it. */
-    const kkr_event *event;
-    kkr_priority priority;
-    /** The node's own state is selected again, as opposed to being left or newly entered. */
-    bool reselected;
-} kkr_transition;
-
-/** What a walk over the events does after one of them. */
-typedef int32_t kkr_visit;
-#define KKR_VISIT_NEXT 0
-#define KKR_VISIT_STOP 1
-/** Takes the event from later tasks and from the transitions, and goes on to the next. */
-#define KKR_VISIT_CONSUME 2
-
-/** Returns a `kkr_visit`. */
-typedef kkr_visit (*kkr_visit_fn)(void *user, const kkr_event *event);
-
-/** What a request does if the state that it asks for cannot be selected. */
-typedef int32_t kkr_fallback;
-/** It is dropped. */
-#define KKR_FALLBACK_NONE 0
-/** It goes to the first later sibling that can be selected. */
-#define KKR_FALLBACK_NEXT 1
-
-/**
- * Finishes one run of a task later. Once that run is over it does nothing, even if its state has
- * been entered again. After a restore it works if the snapshot had that run; a replayed enter is
- * another run, with another token.
- */
-typedef struct kkr_token {
-    /** The tree or caster that runs the task. */
-    kkr_instance instance;
-    uint64_t serial;
-} kkr_token;
-
-/**
- * Reads the property at `index` of a context's object. What the value points to is copied just
- * after this returns.
- *
- * Here and in the object hooks, `user` is the one given with the callback, and `tree_user` is that
- * of the tree which asks. They serve every tree on every thread.
- */
-typedef kkr_value (*kkr_property_fn)(void *user,
-                                            void *tree_user,
-                                            uint64_t object,
-                                            size_t index);
-
-/** Where an object is, for `distance`. Return false if it is nowhere. */
-typedef bool (*kkr_position_fn)(void *user,
-                                void *tree_user,
-                                uint64_t object,
-                                kkr_vec3 *position);
-
-/** Whether an object still exists, for `valid`. */
-typedef bool (*kkr_exists_fn)(void *user, void *tree_user, uint64_t object);
+typedef struct kkr_schema {
+    uint64_t id;
+} kkr_schema;
 
 /**
  * A tree file, checked and linked: every name, type and target in it is known good. It is
@@ -751,113 +410,6 @@ typedef struct kkr_tree {
     uint64_t id;
 } kkr_tree;
 
-/** `KKR_RUNNING` comes before the first enter, and any other status after the last exit. */
-typedef void (*kkr_status_fn)(void *user, kkr_tree tree, kkr_status status);
-
-/** A transition is about to be applied. */
-typedef void (*kkr_transition_fn)(void *user,
-                                  kkr_tree tree,
-                                  const kkr_transition *transition);
-
-/** When a tree next needs a tick. */
-typedef int32_t kkr_next_tick;
-/** Not until an event, a request, a token, a broadcast or a write wakes it. */
-#define KKR_TICK_NEVER 0
-#define KKR_TICK_NEXT_FRAME 1
-#define KKR_TICK_EVERY_FRAME 2
-/** After some seconds on its own clock. */
-#define KKR_TICK_AFTER 3
-
-/**
- * For a host with a scheduler of its own: when the tree next needs a tick, as `kkr_tree_next_tick`
- * gives it. Called at the end of an outermost call that has ticked or woken it.
- */
-typedef void (*kkr_schedule_fn)(void *user, kkr_tree tree, kkr_next_tick next, double seconds);
-
-typedef void (*kkr_tree_fn)(void *user, kkr_tree tree);
-
-/** What a description calls the tree, or null. It is copied just after this returns. */
-typedef const char *(*kkr_tree_name_fn)(void *user, kkr_tree tree);
-
-/** Every callback may be null. */
-typedef struct kkr_tree_options {
-    size_t size;
-    /** Passed to these callbacks, and to those of the tree's nodes. */
-    void *user;
-    /** Values for some of the file's parameters. */
-    const kkr_field *params;
-    size_t param_count;
-    /** After this many moves a tick ends, with a warning. 8 by default. */
-    uint32_t max_moves;
-    /** How many events may wait. 64 by default. */
-    uint32_t max_events;
-    kkr_status_fn on_status;
-    kkr_transition_fn on_transition;
-    kkr_schedule_fn on_schedule;
-    /** An override was set or removed. */
-    kkr_tree_fn on_overrides;
-    kkr_tree_name_fn describe;
-} kkr_tree_options;
-
-/**
- * An instance that is in a state. With a stride of `sizeof(void *)` you get the `user`s alone,
- * which is the fastest way to read a list.
- */
-typedef struct kkr_member {
-    void *user;
-    /** Seconds in the state. */
-    double time_in_state;
-    kkr_instance instance;
-} kkr_member;
-
-/**
- * One move of a tree, or of a tree that runs in parallel within it. Its strings are valid until the
- * next update or restore.
- */
-typedef struct kkr_tree_change {
-    /** The tree's `user`, or null if it has been destroyed. */
-    void *user;
-    kkr_tree tree;
-    /** The path of the leaf that was active. Null at a start. */
-    const char *from;
-    /** The path of the leaf that became active. Null at an end. */
-    const char *to;
-} kkr_tree_change;
-
-/** What a condition is made to give while debugging. */
-typedef int32_t kkr_force;
-/** Its own result again. */
-#define KKR_FORCE_OFF 0
-#define KKR_FORCE_TRUE 1
-#define KKR_FORCE_FALSE 2
-
-/**
- * Which copy of a networked character a caster is. Every copy is granted the same abilities, and
- * runs their bodies.
- */
-typedef int32_t kkr_role;
-/** Locally controlled and the authority: a single player, a server's AI, a listen server's player. */
-#define KKR_ROLE_BOTH 0
-/** Locally controlled. It acts at once, and the authority may reject that. */
-#define KKR_ROLE_CLIENT 1
-/** The server's copy of a client's character. */
-#define KKR_ROLE_AUTHORITY 2
-/** Somebody else's character on a client. It does only what the authority tells it. */
-#define KKR_ROLE_OBSERVER 3
-
-/** For `kkr_caster_create`. */
-typedef struct kkr_caster_options {
-    size_t size;
-    /** Your id for its character. Its own casts pass through that object. */
-    uint64_t owner;
-    /** Your id for the player or AI behind it. */
-    uint64_t controller;
-    /** What `kkr_instance_user` gives, and what its host tasks get. */
-    void *user;
-    /** The default is `KKR_ROLE_BOTH`. */
-    kkr_role role;
-} kkr_caster_options;
-
 /**
  * One character's set of abilities.
  *
@@ -872,6 +424,16 @@ typedef struct kkr_caster_options {
 typedef struct kkr_caster {
     uint64_t id;
 } kkr_caster;
+
+/**
+ * One run of an ability, from its activation to its end.
+ *
+ * Ending an activation or a task takes effect at once. But if one of its own callbacks is
+ * running, the callbacks that its end owes wait until that has returned.
+ */
+typedef struct kkr_activation {
+    uint64_t id;
+} kkr_activation;
 
 /** Who asks for an activation. */
 typedef int32_t kkr_source;
@@ -910,52 +472,6 @@ typedef int32_t kkr_refusal;
 #define KKR_REFUSAL_TARGET 10
 
 /**
- * One run of an ability, from its activation to its end.
- *
- * Ending an activation or a task takes effect at once. But if one of its own callbacks is
- * running, the callbacks that its end owes wait until that has returned.
- */
-typedef struct kkr_activation {
-    uint64_t id;
-} kkr_activation;
-
-/** Where something has touched an object. */
-typedef struct kkr_hit {
-    uint64_t object;
-    kkr_vec3 point;
-    kkr_vec3 normal;
-} kkr_hit;
-
-/** When an activation commits: it pays its cost, and its cooldown starts. */
-typedef int32_t kkr_commit;
-/**
- * With the first valid target data, if `on_activate` creates a wait for a target; so cancelling
- * the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability. For a
- * tree, what counts is whether it has a `wait_target` or `commit` task anywhere.
- */
-#define KKR_COMMIT_AUTO 0
-/** Before `on_activate`. */
-#define KKR_COMMIT_ON_ACTIVATION 1
-/** With the first valid target data: for an ability that winds up before it aims. */
-#define KKR_COMMIT_ON_TARGET 2
-/** Only by `kkr_activation_commit`. */
-#define KKR_COMMIT_MANUAL 3
-
-/** What a task reports: at most one result, or in `KKR_CONFIRM_CUSTOM_MULTI` many, and then its end. */
-typedef int32_t kkr_task_report;
-/** What it waited for has come: valid data, the spawn, the cue, the time. */
-#define KKR_TASK_SUCCEEDED 0
-/** It did not spawn, its one-shot was interrupted, or its cue did not come. */
-#define KKR_TASK_FAILED 1
-/** It was cancelled. A wait for a target carries the best data so far. */
-#define KKR_TASK_CANCELLED 2
-/** Always its last report. If its ability ends first, also its only one. */
-#define KKR_TASK_ENDED 3
-
-/** What a targeter makes of its present data. Only valid and beyond can be confirmed. */
-typedef int32_t kkr_verdict;
-
-/**
  * Something that an active ability waits for. Create it, give it a listener if you like, and
  * then call `kkr_task_start`; it reports nothing before that. It ends exactly once.
  *
@@ -966,595 +482,82 @@ typedef struct kkr_task {
     uint64_t id;
 } kkr_task;
 
-/** It and all that it points to last until the callback returns. Later versions may add fields. */
-typedef struct kkr_task_event {
-    kkr_task_report report;
-    /** Of a wait for a target: `KKR_VERDICT_BEYOND` tells that the aim was out of range. */
-    kkr_verdict verdict;
-    kkr_task task;
-    kkr_activation activation;
-    kkr_caster caster;
-    /** The task's instance name, or "". */
-    const char *name;
-    /** Its target data. Valid data has at least one entry. */
-    const kkr_target *targets;
-    size_t target_count;
-    /** What a wait for an event has heard. Otherwise null. */
-    const kkr_event *event;
-} kkr_task_event;
-
-/** Hears a task. */
-typedef void (*kkr_task_fn)(void *user, const kkr_task_event *event);
-
-/** How an activation has ended. */
-typedef int32_t kkr_ending;
-/** By `kkr_activation_end`, or because its tree succeeded. */
-#define KKR_ENDING_ENDED 0
-/** It was cancelled, its tree failed, or its caster is being destroyed. */
-#define KKR_ENDING_CANCELLED 1
-/** The authority or the `commit` hook has refused it. It leaves no cooldown. */
-#define KKR_ENDING_REJECTED 2
-
-/**
- * An ability, for `kkr_world_define_ability`. A list of tags is one string, such as
- * "state.stunned, state.dead". All but `name` may be null.
- */
-typedef struct kkr_ability {
-    size_t size;
-    const char *name;
-    /** What it is, for those that cancel by tag. Its name counts as one. */
-    const char *tags;
-    /** The caster must have all of these tags. */
-    const char *needs;
-    /** The caster must have none of these tags. */
-    const char *blocked_by;
-    /** The caster has these tags while it is active. */
-    const char *adds;
-    /** Activating it cancels the abilities that have one of these tags. */
-    const char *cancels;
-    /** Seconds from its commit. */
-    double cooldown;
-    kkr_commit commit;
-    /**
-     * A tree to run as its body, or a null handle. Each activation starts a new one, which has the
-     * caster's `user`, puppet and pace. Its success ends the ability, and its failure cancels it.
-     */
-    kkr_tree_asset tree;
-    /**
-     * Starts its tasks. It stays active until it is ended or cancelled. With a `tree`, this runs
-     * before that starts, so that you can give `kkr_activation_tree` its context and parameters.
-     */
-    void (*on_activate)(void *user, kkr_activation activation);
-    /** Hears each of its tasks that has no listener of its own. */
-    kkr_task_fn on_task;
-    /**
-     * In place of `on_activate`, when a save is loaded. Its tasks are there, but their listeners
-     * are not: find them by name and listen again, or `on_task` hears them. With a `tree`, give that
-     * its context again.
-     */
-    void (*on_restored)(void *user, kkr_activation activation);
-    /** Once for each `on_activate` or `on_restored`, after its tasks have ended. */
-    void (*on_end)(void *user, kkr_activation activation, kkr_ending ending);
-    /** What these callbacks get. For the character, ask `kkr_caster_owner`. */
-    void *user;
-    /** Frees `user`, when the world has gone. */
-    kkr_destructor_fn destructor;
-} kkr_ability;
-
-/**
- * A ray, or with a radius a sphere, swept from one point to another. Later versions may add
- * fields, here and to the other structs that hooks are given.
- */
-typedef struct kkr_cast_query {
-    kkr_caster caster;
-    kkr_vec3 from;
-    kkr_vec3 to;
-    double radius;
-    /** It must pass through these objects. */
-    const uint64_t *ignore;
-    size_t ignore_count;
-    /** The targeter's, such as your collision mask. */
-    uint32_t channel;
-} kkr_cast_query;
-
-/** A sphere. */
-typedef struct kkr_overlap_query {
-    kkr_caster caster;
-    kkr_vec3 center;
-    double radius;
-    uint32_t channel;
-} kkr_overlap_query;
-
-/** An object that touches a sphere. Its position decides which is nearest. */
-typedef struct kkr_nearby {
-    uint64_t object;
-    kkr_vec3 position;
-} kkr_nearby;
-
-/** What to do with a reticle. */
-typedef int32_t kkr_reticle_change;
-/** The aim has begun. An instant aim shows none. */
-#define KKR_RETICLE_SHOW 0
-/** Its data or its verdict has changed. */
-#define KKR_RETICLE_MOVE 1
-/** Once for each show. */
-#define KKR_RETICLE_HIDE 2
-
 /** Produces target data for a task. It belongs to one caster, and goes when that does. */
 typedef struct kkr_targeter {
     uint64_t id;
 } kkr_targeter;
 
-/** A reticle, or the preview of a placement. */
-typedef struct kkr_reticle {
-    kkr_reticle_change change;
-    kkr_verdict verdict;
-    kkr_targeter targeter;
-    kkr_caster caster;
-    /** The name of the targeter's class. */
-    const char *class_name;
-    const kkr_target *targets;
-    size_t target_count;
-} kkr_reticle;
+/** What a targeter makes of its present data. Only valid and beyond can be confirmed. */
+typedef int32_t kkr_verdict;
+/** It has nothing yet. */
+#define KKR_VERDICT_NO_TARGET 0
+/** A good target. */
+#define KKR_VERDICT_VALID 1
+/** Beyond the range, with `KKR_BEYOND_REPORT`. */
+#define KKR_VERDICT_BEYOND 2
+/** Beyond the range, with `KKR_BEYOND_REFUSE`. */
+#define KKR_VERDICT_OUT_OF_RANGE 3
+/** There is no floor within the height. */
+#define KKR_VERDICT_NO_FLOOR 4
+/** The footprint is not free. */
+#define KKR_VERDICT_BLOCKED 5
 
-/** What a notice tells. */
-typedef int32_t kkr_notice_kind;
-/** An ability was activated. Its body starts next. */
-#define KKR_NOTICE_ACTIVATED 0
-/** It has committed. */
-#define KKR_NOTICE_COMMITTED 1
-/** It has ended: once for each `KKR_NOTICE_ACTIVATED`. */
-#define KKR_NOTICE_ENDED 2
-/** It had ended on this side, and now the authority has rejected it, or ended it uncommitted. */
-#define KKR_NOTICE_TAKEN_BACK 3
-
-/** What has become of an activation, on any side. */
-typedef struct kkr_notice {
-    kkr_notice_kind kind;
-    /** Of an end, or of what is taken back. */
-    kkr_ending ending;
-    /** Why it was rejected. */
-    kkr_refusal refusal;
-    /** Its commit was taken back, with its cooldown. Return the cost. */
-    bool refunded;
-    kkr_caster caster;
-    /** Null if the authority's word came after this side's activation had ended. */
-    kkr_activation activation;
-    const char *ability;
-    /** Its latest valid target data. */
-    const kkr_target *targets;
-    size_t target_count;
-} kkr_notice;
+/** Where something has touched an object. */
+typedef struct kkr_hit {
+    uint64_t object;
+    kkr_vec3 point;
+    kkr_vec3 normal;
+} kkr_hit;
 
 /**
- * How a world's casters reach your game. Any hook may be null. Objects are your own ids, and 0 is
- * no object. What a hook is given lasts until it returns.
+ * Which copy of a networked character a caster is. Every copy is granted the same abilities, and
+ * runs their bodies.
  */
-typedef struct kkr_ability_hooks {
-    size_t size;
-    /** What each hook gets. */
-    void *user;
-    /** Frees `user`, when these hooks are replaced or the world has gone. */
-    kkr_destructor_fn destructor;
-    /** Fills in the first hit and returns true, or returns false. Give scenery the object 0. */
-    bool (*cast)(void *user, const kkr_cast_query *query, kkr_hit *hit);
-    /**
-     * Returns how many objects touch the sphere, and writes as many as fit, in any order. If they
-     * did not all fit, it is asked again with more room.
-     */
-    size_t (*overlap)(void *user,
-                      const kkr_overlap_query *query,
-                      kkr_nearby *out,
-                      size_t capacity);
-    /** Whether an object still exists. Without this hook, all do. */
-    bool (*exists)(void *user, uint64_t object);
-    /** For a filter's `filter_class`. */
-    bool (*is_a)(void *user, uint64_t object, const char *class_name);
-    /** For a filter's `filter_tags`. */
-    bool (*has_tag)(void *user, uint64_t object, const char *tag);
-    /** For a filter with `filter_asks_host`. `task` waits for the target. */
-    bool (*accepts)(void *user, kkr_task task, uint64_t object);
-    /** When to show, move and hide a reticle. */
-    void (*reticle)(void *user, const kkr_reticle *reticle);
-    /** May refuse an activation, as for lack of mana. `kkr_caster_refusal` asks too, so pay nothing. */
-    bool (*can_activate)(void *user,
-                         kkr_caster caster,
-                         const char *ability,
-                         kkr_source source);
-    /**
-     * Pays the cost and returns true, or refuses, which rejects the activation. It runs on the
-     * authority, and on the client that has activated the ability.
-     */
-    bool (*commit)(void *user, kkr_activation activation);
-    /** Hears of every activation, commit and end. */
-    void (*notice)(void *user, const kkr_notice *notice);
-    /** Makes an object that is not in play yet, or returns 0. */
-    uint64_t (*begin_spawn)(void *user,
-                            kkr_task task,
-                            const char *class_name,
-                            const kkr_target *targets,
-                            size_t target_count);
-    /**
-     * Once for each object begun. With `keep`, put it in play and return whether that worked.
-     * Without, the task has ended first: discard it.
-     */
-    bool (*finish_spawn)(void *user, kkr_task task, uint64_t object, bool keep);
-    /** Carry this to `kkr_caster_receive` of the caster's other copies. `to` has `KKR_TO_` bits. */
-    void (*send)(void *user,
-                 kkr_caster caster,
-                 uint32_t to,
-                 const uint8_t *message,
-                 size_t size);
-    /** An object's id on the network, or 0 if it has none. Without this hook, its own id. */
-    uint64_t (*object_to_wire)(void *user, uint64_t object);
-    /** The reverse, or 0. `id` may be anything that a peer has sent. */
-    uint64_t (*object_from_wire)(void *user, uint64_t id);
-    /** On the authority: may reject a client's data, after its range and filter have been checked. */
-    bool (*check_targets)(void *user,
-                          kkr_task task,
-                          const kkr_target *targets,
-                          size_t target_count);
-} kkr_ability_hooks;
-
-/** What confirms an aim. `kkr_task_confirm` does in every mode. */
-typedef int32_t kkr_confirmation;
-
-/** What becomes of an aim beyond the range. */
-typedef int32_t kkr_beyond;
-
-/** What a filter makes of the caster's owner. */
-typedef int32_t kkr_self_rule;
-
-/** A targeter's properties. Lengths are in your own unit. All defaults are zero. */
-typedef struct kkr_targeter_settings {
-    size_t size;
-    /**
-     * From the caster; for ground and placement, across `up`. For a custom class only the
-     * authority's check uses it, and 0 is no limit.
-     */
-    double range;
-    /** Of a line's sweep, of the area, or of the footprint. */
-    double radius;
-    /** How far above or below the caster the floor may be. */
-    double height;
-    /**
-     * Which way is up, for ground and placement. Leave it zero in a flat game: the aim is then on
-     * the floor already.
-     */
-    kkr_vec3 up;
-    /** How far off the authority lets a client be, for lag. */
-    double tolerance;
-    kkr_beyond beyond;
-    /** The most objects that a radius gives. 0 is all. */
-    uint32_t count;
-    /** Handed to your `cast` and `overlap` hooks. */
-    uint32_t channel;
-    /** An object passes the filter if it meets this and the next three. */
-    kkr_self_rule filter_self;
-    /** Null, or a class for your `is_a` hook. */
-    const char *filter_class;
-    /** Null, or a list of tags for your `has_tag` hook. It must have all. */
-    const char *filter_tags;
-    /** Your `accepts` hook must agree. */
-    bool filter_asks_host;
-    /** Just the objects that would not pass do. */
-    bool filter_inverted;
-} kkr_targeter_settings;
-
-/**
- * The aiming that the library does for a class, with your `cast`, `overlap` and `exists` hooks.
- * Every world has a class for each, from "line" to "object", with zero settings.
- */
-typedef int32_t kkr_shape;
-
-/**
- * The moments of a targeter's life, in order. Those from initialise to stop come once for each
- * task that it serves.
- */
-typedef int32_t kkr_targeter_step;
-
-/** A class of targeter, for `kkr_world_define_targeter`. All but `name` may be zero. */
-typedef struct kkr_targeter_class {
-    size_t size;
-    const char *name;
-    /** What each of its targeters starts with. */
-    const kkr_targeter_settings *settings;
-    kkr_shape shape;
-    /** The authority and observers have a targeter too, so that they can show it. */
-    bool replicated;
-    /** The authority aims by itself, and the client sends only "confirmed". */
-    bool produces_on_authority;
-    /** Bytes that each targeter has for you: see `kkr_targeter_data`. */
-    size_t data_size;
-    void (*on_step)(void *user, kkr_targeter targeter, kkr_targeter_step step);
-    /** Asked of valid data. With false, the targeter goes on aiming. */
-    bool (*can_confirm)(void *user, kkr_targeter targeter);
-    /** What these callbacks get. */
-    void *user;
-    /** Frees `user`, when the world has gone. */
-    kkr_destructor_fn destructor;
-} kkr_targeter_class;
-
-/** A binder left one state, or entered one, or both. */
-typedef struct kkr_binder_change {
-    /** The binder's `user`, or null if it has been destroyed. */
-    void *user;
-    kkr_binder binder;
-    /** The state exited, or -1. */
-    int32_t from;
-    /** The state entered, or -1. */
-    int32_t to;
-} kkr_binder_change;
+typedef int32_t kkr_role;
+/** Locally controlled and the authority: a single player, a server's AI, a listen server's player. */
+#define KKR_ROLE_BOTH 0
+/** Locally controlled. It acts at once, and the authority may reject that. */
+#define KKR_ROLE_CLIENT 1
+/** The server's copy of a client's character. */
+#define KKR_ROLE_AUTHORITY 2
+/** Somebody else's character on a client. It does only what the authority tells it. */
+#define KKR_ROLE_OBSERVER 3
 
 /** An exact copy of a world in memory, for rollback. It belongs to that world. */
 typedef struct kkr_snapshot {
     uint64_t id;
 } kkr_snapshot;
 
-/** How an instance differs. */
-typedef int32_t kkr_difference_kind;
-/** It exists, and did not before the restore. */
-#define KKR_DIFFERENCE_APPEARED 0
-/** It existed before the restore, and does not now. */
-#define KKR_DIFFERENCE_VANISHED 1
-/** It is in another state, or shows another clip or time. */
-#define KKR_DIFFERENCE_CHANGED 2
+/* ==============================================================================================
+ * 4. Worlds
+ * ============================================================================================== */
 
-/** An instance that is not as it was just before the latest restore. */
-typedef struct kkr_difference {
-    /** Its `user`. Null for one that vanished and had a destructor. */
-    void *user;
-    kkr_instance instance;
-    kkr_difference_kind kind;
-} kkr_difference;
+/** Of a message in the log. */
+typedef int32_t kkr_log_level;
+/** Text that one of your files asked to have logged. */
+#define KKR_LOG_INFO 0
+/** Something is probably wrong. Each cause is reported once. */
+#define KKR_LOG_WARNING 1
 
-/** How a thing is not as it was saved. */
-typedef int32_t kkr_save_change_kind;
-/** It was found under another name, and nothing is lost. */
-#define KKR_SAVE_RENAMED 0
-/** The save has it, and the game has no place for it any more. */
-#define KKR_SAVE_DROPPED 1
-/** The game has it, and the save says nothing of it. */
-#define KKR_SAVE_ADDED 2
+/** Called when the outermost call into the world ends. `message` is valid during this call. */
+typedef void (*kkr_log_fn)(void *user, kkr_log_level level, const char *message);
 
-/** One thing that a load could not make just as it was saved. It lasts until your callback returns. */
-typedef struct kkr_save_change {
-    const char *key;
-    /** Null if the save has a key that you gave no instance for. */
-    kkr_instance instance;
-    /** One word, such as "key", "state", "variable", "task", "clip" or "ability". */
-    const char *subject;
-    /** What the save calls it, or the game if it was added. */
-    const char *name;
-    /** A whole line for people. */
-    const char *message;
-    kkr_save_change_kind kind;
-} kkr_save_change;
-
-typedef void (*kkr_save_change_fn)(void *user, const kkr_save_change *change);
-
-/** For `kkr_world_load`. */
-typedef struct kkr_world_load_options {
+/** For `kkr_world_create`. */
+typedef struct kkr_world_options {
     size_t size;
-    /**
-     * Once the load is done, hears of each thing that is not as it was saved. If it is null, the
-     * world's log gets warnings instead.
-     */
-    kkr_save_change_fn on_change;
-    /** Passed to `on_change`. */
+    /** Seeds what is random and has no seed of its own, such as a loop's random start. */
+    uint64_t seed;
+    /** Without one, warnings are dropped. */
+    kkr_log_fn log;
+    /** Passed to `log`. */
     void *user;
-    /** Has the task types that your abilities run by `kkr_task_host`. Null if they run none. */
-    kkr_schema schema;
-} kkr_world_load_options;
-
-/** What a save holds besides the instances that you list. */
-typedef int32_t kkr_save_scope;
-/** The world's frame, time, time scale and seed: for a saved game. */
-#define KKR_SAVE_WORLD 0
-/** Nothing: for a character that moves to another world, or is streamed out. */
-#define KKR_SAVE_INSTANCES 1
-
-/**
- * An instance, and your name for it in a save. Each kind has its own keys, so the tree, the puppet
- * and the caster of one character can share one.
- */
-typedef struct kkr_save_key {
-    const char *key;
-    kkr_instance instance;
-} kkr_save_key;
-
-/**
- * Gets one line of a trace, without its line end, when the outermost call into the world ends.
- * `line` is valid during this call.
- */
-typedef void (*kkr_trace_fn)(void *user, const char *line);
-
-/** For `kkr_world_start_trace`. */
-typedef struct kkr_trace_options {
-    size_t size;
-    /** The bytes of the buffer, which keeps the latest lines. Below 1 GiB; the default is 1 MiB. */
-    size_t capacity;
-    /** If set, it gets the lines, and there is no buffer. */
-    kkr_trace_fn callback;
-    /** Passed to `callback`. */
-    void *user;
-    /** Frees `user`, when `callback` has had its last line; with no `callback`, at once. */
+    /** Frees `user`, when the world has gone; with no `log`, at once. */
     kkr_destructor_fn destructor;
-    /** Records only the instances chosen with `kkr_instance_set_traced`. */
-    bool only_chosen;
-} kkr_trace_options;
-
-/** What a breakpoint waits for. */
-typedef int32_t kkr_break;
-/** A state is entered. It is active already, and its tasks or its enter callback come next. */
-#define KKR_BREAK_ENTER 0
-/** A state is left. A tree's tasks have had their exits; a binder's exit callback comes next. */
-#define KKR_BREAK_EXIT 1
-/** A transition of a tree's state is about to make its move. Nothing has been left yet. */
-#define KKR_BREAK_TRANSITION 2
-
-/**
- * Called at once, inside the update, so a debugger that stops here sees the instance as it is.
- * `state` is valid during this call. `transition` is -1 for an enter or an exit.
- */
-typedef void (*kkr_breakpoint_fn)(void *user,
-                                  kkr_instance instance,
-                                  const char *state,
-                                  int32_t transition);
-
-/** For `kkr_world_add_breakpoint`. */
-typedef struct kkr_breakpoint {
-    size_t size;
-    /** A tree or a binder. Null, the default, is all those of the world, now and later. */
-    kkr_instance instance;
-    /**
-     * The path of a tree's state ("@root" for the root's transitions), or the name or the digits
-     * of a binder's. Null, the default, is every state.
-     */
-    const char *state;
-    /** `KKR_BREAK_ENTER` by default. */
-    kkr_break on;
-    /**
-     * For `KKR_BREAK_TRANSITION`: its place in the state's list in the file, from 0. The default,
-     * -1, is any.
-     */
-    int32_t transition;
-    /** Required. */
-    kkr_breakpoint_fn callback;
-    /** Passed to `callback`. */
-    void *user;
-    /** Frees `user`, when the breakpoint is removed or the world has gone. */
-    kkr_destructor_fn destructor;
-} kkr_breakpoint;
-
-/** Starting the task. If the targeter refuses, the task is cancelled. */
-#define KKR_CONFIRM_INSTANT 0
-
-/** `kkr_caster_confirm`; and `kkr_caster_cancel` cancels. */
-#define KKR_CONFIRM_PLAYER 1
-
-/** Only `kkr_task_confirm`, from your ability or your targeter. */
-#define KKR_CONFIRM_CUSTOM 2
-
-/** The same, but the task goes on after valid data, until it is cancelled or ended. */
-#define KKR_CONFIRM_CUSTOM_MULTI 3
-
-/** It has nothing yet. */
-#define KKR_VERDICT_NO_TARGET 0
-
-/** A good target. */
-#define KKR_VERDICT_VALID 1
-
-/** Beyond the range, with `KKR_BEYOND_REPORT`. */
-#define KKR_VERDICT_BEYOND 2
-
-/** Beyond the range, with `KKR_BEYOND_REFUSE`. */
-#define KKR_VERDICT_OUT_OF_RANGE 3
-
-/** There is no floor within the height. */
-#define KKR_VERDICT_NO_FLOOR 4
-
-/** The footprint is not free. */
-#define KKR_VERDICT_BLOCKED 5
-
-/** None: your `on_step` calls `kkr_targeter_set_targets`. */
-#define KKR_SHAPE_CUSTOM 0
-
-/**
- * From the caster along the aim, out to the range, through what the filter turns down. It gives a
- * hit, or on a miss the end point as a location.
- */
-#define KKR_SHAPE_LINE 1
-
-/**
- * Along the aim and then down to the floor, through what the filter turns down. It gives a
- * location that faces away from the caster.
- */
-#define KKR_SHAPE_GROUND 2
-
-/** The objects around the aim that pass the filter, nearest first. With range 0, around the caster. */
-#define KKR_SHAPE_RADIUS 3
-
-/** As ground, but it is blocked by any object within `radius` that passes the filter. */
-#define KKR_SHAPE_PLACEMENT 4
-
-/**
- * A hit on the object that the aim names or its ray meets; with none, on the nearest within `radius`
- * of the aim. The object must pass the filter. One beyond the range is refused, and not clamped.
- */
-#define KKR_SHAPE_OBJECT 5
-
-/** It is brought back to the range. */
-#define KKR_BEYOND_CLAMP 0
-
-/** It cannot be confirmed. */
-#define KKR_BEYOND_REFUSE 1
-
-/** It can be confirmed, with `KKR_VERDICT_BEYOND`: your ability may walk closer. */
-#define KKR_BEYOND_REPORT 2
-
-/** It is an object like any other. */
-#define KKR_SELF_ALLOW 0
-
-/** It does not pass. */
-#define KKR_SELF_EXCLUDE 1
-
-/** Nothing else passes. */
-#define KKR_SELF_DEMAND 2
-
-/** It was made. Its properties are set next. */
-#define KKR_TARGETER_CREATE 0
-
-/** Its task was started. It has a controller. */
-#define KKR_TARGETER_INIT 1
-
-/** It has joined its caster's active targeters. */
-#define KKR_TARGETER_START 2
-
-/** At the start, in each update and before each confirm; after the aiming of its shape. */
-#define KKR_TARGETER_AIM 3
-
-/** Once for each initialise. */
-#define KKR_TARGETER_STOP 4
-
-/** Once for each create. */
-#define KKR_TARGETER_DESTROY 5
-
-/** A save was loaded into it, with its data. This stands for the steps that it had had. */
-#define KKR_TARGETER_RESTORE 6
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
-/** The `KKR_ABI_VERSION` of the loaded library. A program needs at least that of its own header. */
-uint32_t kkr_abi_version(void);
-
-/** The result of this thread's latest call, getters included. */
-kkr_result kkr_last_result(void);
-
-/**
- * The message of this thread's latest error: the function, the instance and the cause. Never
- * null. Valid until this thread's next error.
- */
-const char *kkr_last_error(void);
-
-/** The id of a name: a fixed hash of its text, the same in every process. The empty name has id 0. */
-uint64_t kkr_name_id(const char *name);
-
-/**
- * Releases every asset and frees the library's tables, as before unloading it. Refused while a
- * world exists. No other thread may be in the library. It can be used again afterwards.
- */
-kkr_result kkr_shutdown(void);
-
-/**
- * Makes the library take all its memory from you; two null functions bring back the system's.
- * Call it before any other call, or after `kkr_shutdown`: it is refused while the library holds
- * memory. No other thread may be in the library. Your functions run on any thread that calls the
- * library, several at once, and must not call it themselves.
- */
-kkr_result kkr_set_allocator(kkr_allocate_fn allocate, kkr_free_fn deallocate, void *user);
+    /** How many posts can wait for the next update: 1 to 16,777,216. The default is 4,096. */
+    uint32_t mailbox_capacity;
+    /** Updates also visit sleeping instances. That is slower and changes nothing; it is for tests. */
+    bool visit_sleepers;
+} kkr_world_options;
 
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_world_options_init(kkr_world_options *options, size_t size);
@@ -1586,6 +589,10 @@ double kkr_world_time(kkr_world world);
  * From inside a callback this waits until the outermost call into the world ends.
  */
 kkr_result kkr_world_destroy(kkr_world world);
+
+/* ==============================================================================================
+ * 5. Any instance
+ * ============================================================================================== */
 
 /** Whether the handle names an instance that exists. Works from any thread, and is never an error. */
 bool kkr_instance_exists(kkr_instance instance);
@@ -1655,6 +662,16 @@ kkr_result kkr_instance_set_name(kkr_instance instance, const char *name);
  * description, a diff or a trace.
  */
 const char *kkr_instance_describe(kkr_instance instance);
+
+/* ==============================================================================================
+ * 6. Binders
+ * ============================================================================================== */
+
+/** An enter or an exit. Inside either, `state` is the binder's current state. */
+typedef void (*kkr_state_fn)(void *user, kkr_binder binder, int32_t state);
+
+/** The current state's update. */
+typedef void (*kkr_update_fn)(void *user, kkr_binder binder, int32_t state, double dt);
 
 /**
  * Creates a binder with no current state and state 0 pending. It has at most 32,767 states; with
@@ -1777,8 +794,72 @@ double kkr_binder_time_in_state(kkr_binder binder);
  */
 kkr_result kkr_binder_destroy(kkr_binder binder);
 
+/* ==============================================================================================
+ * 7. Loading files
+ * ============================================================================================== */
+
+/** An error or a warning from a load. No string is null. */
+typedef struct kkr_fault {
+    /** All of it as one line: `FILE:LINE:COLUMN: error[code]: message; did you mean "name"?` */
+    const char *text;
+    /** `<text>` for a load with no file name, and `<calls>` for what a builder was told. */
+    const char *file;
+    /** From 1, or 0 for what a builder was told. */
+    uint32_t line;
+    /** From 1, in Unicode code points. */
+    uint32_t column;
+    /** Such as `unknown-key`. Codes never change; messages may. */
+    const char *code;
+    const char *message;
+    /** The name that was probably meant, or "". */
+    const char *suggestion;
+    /** An error fails the load. A warning does not. */
+    bool is_error;
+} kkr_fault;
+
+/**
+ * Hears each fault, by file and position, just before the load returns. `fault` and its strings
+ * are valid during this call.
+ */
+typedef void (*kkr_fault_fn)(void *user, const kkr_fault *fault);
+
+/**
+ * Gives the bytes of a file that another names: set `*text` and `*size` and return true, or return
+ * false if there is no such file. The bytes need last only until it is called again or the load
+ * returns.
+ *
+ * `path` is already joined to the folder of the naming file, and is asked for once per load. A
+ * file can name any path: if you load mods, refuse those outside their folder.
+ */
+typedef bool (*kkr_resolver_fn)(void *user, const char *path, const char **text, size_t *size);
+
+/**
+ * For every call that loads a file.
+ *
+ * The library opens no files: you pass the bytes, TOML or JSON, in UTF-8 or UTF-16, at most 16 MiB.
+ * They need no final NUL. A file with errors gives `KKR_ERR_LOAD`, and `kkr_last_error` then lists
+ * as many of its faults as fit, one a line.
+ */
+typedef struct kkr_load_options {
+    size_t size;
+    /** Stands in faults, and the files that this one names are relative to it. May be null. */
+    const char *file_name;
+    /** Without one, naming another file is an error. */
+    kkr_resolver_fn resolver;
+    /** The only way to hear the warnings of a load that succeeds. May be null. */
+    kkr_fault_fn on_fault;
+    /** Passed to both callbacks. */
+    void *user;
+    /** For a tree: the game's node types and context data. With none it has only the built-in ones. */
+    kkr_schema schema;
+} kkr_load_options;
+
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_load_options_init(kkr_load_options *options, size_t size);
+
+/* ==============================================================================================
+ * 8. Animsets
+ * ============================================================================================== */
 
 /** Loads an animset from `size` bytes of TOML or JSON. `options` may be null. */
 kkr_result kkr_animset_load(const char *text,
@@ -1876,6 +957,10 @@ kkr_result kkr_animset_builder_build(kkr_animset_builder builder,
 /** Destroys the builder. The animsets that it has built are not affected. */
 kkr_result kkr_animset_builder_destroy(kkr_animset_builder builder);
 
+/* ==============================================================================================
+ * 9. Puppets
+ * ============================================================================================== */
+
 /** Creates a puppet that plays nothing yet. It keeps the animset alive. */
 kkr_result kkr_puppet_create(kkr_world world,
                              kkr_animset animset,
@@ -1909,6 +994,36 @@ kkr_result kkr_puppet_advance(kkr_puppet puppet, double dt);
  * From the puppet's own callback, this waits until that has returned.
  */
 kkr_result kkr_puppet_destroy(kkr_puppet puppet);
+
+/** For `kkr_puppet_loop` and `kkr_puppet_loop_intent`. */
+typedef struct kkr_loop_options {
+    size_t size;
+    /** Multiplies the puppet's speed for this loop. The default is 1. */
+    double rate;
+    /** Seconds over which it fades in. Under a one-shot, that one's `fade_back` is used instead. */
+    double fade;
+    /** Seconds into the clip at which a new loop starts. Past the end, it wraps. */
+    double start;
+    /** A new loop starts anywhere, by the world's seed, so that a crowd is out of step. */
+    bool random_start;
+    /** At its end it goes back to 0 and drops the time left over, at most once per advance. */
+    bool restart_at_end;
+} kkr_loop_options;
+
+/** For `kkr_puppet_once` and `kkr_puppet_once_intent`. */
+typedef struct kkr_once_options {
+    size_t size;
+    /** Multiplies the puppet's speed for this one-shot. The default is 1. */
+    double rate;
+    /** Seconds over which it fades in. */
+    double fade;
+    /** Seconds over which the loop fades back in, once this has finished or was stopped. */
+    double fade_back;
+    /** Seconds into the clip at which it starts. Past the end, it starts at the end. */
+    double start;
+    /** Its last pose stays, as for a death, until it is stopped or another one-shot starts. */
+    bool hold_pose;
+} kkr_once_options;
 
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_loop_options_init(kkr_loop_options *options, size_t size);
@@ -1964,6 +1079,75 @@ kkr_result kkr_puppet_once_intent(kkr_puppet puppet,
  * held last pose. `KKR_IGNORED` if that one-shot is gone.
  */
 kkr_result kkr_puppet_stop_once(kkr_puppet puppet, uint32_t shot);
+
+/** Which layer of a puppet is in charge. */
+typedef int32_t kkr_layer;
+/** Nothing plays. */
+#define KKR_LAYER_NONE 0
+#define KKR_LAYER_LOOP 1
+/** A one-shot plays, or a finished one's last pose stays. */
+#define KKR_LAYER_ONCE 2
+
+/** What has happened to a puppet. */
+typedef int32_t kkr_puppet_event_kind;
+/** A new loop or one-shot had its first advance. */
+#define KKR_PUPPET_STARTED 0
+/** A cue was raised, or a window opened. */
+#define KKR_PUPPET_CUE 1
+/** A window closed, at its end or because its clip lost charge. */
+#define KKR_PUPPET_CLOSED 2
+/** The loop wrapped. */
+#define KKR_PUPPET_LOOPED 3
+/** A one-shot reached its end. */
+#define KKR_PUPPET_FINISHED 4
+/** A one-shot was stopped or replaced. */
+#define KKR_PUPPET_INTERRUPTED 5
+
+/** A pose never has more entries than this. */
+#define KKR_MAX_POSE_ENTRIES 6
+
+/** Something that happened in an advance. Its strings are valid as long as the animset. */
+typedef struct kkr_puppet_event {
+    kkr_puppet_event_kind kind;
+    /** The flag of a cue or a window, else 0. */
+    int32_t flag;
+    /**
+     * How often it happened; more than 1 only after a hitch. If over 64 one-shots are replaced
+     * between two advances, a list gives the rest as one event, with ids from `shot` up.
+     */
+    int32_t count;
+    /** The id of the one-shot, or 0 for the loop. */
+    uint32_t shot;
+    /** The clip's name, or "". */
+    const char *clip;
+    /** The name of the cue or the window, or "". */
+    const char *cue;
+    kkr_puppet puppet;
+    /** The puppet's `user`, or null if it has been destroyed. */
+    void *user;
+} kkr_puppet_event;
+
+/** Hears each event once, after the advance that raised it. `event` is valid during this call. */
+typedef void (*kkr_puppet_fn)(void *user,
+                              kkr_puppet puppet,
+                              const kkr_puppet_event *event);
+
+/** One clip of a pose. A clip stands in a pose twice while it fades into its own restart. */
+typedef struct kkr_pose_entry {
+    /** The clip's name. Valid as long as the animset. */
+    const char *clip;
+    /** Its time before the last advance, for root motion. Later than `time` if it wrapped. */
+    double previous_time;
+    /** Seconds into the clip. */
+    double time;
+    /** The weights of a pose sum to 1. */
+    double weight;
+    kkr_puppet puppet;
+    /** The puppet's `user`. */
+    void *user;
+    /** The clip's place among those of the animset, which stand in the order of their names. */
+    int32_t clip_index;
+} kkr_pose_entry;
 
 /**
  * Sets the callback for the puppet's events; null removes it. It gets the `user` of
@@ -2027,43 +1211,233 @@ uint32_t kkr_puppet_shot(kkr_puppet puppet);
 /** Whether its latest one-shot has reached its end. False while it runs, and if it was interrupted. */
 bool kkr_puppet_is_shot_finished(kkr_puppet puppet);
 
-kkr_value kkr_value_bool(bool boolean);
+/* ==============================================================================================
+ * 10. Node types
+ * ============================================================================================== */
 
-kkr_value kkr_value_int(int64_t integer);
+/** Of a task or a tree. */
+typedef int32_t kkr_status;
+/** A tree that has never started. */
+#define KKR_UNSET 0
+#define KKR_RUNNING 1
+/** A tree that the host has stopped. */
+#define KKR_STOPPED 2
+#define KKR_SUCCEEDED 3
+#define KKR_FAILED 4
 
-kkr_value kkr_value_float(double number);
+/** Of a transition. Only those of the highest priority present compete. */
+typedef int32_t kkr_priority;
+#define KKR_PRIORITY_LOW 0
+#define KKR_PRIORITY_NORMAL 1
+#define KKR_PRIORITY_MEDIUM 2
+#define KKR_PRIORITY_HIGH 3
+#define KKR_PRIORITY_CRITICAL 4
 
-kkr_value kkr_value_vec2(double x, double y);
+/** What a request does if the state that it asks for cannot be selected. */
+typedef int32_t kkr_fallback;
+/** It is dropped. */
+#define KKR_FALLBACK_NONE 0
+/** It goes to the first later sibling that can be selected. */
+#define KKR_FALLBACK_NEXT 1
 
-kkr_value kkr_value_vec3(double x, double y, double z);
+/** What a node type is for, and so which callbacks it has. */
+typedef int32_t kkr_node_kind;
+/** Runs while its state is active: enter, tick, exit, state_completed, trigger_transitions, hear. */
+#define KKR_NODE_TASK 0
+/**
+ * Called by expressions: test. To cache, it may also have enter, exit and state_completed, which
+ * it gets with the state that uses it.
+ */
+#define KKR_NODE_CONDITION 1
+/** Called by expressions: score. */
+#define KKR_NODE_CONSIDERATION 2
+/** Runs as long as its tree does, and publishes outputs: enter, tick, exit, hear. It never finishes. */
+#define KKR_NODE_EVALUATOR 3
+/** Called by expressions: call. It has no data, and no side effect. */
+#define KKR_NODE_FUNCTION 4
 
-/** A name, or a choice of an enum. */
-kkr_value kkr_value_name(const char *name);
+/** Why states are exited and entered. It lasts until your callback returns. */
+typedef struct kkr_transition {
+    /** The path of the leaf that was active. Null at the start, and "" for the root. */
+    const char *from;
+    /** The path of the state that was asked for. Null when the tree ends. */
+    const char *to;
+    /** Null unless an event has caused it. */
+    const kkr_event *event;
+    kkr_priority priority;
+    /** The node's own state is selected again, as opposed to being left or newly entered. */
+    bool reselected;
+} kkr_transition;
 
-kkr_value kkr_value_object(uint64_t object);
+/**
+ * In every callback of a node, `user` is the tree's, and `data` is the node's own bytes in this
+ * instance, or null if it has none.
+ *
+ * A task returns `KKR_RUNNING`, `KKR_SUCCEEDED` or `KKR_FAILED`; what other nodes return is ignored.
+ */
+typedef kkr_status (*kkr_enter_fn)(void *user, kkr_node node, void *data);
 
-/** This and the next two keep your pointer, until the call that takes the value copies from it. */
-kkr_value kkr_value_tags(const kkr_tag *tags, size_t count);
+/** `dt` is the whole time since the node's last tick, also if the tree has slept. */
+typedef kkr_status (*kkr_tick_fn)(void *user, kkr_node node, void *data, double dt);
 
-kkr_value kkr_value_targets(const kkr_target *targets, size_t count);
+typedef void (*kkr_node_fn)(void *user, kkr_node node, void *data);
 
-/** A list's items are not lists. */
-kkr_value kkr_value_list(const kkr_value *items, size_t count);
+/** For a completion, `status` is `KKR_SUCCEEDED` or `KKR_FAILED`. */
+typedef void (*kkr_completed_fn)(void *user, kkr_node node, void *data, kkr_status status);
 
-/** The tag with this text, such as "noise.loud". It is the same in every process. */
-kkr_tag kkr_tag_of(const char *tag);
+/** `delegate` is the name id of `node.delegate`, which is also the value of an input that names it. */
+typedef void (*kkr_hear_fn)(void *user, kkr_node node, void *data, uint64_t delegate);
 
-/** Whether a listener for `wanted` hears `tag`: it is that tag, or lies below it. */
-bool kkr_tag_matches(kkr_tag tag, const char *wanted);
+typedef bool (*kkr_test_fn)(void *user, kkr_node node, void *data);
 
-/** Fills in the defaults. Pass `sizeof *payload`. */
-kkr_result kkr_payload_init(kkr_payload *payload, size_t size);
+/** The result is clamped to 0...1. */
+typedef double (*kkr_score_fn)(void *user, kkr_node node, void *data);
 
-/** A field of an event, or a value of `KKR_TYPE_NONE` if it has none of that name. */
-kkr_value kkr_event_field(const kkr_event *event, const char *name);
+/** What the value points to is copied just after this returns, so it cannot be a local. */
+typedef kkr_value (*kkr_call_fn)(void *user, kkr_node node);
+
+/** A line for a debugger, or null. It is copied just after this returns. */
+typedef const char *(*kkr_describe_fn)(void *user, kkr_node node, void *data);
+
+/**
+ * Writes what a save holds in place of `data`, and returns its size. If that is above `capacity`,
+ * write nothing: it is called again with that much room. The node only reads.
+ */
+typedef size_t (*kkr_write_data_fn)(void *user,
+                                    kkr_node node,
+                                    const void *data,
+                                    void *out,
+                                    size_t capacity);
+
+/**
+ * Fills in `data`, which is zeroed, from what was saved at that `data_version`. The bytes come from
+ * a file: check them. With false, a task gets its enter in place of `restored`. The node only
+ * reads.
+ */
+typedef bool (*kkr_migrate_data_fn)(void *user,
+                                    kkr_node node,
+                                    void *data,
+                                    uint32_t version,
+                                    const void *bytes,
+                                    size_t size);
+
+/** An input, an output, or a property of a context. Callbacks know it by its place in its array. */
+typedef struct kkr_port {
+    const char *name;
+    /**
+     * "bool", "int", "float", "vec2", "vec3", "name", "object", "tags", "targets", "any", the name of
+     * an enum, or "list<TYPE>". An input of a task or evaluator may also be "ref<TYPE>", a variable
+     * that it can write, or "delegate", which it listens to from its enter.
+     */
+    const char *type;
+    /**
+     * A value as TOML spells it, such as "1.5", "[0, 1, 0]" or "'calm'". With null an input is
+     * required, and an output begins as zero.
+     */
+    const char *default_value;
+} kkr_port;
+
+/** Something of yours that a node needs, such as a navigation mesh. See `kkr_tree_set_external`. */
+typedef struct kkr_external {
+    const char *name;
+    /** A tree that lacks it refuses to start. */
+    bool required;
+} kkr_external;
+
+/**
+ * A kind of node that files can use. Every callback may be null.
+ *
+ * One type serves every tree on every thread. What changes belongs in `data`: plain bytes with no
+ * pointers and no tokens, since snapshots copy them and the state hash reads them.
+ */
+typedef struct kkr_node_type {
+    size_t size;
+    /** Letters, digits and _. It hides a built-in task or function of the same name. */
+    const char *name;
+    /** One line for editors. May be null. */
+    const char *about;
+    /** A function's type, spelt as a port's. Null is "float". */
+    const char *result;
+    /** A file gives them by name. An expression may also give them in order. */
+    const kkr_port *inputs;
+    size_t input_count;
+    /** Expressions read them as `node.output`. */
+    const kkr_port *outputs;
+    size_t output_count;
+    const kkr_external *externals;
+    size_t external_count;
+    /** The names of the delegates that it may broadcast. Files write them `node.delegate`. */
+    const char *const *delegates;
+    size_t delegate_count;
+    /**
+     * At most 65,536. The bytes are aligned for any type of their size up to 16, and zeroed at the
+     * node's enter; those of a condition or consideration at the tree's start.
+     */
+    size_t data_size;
+    kkr_enter_fn enter;
+    /** A tree in which nothing ticks sleeps. */
+    kkr_tick_fn tick;
+    /** Once for every enter, whether or not the task has finished. */
+    kkr_node_fn exit;
+    /** Leaf to root, before the exits of a transition that a completion causes. */
+    kkr_completed_fn state_completed;
+    /** After all tasks have ticked: a task's turn to call `kkr_node_request`. */
+    kkr_node_fn trigger_transitions;
+    /** A delegate that it listens to is being broadcast. */
+    kkr_hear_fn hear;
+    kkr_test_fn test;
+    kkr_score_fn score;
+    kkr_call_fn call;
+    kkr_describe_fn describe;
+    /**
+     * In place of enter, when a save is loaded: issue outside work again, with a new token. `status`
+     * is `KKR_RUNNING` unless the task had finished. It is followed by one exit, as an enter is.
+     */
+    kkr_completed_fn restored;
+    /** Without it, a save holds the bytes of `data` as they are. It needs `migrate_data`. */
+    kkr_write_data_fn write_data;
+    /** Reads what `write_data` wrote, and bytes that were saved at another version or size. */
+    kkr_migrate_data_fn migrate_data;
+    /** See `kkr_node_type_user`. */
+    void *user;
+    /**
+     * Runs once, on any thread, when no schema and no asset has the type any more. It does not run
+     * if the type is refused, and must not call the library.
+     */
+    kkr_destructor_fn destructor;
+    kkr_node_kind kind;
+    /** Raise it when you change the layout of `data`. 0 by default. */
+    uint32_t data_version;
+    /** Orders `trigger_transitions` among tasks, the highest first. Normal by default. */
+    kkr_priority transition_priority;
+    /** Exits and enters again when its state is selected again. True by default. */
+    bool reenters;
+    /** True by default. With false it gets only the ticks that it schedules. */
+    bool ticks;
+    /** False by default. */
+    bool ticks_only_on_events;
+    /** Its bound inputs are evaluated again before each tick. True by default. */
+    bool refreshes_on_tick;
+    /** And before its exit. True by default. */
+    bool refreshes_on_exit;
+    /** Its ticking keeps the tree awake. True by default; with false it ticks when the tree does. */
+    bool counts_for_scheduling;
+    /** Its finishing completes its state. True by default. */
+    bool counts_for_completion;
+} kkr_node_type;
 
 /** Fills in the defaults: a task with no callbacks. Pass `sizeof *type`. */
 kkr_result kkr_node_type_init(kkr_node_type *type, size_t size);
+
+/** What a walk over the events does after one of them. */
+typedef int32_t kkr_visit;
+#define KKR_VISIT_NEXT 0
+#define KKR_VISIT_STOP 1
+/** Takes the event from later tasks and from the transitions, and goes on to the next. */
+#define KKR_VISIT_CONSUME 2
+
+/** Returns a `kkr_visit`. */
+typedef kkr_visit (*kkr_visit_fn)(void *user, const kkr_event *event);
 
 /** The instance that the node runs in: a tree, or the caster of an ability. */
 kkr_instance kkr_node_instance(kkr_node node);
@@ -2146,6 +1520,17 @@ kkr_result kkr_node_listen(kkr_node node, uint64_t delegate, bool listens);
 /** A number from 0 up to 1, from the instance's seeded generator, which rolls back with it. */
 double kkr_node_random(kkr_node node);
 
+/**
+ * Finishes one run of a task later. Once that run is over it does nothing, even if its state has
+ * been entered again. After a restore it works if the snapshot had that run; a replayed enter is
+ * another run, with another token.
+ */
+typedef struct kkr_token {
+    /** The tree or caster that runs the task. */
+    kkr_instance instance;
+    uint64_t serial;
+} kkr_token;
+
 /** The token of the task's present run. */
 kkr_token kkr_node_token(kkr_node node);
 
@@ -2157,6 +1542,31 @@ kkr_result kkr_token_finish(kkr_token token, bool success);
 
 /** The same from any thread; the next update of any kind delivers it. */
 kkr_result kkr_token_post_finish(kkr_token token, bool success);
+
+/* ==============================================================================================
+ * 11. Schemas
+ * ============================================================================================== */
+
+/**
+ * Reads the property at `index` of a context's object. What the value points to is copied just
+ * after this returns.
+ *
+ * Here and in the object hooks, `user` is the one given with the callback, and `tree_user` is that
+ * of the tree which asks. They serve every tree on every thread.
+ */
+typedef kkr_value (*kkr_property_fn)(void *user,
+                                            void *tree_user,
+                                            uint64_t object,
+                                            size_t index);
+
+/** Where an object is, for `distance`. Return false if it is nowhere. */
+typedef bool (*kkr_position_fn)(void *user,
+                                void *tree_user,
+                                uint64_t object,
+                                kkr_vec3 *position);
+
+/** Whether an object still exists, for `valid`. */
+typedef bool (*kkr_exists_fn)(void *user, void *tree_user, uint64_t object);
 
 /** Creates a schema that has the built-in nodes. */
 kkr_result kkr_schema_create(kkr_schema *out);
@@ -2217,6 +1627,58 @@ kkr_result kkr_schema_forbid(kkr_schema schema, const char *what);
  */
 const char *kkr_schema_text(kkr_schema schema);
 
+/* ==============================================================================================
+ * 12. Trees
+ * ============================================================================================== */
+
+/** When a tree next needs a tick. */
+typedef int32_t kkr_next_tick;
+/** Not until an event, a request, a token, a broadcast or a write wakes it. */
+#define KKR_TICK_NEVER 0
+#define KKR_TICK_NEXT_FRAME 1
+#define KKR_TICK_EVERY_FRAME 2
+/** After some seconds on its own clock. */
+#define KKR_TICK_AFTER 3
+
+/** `KKR_RUNNING` comes before the first enter, and any other status after the last exit. */
+typedef void (*kkr_status_fn)(void *user, kkr_tree tree, kkr_status status);
+
+/** A transition is about to be applied. */
+typedef void (*kkr_transition_fn)(void *user,
+                                  kkr_tree tree,
+                                  const kkr_transition *transition);
+
+/**
+ * For a host with a scheduler of its own: when the tree next needs a tick, as `kkr_tree_next_tick`
+ * gives it. Called at the end of an outermost call that has ticked or woken it.
+ */
+typedef void (*kkr_schedule_fn)(void *user, kkr_tree tree, kkr_next_tick next, double seconds);
+
+typedef void (*kkr_tree_fn)(void *user, kkr_tree tree);
+
+/** What a description calls the tree, or null. It is copied just after this returns. */
+typedef const char *(*kkr_tree_name_fn)(void *user, kkr_tree tree);
+
+/** Every callback may be null. */
+typedef struct kkr_tree_options {
+    size_t size;
+    /** Passed to these callbacks, and to those of the tree's nodes. */
+    void *user;
+    /** Values for some of the file's parameters. */
+    const kkr_field *params;
+    size_t param_count;
+    /** After this many moves a tick ends, with a warning. 8 by default. */
+    uint32_t max_moves;
+    /** How many events may wait. 64 by default. */
+    uint32_t max_events;
+    kkr_status_fn on_status;
+    kkr_transition_fn on_transition;
+    kkr_schedule_fn on_schedule;
+    /** An override was set or removed. */
+    kkr_tree_fn on_overrides;
+    kkr_tree_name_fn describe;
+} kkr_tree_options;
+
 /** Loads a tree from `size` bytes of TOML or JSON. `options` may be null. */
 kkr_result kkr_tree_asset_load(const char *text,
                                size_t size,
@@ -2245,94 +1707,6 @@ kkr_result kkr_tree_create_many(kkr_world world,
 
 /** Runs the exits that it owes, and destroys it. */
 kkr_result kkr_tree_destroy(kkr_tree tree);
-
-/**
- * Sends one event to `count` trees of a world, or to none if a handle is bad or a queue is full.
- * Those that are not running are passed over. `payload` may be null.
- */
-kkr_result kkr_tree_send_many(kkr_world world,
-                              const kkr_tree *trees,
-                              size_t count,
-                              const char *tag,
-                              const kkr_payload *payload);
-
-/**
- * An array read of the trees in which the state at `path` is active, by rising local id. With an
- * `asset` it has only the trees of that; with the null one, all. It costs in proportion to the trees
- * in such a state, except the first time that you ask for a list, and after a restore.
- */
-kkr_result kkr_world_trees_in(kkr_world world,
-                              kkr_tree_asset asset,
-                              const char *path,
-                              kkr_member *out,
-                              size_t stride,
-                              size_t capacity,
-                              size_t *count);
-
-/** An array read of the moves that trees made during the latest `kkr_world_update`, in order. */
-kkr_result kkr_world_tree_changes(kkr_world world,
-                                  kkr_tree_change *out,
-                                  size_t stride,
-                                  size_t capacity,
-                                  size_t *count);
-
-kkr_status kkr_tree_status(kkr_tree tree);
-
-/**
- * Whether the state at a path such as "Patrol/Idle" is active. A link's states are below the linking
- * state, and a parallel tree's below its task's name. A path that the tree lacks is an error.
- */
-bool kkr_tree_is_active(kkr_tree tree,
-                        const char *path);
-
-/**
- * The path of its deepest active state, or "". Valid until the tree is destroyed, swapped, restored
- * or overridden.
- */
-const char *kkr_tree_state(kkr_tree tree);
-
-/** Seconds since a state was entered, or 0 if it is not active. */
-double kkr_tree_time_in_state(kkr_tree tree, const char *path);
-
-/** A variable, by its name without `vars.`. */
-kkr_value kkr_tree_var(kkr_tree tree, const char *name);
-
-/** Writes a variable, which wakes the tree. A value of another type is refused. */
-kkr_result kkr_tree_set_var(kkr_tree tree, const char *name, kkr_value value);
-
-/** One of the file's parameters. */
-kkr_value kkr_tree_param(kkr_tree tree, const char *name);
-
-/** Sets one, also while the tree runs. A restart keeps it. */
-kkr_result kkr_tree_set_param(kkr_tree tree, const char *name, kkr_value value);
-
-/** The text of a name that the tree's files spell, or "". Valid as that of `kkr_tree_state` is. */
-const char *kkr_tree_name_text(kkr_tree tree, uint64_t name);
-
-/** Gives it the object that its schema promises under this name. */
-kkr_result kkr_tree_set_context(kkr_tree tree, const char *name, uint64_t object);
-
-/**
- * Gives it the external data that node types of its schema declare under this name. The pointer is
- * only handed back to them; keep what it points to alive as long as the tree and its snapshots.
- */
-kkr_result kkr_tree_set_external(kkr_tree tree, const char *name, void *data);
-
-/**
- * Gives it the puppet that `loop`, `play`, `wait_cue` and `window_open` use, and whose cues then
- * arrive as the events `cue.NAME`. The null puppet takes it away. `name` is null, except for a
- * second puppet, which those nodes name with their input `puppet`.
- */
-kkr_result kkr_tree_set_puppet(kkr_tree tree, const char *name, kkr_puppet puppet);
-
-/**
- * For debugging: makes a condition of the state at `path` give a fixed result in this tree.
- * `transition` counts from 0 in the state's list, and -1 is its `enter_if`.
- */
-kkr_result kkr_tree_force_condition(kkr_tree tree,
-                                    const char *path,
-                                    int32_t transition,
-                                    kkr_force force);
 
 /**
  * Enters evaluators and global tasks, selects from the root, and enters those states. It takes no
@@ -2422,6 +1796,191 @@ kkr_result kkr_tree_post_request(kkr_tree tree,
 
 /** Broadcasts a node's delegate, written "node.delegate". Its listeners hear it before this returns. */
 kkr_result kkr_tree_broadcast(kkr_tree tree, const char *delegate);
+
+/** What a condition is made to give while debugging. */
+typedef int32_t kkr_force;
+/** Its own result again. */
+#define KKR_FORCE_OFF 0
+#define KKR_FORCE_TRUE 1
+#define KKR_FORCE_FALSE 2
+
+kkr_status kkr_tree_status(kkr_tree tree);
+
+/**
+ * Whether the state at a path such as "Patrol/Idle" is active. A link's states are below the linking
+ * state, and a parallel tree's below its task's name. A path that the tree lacks is an error.
+ */
+bool kkr_tree_is_active(kkr_tree tree,
+                        const char *path);
+
+/**
+ * The path of its deepest active state, or "". Valid until the tree is destroyed, swapped, restored
+ * or overridden.
+ */
+const char *kkr_tree_state(kkr_tree tree);
+
+/** Seconds since a state was entered, or 0 if it is not active. */
+double kkr_tree_time_in_state(kkr_tree tree, const char *path);
+
+/** A variable, by its name without `vars.`. */
+kkr_value kkr_tree_var(kkr_tree tree, const char *name);
+
+/** Writes a variable, which wakes the tree. A value of another type is refused. */
+kkr_result kkr_tree_set_var(kkr_tree tree, const char *name, kkr_value value);
+
+/** One of the file's parameters. */
+kkr_value kkr_tree_param(kkr_tree tree, const char *name);
+
+/** Sets one, also while the tree runs. A restart keeps it. */
+kkr_result kkr_tree_set_param(kkr_tree tree, const char *name, kkr_value value);
+
+/** The text of a name that the tree's files spell, or "". Valid as that of `kkr_tree_state` is. */
+const char *kkr_tree_name_text(kkr_tree tree, uint64_t name);
+
+/** Gives it the object that its schema promises under this name. */
+kkr_result kkr_tree_set_context(kkr_tree tree, const char *name, uint64_t object);
+
+/**
+ * Gives it the external data that node types of its schema declare under this name. The pointer is
+ * only handed back to them; keep what it points to alive as long as the tree and its snapshots.
+ */
+kkr_result kkr_tree_set_external(kkr_tree tree, const char *name, void *data);
+
+/**
+ * Gives it the puppet that `loop`, `play`, `wait_cue` and `window_open` use, and whose cues then
+ * arrive as the events `cue.NAME`. The null puppet takes it away. `name` is null, except for a
+ * second puppet, which those nodes name with their input `puppet`.
+ */
+kkr_result kkr_tree_set_puppet(kkr_tree tree, const char *name, kkr_puppet puppet);
+
+/**
+ * For debugging: makes a condition of the state at `path` give a fixed result in this tree.
+ * `transition` counts from 0 in the state's list, and -1 is its `enter_if`.
+ */
+kkr_result kkr_tree_force_condition(kkr_tree tree,
+                                    const char *path,
+                                    int32_t transition,
+                                    kkr_force force);
+
+/* ==============================================================================================
+ * 13. Crowds
+ * ============================================================================================== */
+
+/**
+ * An instance that is in a state. With a stride of `sizeof(void *)` you get the `user`s alone,
+ * which is the fastest way to read a list.
+ */
+typedef struct kkr_member {
+    void *user;
+    /** Seconds in the state. */
+    double time_in_state;
+    kkr_instance instance;
+} kkr_member;
+
+/** A binder left one state, or entered one, or both. */
+typedef struct kkr_binder_change {
+    /** The binder's `user`, or null if it has been destroyed. */
+    void *user;
+    kkr_binder binder;
+    /** The state exited, or -1. */
+    int32_t from;
+    /** The state entered, or -1. */
+    int32_t to;
+} kkr_binder_change;
+
+/**
+ * An array read of the binders of a group that are in `state`, by rising local id. It costs in
+ * proportion to them, except the first time that you ask for a list, and after a restore.
+ */
+kkr_result kkr_world_binders_in(kkr_world world,
+                                uint32_t group,
+                                int32_t state,
+                                kkr_member *out,
+                                size_t stride,
+                                size_t capacity,
+                                size_t *count);
+
+/** An array read of the changes that binders made during the latest `kkr_world_update`, in order. */
+kkr_result kkr_world_binder_changes(kkr_world world,
+                                    kkr_binder_change *out,
+                                    size_t stride,
+                                    size_t capacity,
+                                    size_t *count);
+
+/** An array read of the events that puppets raised during the latest `kkr_world_update`, in order. */
+kkr_result kkr_world_puppet_events(kkr_world world,
+                                   kkr_puppet_event *out,
+                                   size_t stride,
+                                   size_t capacity,
+                                   size_t *count);
+
+/** An array read of the poses of all puppets, one after another, by rising local id. */
+kkr_result kkr_world_poses(kkr_world world,
+                           kkr_pose_entry *out,
+                           size_t stride,
+                           size_t capacity,
+                           size_t *count);
+
+/**
+ * One move of a tree, or of a tree that runs in parallel within it. Its strings are valid until the
+ * next update or restore.
+ */
+typedef struct kkr_tree_change {
+    /** The tree's `user`, or null if it has been destroyed. */
+    void *user;
+    kkr_tree tree;
+    /** The path of the leaf that was active. Null at a start. */
+    const char *from;
+    /** The path of the leaf that became active. Null at an end. */
+    const char *to;
+} kkr_tree_change;
+
+/**
+ * Sends one event to `count` trees of a world, or to none if a handle is bad or a queue is full.
+ * Those that are not running are passed over. `payload` may be null.
+ */
+kkr_result kkr_tree_send_many(kkr_world world,
+                              const kkr_tree *trees,
+                              size_t count,
+                              const char *tag,
+                              const kkr_payload *payload);
+
+/**
+ * An array read of the trees in which the state at `path` is active, by rising local id. With an
+ * `asset` it has only the trees of that; with the null one, all. It costs in proportion to the trees
+ * in such a state, except the first time that you ask for a list, and after a restore.
+ */
+kkr_result kkr_world_trees_in(kkr_world world,
+                              kkr_tree_asset asset,
+                              const char *path,
+                              kkr_member *out,
+                              size_t stride,
+                              size_t capacity,
+                              size_t *count);
+
+/** An array read of the moves that trees made during the latest `kkr_world_update`, in order. */
+kkr_result kkr_world_tree_changes(kkr_world world,
+                                  kkr_tree_change *out,
+                                  size_t stride,
+                                  size_t capacity,
+                                  size_t *count);
+
+/* ==============================================================================================
+ * 14. Casters
+ * ============================================================================================== */
+
+/** For `kkr_caster_create`. */
+typedef struct kkr_caster_options {
+    size_t size;
+    /** Your id for its character. Its own casts pass through that object. */
+    uint64_t owner;
+    /** Your id for the player or AI behind it. */
+    uint64_t controller;
+    /** What `kkr_instance_user` gives, and what its host tasks get. */
+    void *user;
+    /** The default is `KKR_ROLE_BOTH`. */
+    kkr_role role;
+} kkr_caster_options;
 
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_caster_options_init(kkr_caster_options *options, size_t size);
@@ -2546,6 +2105,111 @@ kkr_result kkr_caster_report_overlap(kkr_caster caster, kkr_hit hit);
 kkr_result kkr_caster_send(kkr_caster caster,
                            const char *tag,
                            const kkr_payload *payload);
+
+/* ==============================================================================================
+ * 15. Abilities and their tasks
+ * ============================================================================================== */
+
+/** How an activation has ended. */
+typedef int32_t kkr_ending;
+/** By `kkr_activation_end`, or because its tree succeeded. */
+#define KKR_ENDING_ENDED 0
+/** It was cancelled, its tree failed, or its caster is being destroyed. */
+#define KKR_ENDING_CANCELLED 1
+/** The authority or the `commit` hook has refused it. It leaves no cooldown. */
+#define KKR_ENDING_REJECTED 2
+
+/** When an activation commits: it pays its cost, and its cooldown starts. */
+typedef int32_t kkr_commit;
+/**
+ * With the first valid target data, if `on_activate` creates a wait for a target; so cancelling
+ * the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability. For a
+ * tree, what counts is whether it has a `wait_target` or `commit` task anywhere.
+ */
+#define KKR_COMMIT_AUTO 0
+/** Before `on_activate`. */
+#define KKR_COMMIT_ON_ACTIVATION 1
+/** With the first valid target data: for an ability that winds up before it aims. */
+#define KKR_COMMIT_ON_TARGET 2
+/** Only by `kkr_activation_commit`. */
+#define KKR_COMMIT_MANUAL 3
+
+/** What a task reports: at most one result, or in `KKR_CONFIRM_CUSTOM_MULTI` many, and then its end. */
+typedef int32_t kkr_task_report;
+/** What it waited for has come: valid data, the spawn, the cue, the time. */
+#define KKR_TASK_SUCCEEDED 0
+/** It did not spawn, its one-shot was interrupted, or its cue did not come. */
+#define KKR_TASK_FAILED 1
+/** It was cancelled. A wait for a target carries the best data so far. */
+#define KKR_TASK_CANCELLED 2
+/** Always its last report. If its ability ends first, also its only one. */
+#define KKR_TASK_ENDED 3
+
+/** It and all that it points to last until the callback returns. Later versions may add fields. */
+typedef struct kkr_task_event {
+    kkr_task_report report;
+    /** Of a wait for a target: `KKR_VERDICT_BEYOND` tells that the aim was out of range. */
+    kkr_verdict verdict;
+    kkr_task task;
+    kkr_activation activation;
+    kkr_caster caster;
+    /** The task's instance name, or "". */
+    const char *name;
+    /** Its target data. Valid data has at least one entry. */
+    const kkr_target *targets;
+    size_t target_count;
+    /** What a wait for an event has heard. Otherwise null. */
+    const kkr_event *event;
+} kkr_task_event;
+
+/** Hears a task. */
+typedef void (*kkr_task_fn)(void *user, const kkr_task_event *event);
+
+/**
+ * An ability, for `kkr_world_define_ability`. A list of tags is one string, such as
+ * "state.stunned, state.dead". All but `name` may be null.
+ */
+typedef struct kkr_ability {
+    size_t size;
+    const char *name;
+    /** What it is, for those that cancel by tag. Its name counts as one. */
+    const char *tags;
+    /** The caster must have all of these tags. */
+    const char *needs;
+    /** The caster must have none of these tags. */
+    const char *blocked_by;
+    /** The caster has these tags while it is active. */
+    const char *adds;
+    /** Activating it cancels the abilities that have one of these tags. */
+    const char *cancels;
+    /** Seconds from its commit. */
+    double cooldown;
+    kkr_commit commit;
+    /**
+     * A tree to run as its body, or a null handle. Each activation starts a new one, which has the
+     * caster's `user`, puppet and pace. Its success ends the ability, and its failure cancels it.
+     */
+    kkr_tree_asset tree;
+    /**
+     * Starts its tasks. It stays active until it is ended or cancelled. With a `tree`, this runs
+     * before that starts, so that you can give `kkr_activation_tree` its context and parameters.
+     */
+    void (*on_activate)(void *user, kkr_activation activation);
+    /** Hears each of its tasks that has no listener of its own. */
+    kkr_task_fn on_task;
+    /**
+     * In place of `on_activate`, when a save is loaded. Its tasks are there, but their listeners
+     * are not: find them by name and listen again, or `on_task` hears them. With a `tree`, give that
+     * its context again.
+     */
+    void (*on_restored)(void *user, kkr_activation activation);
+    /** Once for each `on_activate` or `on_restored`, after its tasks have ended. */
+    void (*on_end)(void *user, kkr_activation activation, kkr_ending ending);
+    /** What these callbacks get. For the character, ask `kkr_caster_owner`. */
+    void *user;
+    /** Frees `user`, when the world has gone. */
+    kkr_destructor_fn destructor;
+} kkr_ability;
 
 /** Fills in the defaults. Pass `sizeof *ability`. */
 kkr_result kkr_ability_init(kkr_ability *ability, size_t size);
@@ -2702,12 +2366,20 @@ kkr_result kkr_task_cancel(kkr_task task);
 /** Ends it with no result. */
 kkr_result kkr_task_end(kkr_task task);
 
-/** Fills in the defaults: no hooks. Pass `sizeof *hooks`. */
-kkr_result kkr_ability_hooks_init(kkr_ability_hooks *hooks, size_t size);
+/* ==============================================================================================
+ * 16. Targeting
+ * ============================================================================================== */
 
-/** Sets the hooks of all its casters, in place of any before. Null removes them. */
-kkr_result kkr_world_set_ability_hooks(kkr_world world,
-                                       const kkr_ability_hooks *hooks);
+/** What confirms an aim. `kkr_task_confirm` does in every mode. */
+typedef int32_t kkr_confirmation;
+/** Starting the task. If the targeter refuses, the task is cancelled. */
+#define KKR_CONFIRM_INSTANT 0
+/** `kkr_caster_confirm`; and `kkr_caster_cancel` cancels. */
+#define KKR_CONFIRM_PLAYER 1
+/** Only `kkr_task_confirm`, from your ability or your targeter. */
+#define KKR_CONFIRM_CUSTOM 2
+/** The same, but the task goes on after valid data, until it is cancelled or ended. */
+#define KKR_CONFIRM_CUSTOM_MULTI 3
 
 /**
  * Waits for target data from a new targeter of this class, which the task owns and destroys.
@@ -2735,6 +2407,60 @@ kkr_result kkr_task_wait_target_with(kkr_activation activation,
  * for a message instead.
  */
 kkr_targeter kkr_task_targeter(kkr_task task);
+
+/** What becomes of an aim beyond the range. */
+typedef int32_t kkr_beyond;
+/** It is brought back to the range. */
+#define KKR_BEYOND_CLAMP 0
+/** It cannot be confirmed. */
+#define KKR_BEYOND_REFUSE 1
+/** It can be confirmed, with `KKR_VERDICT_BEYOND`: your ability may walk closer. */
+#define KKR_BEYOND_REPORT 2
+
+/** What a filter makes of the caster's owner. */
+typedef int32_t kkr_self_rule;
+/** It is an object like any other. */
+#define KKR_SELF_ALLOW 0
+/** It does not pass. */
+#define KKR_SELF_EXCLUDE 1
+/** Nothing else passes. */
+#define KKR_SELF_DEMAND 2
+
+/** A targeter's properties. Lengths are in your own unit. All defaults are zero. */
+typedef struct kkr_targeter_settings {
+    size_t size;
+    /**
+     * From the caster; for ground and placement, across `up`. For a custom class only the
+     * authority's check uses it, and 0 is no limit.
+     */
+    double range;
+    /** Of a line's sweep, of the area, or of the footprint. */
+    double radius;
+    /** How far above or below the caster the floor may be. */
+    double height;
+    /**
+     * Which way is up, for ground and placement. Leave it zero in a flat game: the aim is then on
+     * the floor already.
+     */
+    kkr_vec3 up;
+    /** How far off the authority lets a client be, for lag. */
+    double tolerance;
+    kkr_beyond beyond;
+    /** The most objects that a radius gives. 0 is all. */
+    uint32_t count;
+    /** Handed to your `cast` and `overlap` hooks. */
+    uint32_t channel;
+    /** An object passes the filter if it meets this and the next three. */
+    kkr_self_rule filter_self;
+    /** Null, or a class for your `is_a` hook. */
+    const char *filter_class;
+    /** Null, or a list of tags for your `has_tag` hook. It must have all. */
+    const char *filter_tags;
+    /** Your `accepts` hook must agree. */
+    bool filter_asks_host;
+    /** Just the objects that would not pass do. */
+    bool filter_inverted;
+} kkr_targeter_settings;
 
 /**
  * Reads the settings of a wait for a target. Pass `sizeof *out`. Its strings live as long as the
@@ -2796,6 +2522,75 @@ kkr_result kkr_targeter_set_targets(kkr_targeter targeter,
                                     size_t target_count,
                                     kkr_verdict verdict);
 
+/**
+ * The aiming that the library does for a class, with your `cast`, `overlap` and `exists` hooks.
+ * Every world has a class for each, from "line" to "object", with zero settings.
+ */
+typedef int32_t kkr_shape;
+/** None: your `on_step` calls `kkr_targeter_set_targets`. */
+#define KKR_SHAPE_CUSTOM 0
+/**
+ * From the caster along the aim, out to the range, through what the filter turns down. It gives a
+ * hit, or on a miss the end point as a location.
+ */
+#define KKR_SHAPE_LINE 1
+/**
+ * Along the aim and then down to the floor, through what the filter turns down. It gives a
+ * location that faces away from the caster.
+ */
+#define KKR_SHAPE_GROUND 2
+/** The objects around the aim that pass the filter, nearest first. With range 0, around the caster. */
+#define KKR_SHAPE_RADIUS 3
+/** As ground, but it is blocked by any object within `radius` that passes the filter. */
+#define KKR_SHAPE_PLACEMENT 4
+/**
+ * A hit on the object that the aim names or its ray meets; with none, on the nearest within `radius`
+ * of the aim. The object must pass the filter. One beyond the range is refused, and not clamped.
+ */
+#define KKR_SHAPE_OBJECT 5
+
+/**
+ * The moments of a targeter's life, in order. Those from initialise to stop come once for each
+ * task that it serves.
+ */
+typedef int32_t kkr_targeter_step;
+/** It was made. Its properties are set next. */
+#define KKR_TARGETER_CREATE 0
+/** Its task was started. It has a controller. */
+#define KKR_TARGETER_INIT 1
+/** It has joined its caster's active targeters. */
+#define KKR_TARGETER_START 2
+/** At the start, in each update and before each confirm; after the aiming of its shape. */
+#define KKR_TARGETER_AIM 3
+/** Once for each initialise. */
+#define KKR_TARGETER_STOP 4
+/** Once for each create. */
+#define KKR_TARGETER_DESTROY 5
+/** A save was loaded into it, with its data. This stands for the steps that it had had. */
+#define KKR_TARGETER_RESTORE 6
+
+/** A class of targeter, for `kkr_world_define_targeter`. All but `name` may be zero. */
+typedef struct kkr_targeter_class {
+    size_t size;
+    const char *name;
+    /** What each of its targeters starts with. */
+    const kkr_targeter_settings *settings;
+    kkr_shape shape;
+    /** The authority and observers have a targeter too, so that they can show it. */
+    bool replicated;
+    /** The authority aims by itself, and the client sends only "confirmed". */
+    bool produces_on_authority;
+    /** Bytes that each targeter has for you: see `kkr_targeter_data`. */
+    size_t data_size;
+    void (*on_step)(void *user, kkr_targeter targeter, kkr_targeter_step step);
+    /** Asked of valid data. With false, the targeter goes on aiming. */
+    bool (*can_confirm)(void *user, kkr_targeter targeter);
+    /** What these callbacks get. */
+    void *user;
+    /** Frees `user`, when the world has gone. */
+    kkr_destructor_fn destructor;
+} kkr_targeter_class;
+
 /** Fills in the defaults. Pass `sizeof *settings`. */
 kkr_result kkr_targeter_settings_init(kkr_targeter_settings *settings, size_t size);
 
@@ -2805,6 +2600,183 @@ kkr_result kkr_targeter_class_init(kkr_targeter_class *targeter_class, size_t si
 /** Defines a class for all casters of a world, as `kkr_world_define_ability` does an ability. */
 kkr_result kkr_world_define_targeter(kkr_world world,
                                      const kkr_targeter_class *targeter_class);
+
+/* ==============================================================================================
+ * 17. Ability hooks
+ * ============================================================================================== */
+
+/**
+ * A ray, or with a radius a sphere, swept from one point to another. Later versions may add
+ * fields, here and to the other structs that hooks are given.
+ */
+typedef struct kkr_cast_query {
+    kkr_caster caster;
+    kkr_vec3 from;
+    kkr_vec3 to;
+    double radius;
+    /** It must pass through these objects. */
+    const uint64_t *ignore;
+    size_t ignore_count;
+    /** The targeter's, such as your collision mask. */
+    uint32_t channel;
+} kkr_cast_query;
+
+/** A sphere. */
+typedef struct kkr_overlap_query {
+    kkr_caster caster;
+    kkr_vec3 center;
+    double radius;
+    uint32_t channel;
+} kkr_overlap_query;
+
+/** An object that touches a sphere. Its position decides which is nearest. */
+typedef struct kkr_nearby {
+    uint64_t object;
+    kkr_vec3 position;
+} kkr_nearby;
+
+/** What to do with a reticle. */
+typedef int32_t kkr_reticle_change;
+/** The aim has begun. An instant aim shows none. */
+#define KKR_RETICLE_SHOW 0
+/** Its data or its verdict has changed. */
+#define KKR_RETICLE_MOVE 1
+/** Once for each show. */
+#define KKR_RETICLE_HIDE 2
+
+/** A reticle, or the preview of a placement. */
+typedef struct kkr_reticle {
+    kkr_reticle_change change;
+    kkr_verdict verdict;
+    kkr_targeter targeter;
+    kkr_caster caster;
+    /** The name of the targeter's class. */
+    const char *class_name;
+    const kkr_target *targets;
+    size_t target_count;
+} kkr_reticle;
+
+/** What a notice tells. */
+typedef int32_t kkr_notice_kind;
+/** An ability was activated. Its body starts next. */
+#define KKR_NOTICE_ACTIVATED 0
+/** It has committed. */
+#define KKR_NOTICE_COMMITTED 1
+/** It has ended: once for each `KKR_NOTICE_ACTIVATED`. */
+#define KKR_NOTICE_ENDED 2
+/** It had ended on this side, and now the authority has rejected it, or ended it uncommitted. */
+#define KKR_NOTICE_TAKEN_BACK 3
+
+/** What has become of an activation, on any side. */
+typedef struct kkr_notice {
+    kkr_notice_kind kind;
+    /** Of an end, or of what is taken back. */
+    kkr_ending ending;
+    /** Why it was rejected. */
+    kkr_refusal refusal;
+    /** Its commit was taken back, with its cooldown. Return the cost. */
+    bool refunded;
+    kkr_caster caster;
+    /** Null if the authority's word came after this side's activation had ended. */
+    kkr_activation activation;
+    const char *ability;
+    /** Its latest valid target data. */
+    const kkr_target *targets;
+    size_t target_count;
+} kkr_notice;
+
+/**
+ * How a world's casters reach your game. Any hook may be null. Objects are your own ids, and 0 is
+ * no object. What a hook is given lasts until it returns.
+ */
+typedef struct kkr_ability_hooks {
+    size_t size;
+    /** What each hook gets. */
+    void *user;
+    /** Frees `user`, when these hooks are replaced or the world has gone. */
+    kkr_destructor_fn destructor;
+    /** Fills in the first hit and returns true, or returns false. Give scenery the object 0. */
+    bool (*cast)(void *user, const kkr_cast_query *query, kkr_hit *hit);
+    /**
+     * Returns how many objects touch the sphere, and writes as many as fit, in any order. If they
+     * did not all fit, it is asked again with more room.
+     */
+    size_t (*overlap)(void *user,
+                      const kkr_overlap_query *query,
+                      kkr_nearby *out,
+                      size_t capacity);
+    /** Whether an object still exists. Without this hook, all do. */
+    bool (*exists)(void *user, uint64_t object);
+    /** For a filter's `filter_class`. */
+    bool (*is_a)(void *user, uint64_t object, const char *class_name);
+    /** For a filter's `filter_tags`. */
+    bool (*has_tag)(void *user, uint64_t object, const char *tag);
+    /** For a filter with `filter_asks_host`. `task` waits for the target. */
+    bool (*accepts)(void *user, kkr_task task, uint64_t object);
+    /** When to show, move and hide a reticle. */
+    void (*reticle)(void *user, const kkr_reticle *reticle);
+    /** May refuse an activation, as for lack of mana. `kkr_caster_refusal` asks too, so pay nothing. */
+    bool (*can_activate)(void *user,
+                         kkr_caster caster,
+                         const char *ability,
+                         kkr_source source);
+    /**
+     * Pays the cost and returns true, or refuses, which rejects the activation. It runs on the
+     * authority, and on the client that has activated the ability.
+     */
+    bool (*commit)(void *user, kkr_activation activation);
+    /** Hears of every activation, commit and end. */
+    void (*notice)(void *user, const kkr_notice *notice);
+    /** Makes an object that is not in play yet, or returns 0. */
+    uint64_t (*begin_spawn)(void *user,
+                            kkr_task task,
+                            const char *class_name,
+                            const kkr_target *targets,
+                            size_t target_count);
+    /**
+     * Once for each object begun. With `keep`, put it in play and return whether that worked.
+     * Without, the task has ended first: discard it.
+     */
+    bool (*finish_spawn)(void *user, kkr_task task, uint64_t object, bool keep);
+    /** Carry this to `kkr_caster_receive` of the caster's other copies. `to` has `KKR_TO_` bits. */
+    void (*send)(void *user,
+                 kkr_caster caster,
+                 uint32_t to,
+                 const uint8_t *message,
+                 size_t size);
+    /** An object's id on the network, or 0 if it has none. Without this hook, its own id. */
+    uint64_t (*object_to_wire)(void *user, uint64_t object);
+    /** The reverse, or 0. `id` may be anything that a peer has sent. */
+    uint64_t (*object_from_wire)(void *user, uint64_t id);
+    /** On the authority: may reject a client's data, after its range and filter have been checked. */
+    bool (*check_targets)(void *user,
+                          kkr_task task,
+                          const kkr_target *targets,
+                          size_t target_count);
+} kkr_ability_hooks;
+
+/** Fills in the defaults: no hooks. Pass `sizeof *hooks`. */
+kkr_result kkr_ability_hooks_init(kkr_ability_hooks *hooks, size_t size);
+
+/** Sets the hooks of all its casters, in place of any before. Null removes them. */
+kkr_result kkr_world_set_ability_hooks(kkr_world world,
+                                       const kkr_ability_hooks *hooks);
+
+/* ==============================================================================================
+ * 18. Abilities across a network
+ * ============================================================================================== */
+
+/** A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_AUTHORITY`. */
+#define KKR_TO_AUTHORITY 1
+
+/** Its copy with `KKR_ROLE_CLIENT`. */
+#define KKR_TO_CLIENT 2
+
+/** Its copies with `KKR_ROLE_OBSERVER`. */
+#define KKR_TO_OBSERVERS 4
+
+/** No message is longer. Most have about 30 to 110 bytes. */
+#define KKR_MAX_MESSAGE_SIZE 4096
 
 /** Its role, or −1 on an error. */
 kkr_role kkr_caster_role(kkr_caster caster);
@@ -2825,38 +2797,26 @@ kkr_result kkr_caster_set_role(kkr_caster caster, kkr_role role);
  */
 kkr_result kkr_caster_receive(kkr_caster caster, const uint8_t *message, size_t size);
 
-/**
- * An array read of the binders of a group that are in `state`, by rising local id. It costs in
- * proportion to them, except the first time that you ask for a list, and after a restore.
- */
-kkr_result kkr_world_binders_in(kkr_world world,
-                                uint32_t group,
-                                int32_t state,
-                                kkr_member *out,
-                                size_t stride,
-                                size_t capacity,
-                                size_t *count);
+/* ==============================================================================================
+ * 19. Snapshots and the state hash
+ * ============================================================================================== */
 
-/** An array read of the changes that binders made during the latest `kkr_world_update`, in order. */
-kkr_result kkr_world_binder_changes(kkr_world world,
-                                    kkr_binder_change *out,
-                                    size_t stride,
-                                    size_t capacity,
-                                    size_t *count);
+/** How an instance differs. */
+typedef int32_t kkr_difference_kind;
+/** It exists, and did not before the restore. */
+#define KKR_DIFFERENCE_APPEARED 0
+/** It existed before the restore, and does not now. */
+#define KKR_DIFFERENCE_VANISHED 1
+/** It is in another state, or shows another clip or time. */
+#define KKR_DIFFERENCE_CHANGED 2
 
-/** An array read of the events that puppets raised during the latest `kkr_world_update`, in order. */
-kkr_result kkr_world_puppet_events(kkr_world world,
-                                   kkr_puppet_event *out,
-                                   size_t stride,
-                                   size_t capacity,
-                                   size_t *count);
-
-/** An array read of the poses of all puppets, one after another, by rising local id. */
-kkr_result kkr_world_poses(kkr_world world,
-                           kkr_pose_entry *out,
-                           size_t stride,
-                           size_t capacity,
-                           size_t *count);
+/** An instance that is not as it was just before the latest restore. */
+typedef struct kkr_difference {
+    /** Its `user`. Null for one that vanished and had a destructor. */
+    void *user;
+    kkr_instance instance;
+    kkr_difference_kind kind;
+} kkr_difference;
 
 /** Takes a snapshot. `KKR_ERR_REENTRANT` inside any callback of the world. */
 kkr_result kkr_snapshot_create(kkr_world world, kkr_snapshot *out);
@@ -2902,6 +2862,65 @@ const char *kkr_world_diff(kkr_world a, kkr_world b);
  */
 const char *kkr_snapshot_diff(kkr_snapshot snapshot);
 
+/* ==============================================================================================
+ * 20. Saves
+ * ============================================================================================== */
+
+/**
+ * An instance, and your name for it in a save. Each kind has its own keys, so the tree, the puppet
+ * and the caster of one character can share one.
+ */
+typedef struct kkr_save_key {
+    const char *key;
+    kkr_instance instance;
+} kkr_save_key;
+
+/** What a save holds besides the instances that you list. */
+typedef int32_t kkr_save_scope;
+/** The world's frame, time, time scale and seed: for a saved game. */
+#define KKR_SAVE_WORLD 0
+/** Nothing: for a character that moves to another world, or is streamed out. */
+#define KKR_SAVE_INSTANCES 1
+
+/** How a thing is not as it was saved. */
+typedef int32_t kkr_save_change_kind;
+/** It was found under another name, and nothing is lost. */
+#define KKR_SAVE_RENAMED 0
+/** The save has it, and the game has no place for it any more. */
+#define KKR_SAVE_DROPPED 1
+/** The game has it, and the save says nothing of it. */
+#define KKR_SAVE_ADDED 2
+
+/** One thing that a load could not make just as it was saved. It lasts until your callback returns. */
+typedef struct kkr_save_change {
+    const char *key;
+    /** Null if the save has a key that you gave no instance for. */
+    kkr_instance instance;
+    /** One word, such as "key", "state", "variable", "task", "clip" or "ability". */
+    const char *subject;
+    /** What the save calls it, or the game if it was added. */
+    const char *name;
+    /** A whole line for people. */
+    const char *message;
+    kkr_save_change_kind kind;
+} kkr_save_change;
+
+typedef void (*kkr_save_change_fn)(void *user, const kkr_save_change *change);
+
+/** For `kkr_world_load`. */
+typedef struct kkr_world_load_options {
+    size_t size;
+    /**
+     * Once the load is done, hears of each thing that is not as it was saved. If it is null, the
+     * world's log gets warnings instead.
+     */
+    kkr_save_change_fn on_change;
+    /** Passed to `on_change`. */
+    void *user;
+    /** Has the task types that your abilities run by `kkr_task_host`. Null if they run none. */
+    kkr_schema schema;
+} kkr_world_load_options;
+
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_world_load_options_init(kkr_world_load_options *options, size_t size);
 
@@ -2938,6 +2957,10 @@ kkr_result kkr_world_load(kkr_world world,
                           size_t size,
                           const kkr_world_load_options *options);
 
+/* ==============================================================================================
+ * 21. Hot reload
+ * ============================================================================================== */
+
 /**
  * Has every tree of the world that runs `before`, as its own asset or in an override, go on with
  * `after`. Load the edited file first: if that fails you have no `after`, and `before` runs on. A
@@ -2964,6 +2987,31 @@ kkr_result kkr_world_reload_animset(kkr_world world,
                                     kkr_animset before,
                                     kkr_animset after);
 
+/* ==============================================================================================
+ * 22. Traces and breakpoints
+ * ============================================================================================== */
+
+/**
+ * Gets one line of a trace, without its line end, when the outermost call into the world ends.
+ * `line` is valid during this call.
+ */
+typedef void (*kkr_trace_fn)(void *user, const char *line);
+
+/** For `kkr_world_start_trace`. */
+typedef struct kkr_trace_options {
+    size_t size;
+    /** The bytes of the buffer, which keeps the latest lines. Below 1 GiB; the default is 1 MiB. */
+    size_t capacity;
+    /** If set, it gets the lines, and there is no buffer. */
+    kkr_trace_fn callback;
+    /** Passed to `callback`. */
+    void *user;
+    /** Frees `user`, when `callback` has had its last line; with no `callback`, at once. */
+    kkr_destructor_fn destructor;
+    /** Records only the instances chosen with `kkr_instance_set_traced`. */
+    bool only_chosen;
+} kkr_trace_options;
+
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_trace_options_init(kkr_trace_options *options, size_t size);
 
@@ -2985,6 +3033,49 @@ const char *kkr_world_trace(kkr_world world);
 /** Chooses an instance for a trace that was started with `only_chosen`. */
 kkr_result kkr_instance_set_traced(kkr_instance instance, bool traced);
 
+/** What a breakpoint waits for. */
+typedef int32_t kkr_break;
+/** A state is entered. It is active already, and its tasks or its enter callback come next. */
+#define KKR_BREAK_ENTER 0
+/** A state is left. A tree's tasks have had their exits; a binder's exit callback comes next. */
+#define KKR_BREAK_EXIT 1
+/** A transition of a tree's state is about to make its move. Nothing has been left yet. */
+#define KKR_BREAK_TRANSITION 2
+
+/**
+ * Called at once, inside the update, so a debugger that stops here sees the instance as it is.
+ * `state` is valid during this call. `transition` is -1 for an enter or an exit.
+ */
+typedef void (*kkr_breakpoint_fn)(void *user,
+                                  kkr_instance instance,
+                                  const char *state,
+                                  int32_t transition);
+
+/** For `kkr_world_add_breakpoint`. */
+typedef struct kkr_breakpoint {
+    size_t size;
+    /** A tree or a binder. Null, the default, is all those of the world, now and later. */
+    kkr_instance instance;
+    /**
+     * The path of a tree's state ("@root" for the root's transitions), or the name or the digits
+     * of a binder's. Null, the default, is every state.
+     */
+    const char *state;
+    /** `KKR_BREAK_ENTER` by default. */
+    kkr_break on;
+    /**
+     * For `KKR_BREAK_TRANSITION`: its place in the state's list in the file, from 0. The default,
+     * -1, is any.
+     */
+    int32_t transition;
+    /** Required. */
+    kkr_breakpoint_fn callback;
+    /** Passed to `callback`. */
+    void *user;
+    /** Frees `user`, when the breakpoint is removed or the world has gone. */
+    kkr_destructor_fn destructor;
+} kkr_breakpoint;
+
 /** Fills in the defaults. Pass `sizeof *breakpoint`. */
 kkr_result kkr_breakpoint_init(kkr_breakpoint *breakpoint, size_t size);
 
@@ -3000,16 +3091,7 @@ kkr_result kkr_world_add_breakpoint(kkr_world world,
 kkr_result kkr_world_remove_breakpoint(kkr_world world, uint32_t id);
 
 #ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
-
-#endif  /* KARAKURI_H */
-
-#ifndef KKR_INSTANCE
-/** Any binder, tree, caster or puppet as a `kkr_instance`. */
-#ifdef __cplusplus
-#define KKR_INSTANCE(handle) (kkr_instance{(handle).id})
-#else
-#define KKR_INSTANCE(handle) ((kkr_instance){(handle).id})
+} /* extern "C" */
 #endif
-#endif
+
+#endif /* KARAKURI_H */

@@ -29,10 +29,7 @@ pub fn cargo() -> Command {
 }
 
 pub fn could_not_start(command: &Command) -> String {
-    format!(
-        "could not start {:?}; is it installed? `.ci/run` lists the tools",
-        command.get_program()
-    )
+    format!("could not start {:?}; is it installed?", command.get_program())
 }
 
 pub fn run(command: &mut Command) -> Result<()> {
@@ -53,9 +50,12 @@ pub fn output(command: &mut Command) -> Result<String> {
 /// The files at or below a path of the checkout that have one of these endings, in order.
 pub fn files(path: &str, endings: &[&str]) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
+    // A source folder may be called `target` too, so the build folders are known by their paths.
+    let build_folders = [target(), root().join("target")];
     let is_ours = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0
-            || !matches!(entry.file_name().to_str(), Some("target" | ".git" | ".godot"))
+        let is_generated = build_folders.iter().any(|folder| folder == entry.path())
+            || matches!(entry.file_name().to_str(), Some(".git" | ".godot"));
+        entry.depth() == 0 || !is_generated
     };
     for entry in walkdir::WalkDir::new(root().join(path))
         .sort_by_file_name()
@@ -68,4 +68,11 @@ pub fn files(path: &str, endings: &[&str]) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(found)
+}
+
+#[test]
+fn a_source_folder_called_target_is_listed_and_the_build_folder_is_not() {
+    let found = files(".", &["rs"]).unwrap();
+    assert!(found.contains(&root().join("src/target/mod.rs")));
+    assert!(!found.iter().any(|file| file.starts_with(target())));
 }

@@ -1,50 +1,89 @@
 //! `include/karakuri.h`: generating it, and checking the committed one.
 
+mod sections;
+mod topics;
+
 use crate::native::{WARNINGS, c_compiler};
-use crate::shell::{command, files, root, run};
+use crate::shell::{command, root, run};
 use anyhow::{Result, anyhow, ensure};
+use std::fmt::Write;
 
 const PATH: &str = "include/karakuri.h";
 
+const OPENING: &str = r#"
+// clang-format off
+
+#ifndef KARAKURI_H
+#define KARAKURI_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+"#;
+
+const CLOSING: &str = r#"
+#ifdef __cplusplus
+} /* extern "C" */
+#endif
+
+#endif /* KARAKURI_H */
+"#;
+
+/// Follows the type `kkr_instance`. cbindgen cannot write a macro.
+const INSTANCE_MACRO: &str = "
+/** Any binder, tree, caster or puppet as a `kkr_instance`. */
+#ifdef __cplusplus
+#define KKR_INSTANCE(handle) (kkr_instance{(handle).id})
+#else
+#define KKR_INSTANCE(handle) ((kkr_instance){(handle).id})
+#endif
+";
+
 fn generate() -> Result<String> {
-    let config =
+    let mut config =
         cbindgen::Config::from_file(root().join("cbindgen.toml")).map_err(|it| anyhow!(it))?;
+    let mut header = config.header.take().unwrap_or_default();
     let builder = cbindgen::Builder::new().with_config(config).with_src(root().join("src/lib.rs"));
     let mut text = Vec::new();
     builder.generate()?.write(&mut text);
     let text = fold_short_comments(&drop_needless_keywords(&String::from_utf8(text)?));
-    let sources: Result<String, _> =
-        files("src", &["rs"])?.iter().map(std::fs::read_to_string).collect();
-    Ok(put_numbers_under_their_types(&text, &sources?))
-}
+    let sections = sections::sort(&text, &topics::read()?)?;
 
-/// cbindgen writes all constants in one place, far from the types that give them their meaning.
-fn put_numbers_under_their_types(text: &str, sources: &str) -> String {
-    let type_of = |paragraph: &str| {
-        let name = paragraph.lines().last()?.strip_prefix("#define ")?.split(' ').next()?;
-        let (ty, _) = sources.split_once(&format!("pub const {name}: kkr_"))?.1.split_once(' ')?;
-        Some(format!("typedef int32_t kkr_{ty};"))
-    };
-    let (numbers, others): (Vec<_>, Vec<_>) =
-        text.split("\n\n").map(|it| (it, type_of(it))).partition(|it| it.1.is_some());
-    let paragraphs = others.iter().map(|&(paragraph, _)| {
-        let own = numbers.iter().filter(|it| it.1.as_deref() == paragraph.lines().last());
-        own.fold(paragraph.to_owned(), |all, number| all + "\n" + number.0)
-    });
-    paragraphs.collect::<Vec<_>>().join("\n\n")
+    header += "\n/* CONTENTS\n";
+    for (number, section) in (1..).zip(&sections) {
+        writeln!(header, " *  {number:2}. {}", section.title)?;
+    }
+    header += " */\n";
+    header += OPENING;
+    let rule = "=".repeat(94);
+    for (number, section) in (1..).zip(&sections) {
+        writeln!(header, "\n/* {rule}\n * {number}. {}\n * {rule} */", section.title)?;
+        for declaration in &section.declarations {
+            writeln!(header, "\n{declaration}")?;
+            if declaration.ends_with("} kkr_instance;") {
+                header += INSTANCE_MACRO;
+            }
+        }
+    }
+    Ok(header + CLOSING)
 }
 
 /// Once a struct has its typedef, the keyword only makes signatures longer.
 fn drop_needless_keywords(text: &str) -> String {
     let (mut defined, mut shorter) = (Vec::new(), String::new());
     for line in text.lines() {
-        let mut pieces = line.split("struct ");
-        shorter += pieces.next().unwrap_or_default();
-        for piece in pieces {
-            let name =
-                piece.split(|letter: char| letter != '_' && !letter.is_alphanumeric()).next();
+        let mut parts = line.split("struct ");
+        shorter += parts.next().unwrap_or_default();
+        for part in parts {
+            let name = part
+                .split(|character: char| character != '_' && !character.is_alphanumeric())
+                .next();
             shorter += if defined.contains(&name) { "" } else { "struct " };
-            shorter += piece;
+            shorter += part;
         }
         shorter += "\n";
         defined.extend(
@@ -77,7 +116,7 @@ pub fn write() -> Result<()> {
     Ok(std::fs::write(root().join(PATH), generate()?)?)
 }
 
-/// It is what the source gives, and compiles cleanly as C99 and as C++.
+/// Checks that the committed header is what the source gives, and that it compiles cleanly as C99 and as C++.
 pub fn check() -> Result<()> {
     let committed = std::fs::read_to_string(root().join(PATH))?;
     ensure!(
