@@ -21,16 +21,16 @@ defaults:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    # The tests fetch Godot from Debian.
+    # Only on Debian do the commands install their own tools.
     container: rust:1.95.0-bookworm
     steps:
       - uses: actions/checkout@v4
-      - run: rustup component add clippy rustfmt
       - run: .ci/run
 
   # The SDKs for Linux, and that for MinGW, each tested.
   cross:
     runs-on: ubuntu-24.04
+    container: rust:1.95.0-bookworm
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2

@@ -12,5 +12,5 @@ pub fn run() -> Result<()> {
             .args(["--dry-run", "--Werror"])
             .args(files(".", &["c", "h", "cpp", "hpp"])?),
     )?;
-    shell::run(command("gdlint").args(files(".", &["gd"])?))
+    shell::run(command(crate::tools::python_program("gdlint")).args(files(".", &["gd"])?))
 }

@@ -18,10 +18,12 @@ mod races;
 mod rollback;
 mod shell;
 mod test;
+mod tools;
 mod unreal;
 
 use anyhow::{Result, bail};
 use std::process::ExitCode;
+use tools::*;
 
 const HELP: &str = "\
 cargo xtask COMMAND
@@ -42,7 +44,9 @@ cargo xtask COMMAND
   mutants [PART [SEED]]      check that the C tests catch a sample of each part's mutants
   header                     regenerate include/karakuri.h
   freeze                     record the header as a release, which `test abi` holds later ones to
-  lint                       run the formatters' checks and the linters";
+  lint                       run the formatters' checks and the linters
+
+On Debian, a command first installs the tools that it lacks. Elsewhere it lists them.";
 
 fn main() -> ExitCode {
     run().map_or_else(
@@ -57,6 +61,7 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    tools::require(tools_for(&words))?;
     match words[..] {
         ["demo"] => demo::run(),
         ["test"] => test::all(),
@@ -83,5 +88,23 @@ fn run() -> Result<()> {
             Ok(())
         }
         _ => bail!("unknown command: {}\n\n{HELP}", words.join(" ")),
+    }
+}
+
+/// The tools of a command. The test suites and the platforms of a package name their own tools.
+fn tools_for(words: &[&str]) -> &'static [Tool] {
+    match words {
+        ["godot", .., "--screenshot", _] => &[GODOT, DISPLAY],
+        ["godot", ..] => &[GODOT],
+        ["bench"] => &[VALGRIND, GODOT, GODOT_TEMPLATE],
+        ["bench", name] if name.starts_with("godot") => &[GODOT, GODOT_TEMPLATE],
+        ["bench", _] => &[VALGRIND],
+        ["package", "--check", ..] => &[BINUTILS, CMAKE, CXX, GODOT, GODOT_TEMPLATE],
+        ["cross", ..] => &[BINUTILS, CMAKE, CXX, MAKE],
+        ["fuzz", ..] => &[GXX, LIBFUZZER],
+        ["mutants", ..] => &[CARGO_MUTANTS, GIT],
+        ["freeze"] => &[ABIDIFF, CXX],
+        ["lint"] => &[RUSTFMT, CLIPPY, BINUTILS, CLANG_FORMAT, GDLINT],
+        _ => &[],
     }
 }

@@ -41,20 +41,23 @@ fn threaded_tests() -> Result<Vec<PathBuf>> {
     Ok(sources)
 }
 
-/// The static library with every access watched, and the sanitizer's runtime.
-fn instrumented_library(folder: &Path) -> Result<[PathBuf; 2]> {
-    let ask = |what| shell::output(command("rustc").args(["--print", what]));
-    let (host, libraries) = (ask("host-tuple")?, ask("target-libdir")?);
-    let runtime = files(libraries.trim(), &["a"])?
+/// The sanitizer's runtime, which comes with Rust.
+pub fn sanitizer_runtime() -> Result<PathBuf> {
+    let libraries = shell::output(command("rustc").args(["--print", "target-libdir"]))?;
+    files(libraries.trim(), &["a"])?
         .into_iter()
         .find(|it| it.to_string_lossy().ends_with("rt.tsan.a"))
-        .context("this Rust has no ThreadSanitizer")?;
+        .context("this Rust has no ThreadSanitizer")
+}
 
+/// The static library with every access watched, and the sanitizer's runtime.
+fn instrumented_library(folder: &Path) -> Result<[PathBuf; 2]> {
+    let host = shell::output(command("rustc").args(["--print", "host-tuple"]))?;
     let mut build = cargo();
     // Stable Rust ships the runtime, but not yet the flag.
     build.env("RUSTC_BOOTSTRAP", "1");
     build.env("RUSTFLAGS", "-Zsanitizer=thread -Cunsafe-allow-abi-mismatch=sanitizer");
     build.args(["rustc", "--package", "karakuri", "--crate-type", "staticlib"]);
     shell::run(build.args(["--target", host.trim(), "--target-dir"]).arg(folder))?;
-    Ok([folder.join(host.trim()).join("debug/libkarakuri.a"), runtime])
+    Ok([folder.join(host.trim()).join("debug/libkarakuri.a"), sanitizer_runtime()?])
 }

@@ -2,44 +2,70 @@
 
 use crate::native::{Profile, Program};
 use crate::shell::{cargo, command, files, run};
+use crate::tools::{self, *};
 use crate::{abi, costs, cpp, demo, docs, godot, header, layers, package, races, rollback, unreal};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
+
+struct Suite {
+    name: &'static str,
+    tools: &'static [Tool],
+    /// Takes the filter.
+    run: fn(&str) -> Result<()>,
+}
+
+const SUITES: [Suite; 13] = [
+    Suite { name: "docs", tools: &[CXX], run: |_| check_docs() },
+    Suite {
+        name: "rust",
+        tools: &[ABIDIFF, BASH, BINUTILS, CHROMIUM, DOT, JSONSCHEMA, SCRIPT, TIMEOUT],
+        run: check_rust,
+    },
+    Suite { name: "c", tools: &[], run: check_c },
+    Suite { name: "cpp", tools: &[GXX, CLANG, SANITIZERS], run: cpp::check },
+    Suite { name: "unreal", tools: &[CXX], run: unreal::check },
+    Suite { name: "examples", tools: &[], run: demo::check },
+    Suite { name: "abi", tools: &[ABIDIFF, CXX], run: |_| abi::check() },
+    Suite { name: "rollback", tools: &[BINUTILS], run: |_| rollback::check() },
+    Suite { name: "memory", tools: &[SANITIZERS, VALGRIND], run: check_memory },
+    Suite { name: "races", tools: &[THREAD_SANITIZER], run: |_| races::check() },
+    Suite { name: "costs", tools: &[VALGRIND], run: |_| costs::check() },
+    Suite { name: "godot", tools: &[GODOT, GODOT_TEMPLATE], run: godot::test_matching },
+    Suite {
+        name: "package",
+        tools: &[BINUTILS, CMAKE, CXX, GIT, GODOT, GODOT_TEMPLATE, MAKE, PKG_CONFIG, STATIC_LIBC],
+        run: package::check::run,
+    },
+];
 
 pub fn all() -> Result<()> {
-    for name in [
-        "docs", "rust", "c", "cpp", "unreal", "examples", "abi", "rollback", "memory", "races",
-        "costs", "godot", "package",
-    ] {
-        println!("\n== {name}");
-        suite(name, "")?;
+    tools::require(SUITES.iter().flat_map(|suite| suite.tools))?;
+    for suite in SUITES {
+        println!("\n== {}", suite.name);
+        (suite.run)("")?;
     }
     Ok(())
 }
 
 pub fn suite(name: &str, filter: &str) -> Result<()> {
-    match name {
-        "docs" => header::check().and_then(|()| docs::check()).and_then(|()| layers::check()),
-        "rust" => run(cargo().args([
-            "test",
-            "--quiet",
-            "--workspace",
-            "--exclude",
-            "karakuri-godot",
-            filter,
-        ])),
-        "c" => run(command(harness("plain", &[])?.build(Profile::Debug)?).arg(filter)),
-        "cpp" => cpp::check(filter),
-        "unreal" => unreal::check(filter),
-        "examples" => demo::check(filter),
-        "abi" => abi::check(),
-        "rollback" => rollback::check(),
-        "memory" => check_memory(filter),
-        "races" => races::check(),
-        "costs" => costs::check(),
-        "godot" => godot::test_matching(filter),
-        "package" => package::check::run(filter),
-        _ => bail!("there is no suite \"{name}\"; see `cargo xtask help`"),
-    }
+    let suite = SUITES.iter().find(|suite| suite.name == name);
+    let suite =
+        suite.with_context(|| format!("there is no suite \"{name}\"; see `cargo xtask help`"))?;
+    tools::require(suite.tools)?;
+    (suite.run)(filter)
+}
+
+fn check_docs() -> Result<()> {
+    header::check()?;
+    docs::check()?;
+    layers::check()
+}
+
+fn check_rust(filter: &str) -> Result<()> {
+    run(cargo().args(["test", "--quiet", "--workspace", "--exclude", "karakuri-godot", filter]))
+}
+
+fn check_c(filter: &str) -> Result<()> {
+    run(command(harness("plain", &[])?.build(Profile::Debug)?).arg(filter))
 }
 
 /// The soak tests at their full length.

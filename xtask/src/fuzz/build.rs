@@ -31,13 +31,13 @@ fn instrumented(package: &str) -> Result<(Command, PathBuf)> {
     Ok((build, folder.join(host.trim()).join("debug")))
 }
 
-fn libfuzzer() -> Result<String> {
+pub fn libfuzzer() -> Result<String> {
     let folder = output(command("clang").arg("--print-runtime-dir"))?;
     let names =
         [&format!("libclang_rt.fuzzer-{}.a", std::env::consts::ARCH), "libclang_rt.fuzzer.a"];
     let paths = names.map(|name| format!("{}/{name}", folder.trim()));
     let found = paths.into_iter().find(|path| PathBuf::from(path).exists());
-    found.context("clang has no libFuzzer; on Debian it is in libclang-rt-dev")
+    found.context("clang has no libFuzzer")
 }
 
 pub fn program(target: &Target) -> Result<PathBuf> {

@@ -8,7 +8,7 @@ use crate::shell::target;
 use anyhow::{Context, Result, ensure};
 use std::path::PathBuf;
 
-pub use build::check;
+pub use build::{check, libfuzzer};
 
 struct Target {
     name: &'static str,

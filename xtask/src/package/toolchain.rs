@@ -3,13 +3,14 @@
 use super::platform::{LINUX, Platform, WINDOWS};
 use super::symbols::Symbols;
 use crate::shell::{cargo, command, output, run, target};
+use crate::tools::{self, ARM64_GCC, MINGW};
 use anyhow::{Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The folder of a tool in `tools/get-cross-tools.sh`.
-pub fn get_tool(arguments: &[&str]) -> Result<PathBuf> {
+fn get_tool(arguments: &[&str]) -> Result<PathBuf> {
     Ok(output(command("bash").arg("tools/get-cross-tools.sh").args(arguments))?.trim().into())
 }
 
@@ -47,7 +48,7 @@ impl Toolchain {
     pub fn get(platform: Platform) -> Result<Self> {
         let is_cross = platform != Platform::here()?;
         if is_cross {
-            get_tool(&[if platform == WINDOWS { "mingw" } else { "arm64" }])?;
+            tools::require([if platform == WINDOWS { &MINGW } else { &ARM64_GCC }])?;
         }
         let has_std = library_folder(platform)?.exists();
         let mut std_builder = None;

@@ -4,9 +4,10 @@
 use super::sdk::Sdk;
 use super::{quietly, scratch};
 use crate::package::platform::{CROSS, LINUX, Platform, WINDOWS};
-use crate::package::toolchain::{Toolchain, get_tool};
+use crate::package::toolchain::Toolchain;
 use crate::package::{contents, dist, toolchains};
 use crate::shell::{self, command, files, target};
+use crate::tools::{self, QEMU, WINE};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 use std::process::Command;
@@ -34,7 +35,7 @@ fn check(toolchain: &Toolchain, folder: &Path) -> Result<()> {
     compiler.args(files("tests/c", &["c"])?).arg("-o").arg(&tests);
 
     if platform == WINDOWS {
-        get_tool(&["wine"])?;
+        tools::require([&WINE])?;
         // Through Microsoft's kind of import library; the game below takes MinGW's.
         quietly(
             compiler.arg(sdk.folder.join("lib/karakuri.dll.lib")).args(["-static", "-pthread"]),
@@ -72,7 +73,7 @@ fn check(toolchain: &Toolchain, folder: &Path) -> Result<()> {
         return sdk.check_use(folder, &|program| command(program));
     }
 
-    get_tool(&["qemu"])?;
+    tools::require([&QEMU])?;
     quietly(compiler.arg(sdk.shared_library()).args(["-lm", "-pthread"]))?;
     let start = |program: &Path| {
         let mut qemu = command("qemu-aarch64");

@@ -26,7 +26,8 @@ pub fn run(filter: &str) -> Result<()> {
     let chosen: Vec<_> = checks.iter().filter(|(name, _)| name.contains(filter)).collect();
     ensure!(!chosen.is_empty(), "no package test has \"{filter}\" in its name");
     for (name, check) in chosen {
-        check(Toolchain::for_tests()?, scratch()?.path()).with_context(|| format!("package {name}"))?;
+        check(Toolchain::for_tests()?, scratch()?.path())
+            .with_context(|| format!("package {name}"))?;
         println!("package {name} ... ok");
     }
     Ok(())
