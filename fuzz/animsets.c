@@ -1,6 +1,6 @@
 /* Animset files, with the files that they extend, their templates and their cue tables. */
 #include "bundle.h"
-#include "ordeal.h"
+#include "round_trip.h"
 #include "samples.h"
 
 #include <math.h>
@@ -98,7 +98,7 @@ void try_input(const uint8_t *bytes, size_t size) {
     animsets[0].id = animsets[1].id = 0;
     if (load(source, &animsets[0])) {
         check_export(animsets[0]);
-        put_through_ordeal(&subject);
+        check_round_trips(&subject);
     }
     kkr_animset_release(animsets[0]);
     kkr_animset_release(animsets[1]);

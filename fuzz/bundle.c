@@ -2,11 +2,11 @@
 
 #include <ctype.h>
 
-enum { MOST_TEXT = 1 << 16 };
+enum { MAX_TEXT = 1 << 16 };
 
 static Text bundle;
-static char letters[MOST_TEXT + 1];
-static const char *words[MOST_TEXT / 2 + 1];
+static char characters[MAX_TEXT + 1];
+static const char *words[MAX_TEXT / 2 + 1];
 static uint32_t word_count;
 
 static Text up_to_next_file(const char *start) {
@@ -19,18 +19,20 @@ static Text up_to_next_file(const char *start) {
 static void list_words(void) {
     word_count = 0;
     for (size_t at = 0; at < bundle.size; at++) {
-        unsigned char letter = (unsigned char)bundle.start[at];
-        letters[at] = isalnum(letter) || letter > 127 || strchr("_./@|", letter) ? (char)letter : 0;
-        bool begins = letters[at] && (at == 0 || !letters[at - 1]) && !isdigit(letter);
+        unsigned char character = (unsigned char)bundle.start[at];
+        characters[at] = isalnum(character) || character > 127 || strchr("_./@|", character)
+                             ? (char)character
+                             : 0;
+        bool begins = characters[at] && (at == 0 || !characters[at - 1]) && !isdigit(character);
         if (begins && (at == 0 || strchr("\"'\n", bundle.start[at - 1]) || draw(4) == 0)) {
-            words[word_count++] = letters + at;
+            words[word_count++] = characters + at;
         }
     }
-    letters[bundle.size] = '\0';
+    characters[bundle.size] = '\0';
 }
 
 Text open_bundle(const uint8_t *bytes, size_t size) {
-    bundle = (Text){(const char *)bytes, size < MOST_TEXT ? size : MOST_TEXT};
+    bundle = (Text){(const char *)bytes, size < MAX_TEXT ? size : MAX_TEXT};
     list_words();
     return up_to_next_file(bundle.start);
 }
@@ -72,7 +74,7 @@ kkr_load_options bundle_options(void) {
 const char *some_word(void) { return word_count ? words[draw(word_count)] : ""; }
 
 Text edited(Text text) {
-    static char copy[MOST_TEXT + 1];
+    static char copy[MAX_TEXT + 1];
     memcpy(copy, text.start, text.size);
     size_t at = draw((uint32_t)text.size);
     if (draw(2)) {

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/time.h>
 
-enum { MOST_BYTES = 512 << 20, MOST_SECONDS = 2, INPUTS_PER_SHUTDOWN = 200 };
+enum { MAX_BYTES = 512 << 20, MAX_SECONDS = 2, INPUTS_PER_SHUTDOWN = 200 };
 
 uint64_t drawn;
 
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (inputs == 0) {
         setvbuf(stdout, NULL, _IONBF, 0);
         begin_test("the input");
-        meter_library(MOST_BYTES);
+        meter_library(MAX_BYTES);
         signal(SIGVTALRM, give_up);
         atexit(shut_down);
     }
@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         set_up();
     }
     drawn = size;
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MOST_SECONDS}, NULL);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MAX_SECONDS}, NULL);
     try_input(bytes, size);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0}, {0}}, NULL);
     clear_story();

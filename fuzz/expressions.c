@@ -1,5 +1,5 @@
 /* One expression, in each place of a tree that takes one. */
-#include "tree_ordeal.h"
+#include "tree_round_trip.h"
 
 static const char DATA[] =
     "evaluators = [{ evaluator = 'senses' }]\n"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max_size);
 
 typedef struct {
     const uint8_t *start;
@@ -63,14 +63,18 @@ static Span some_number(void) {
     return span_of(numbers[below(sizeof numbers / sizeof *numbers)]);
 }
 
-static bool in_word(int letter) { return isalnum(letter) || letter == '_' || letter == '@'; }
-static bool in_number(int letter) { return isdigit(letter) || letter == '.' || letter == '-'; }
-static bool in_line(int letter) { return letter != '\n'; }
-static bool in_entry(int letter) { return !strchr(",{}[]\n", letter); }
-static bool in_table(int letter) { return !strchr("{}\n", letter); }
-static bool in_quotes(int letter) { return !strchr("\"\n", letter); }
+static bool in_word(int character) {
+    return isalnum(character) || character == '_' || character == '@';
+}
+static bool in_number(int character) {
+    return isdigit(character) || character == '.' || character == '-';
+}
+static bool in_line(int character) { return character != '\n'; }
+static bool in_entry(int character) { return !strchr(",{}[]\n", character); }
+static bool in_table(int character) { return !strchr("{}\n", character); }
+static bool in_quotes(int character) { return !strchr("\"\n", character); }
 
-/* A run of letters of one class, which `opener` stands before unless it is 0. */
+/* A run of characters of one class, which `opener` stands before unless it is 0. */
 static Span some_run(Span text, bool (*holds)(int), char opener) {
     for (int attempt = 0; attempt < 64 && text.size > 0; attempt++) {
         const uint8_t *start = text.start + below(text.size), *end = start;
@@ -89,9 +93,9 @@ static Span some_run(Span text, bool (*holds)(int), char opener) {
     return (Span){text.start, 0};
 }
 
-static size_t replace(uint8_t *bytes, size_t size, size_t most, Span old, Span with) {
+static size_t replace(uint8_t *bytes, size_t size, size_t max_size, Span old, Span with) {
     static uint8_t copy[4096];
-    if (with.size > sizeof copy || size - old.size + with.size > most) {
+    if (with.size > sizeof copy || size - old.size + with.size > max_size) {
         return size;
     }
     size_t at = (size_t)(old.start - bytes);
@@ -101,8 +105,8 @@ static size_t replace(uint8_t *bytes, size_t size, size_t most, Span old, Span w
     return size - old.size + with.size;
 }
 
-/* Takes a piece of `donor` into the text, in the place of one like it or before that. */
-static size_t graft(uint8_t *bytes, size_t size, size_t most, Span donor) {
+/* Copies a run of `donor` into the text, over or before a run of the same class. */
+static size_t splice(uint8_t *bytes, size_t size, size_t max_size, Span donor) {
     static const struct {
         bool (*holds)(int);
         char opener;
@@ -112,16 +116,16 @@ static size_t graft(uint8_t *bytes, size_t size, size_t most, Span donor) {
                    {in_table, '{', "}, {"}};
     size_t which = below(sizeof classes / sizeof *classes);
     Span old = some_run((Span){bytes, size}, classes[which].holds, classes[which].opener);
-    Span piece = some_run(donor, classes[which].holds, classes[which].opener);
+    Span donated = some_run(donor, classes[which].holds, classes[which].opener);
     if (!classes[which].separator || below(3) == 0) {
-        return replace(bytes, size, most, old, piece);
+        return replace(bytes, size, max_size, old, donated);
     }
-    size_t grown = replace(bytes, size, most, (Span){old.start, 0}, piece);
+    size_t grown = replace(bytes, size, max_size, (Span){old.start, 0}, donated);
     Span joint = {old.start + (grown - size), 0};
-    return replace(bytes, grown, most, joint, span_of(classes[which].separator));
+    return replace(bytes, grown, max_size, joint, span_of(classes[which].separator));
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed) {
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed) {
     if (word_count == 0) {
         read_dictionary();
     }
@@ -130,25 +134,25 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigne
     switch (below(10)) {
     case 0:
     case 1:
-        return LLVMFuzzerMutate(bytes, size, most);
+        return LLVMFuzzerMutate(bytes, size, max_size);
     case 2:
     case 3:
-        return replace(bytes, size, most, some_run(text, in_number, 0), some_number());
+        return replace(bytes, size, max_size, some_run(text, in_number, 0), some_number());
     case 4: {
         Span old = below(2) ? some_run(text, in_word, 0) : some_run(text, in_quotes, '"');
-        return replace(bytes, size, most, old, span_of(words[below(word_count)]));
+        return replace(bytes, size, max_size, old, span_of(words[below(word_count)]));
     }
     case 5:
-        return replace(bytes, size, most, some_run(text, in_line, 0), span_of(""));
+        return replace(bytes, size, max_size, some_run(text, in_line, 0), span_of(""));
     default:
-        return graft(bytes, size, most, text);
+        return splice(bytes, size, max_size, text);
     }
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
-                                 size_t second_size, uint8_t *out, size_t most, unsigned seed) {
+                                 size_t second_size, uint8_t *out, size_t max_size, unsigned seed) {
     srand(seed);
-    size_t size = first_size < most ? first_size : most;
+    size_t size = first_size < max_size ? first_size : max_size;
     memcpy(out, first, size);
-    return graft(out, size, most, (Span){second, second_size});
+    return splice(out, size, max_size, (Span){second, second_size});
 }

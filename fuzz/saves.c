@@ -60,13 +60,13 @@ void try_input(const uint8_t *bytes, size_t size) {
     }
 }
 
-size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max_size);
 
 /* A save is a row of numbers of 7 bits a byte. Changing one whole keeps the rest in step. */
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed) {
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed) {
     drawn = seed;
-    if (size < 32 || size + 10 > most || draw(4) == 0) {
-        return LLVMFuzzerMutate(bytes, size, most);
+    if (size < 32 || size + 10 > max_size || draw(4) == 0) {
+        return LLVMFuzzerMutate(bytes, size, max_size);
     }
     size_t start = 16 + draw((uint32_t)size - 20), end = start;
     while (start > 16 && bytes[start - 1] & 0x80) {

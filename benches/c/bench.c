@@ -16,7 +16,7 @@
 #define CALLGRIND_STOP_INSTRUMENTATION
 #endif
 
-enum { MOST_SIDES = 12 };
+enum { MAX_SIDES = 12 };
 
 static struct {
     const char *name;
@@ -83,8 +83,8 @@ static double bytes_per_agent(const Workload *workload, size_t heap_before) {
 static void begin_afresh(void) { check(kkr_shutdown()); }
 
 void compare(const Workload *workload, const Side *const *sides, size_t count, Figures *figures) {
-    void *selves[MOST_SIDES];
-    size_t allocated[MOST_SIDES];
+    void *selves[MAX_SIDES];
+    size_t allocated[MAX_SIDES];
     double agents = (double)workload->agents;
     begin_afresh();
     for (size_t at = 0; at < count; at++) {

@@ -9,7 +9,7 @@ typedef struct {
     void (*destroy)(void *machines);
 } Peer;
 
-static void *adopt(Peer peer, Crowd copied) {
+static void *new_peer_side(Peer peer, Crowd copied) {
     Peer *self = malloc(sizeof *self);
     *self = peer;
     free(copied.agents);
@@ -19,14 +19,14 @@ static void *adopt(Peer peer, Crowd copied) {
 static void *create_with_statig(size_t count, const void *patrol) {
     Crowd crowd = crowd_create(count, patrol);
     void *machines = statig_create(crowd.agents, count, later_idle_frames);
-    return adopt((Peer){count, machines, statig_frame, statig_read, statig_destroy}, crowd);
+    return new_peer_side((Peer){count, machines, statig_frame, statig_read, statig_destroy}, crowd);
 }
 
 static void *create_with_bonsai(size_t count, const void *settings) {
     const Patrol *patrol = settings;
     Crowd crowd = crowd_create(count, patrol);
     void *trees = bonsai_create(crowd.agents, count, later_idle_frames, patrol->is_sentry);
-    return adopt((Peer){count, trees, bonsai_frame, bonsai_read, bonsai_destroy}, crowd);
+    return new_peer_side((Peer){count, trees, bonsai_frame, bonsai_read, bonsai_destroy}, crowd);
 }
 
 static void frame(void *side) {

@@ -40,8 +40,8 @@ func _physics_process(delta: float) -> void:
 		State.TURN:
 			var wanted := global_position.angle_to_point(CORNERS[_corner])
 			var gap := angle_difference(global_rotation, wanted)
-			var most := PI / 4.0 * delta
-			rotate(clampf(gap, -most, most))
-			if absf(gap) <= most + 0.001:
+			var max_turn := PI / 4.0 * delta
+			rotate(clampf(gap, -max_turn, max_turn))
+			if absf(gap) <= max_turn + 0.001:
 				idle = 60
 				_state = State.IDLE

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { FOOTSTEP = 1 };            /* a flag in the animset's cue table */
-enum { COLUMNS = 33, ROWS = 17 }; /* of the picture: four letters and two lines to the metre */
+enum { COLUMNS = 33, ROWS = 17 }; /* of the picture: four characters and two lines to the metre */
 
 static const double DT = 1.0 / 60;
 static const double EDGE = 4.0;         /* the platform reaches this far each way, in metres */

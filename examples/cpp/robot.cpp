@@ -15,7 +15,7 @@ constexpr double top_speed = 1.5;    // metres per second
 constexpr double acceleration = 1.5; // also its braking
 constexpr double turn_seconds = 2.0;
 
-// The platform from above: four letters and two lines to the metre.
+// The platform from above: four characters and two lines to the metre.
 class Picture {
   public:
     Picture() { rows.front() = rows.back() = '+' + std::string(31, '-') + '+'; }

@@ -7,7 +7,7 @@ signal went_round
 
 const Robot := preload("robot.gd")
 const CAMERA_OFFSET := Vector3(5.6, 2.5, -4.2)
-const MOST_FOOTPRINTS := 32
+const MAX_FOOTPRINTS := 32
 const SCREENSHOT_FRAME := 761
 
 @export var footprint: Mesh
@@ -74,7 +74,7 @@ func _on_cue(_flag: int, foot: StringName, _count: int) -> void:
 	mark.scale.z = 1.5
 	add_child(mark)
 	_footprints.append(mark)
-	if _footprints.size() > MOST_FOOTPRINTS:
+	if _footprints.size() > MAX_FOOTPRINTS:
 		_footprints.pop_front().queue_free()
 
 

@@ -1,12 +1,12 @@
 #include "calls.h"
 
-enum { MOST_WORLDS = 4, MOST_KEYS = 8 };
+enum { MAX_WORLDS = 4, MAX_KEYS = 8 };
 
-static kkr_world worlds[MOST_WORLDS];
+static kkr_world worlds[MAX_WORLDS];
 static size_t world_count;
 
 static struct {
-    kkr_save_key keys[MOST_KEYS];
+    kkr_save_key keys[MAX_KEYS];
     size_t count, size;
     uint8_t bytes[1 << 16];
 } save;
@@ -23,7 +23,7 @@ static void on_log(void *user, kkr_log_level level, const char *message) {
 }
 
 void create_world(void) {
-    if (world_count == MOST_WORLDS) {
+    if (world_count == MAX_WORLDS) {
         return;
     }
     kkr_world_options options;
@@ -51,7 +51,7 @@ static kkr_instance some_instance(void) { return (kkr_instance){pick((Kind)draw(
 static size_t choose_keys(kkr_save_key *keys) {
     uint32_t parts = draw(256);
     size_t count = 0;
-    for (int at = 0; at < MOST_KEYS; at++) {
+    for (int at = 0; at < MAX_KEYS; at++) {
         bool is_chosen = at < 4 ? !(parts >> at & 1) || parts >= 128 : parts >> 4 == (uint32_t)at;
         kkr_instance instance = {is_chosen ? pick((Kind)(at % 4)) : 0};
         if (kkr_instance_exists(instance)) {
@@ -71,7 +71,7 @@ static void load(kkr_world world) {
     OK(kkr_world_load_options_init(&options, sizeof options));
     options.schema = schema, options.on_change = on_change;
     /* A callback may save again meanwhile. */
-    kkr_save_key keys[MOST_KEYS];
+    kkr_save_key keys[MAX_KEYS];
     memcpy(keys, save.keys, sizeof keys);
     size_t count = draw(2) ? choose_keys(keys) : save.count, size = save.size;
     uint8_t *bytes = memcpy(malloc(size + 1), save.bytes, size);

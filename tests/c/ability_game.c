@@ -59,7 +59,7 @@ static bool cast(void *user, const kkr_cast_query *query, kkr_hit *hit) {
             *hit = (kkr_hit){0, along(from, step, part), vec(0, 1, 0)};
         }
     }
-    for (uint64_t id = 1; id < MOST_BALLS; id++) {
+    for (uint64_t id = 1; id < MAX_BALLS; id++) {
         const Ball *ball = &game->balls[id];
         if (!ball->exists || is_ignored(query, id)) {
             continue;
@@ -83,7 +83,7 @@ static bool cast(void *user, const kkr_cast_query *query, kkr_hit *hit) {
 static size_t overlap(void *user, const kkr_overlap_query *query, kkr_nearby *out, size_t room) {
     Game *game = user;
     size_t count = 0;
-    for (uint64_t id = MOST_BALLS - 1; id > 0; id--) {
+    for (uint64_t id = MAX_BALLS - 1; id > 0; id--) {
         const Ball *ball = &game->balls[id];
         kkr_vec3 apart = along(ball->at, query->center, -1);
         if (ball->exists && sqrt(dot(apart, apart)) <= query->radius + ball->radius &&
@@ -97,7 +97,7 @@ static size_t overlap(void *user, const kkr_overlap_query *query, kkr_nearby *ou
 
 static bool exists(void *user, uint64_t object) {
     meddle(user, "exists");
-    return object < MOST_BALLS && ((Game *)user)->balls[object].exists;
+    return object < MAX_BALLS && ((Game *)user)->balls[object].exists;
 }
 
 static bool is_a(void *user, uint64_t object, const char *class_name) {
@@ -194,7 +194,7 @@ static uint64_t from_wire(void *user, uint64_t id) {
     CHECK(id != 0); /* a hit on nothing stays one, whatever the game would make of 0 */
     uint64_t object = id - ((Game *)user)->wire_offset;
     meddle(user, "from_wire");
-    return object < MOST_BALLS ? object : 0;
+    return object < MAX_BALLS ? object : 0;
 }
 
 static bool check_targets(void *user, kkr_task task, const kkr_target *targets, size_t count) {

@@ -4,7 +4,7 @@
 
 #include "puppets.h"
 
-enum { HERO = 1, PLAYER = 77, MOST_BALLS = 700 };
+enum { HERO = 1, PLAYER = 77, MAX_BALLS = 700 };
 
 typedef struct {
     bool exists;
@@ -18,7 +18,7 @@ typedef struct Game {
     kkr_world world;
     kkr_caster hero;
     /* An object's id is its place here. */
-    Ball balls[MOST_BALLS];
+    Ball balls[MAX_BALLS];
     double floor;
     bool refuses_activation, refuses_commit, refuses_targets, refuses_confirm;
     /* What is noted besides tasks and ends. */

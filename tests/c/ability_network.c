@@ -303,7 +303,7 @@ TEST(a_new_client_takes_a_character_over) {
 
 TEST(data_too_large_for_a_message_rejects_the_ability_with_a_warning) {
     set_up(KKR_SHAPE_RADIUS);
-    for (uint64_t id = 10; id < MOST_BALLS; id++) {
+    for (uint64_t id = 10; id < MAX_BALLS; id++) {
         add_ball(client, id, vec(4, 0, 0), "orc", "");
     }
     cast();

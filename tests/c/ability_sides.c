@@ -40,7 +40,7 @@ static void note_warning(void *user, int32_t level, const char *message) {
 /* Tests make more worlds than the harness keeps, so these are destroyed by close_sides. */
 void open_sides(void (*start)(Game *game, kkr_activation activation)) {
     static const kkr_role roles[SIDES] = {KKR_ROLE_CLIENT, KKR_ROLE_AUTHORITY, KKR_ROLE_OBSERVER};
-    static const char *const letters[SIDES] = {"c ", "a ", "o "};
+    static const char *const prefixes[SIDES] = {"c ", "a ", "o "};
     kkr_world_options options;
     OK(kkr_world_options_init(&options, sizeof options));
     options.log = note_warning;
@@ -50,7 +50,7 @@ void open_sides(void (*start)(Game *game, kkr_activation activation)) {
         kkr_world world;
         OK(kkr_world_create(&options, &world));
         open_game_in(game, world, roles[side]);
-        game->side = letters[side], game->send = carry, game->start = start;
+        game->side = prefixes[side], game->send = carry, game->start = start;
         game->wire_offset = 1000;
         kkr_ability spell = ability_of(game, "spell");
         spell.cooldown = 2, spell.commit = KKR_COMMIT_ON_TARGET;

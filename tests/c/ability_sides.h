@@ -37,7 +37,7 @@ void deliver(void);
 /* Delivers, and updates each side. */
 void run_sides(int frames);
 
-/* The notes of one side, without their letter. The story stays. */
+/* The notes of one side, without their prefix. The story stays. */
 const char *story_of(int side);
 
 #endif

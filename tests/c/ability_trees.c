@@ -210,7 +210,7 @@ TEST(leaving_a_state_ends_its_aim_and_each_of_many_confirms_is_an_event) {
     CHECK_STORY("end spell ended");
 }
 
-TEST(a_body_tree_keeps_its_casters_pace) {
+TEST(a_body_tree_keeps_its_casters_time_scale) {
     set_up();
     OK(kkr_instance_set_time_scale(KKR_INSTANCE(game.hero), 0.5));
     begin_tree("[[state]]\npath = 'A'\ntasks = [{ task = 'wait', seconds = 1 }]\n"

@@ -26,11 +26,11 @@ void free_aligned(void *block) {
     free(whole);
 }
 
-static size_t held, most_held;
+static size_t held, max_held;
 
 static void *metered_allocate(void *user, size_t size, size_t alignment) {
     (void)user;
-    if (size > most_held - held) {
+    if (size > max_held - held) {
         fprintf(stderr, "the library holds %zu bytes, and asks for %zu more\n", held, size);
         abort();
     }
@@ -44,8 +44,8 @@ static void metered_free(void *user, void *memory, size_t size, size_t alignment
     free_aligned(memset(memory, 0x5a, size));
 }
 
-void meter_library(size_t most) {
-    most_held = most;
+void meter_library(size_t max_bytes) {
+    max_held = max_bytes;
     if (kkr_set_allocator(metered_allocate, metered_free, NULL) != KKR_OK) {
         abort();
     }

@@ -13,9 +13,9 @@ void watch_allocations(void);
 void *allocate_aligned(size_t size, size_t alignment);
 void free_aligned(void *block);
 
-/* Makes the library allocate through a meter, which ends the process when it holds over `most`
+/* Makes the library allocate through a meter, which ends the process when it holds over `max_bytes`
  * bytes. The library must hold nothing yet. */
-void meter_library(size_t most);
+void meter_library(size_t max_bytes);
 size_t bytes_held(void);
 
 #endif

@@ -164,7 +164,7 @@ TEST(text_that_is_not_utf8_is_refused) {
     check_nothing_changed();
 }
 
-TEST(absurd_sizes_are_refused_and_a_long_message_is_cut_between_letters) {
+TEST(absurd_sizes_are_refused_and_a_long_message_is_cut_between_characters) {
     static char long_name[70000];
     set_the_scene();
     kkr_binder out;

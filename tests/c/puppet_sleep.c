@@ -1,4 +1,4 @@
-/* Puppets that nobody listens to take short ways through their steps and their poses. A world that
+/* Puppets that nobody listens to take fast paths through their steps and their poses. A world that
  * visits its sleepers takes none, and neither does the pose of a single puppet. */
 #include "puppets.h"
 

@@ -70,13 +70,13 @@ TEST(splitting_an_advance_changes_nothing) {
             change_at_random(twins[0].puppet, random);
             change_at_random(twins[1].puppet, random);
 
-            /* On the grid of 1/18,000 s, so that the pieces sum exactly. */
+            /* On the grid of 1/18,000 s, so that the steps sum exactly. */
             uint32_t total = 0, longest = round % 3 ? 3000 : 40000;
-            for (uint32_t pieces = 1 + random_below(&random, 6); pieces > 0; pieces--) {
-                uint32_t piece =
+            for (uint32_t steps = 1 + random_below(&random, 6); steps > 0; steps--) {
+                uint32_t step =
                     round % 2 ? random_below(&random, longest) : 900 * random_below(&random, 6);
-                OK(kkr_puppet_advance(twins[1].puppet, piece / 18000.0));
-                total += piece;
+                OK(kkr_puppet_advance(twins[1].puppet, step / 18000.0));
+                total += step;
             }
             OK(kkr_puppet_advance(twins[0].puppet, total / 18000.0));
             check_same(&twins[0], &twins[1]);

@@ -331,7 +331,7 @@ static void equip(Character *it) {
     kkr_tree_start(it->tree, draw(1000));
 }
 
-static kkr_result act_on_pace(kkr_instance it) {
+static kkr_result act_on_timing(kkr_instance it) {
     static const double scales[] = {1, 1, 0.2, 1.0 / 3, 2.5};
     switch (draw(5)) {
     case 0:
@@ -460,7 +460,7 @@ static void act(Character *it) {
     uint32_t choice = draw(200);
     int first = number_of(it) * PARTS;
     kkr_result result = choice < 1     ? destroy(first + (int)draw(3))
-                        : choice < 16  ? act_on_pace(save_game.keys[first + draw(PARTS)].instance)
+                        : choice < 16  ? act_on_timing(save_game.keys[first + draw(PARTS)].instance)
                         : choice < 36  ? act_on_binder(it->binder)
                         : choice < 66  ? act_on_puppet(it->puppet)
                         : choice < 130 ? act_on_caster(it)

@@ -242,9 +242,9 @@ static kkr_snapshot snapshot_of_the_busiest_moment(void) {
     return snapshot;
 }
 
-/* Returns the most that the library held. */
+/* Returns the peak of the bytes that the library held. */
 static size_t play_a_stretch(int seconds, kkr_snapshot snapshot) {
-    size_t most = 0;
+    size_t peak = 0;
     for (int second = 0; second < seconds && !has_failed(); second++) {
         play(60 - 7);
         roll_back(snapshot);
@@ -256,9 +256,9 @@ static size_t play_a_stretch(int seconds, kkr_snapshot snapshot) {
         for (int at = 0; at < CAST; at++) {
             check_totals(&host.cast[at]);
         }
-        most = bytes_held() > most ? bytes_held() : most;
+        peak = bytes_held() > peak ? bytes_held() : peak;
     }
-    return most;
+    return peak;
 }
 
 static void remove_the_meter(void) {
@@ -273,14 +273,14 @@ TEST(hours_of_spawning_dying_reloading_saving_and_rolling_back_keep_memory_and_t
     meter_library(64 << 20);
     open_world();
     kkr_snapshot snapshot = snapshot_of_the_busiest_moment();
-    size_t most[STRETCHES];
+    size_t peak[STRETCHES];
     for (int at = 0; at < STRETCHES; at++) {
-        most[at] = play_a_stretch(seconds, snapshot);
+        peak[at] = play_a_stretch(seconds, snapshot);
         if (is_soaking()) {
-            printf("hour %d: at most %zu bytes, %d deaths\n", at + 1, most[at], (int)host.deaths);
+            printf("hour %d: at most %zu bytes, %d deaths\n", at + 1, peak[at], (int)host.deaths);
         }
     }
-    CHECK(most[STRETCHES - 1] <= most[is_soaking() ? 0 : STRETCHES / 2] + 2048);
+    CHECK(peak[STRETCHES - 1] <= peak[is_soaking() ? 0 : STRETCHES / 2] + 2048);
     CHECK(host.deaths > 2 * seconds * STRETCHES * 3 / 4);
     CHECK_INT(kkr_world_frame(world), 60 * seconds * STRETCHES);
     CHECK(kkr_world_time(world) == seconds * STRETCHES);
@@ -319,7 +319,7 @@ static int by_value(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-TEST(a_million_worlds_never_revive_a_handle) {
+TEST(a_million_worlds_never_reissue_a_handle) {
     uint32_t count = is_soaking() ? 1000000 : 4 * (uint32_t)seeds(100);
     uint64_t *ids = calloc((size_t)count * KINDS, sizeof *ids), random = 1;
     size_t settled = 0;

@@ -95,17 +95,17 @@ TEST(a_wait_ends_in_the_frame_that_reaches_its_time_and_never_in_its_first) {
 }
 
 static void check_spread(const char *text, int shortest, int longest) {
-    int least = 1000, most = 0;
+    int min_frames = 1000, max_frames = 0;
     prepare(text, NULL);
     for (uint64_t seed = 0; seed < 100; seed++) {
         OK(kkr_tree_start(the_tree, seed));
         int frames = frames_in("Job", 1);
-        least = frames < least ? frames : least;
-        most = frames > most ? frames : most;
+        min_frames = frames < min_frames ? frames : min_frames;
+        max_frames = frames > max_frames ? frames : max_frames;
         OK(kkr_tree_stop(the_tree));
     }
-    CHECK_INT(least, shortest);
-    CHECK_INT(most, longest);
+    CHECK_INT(min_frames, shortest);
+    CHECK_INT(max_frames, longest);
 }
 
 TEST(a_variance_spreads_a_wait_or_a_delay_either_way) {

@@ -100,7 +100,7 @@ TEST(a_restore_brings_back_bindings_and_an_animset_that_was_released) {
     CHECK_STORY("enter 0, update 0, started idle");
 }
 
-TEST(unread_mail_stays_through_a_restore) {
+TEST(undelivered_posts_stay_through_a_restore) {
     kkr_world world = new_world();
     kkr_binder binder = new_binder(world, NULL);
     kkr_snapshot snapshot = snapshot_of(world);

@@ -56,7 +56,7 @@ static void post_and_update_the_other(kkr_binder self) {
     OK(kkr_binder_update(binder, FRAME));
 }
 
-TEST(mail_is_delivered_in_order_by_any_outermost_update) {
+TEST(posts_are_delivered_in_order_by_any_outermost_update) {
     static Script script = {"poster", ON_ENTER, 0, post_and_update_the_other};
     world = new_world();
     binder = new_binder(world, NULL);

@@ -87,10 +87,11 @@ static void load_play_and_unload(char **paths, int round) {
     EXPECT((library = LOAD(paths[0])) && (plugin = LOAD(paths[1])));
     expect_new_handles(round);
 
-    pthread_t brief;
+    pthread_t short_lived;
     pthread_barrier_wait(&meeting);
     pthread_barrier_wait(&meeting);
-    EXPECT(pthread_create(&brief, NULL, play, NULL) == 0 && pthread_join(brief, NULL) == 0);
+    EXPECT(pthread_create(&short_lived, NULL, play, NULL) == 0 &&
+           pthread_join(short_lived, NULL) == 0);
     play(NULL);
 
     const void *code = (const void *)FIND(library, "kkr_shutdown");

@@ -60,8 +60,8 @@ fn leads_somewhere(page: &Path, link: &str) -> bool {
     let file = if file.is_empty() { page.to_owned() } else { page.with_file_name(file) };
     let is_wanted = |line: &str| {
         let heading = line.trim_start_matches('#').trim().replace(' ', "-").to_lowercase();
-        let letters = heading.chars().filter(|it| it.is_alphanumeric() || "-_".contains(*it));
-        line.starts_with('#') && letters.eq(anchor.chars())
+        let characters = heading.chars().filter(|it| it.is_alphanumeric() || "-_".contains(*it));
+        line.starts_with('#') && characters.eq(anchor.chars())
     };
     match anchor {
         "" => file.exists(),

@@ -8,7 +8,7 @@ use std::process::Command;
 
 const PARTS: [&str; 4] = ["binder", "puppet", "tree", "ability"];
 const VIABLE_PER_PART: usize = 20;
-const LEAST_PERCENT_CAUGHT: usize = 90;
+const MIN_PERCENT_CAUGHT: usize = 90;
 
 pub fn run(words: &[&str]) -> Result<()> {
     let (parts, seed) = match *words {
@@ -28,11 +28,11 @@ pub fn run(words: &[&str]) -> Result<()> {
         let mut baseline = within(&copy, command(std::env::current_exe()?));
         shell::run(baseline.args(["mutants", "--judge", part]))
             .context("the tests fail with no mutant")?;
-        if try_sample(&copy, part, seed)? < LEAST_PERCENT_CAUGHT {
+        if try_sample(&copy, part, seed)? < MIN_PERCENT_CAUGHT {
             weak.push(*part);
         }
     }
-    ensure!(weak.is_empty(), "under {LEAST_PERCENT_CAUGHT}% were caught in: {}", weak.join(", "));
+    ensure!(weak.is_empty(), "under {MIN_PERCENT_CAUGHT}% were caught in: {}", weak.join(", "));
     Ok(())
 }
 

@@ -8,7 +8,7 @@ signal announced(text: String)
 const Player := preload("player.gd")
 const Stands := preload("stands.gd")
 const FRAMES_PER_MOMENT := 4
-const MOST_MOMENTS := 75
+const MAX_MOMENTS := 75
 const REWIND_SPEED := 2
 const CAMERA_OFFSET := Vector3(0.0, 5.4, 10.8)
 
@@ -64,7 +64,7 @@ func _on_knockout() -> void:
 
 
 func _remember() -> void:
-	var is_full := _moments.size() == MOST_MOMENTS
+	var is_full := _moments.size() == MAX_MOMENTS
 	var snapshot: KarakuriSnapshot = _moments.pop_front()[0] if is_full else KarakuriSnapshot.new()
 	snapshot.take()
 	_moments.append([snapshot, _keep()])

@@ -73,7 +73,7 @@ OPERATION(binder_request_after, 5) {
 }
 
 OPERATION(binder_post_request, 2) {
-    /* Mail that is still unread at a snapshot is the host's input, and is not replayed. */
+    /* A post that is undelivered at a snapshot is the host's input, and is not replayed. */
     if (sim.depth == 0) {
         kkr_binder binder = pick();
         RECORD_RESULT(kkr_binder_post_request(binder, some_state()));

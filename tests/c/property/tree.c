@@ -225,7 +225,7 @@ OPERATION(tree_send, 12) {
     kkr_field force = {"force", kkr_value_int(sim_random(4))};
     kkr_payload payload = {sizeof payload, &force, 1, 0, sim_chance(20) ? sim_seconds() : 0};
     const char *tag = SOME(TAGS);
-    /* Mail that is still unread at a snapshot is the host's input, and is not replayed. */
+    /* A post that is undelivered at a snapshot is the host's input, and is not replayed. */
     if (sim.depth == 0 && sim_chance(20)) {
         RECORD_RESULT(kkr_tree_post_event(tree, tag, &payload));
     } else {

@@ -34,10 +34,10 @@ static void apply(Model *model, const Input *input) {
 static void deliver_events(Model *model) {
     for (Event *event = model->events; event < model->events + model->event_count; event++) {
         bool is_kept = model->now <= event->sent_at + event->message.keep;
-        if (event->stage == FOR_NEXT_TICK || (event->stage != GONE && is_kept)) {
-            event->stage = PRESENT;
-        } else if (model_met("a kept event expires", event->stage == PRESENT)) {
-            event->stage = GONE;
+        if (event->phase == FOR_NEXT_TICK || (event->phase != GONE && is_kept)) {
+            event->phase = PRESENT;
+        } else if (model_met("a kept event expires", event->phase == PRESENT)) {
+            event->phase = GONE;
         }
     }
 }
@@ -46,8 +46,8 @@ static void drop_what_is_left(Model *model, bool cut_short) {
     for (int index = 0; index < model->event_count; index++) {
         Event *event = &model->events[index];
         bool is_kept = model->now < event->sent_at + event->message.keep;
-        if (event->stage == PRESENT || event->stage == CARRIED) {
-            event->stage = cut_short && index > model->oldest_taken ? CARRIED
+        if (event->phase == PRESENT || event->phase == CARRIED) {
+            event->phase = cut_short && index > model->oldest_taken ? CARRIED
                            : is_kept                                ? PRESENT
                                                                     : GONE;
         }

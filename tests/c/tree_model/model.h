@@ -14,7 +14,7 @@ typedef struct {
     Message message;
     int sent_at;
     /* Tasks have seen an event that is CARRIED over from a tick cut short. */
-    enum { FOR_NEXT_TICK, PRESENT, CARRIED, GONE } stage;
+    enum { FOR_NEXT_TICK, PRESENT, CARRIED, GONE } phase;
     bool taken_by[MAX_STATES][MAX_TRANSITIONS];
 } Event;
 

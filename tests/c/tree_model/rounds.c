@@ -160,7 +160,7 @@ static void consider_events(Model *model, Round *round, Ranked transition) {
     int tag = transition.is->on == ON_EVENT ? transition.is->tag : NO_TAG;
     for (int index = 0; index < model->event_count; index++) {
         const Event *event = &model->events[index];
-        if ((event->stage == PRESENT || event->stage == CARRIED) &&
+        if ((event->phase == PRESENT || event->phase == CARRIED) &&
             model_hears(model, tag, index) &&
             !model_met("an event is taken once",
                        event->taken_by[transition.owner][transition.index]) &&
@@ -244,9 +244,9 @@ static void take(Model *model, const Candidate *winner) {
         Event *event = &model->events[winner->event];
         model_met("a kept event is taken late",
                   event->message.keep && event->sent_at + 3 < model->now);
-        model_met("a carried event is taken", event->stage == CARRIED);
+        model_met("a carried event is taken", event->phase == CARRIED);
         event->taken_by[transition.owner][transition.index] = true;
-        event->stage = transition.is->consume ? GONE : event->stage;
+        event->phase = transition.is->consume ? GONE : event->phase;
         if (winner->event < model->oldest_taken) {
             model->oldest_taken = winner->event;
         }

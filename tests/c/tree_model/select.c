@@ -45,8 +45,8 @@ bool model_hears(const Model *model, int tag, int event) {
 
 int model_oldest_event(const Model *model, int tag, bool for_tasks) {
     for (int event = 0; event < model->event_count; event++) {
-        int stage = model->events[event].stage;
-        if ((stage == PRESENT || (stage == CARRIED && !for_tasks)) &&
+        int phase = model->events[event].phase;
+        if ((phase == PRESENT || (phase == CARRIED && !for_tasks)) &&
             model_hears(model, tag, event)) {
             return event;
         }

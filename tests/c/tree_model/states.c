@@ -3,14 +3,14 @@
 
 void model_send(Model *model, Message message) {
     for (Event *event = model->events; event < model->events + model->event_count; event++) {
-        if (model_met("a kept event is replaced", event->stage != GONE && event->message.keep > 0 &&
+        if (model_met("a kept event is replaced", event->phase != GONE && event->message.keep > 0 &&
                                                       event->message.tag == message.tag)) {
-            event->stage = GONE;
+            event->phase = GONE;
         }
     }
     if (CHECK(model->event_count < MAX_EVENTS)) {
         model->events[model->event_count++] =
-            (Event){.message = message, .sent_at = model->now, .stage = FOR_NEXT_TICK};
+            (Event){.message = message, .sent_at = model->now, .phase = FOR_NEXT_TICK};
     }
 }
 
@@ -63,7 +63,7 @@ static Result tick_task(Model *model, int state, const Task *task) {
     }
     int event = model_oldest_event(model, task->message.tag, true);
     if (model_met("a task waits for an event", task->kind == WAIT_EVENT && event != NO_EVENT)) {
-        model->events[event].stage = task->consume ? GONE : model->events[event].stage;
+        model->events[event].phase = task->consume ? GONE : model->events[event].phase;
         return SUCCEEDED;
     }
     if (task->when == AT_FIRST_TICK && !stay->has_ticked) {
@@ -141,12 +141,12 @@ void model_move(Model *model, const Plan *plan) {
     }
     if (plan->kind == ENTERS) {
         if (plan->routed_event != NO_EVENT) {
-            model->events[plan->routed_event].stage = GONE;
+            model->events[plan->routed_event].phase = GONE;
         }
         for (int state = ROOT; state <= plan->leaf; state++) {
             if (model_is_within(model, plan->leaf, state) && !model->stays[state].active) {
                 if (model_met("entering consumes a required event", plan->consumes[state])) {
-                    model->events[plan->events[state]].stage = GONE;
+                    model->events[plan->events[state]].phase = GONE;
                 }
                 enter(model, state, plan->events[state]);
             }

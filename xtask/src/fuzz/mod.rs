@@ -23,9 +23,9 @@ const TREE_SUPPORT: &[&str] = &[
     "fuzz/bundle",
     "fuzz/host",
     "fuzz/mutate_text",
-    "fuzz/ordeal",
+    "fuzz/round_trip",
     "fuzz/samples",
-    "fuzz/tree_ordeal",
+    "fuzz/tree_round_trip",
     "tests/c/puppets",
     "tests/c/trees",
 ];
@@ -45,7 +45,7 @@ const TARGETS: [Target; 7] = [
     },
     Target {
         name: "animsets",
-        support: &["fuzz/bundle", "fuzz/mutate_text", "fuzz/ordeal", "fuzz/samples"],
+        support: &["fuzz/bundle", "fuzz/mutate_text", "fuzz/round_trip", "fuzz/samples"],
         pages: &["docs/animsets.md"],
         longest_input: 4096,
     },

@@ -17,7 +17,7 @@ pub fn write(target: &Target, program: &Path) -> Result<()> {
         "animsets" => bundles(".animset.")?,
         "expressions" => read("fuzz/seeds/expressions.txt")?.lines().map(Vec::from).collect(),
         "messages" => conversations()?,
-        "traces" => trace_pieces()?,
+        "traces" => trace_excerpts()?,
         "saves" => {
             let mut writer = command(program);
             run(writer.env("KKR_FUZZ_WRITE_SEEDS", &folder).arg("-runs=0").stderr(Stdio::null()))?;
@@ -100,15 +100,15 @@ fn conversations() -> Result<Vec<Vec<u8>>> {
 }
 
 /// Runs of a few records, each after the outline of a tree.
-fn trace_pieces() -> Result<Vec<Vec<u8>>> {
+fn trace_excerpts() -> Result<Vec<Vec<u8>>> {
     let mut seeds = Vec::new();
     for path in files("tests/fixtures/trace", &["jsonl"])? {
         let text = read_to_string(path)?;
         let (outlines, records): (Vec<_>, Vec<_>) =
             text.split_inclusive('\n').partition(|line| line.contains("\"kind\":\"outline\""));
-        for (number, piece) in records.chunks(20).enumerate() {
+        for (number, excerpt) in records.chunks(20).enumerate() {
             let outline = outlines.get(number % outlines.len().max(1)).unwrap_or(&"");
-            seeds.push(format!("{outline}{}", piece.concat()).into());
+            seeds.push(format!("{outline}{}", excerpt.concat()).into());
         }
     }
     Ok(seeds)

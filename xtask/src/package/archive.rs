@@ -12,7 +12,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 /// What an editor or a build leaves at the top of a project. Deeper down, these may be source.
 const LEFTOVERS: [&str; 4] = [".git", "target", "Binaries", "Intermediate"];
-/// 1 January 1980, where a zip's calendar begins.
+/// 1 January 1980, the earliest date that a zip can hold.
 const DATE: u64 = 315_532_800;
 
 /// The files at or below `folder`, by their paths from there, with `/` between the parts.

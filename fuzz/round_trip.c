@@ -1,4 +1,4 @@
-#include "ordeal.h"
+#include "round_trip.h"
 
 #include "samples.h"
 
@@ -52,7 +52,7 @@ static void load_elsewhere(const Subject *subject, size_t size, bool is_edited) 
     OK(kkr_world_destroy(scene.world));
 }
 
-void put_through_ordeal(const Subject *subject) {
+void check_round_trips(const Subject *subject) {
     Scene scene;
     if (open_scene(&scene, subject, false)) {
         if (draw(2)) {

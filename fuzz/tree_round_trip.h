@@ -1,5 +1,5 @@
-#ifndef TREE_ORDEAL_H
-#define TREE_ORDEAL_H
+#ifndef TREE_ROUND_TRIP_H
+#define TREE_ROUND_TRIP_H
 
 #include "bundle.h"
 

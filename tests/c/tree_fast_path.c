@@ -1,5 +1,6 @@
-/* A world update takes a short way through a quiet tick. Nothing that a callback does may tell it
- * from the whole tick, which a world that visits its sleepers always makes. */
+/* A world update takes a fast path through a quiet tick, in which no transition is taken. No
+ * callback may be able to tell the fast path from the whole tick, which a world that visits its
+ * sleepers always makes. */
 #include "trees.h"
 
 static const char WATCHFUL[] =

@@ -1,6 +1,7 @@
-/* What is done to an asset that has loaded: it runs, rolls back, is saved, loaded and reloaded. */
-#ifndef ORDEAL_H
-#define ORDEAL_H
+/* The round-trip check of an asset that has loaded: the asset is run, rolled back, saved, loaded
+ * and reloaded. */
+#ifndef ROUND_TRIP_H
+#define ROUND_TRIP_H
 
 #include "driver.h"
 
@@ -21,6 +22,6 @@ typedef struct {
     void (*reload)(Scene *scene);
 } Subject;
 
-void put_through_ordeal(const Subject *subject);
+void check_round_trips(const Subject *subject);
 
 #endif

@@ -1,8 +1,8 @@
-#include "tree_ordeal.h"
+#include "tree_round_trip.h"
 
 #include "../tests/c/puppets.h"
 #include "host.h"
-#include "ordeal.h"
+#include "round_trip.h"
 #include "samples.h"
 
 static kkr_schema host;
@@ -124,7 +124,7 @@ void try_tree(Text text) {
     options.schema = own.id ? own : host;
     assets[0].id = assets[1].id = 0;
     if (load(text, &assets[0])) {
-        put_through_ordeal(&subject);
+        check_round_trips(&subject);
     }
     kkr_tree_asset_release(assets[0]);
     kkr_tree_asset_release(assets[1]);
