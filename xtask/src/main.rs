@@ -102,6 +102,7 @@ fn tools_for(words: &[&str]) -> &'static [Tool] {
         ["package", "--check", ..] => &[BINUTILS, CMAKE, CXX, GODOT, GODOT_TEMPLATE],
         ["cross", ..] => &[BINUTILS, CMAKE, CXX, MAKE],
         ["fuzz", ..] => &[GXX, LIBFUZZER],
+        ["mutants", "--judge", ..] => &[],
         ["mutants", ..] => &[CARGO_MUTANTS, GIT],
         ["freeze"] => &[ABIDIFF, CXX],
         ["lint"] => &[RUSTFMT, CLIPPY, BINUTILS, CLANG_FORMAT, GDLINT],

@@ -8,7 +8,7 @@ pub use list::*;
 pub use probe::python_program;
 
 use crate::shell::{command, output, run};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use std::collections::BTreeSet;
 
 pub struct Tool {
@@ -45,7 +45,7 @@ fn provide<'a>(
     }
     let installed = install(&missing);
     let still_missing = find_missing(missing);
-    installed.with_context(|| report(&still_missing))?;
+    installed.map_err(|error| anyhow!("{error:#}\n{}", report(&still_missing)))?;
     ensure!(still_missing.is_empty(), report(&still_missing));
     Ok(())
 }
@@ -65,10 +65,9 @@ fn report(missing: &[&Tool]) -> String {
             Source::GodotScript => "install it with its export templates, and set GODOT".into(),
             Source::Manual(advice) => advice.into(),
         };
-        format!("  {}: {advice}\n", tool.name)
+        format!("\n  {}: {advice}", tool.name)
     };
-    let lines: String = missing.iter().map(line).collect();
-    format!("these tools are missing:\n{lines}Install them, and run the command again")
+    format!("these tools are missing:{}", missing.iter().map(line).collect::<String>())
 }
 
 fn install(missing: &[&Tool]) -> Result<()> {

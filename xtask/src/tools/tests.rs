@@ -17,8 +17,7 @@ fn a_system_that_installs_nothing_lists_every_missing_tool_once() {
     assert_eq!(
         provide(needed, |_| Ok(())).unwrap_err().to_string(),
         "these tools are missing:\n  drill: on Debian, apt-get install drills bits\n  \
-         lathe: pip install 'lathe==2'\n  bit: on Debian, apt-get install bits\n\
-         Install them, and run the command again"
+         lathe: pip install 'lathe==2'\n  bit: on Debian, apt-get install bits"
     );
 }
 
