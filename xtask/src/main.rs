@@ -8,6 +8,7 @@ mod demo;
 mod docs;
 mod fuzz;
 mod godot;
+mod growth;
 mod header;
 mod layers;
 mod lint;
@@ -30,7 +31,7 @@ cargo xtask COMMAND
 
   demo                       build and run the C examples
   test [SUITE [FILTER]]      run every test, or one suite: docs, rust, c, cpp, unreal, examples,
-                             abi, rollback, memory, races, costs, godot, package
+                             abi, rollback, memory, races, costs, growth, godot, package
   godot [robot] [--screenshot FILE]
                              build the addon, and run the arena in Godot, or the robot
   bench [NAME]               run the benchmarks beside their peers

@@ -13,7 +13,7 @@ struct Suite {
     run: fn(&str) -> Result<()>,
 }
 
-const SUITES: [Suite; 13] = [
+const SUITES: [Suite; 14] = [
     Suite { name: "docs", tools: &[CXX], run: |_| check_docs() },
     Suite {
         name: "rust",
@@ -29,6 +29,7 @@ const SUITES: [Suite; 13] = [
     Suite { name: "memory", tools: &[SANITIZERS, VALGRIND], run: check_memory },
     Suite { name: "races", tools: &[THREAD_SANITIZER], run: |_| races::check() },
     Suite { name: "costs", tools: &[VALGRIND], run: |_| costs::check() },
+    Suite { name: "growth", tools: &[VALGRIND], run: crate::growth::check },
     Suite { name: "godot", tools: &[GODOT, GODOT_TEMPLATE], run: godot::test_matching },
     Suite {
         name: "package",
