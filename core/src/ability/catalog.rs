@@ -7,7 +7,7 @@ use super::{Activation, Caster, ClassId, Ending, Shape, TargeterClass, TaskEvent
 use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
-use crate::runtime::Pool;
+use crate::runtime::{Pool, StateHasher};
 use crate::task::{Event, MAX_DATA_BYTES, NodeType};
 use crate::value::Tag;
 use std::cell::RefCell;
@@ -45,6 +45,29 @@ pub trait Body: std::any::Any {
 
     /// Once for each `activate` or `restored`, after its tasks have ended.
     fn end(&self, activation: Activation<'_>, ending: Ending) {}
+
+    /// Whether `other` does the same. By default, only two values of one type without fields do.
+    fn equals(&self, other: &dyn Body) -> bool {
+        size_of_val(self) == 0 && self.type_id() == other.type_id()
+    }
+
+    /// A hash that equal bodies share.
+    fn fingerprint(&self) -> u64 {
+        0
+    }
+}
+
+impl PartialEq for dyn Body {
+    fn eq(&self, other: &Self) -> bool {
+        self.equals(other)
+    }
+}
+
+/// Without this, the comparison that is derived for [`Ability`] tries to move the box.
+impl PartialEq<&Self> for Box<dyn Body> {
+    fn eq(&self, other: &&Self) -> bool {
+        self.equals(other.as_ref())
+    }
 }
 
 /// When an activation commits, unless it has done so by a call.
@@ -60,6 +83,7 @@ pub enum Commit {
     Manual,
 }
 
+#[derive(PartialEq)]
 pub struct Ability {
     pub name: Name,
     /// What it is, for those that cancel by tag. Its name counts as one of these.
@@ -96,6 +120,17 @@ impl Ability {
         }
     }
 
+    /// A hash that equal definitions share.
+    fn fingerprint(&self) -> u64 {
+        let mut out = StateHasher::default();
+        out.field("", (&self.name, self.cooldown, self.commit as u8));
+        out.field("", (&self.needs, &self.blocked_by, &self.cancels));
+        self.tags.iter().chain(&self.adds).for_each(|tag| out.field("", tag.id()));
+        self.targeters.iter().for_each(|class| out.field("", class.0));
+        out.field("", self.body.fingerprint());
+        out.hash()
+    }
+
     pub(super) fn is(&self, tag: NameId) -> bool {
         self.name.id() == tag || self.tags.iter().any(|own| own.matches(tag))
     }
@@ -109,23 +144,47 @@ pub fn tag_list(text: &str) -> impl Iterator<Item = &str> {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct AbilityId(u32);
 
+/// The definitions of one kind, numbered in order. Equal definitions share a number.
+struct Definitions<T> {
+    all: Vec<Rc<T>>,
+    /// The latest definition of each name.
+    by_name: BTreeMap<NameId, u32>,
+    by_fingerprint: BTreeMap<u64, u32>,
+}
+
+impl<T> Default for Definitions<T> {
+    fn default() -> Self {
+        Self { all: Vec::new(), by_name: BTreeMap::new(), by_fingerprint: BTreeMap::new() }
+    }
+}
+
+impl<T: PartialEq> Definitions<T> {
+    fn add(&mut self, name: NameId, fingerprint: u64, definition: &Rc<T>) -> u32 {
+        let known = self.by_fingerprint.get(&fingerprint).copied();
+        let id = known.filter(|&id| self.all[id as usize] == *definition).unwrap_or_else(|| {
+            self.all.push(definition.clone());
+            self.all.len() as u32 - 1
+        });
+        self.by_fingerprint.insert(fingerprint, id);
+        self.by_name.insert(name, id);
+        id
+    }
+}
+
 pub struct Catalog {
     host: RefCell<Rc<dyn CasterHost>>,
-    abilities: RefCell<Vec<Rc<Ability>>>,
-    classes: RefCell<Vec<Rc<TargeterClass>>>,
+    abilities: RefCell<Definitions<Ability>>,
+    classes: RefCell<Definitions<TargeterClass>>,
     nodes: RefCell<Vec<Arc<NodeType>>>,
-    /// The latest definition of each name.
-    ability_ids: RefCell<BTreeMap<NameId, AbilityId>>,
-    class_ids: RefCell<BTreeMap<NameId, ClassId>>,
     names: RefCell<BTreeMap<NameId, Rc<Name>>>,
     tags: RefCell<BTreeMap<NameId, Tag>>,
 }
 
 impl Default for Catalog {
     fn default() -> Self {
-        let (abilities, classes, nodes, ability_ids, class_ids, names, tags) = Default::default();
+        let (abilities, classes, nodes, names, tags) = Default::default();
         let host = RefCell::new(Rc::new(NoHost) as Rc<dyn CasterHost>);
-        let catalog = Self { host, abilities, classes, nodes, ability_ids, class_ids, names, tags };
+        let catalog = Self { host, abilities, classes, nodes, names, tags };
         catalog.intern("");
         for shape in [Shape::Line, Shape::Ground, Shape::Radius, Shape::Placement, Shape::Object] {
             catalog.add_class(TargeterClass::new(shape.name(), shape));
@@ -157,15 +216,15 @@ impl Catalog {
     }
 
     /// A name may be defined again. Casters keep the definition that they were granted.
+    /// A definition that equals an earlier one gets the same id.
     pub fn define_ability(&self, ability: Ability) -> Result<AbilityId> {
         expect_name(&ability.name, "an ability")?;
-        let id = AbilityId(self.abilities.borrow().len() as u32);
-        self.ability_ids.borrow_mut().insert(self.intern(ability.name.as_str()), id);
-        self.abilities.borrow_mut().push(Rc::new(ability));
-        Ok(id)
+        let (name, ability) = (self.intern(ability.name.as_str()), Rc::new(ability));
+        Ok(AbilityId(self.abilities.borrow_mut().add(name, ability.fingerprint(), &ability)))
     }
 
     /// A name may be defined again. Targeters keep the class that they were made of.
+    /// A class that equals an earlier one gets the same id.
     pub fn define_class(&self, class: TargeterClass) -> Result<ClassId> {
         expect_name(&class.name, "a targeter class")?;
         class.settings.check()?;
@@ -176,14 +235,12 @@ impl Catalog {
     }
 
     fn add_class(&self, class: TargeterClass) -> ClassId {
-        let id = ClassId(self.classes.borrow().len() as u32);
-        self.class_ids.borrow_mut().insert(class.name.id(), id);
-        self.classes.borrow_mut().push(Rc::new(class));
-        id
+        let class = Rc::new(class);
+        ClassId(self.classes.borrow_mut().add(class.name.id(), class.fingerprint(), &class))
     }
 
     pub fn find_ability(&self, name: NameId) -> Option<AbilityId> {
-        self.ability_ids.borrow().get(&name).copied()
+        self.abilities.borrow().by_name.get(&name).copied().map(AbilityId)
     }
 
     pub fn ability_named(&self, name: &str) -> Result<AbilityId> {
@@ -192,7 +249,7 @@ impl Catalog {
     }
 
     pub fn find_class(&self, name: NameId) -> Option<ClassId> {
-        self.class_ids.borrow().get(&name).copied()
+        self.classes.borrow().by_name.get(&name).copied().map(ClassId)
     }
 
     pub fn class_named(&self, name: &str) -> Result<ClassId> {
@@ -202,16 +259,16 @@ impl Catalog {
     }
 
     pub fn ability(&self, id: AbilityId) -> Rc<Ability> {
-        self.abilities.borrow()[id.0 as usize].clone()
+        self.abilities.borrow().all[id.0 as usize].clone()
     }
 
     /// Every definition, oldest first.
     pub fn abilities(&self) -> Vec<Rc<Ability>> {
-        self.abilities.borrow().clone()
+        self.abilities.borrow().all.clone()
     }
 
     pub fn class(&self, id: ClassId) -> Rc<TargeterClass> {
-        self.classes.borrow()[id.0 as usize].clone()
+        self.classes.borrow().all[id.0 as usize].clone()
     }
 
     pub(super) fn find_task_type(&self, name: NameId) -> Option<u32> {
@@ -259,5 +316,32 @@ impl Catalog {
     /// Whether a listener for `wanted` hears the interned tag `tag`.
     pub(super) fn tag_matches(&self, tag: NameId, wanted: NameId) -> bool {
         self.tags.borrow().get(&tag).is_some_and(|tag| tag.matches(wanted))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Idle;
+
+    impl Body for Idle {
+        fn activate(&self, _: Activation<'_>) {}
+    }
+
+    #[test]
+    fn equal_definitions_share_an_id() {
+        let catalog = Catalog::default();
+        let define = |cooldown| {
+            let ability = Ability { cooldown, ..Ability::new("dash", Box::new(Idle)) };
+            catalog.define_ability(ability).unwrap()
+        };
+        let [first, other, again] = [1, 2, 1].map(define);
+        assert!(first == again && first != other);
+        assert_eq!(catalog.find_ability(NameId::of("dash")), Some(first));
+
+        let define = |shape| catalog.define_class(TargeterClass::new("spot", shape)).unwrap();
+        let [first, other, again] = [Shape::Line, Shape::Ground, Shape::Line].map(define);
+        assert!(first == again && first != other);
     }
 }

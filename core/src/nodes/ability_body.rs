@@ -5,13 +5,14 @@ use crate::ability::{Ability, Activation, Body, Caster, Commit, Ending, TaskEven
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
-use crate::runtime::{Instance, Kind};
+use crate::runtime::{Instance, Kind, StateHasher};
 use crate::task::{Event, Status};
 use crate::tree::{Hooks, Reference, Setup, Tree};
 use crate::world::World;
 use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Each activation gets a new tree, which goes when it ends.
 pub struct TreeBody {
@@ -191,5 +192,21 @@ impl Body for TreeBody {
     fn end(&self, activation: Activation<'_>, ending: Ending) {
         Self::with_tree(activation, |tree| tree.destroy());
         self.inner.end(activation, ending);
+    }
+
+    fn equals(&self, other: &dyn Body) -> bool {
+        (other as &dyn Any).downcast_ref::<Self>().is_some_and(|other| {
+            let (ours, theirs) = (self.reference.borrow(), other.reference.borrow());
+            Arc::ptr_eq(&ours.asset, &theirs.asset)
+                && ours.params() == theirs.params()
+                && self.inner.equals(&*other.inner)
+        })
+    }
+
+    fn fingerprint(&self) -> u64 {
+        let (reference, mut out) = (self.reference.borrow(), StateHasher::default());
+        out.field("", Arc::as_ptr(&reference.asset).addr());
+        reference.params().to_words(&mut |word| out.field("", word));
+        out.hash()
     }
 }

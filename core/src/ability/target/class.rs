@@ -139,6 +139,14 @@ pub trait Targeting: std::any::Any {
     }
 }
 
+/// Only two values of one type without fields are known to do the same.
+impl PartialEq for dyn Targeting {
+    fn eq(&self, other: &Self) -> bool {
+        size_of_val(self) == 0 && self.type_id() == other.type_id()
+    }
+}
+
+#[derive(PartialEq)]
 pub struct TargeterClass {
     pub name: Name,
     pub shape: Shape,
@@ -157,6 +165,15 @@ impl TargeterClass {
         let (settings, is_replicated, produces_on_authority, data_size, code) = Default::default();
         let name = Name::new(name);
         Self { name, shape, settings, is_replicated, produces_on_authority, data_size, code }
+    }
+
+    /// A hash that equal classes share.
+    pub(in crate::ability) fn fingerprint(&self) -> u64 {
+        let mut out = StateHasher::default();
+        out.field("", (&self.name, self.shape as u8));
+        out.field("", (self.is_replicated, self.produces_on_authority));
+        self.settings.hash_state(&mut out);
+        out.hash()
     }
 }
 
