@@ -2,8 +2,9 @@
 
 use super::net::{ActivationId, Kind as MessageKind};
 use super::record_table::{RecordRef, Stored, Table};
+use super::state::{ActivationPhase, ActivationRecord, Start};
 use super::{
-    Ability, AbilityId, Caster, Commit, Common, Ids, Notice, NoticeKind, Refusal, Source, State,
+    Ability, Caster, CasterState, Commit, Common, Ids, Notice, NoticeKind, Refusal, Source,
 };
 use crate::base::error::{Outcome, Result};
 use crate::base::name::NameId;
@@ -11,16 +12,16 @@ use crate::runtime::{Instance, Key, Kind, Link};
 use crate::value::TargetData;
 use std::rc::Rc;
 
-pub type Activation<'w> = RecordRef<'w, Record>;
+pub type Activation<'w> = RecordRef<'w, ActivationRecord>;
 
-/// The activation, which may be over already, or why there is none.
+/// The key of a new activation, which may be over already, or the reason for the refusal.
 pub type Attempt = std::result::Result<Key, Refusal>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Ended,
     Cancelled,
-    /// Cancelled, and its cooldown refunded.
+    /// The activation was cancelled, and its cooldown was refunded.
     Rejected(Refusal),
 }
 
@@ -34,7 +35,7 @@ impl Ending {
     }
 }
 
-/// An instance of another part that waits for an activation's end. It only records and wakes.
+/// An instance of another part that waits for an activation to end. `relay` runs no callback.
 #[derive(Clone, Copy)]
 pub struct Waiter {
     pub relay: fn(Activation<'_>, Waiter, Ending),
@@ -42,71 +43,29 @@ pub struct Waiter {
     pub serial: u64,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Phase {
-    #[default]
-    Gone,
-    Running,
-    /// Its exits are owed.
-    Over(Ending),
-}
-
-/// How far its start has come. Only what has begun is ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
-pub(super) enum Start {
-    #[default]
-    Made,
-    Announced,
-    InBody,
-    Complete,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Record {
-    pub(super) ability: AbilityId,
-    pub(super) id: ActivationId,
-    pub(super) phase: Phase,
-    pub(super) start: Start,
-    pub(super) holds: u16,
-    pub(super) is_committed: bool,
-    is_committing: bool,
-    pub(super) is_refunded: bool,
-    pub(super) has_aimed: bool,
-    /// A message has ended it, so the sender knows.
-    pub(super) is_ended_by_peer: bool,
-    /// How many of its tasks have waited for the player. Messages name those by their number.
-    pub(super) questions: u32,
-    pub(super) waiter: Option<Waiter>,
-    /// For the task that is about to be created.
-    pub(super) next_listener: Option<super::Listener>,
-    /// The instance that runs its body, if one does.
-    pub(super) body: Link,
-}
-
-#[allow(private_interfaces)]
-impl Stored for Record {
+impl Stored for ActivationRecord {
     const KIND: Kind = Kind::new(&(11, "activation"));
 
     fn table(common: &Common) -> &Table<Self> {
         &common.activations
     }
 
-    fn ids(state: &mut State) -> &mut Ids {
+    fn ids(state: &mut CasterState) -> &mut Ids {
         &mut state.activations
     }
 }
 
 impl<'w> Instance<'w, Caster> {
-    /// Those that are running, oldest first.
+    /// Returns the running activations, oldest first.
     pub fn activations(self) -> impl DoubleEndedIterator<Item = Activation<'w>> {
-        Activation::all(self).filter(|it| it.record().phase == Phase::Running)
+        Activation::all(self).filter(|it| it.record().phase == ActivationPhase::Running)
     }
 
     pub fn activation_of(self, ability: NameId) -> Option<Activation<'w>> {
         self.activations().find(|it| it.ability().name.id() == ability)
     }
 
-    /// Runs callbacks, and counts how deep they lie.
+    /// Runs work that calls callbacks, and counts how deeply such work is nested.
     pub(super) fn nested<R>(self, work: impl FnOnce() -> R) -> R {
         self.run(|| {
             let depth = &self.pool().common.depth;
@@ -136,37 +95,37 @@ impl<'w> Instance<'w, Caster> {
         waiter: Option<Waiter>,
     ) -> Result<Attempt> {
         let Some(grant) = self.grant_of(name) else { return Ok(Err(Refusal::NotGranted)) };
-        let (ability, phase) = (grant.ability, Phase::Running);
-        let record = Record { ability, id, phase, waiter, ..Record::default() };
+        let (ability, phase) = (grant.ability, ActivationPhase::Running);
+        let record = ActivationRecord { ability, id, phase, waiter, ..ActivationRecord::default() };
         let activation = Activation::add(self, record)?;
         self.edit_grant(name, |grant| (grant.latest, grant.is_latest_committed) = (id, false));
         activation.hold(|| activation.start(source));
         Ok(Ok(activation.key()))
     }
 
-    /// Cancels the active abilities that have this tag or name, or with none all, newest first.
+    /// Cancels the active abilities that have this tag or name, newest first. `None` cancels all.
     pub fn cancel_abilities(self, tag: Option<NameId>) -> Outcome {
         let matching = self.activations().filter(|it| tag.is_none_or(|tag| it.ability().is(tag)));
         self.run(|| any_done(matching.rev().map(Activation::cancel)))
     }
 }
 
-/// Does them all, and says whether any had something to do.
+/// Runs the iterator to its end, and returns `Done` if any item was `Done`.
 pub(super) fn any_done(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
     outcomes.fold(Outcome::Ignored, |all, one| if one == Outcome::Done { one } else { all })
 }
 
 impl<'w> Activation<'w> {
-    /// Only while it exists.
+    /// The result is meaningful only while the activation exists.
     pub fn ability(self) -> Rc<Ability> {
         self.caster.pool().common.catalog.borrow().ability(self.record().ability)
     }
 
     pub fn is_running(self) -> bool {
-        self.record().phase == Phase::Running && !self.caster.is_leaving()
+        self.record().phase == ActivationPhase::Running && !self.caster.is_leaving()
     }
 
-    /// It is running, and its body has been started: only then can it have tasks.
+    /// Whether the activation runs and its body has started. Only then can it have tasks.
     pub(super) fn is_under_way(self) -> bool {
         self.is_running() && self.record().start >= Start::InBody
     }
@@ -175,7 +134,7 @@ impl<'w> Activation<'w> {
         self.record().is_committed
     }
 
-    /// The instance that runs its body.
+    /// Returns the tree that runs as the ability's body.
     pub fn body(self) -> Link {
         self.record().body
     }
@@ -192,13 +151,15 @@ impl<'w> Activation<'w> {
         self.edit(|it| it.body = body);
     }
 
-    /// Runs callbacks that concern it. Its exits wait until the last hold is over.
+    /// Runs work that calls the activation's callbacks. Its exits wait until the last hold is over.
     pub(super) fn hold<R>(self, work: impl FnOnce() -> R) -> R {
         self.caster.nested(|| {
             self.edit(|it| it.holds += 1);
             let result = work();
             match self.record() {
-                Record { holds: 1, phase: Phase::Over(ending), .. } => self.run_exits(ending),
+                ActivationRecord { holds: 1, phase: ActivationPhase::Over(ending), .. } => {
+                    self.run_exits(ending)
+                }
                 _ => self.edit(|it| it.holds -= 1),
             }
             result
@@ -232,14 +193,14 @@ impl<'w> Activation<'w> {
     }
 
     fn commit_if_it_never_aimed(self) {
-        let Record { start, has_aimed, .. } = self.record();
+        let ActivationRecord { start, has_aimed, .. } = self.record();
         if start == Start::InBody && !has_aimed && self.ability().commit == Commit::Auto {
             self.commit();
         }
     }
 
-    /// Pays the cost and starts the cooldown, unless it has done so. If the game refuses, the
-    /// activation is rejected. Returns whether it may go on.
+    /// Pays the cost and starts the cooldown, unless the activation has committed. If the game
+    /// refuses, the activation is rejected. Returns whether the activation still runs.
     pub fn commit(self) -> bool {
         let record = self.record();
         if !self.is_running() || record.is_committed || record.is_committing || self.is_replica() {
@@ -282,7 +243,7 @@ impl<'w> Activation<'w> {
     }
 
     pub(super) fn reject(self, refusal: Refusal) {
-        if self.record().phase == Phase::Running {
+        if self.record().phase == ActivationPhase::Running {
             self.refund();
             self.close(Ending::Rejected(refusal));
         }
@@ -296,17 +257,17 @@ impl<'w> Activation<'w> {
     }
 
     pub(super) fn close(self, ending: Ending) -> Outcome {
-        if self.record().phase != Phase::Running {
+        if self.record().phase != ActivationPhase::Running {
             return Outcome::Ignored;
         }
-        self.hold(|| self.edit(|it| it.phase = Phase::Over(ending)));
+        self.hold(|| self.edit(|it| it.phase = ActivationPhase::Over(ending)));
         Outcome::Done
     }
 
     fn run_exits(self, ending: Ending) {
         self.tasks().rev().for_each(|task| task.close(None));
-        let Record { start, waiter, id, .. } = self.record();
-        self.caster.state().kept.retain(|message| message.id != id);
+        let ActivationRecord { start, waiter, id, .. } = self.record();
+        self.caster.state().early_messages.retain(|message| message.id != id);
         if start >= Start::InBody {
             self.ability().body.end(self, ending);
         }
@@ -319,7 +280,7 @@ impl<'w> Activation<'w> {
         self.remove();
     }
 
-    /// Tells the trace, the other sides and the game.
+    /// Reports a start, commit or end to the peers, the trace and the game.
     fn announce(self, kind: NoticeKind) {
         self.tell_peers(match kind {
             NoticeKind::Activated => MessageKind::Activate,
@@ -335,7 +296,8 @@ impl<'w> Activation<'w> {
         self.caster.notify(&Notice { kind, ability, activation: Some(self), data, is_refunded });
     }
 
-    /// Valid target data has come. Returns whether the activation may go on.
+    /// Stores valid target data, and commits if the rule says so. Returns whether the activation
+    /// still runs.
     pub(super) fn take_data(self, data: &TargetData) -> bool {
         self.store(data.clone());
         match self.ability().commit {
@@ -353,14 +315,14 @@ impl Instance<'_, Caster> {
         });
     }
 
-    /// Takes back the cooldown, if it is this activation's.
+    /// Clears the ability's cooldown if the activation `id` started it, and returns whether it did.
     pub(super) fn refund(self, ability: NameId, id: ActivationId) -> bool {
-        let is_its =
+        let is_own =
             self.grant_of(ability).is_some_and(|it| it.latest == id && it.is_latest_committed);
-        if is_its {
+        if is_own {
             self.edit_grant(ability, |it| (it.ready_at, it.is_latest_committed) = (0, false));
         }
-        is_its
+        is_own
     }
 
     pub(super) fn notify(self, notice: &Notice<'_>) {

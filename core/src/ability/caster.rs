@@ -1,23 +1,27 @@
-//! A caster itself: who and where it is, its tags, its grants and their cooldowns.
+//! A caster's owner, position and aim, its tags, and its grants with their cooldowns.
 
 use super::catalog::Catalog;
 use super::host::{CasterHost, NoHost};
+use super::state::{CasterState, Grant, Properties, TagCount};
 use super::target::vector::{check_point, unit};
-use super::{AbilityId, Activation, Caster, Ending, Grant, Plain, Role, State};
+use super::{AbilityId, Activation, Caster, Ending, Role};
+use crate::serialize::Saved;
+
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
-use crate::runtime::{Instance, Pool, User};
+use crate::runtime::{Instance, Pool, State, User};
 use crate::value::{Object, Vec3};
 use std::cell::RefMut;
 use std::rc::Rc;
 
-/// Callbacks that start each other without end are stopped here, long before the stack ends.
+/// How deep callbacks may start each other. The limit is far below what the stack allows.
 const MAX_DEPTH: u32 = 48;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, State, Saved)]
+#[saved(variants(None, Ray, Point, Object))]
 pub enum Aim {
-    /// Reads as the caster's own position.
+    /// The caster aims at its own position.
     #[default]
     None,
     Ray {
@@ -25,7 +29,7 @@ pub enum Aim {
         direction: Vec3,
     },
     Point(Vec3),
-    /// Only the object shape tells it from its point.
+    /// The object shape uses the object, and the other shapes use the point.
     Object {
         object: Object,
         point: Vec3,
@@ -41,27 +45,27 @@ pub struct CasterOptions {
 }
 
 impl Pool<Caster> {
-    /// `None` if the world is closing.
+    /// Returns `None` if the world is closing.
     pub fn create_caster(&self, options: CasterOptions) -> Result<Option<Instance<'_, Caster>>> {
         Ok(self.create(options.user)?.inspect(|caster| {
-            let plain = &mut caster.state().plain;
-            (plain.owner, plain.controller) = (options.owner, options.controller);
-            (plain.peer.role, plain.random) = (options.role, caster.first_generator());
+            let properties = &mut caster.state().properties;
+            (properties.owner, properties.controller) = (options.owner, options.controller);
+            (properties.peer.role, properties.random) = (options.role, caster.first_generator());
         }))
     }
 }
 
 impl<'w> Instance<'w, Caster> {
     #[inline]
-    pub(super) fn state(self) -> RefMut<'w, State> {
-        self.cold().0.borrow_mut()
+    pub(super) fn state(self) -> RefMut<'w, CasterState> {
+        self.cold().borrow_mut()
     }
 
     pub fn catalog(self) -> Rc<Catalog> {
         self.pool().catalog()
     }
 
-    /// For questions. A caster on its way out asks none.
+    /// Returns the hooks for queries. A caster that is leaving makes no queries.
     pub(super) fn host(self) -> Rc<dyn CasterHost> {
         if self.is_leaving() { Rc::new(NoHost) } else { self.host_for_exits() }
     }
@@ -80,37 +84,37 @@ impl<'w> Instance<'w, Caster> {
         Err(Error::new(ErrorKind::Reentrant, message))
     }
 
-    fn set(self, change: impl FnOnce(&mut Plain)) -> Outcome {
-        self.unless_leaving(|| change(&mut self.state().plain))
+    fn set(self, change: impl FnOnce(&mut Properties)) -> Outcome {
+        self.unless_leaving(|| change(&mut self.state().properties))
     }
 
     pub fn owner(self) -> Object {
-        self.state().plain.owner
+        self.state().properties.owner
     }
 
     pub fn set_owner(self, owner: Object) -> Outcome {
-        self.set(|plain| plain.owner = owner)
+        self.set(|properties| properties.owner = owner)
     }
 
     pub fn controller(self) -> Object {
-        self.state().plain.controller
+        self.state().properties.controller
     }
 
     pub fn set_controller(self, controller: Object) -> Outcome {
-        self.set(|plain| plain.controller = controller)
+        self.set(|properties| properties.controller = controller)
     }
 
     pub fn position(self) -> Vec3 {
-        self.state().plain.position
+        self.state().properties.position
     }
 
     pub fn set_position(self, position: Vec3) -> Result {
         check_point(position, "position")?;
-        Ok(self.set(|plain| plain.position = position))
+        Ok(self.set(|properties| properties.position = position))
     }
 
     pub fn aim(self) -> Aim {
-        self.state().plain.aim
+        self.state().properties.aim
     }
 
     /// A ray's direction may have any length but 0.
@@ -125,17 +129,17 @@ impl<'w> Instance<'w, Caster> {
                     unit(*direction).ok_or_else(|| Error::argument("direction is zero"))?;
             }
         }
-        Ok(self.set(|plain| plain.aim = aim))
+        Ok(self.set(|properties| properties.aim = aim))
     }
 
-    /// Tags are counted: one that is added twice must be removed twice.
+    /// Tags are counted, so a tag that is added twice must be removed twice.
     pub fn add_tag(self, tag: &str) -> Result {
         let tag = self.catalog().intern_tag(tag)?;
         Ok(self.unless_leaving(|| {
             let tags = &mut self.state().tags;
-            match tags.binary_search_by_key(&tag, |entry| entry.0) {
-                Ok(at) => tags[at].1 = tags[at].1.saturating_add(1),
-                Err(at) => tags.insert(at, (tag, 1)),
+            match tags.binary_search_by_key(&tag, |entry| entry.tag) {
+                Ok(at) => tags[at].count = tags[at].count.saturating_add(1),
+                Err(at) => tags.insert(at, TagCount { tag, count: 1 }),
             }
         }))
     }
@@ -143,16 +147,16 @@ impl<'w> Instance<'w, Caster> {
     /// Takes back one [`Self::add_tag`] of exactly this tag.
     pub fn remove_tag(self, tag: NameId) -> Outcome {
         let tags = &mut self.state().tags;
-        let Some(at) = tags.iter().position(|entry| entry.0 == tag) else {
+        let Some(at) = tags.iter().position(|entry| entry.tag == tag) else {
             return Outcome::Ignored;
         };
         self.unless_leaving(|| {
-            tags[at].1 -= 1;
-            tags.retain(|entry| entry.1 > 0);
+            tags[at].count -= 1;
+            tags.retain(|entry| entry.count > 0);
         })
     }
 
-    /// Whether it has this tag or one below it, from the host or from an active ability.
+    /// Whether the host or an active ability has given the caster this tag, or a tag below it.
     pub fn has_tag(self, tag: NameId) -> bool {
         self.has_tag_apart_from(tag, |_| false)
     }
@@ -163,7 +167,7 @@ impl<'w> Instance<'w, Caster> {
         is_left_out: impl Fn(Activation<'w>) -> bool,
     ) -> bool {
         let catalog = self.catalog();
-        let is_added = self.state().tags.iter().any(|entry| catalog.tag_matches(entry.0, tag));
+        let is_added = self.state().tags.iter().any(|entry| catalog.tag_matches(entry.tag, tag));
         is_added
             || self.activations().any(|activation| {
                 activation.ability().adds.iter().any(|added| added.matches(tag))
@@ -179,21 +183,19 @@ impl<'w> Instance<'w, Caster> {
         self.state().grants.iter_mut().find(|grant| grant.name == name).map(edit);
     }
 
-    /// In place of any other of its name, whose cooldown and activation go on.
+    /// Replaces any grant of the same name, whose cooldown and activation continue.
     pub fn grant(self, ability: AbilityId) -> Outcome {
         let name = self.catalog().ability(ability).name.id();
         match self.grant_of(name) {
             Some(grant) if grant.ability == ability => Outcome::Ignored,
             Some(_) => self.unless_leaving(|| self.edit_grant(name, |it| it.ability = ability)),
             None => self.unless_leaving(|| {
-                let (ready_at, latest, is_latest_committed) = Default::default();
-                let grant = Grant { name, ability, ready_at, latest, is_latest_committed };
-                self.state().grants.push(grant);
+                self.state().grants.push(Grant { name, ability, ..Grant::default() });
             }),
         }
     }
 
-    /// Cancels it, if it is active.
+    /// Also cancels the ability if it is active.
     pub fn revoke(self, ability: NameId) -> Outcome {
         if self.grant_of(ability).is_none() {
             return Outcome::Ignored;
@@ -204,12 +206,12 @@ impl<'w> Instance<'w, Caster> {
         })
     }
 
-    /// In the order of their granting.
+    /// Returns the granted abilities, oldest grant first.
     pub fn granted(self) -> Vec<AbilityId> {
         self.state().grants.iter().map(|grant| grant.ability).collect()
     }
 
-    /// What is left of it. 0 for an ability that it does not have.
+    /// Returns the time left, or 0 for an ability that the caster does not have.
     pub fn cooldown(self, ability: NameId) -> Flicks {
         self.grant_of(ability).map_or(0, |grant| (grant.ready_at - self.clock()).max(0))
     }

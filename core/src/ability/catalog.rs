@@ -1,6 +1,6 @@
 //! What a world's casters can use: abilities, targeter classes, the host's hooks, and names.
 //!
-//! Nothing leaves it and it does not roll back, so state can refer to its entries by number.
+//! Entries are never removed and do not roll back, so state can refer to them by number.
 
 use super::host::{CasterHost, NoHost};
 use super::{Activation, Caster, ClassId, Ending, Shape, TargeterClass, TaskEvent};
@@ -15,38 +15,39 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// What an ability does. Each method may call anything.
+/// The code of an ability. Each method may call any function of the library.
 #[allow(unused_variables)]
 pub trait Body: std::any::Any {
     fn activate(&self, activation: Activation<'_>);
 
-    /// What a task reports, unless it has a listener of its own.
+    /// Receives the reports of each task that has no listener of its own.
     fn hear(&self, event: &TaskEvent<'_>) {}
 
-    /// An event was sent to the caster.
+    /// Receives each event that is sent to the caster.
     fn event(&self, activation: Activation<'_>, event: &Event) {}
 
-    /// The caster's time scale, pause, update rate or manual mode has changed. Runs no callback.
+    /// The caster's time scale, pause, update rate or manual mode has changed. This method must not
+    /// run a callback.
     fn follow_time_scale(&self, activation: Activation<'_>) {}
 
-    /// The caster's own update call is about to give it this much time, before its time scale.
+    /// A manual update is about to advance the caster by `dt`, which is not yet scaled.
     fn own_update(&self, activation: Activation<'_>, dt: Flicks) {}
 
-    /// In place of `activate`, once a save is loaded. Its tasks are there, without their listeners.
+    /// Runs in place of `activate` after a load. The tasks exist, but have no listeners.
     fn restored(&self, activation: Activation<'_>) {}
 
-    /// Lines for a debugger, in place of the names of its tasks.
+    /// Returns lines for a debugger, to show in place of the names of the activation's tasks.
     fn describe(&self, activation: Activation<'_>) -> Option<String> {
         None
     }
 
-    /// A hot reload: if it runs the asset `before`, later activations are to run `after`.
+    /// After a hot reload, a body that runs the asset `before` runs `after` in later activations.
     fn replace_asset(&self, before: &dyn std::any::Any, after: &dyn std::any::Any) {}
 
-    /// Once for each `activate` or `restored`, after its tasks have ended.
+    /// Runs once for each `activate` or `restored`, after the activation's tasks have ended.
     fn end(&self, activation: Activation<'_>, ending: Ending) {}
 
-    /// Whether `other` does the same. By default, only two values of one type without fields do.
+    /// Whether two bodies behave alike. By default only two values of one fieldless type do.
     fn equals(&self, other: &dyn Body) -> bool {
         size_of_val(self) == 0 && self.type_id() == other.type_id()
     }
@@ -70,10 +71,11 @@ impl PartialEq<&Self> for Box<dyn Body> {
     }
 }
 
-/// When an activation commits, unless it has done so by a call.
+/// When an activation commits, unless a call has committed it earlier.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Commit {
-    /// As `OnTarget` if [`Body::activate`] creates a wait for a target, else when that returns.
+    /// Like `OnTarget` if [`Body::activate`] creates a wait for a target. Otherwise the activation
+    /// commits when that method returns.
     #[default]
     Auto,
     /// Before the body starts.
@@ -86,19 +88,19 @@ pub enum Commit {
 #[derive(PartialEq)]
 pub struct Ability {
     pub name: Name,
-    /// What it is, for those that cancel by tag. Its name counts as one of these.
+    /// The tags by which the ability can be cancelled. Its name counts as such a tag.
     pub tags: Vec<Tag>,
-    /// The caster must have all of these.
+    /// The caster must have all of these tags.
     pub needs: Vec<NameId>,
-    /// The caster must have none of these.
+    /// The caster must have none of these tags.
     pub blocked_by: Vec<NameId>,
-    /// The caster has these while it is active.
+    /// The caster has these tags while the ability is active.
     pub adds: Vec<Tag>,
-    /// Activating it cancels the abilities that have one of these.
+    /// An activation cancels the active abilities that have one of these tags.
     pub cancels: Vec<NameId>,
     pub cooldown: Flicks,
     pub commit: Commit,
-    /// Targeter classes of its own, which hide the world's of the same names.
+    /// The ability's own targeter classes, which hide the world's classes of the same names.
     pub targeters: Vec<ClassId>,
     pub body: Box<dyn Body>,
 }
@@ -136,7 +138,7 @@ impl Ability {
     }
 }
 
-/// The tags in a text, which spaces or commas separate.
+/// Splits a text into tags, at spaces and commas.
 pub fn tag_list(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c == ',' || c.is_whitespace()).filter(|tag| !tag.is_empty())
 }
@@ -215,16 +217,16 @@ impl Catalog {
         self.host.borrow().clone()
     }
 
-    /// A name may be defined again. Casters keep the definition that they were granted.
-    /// A definition that equals an earlier one gets the same id.
+    /// A name may be defined again, and casters then keep the definition that they were granted. A
+    /// definition that equals an earlier definition gets the same id.
     pub fn define_ability(&self, ability: Ability) -> Result<AbilityId> {
         expect_name(&ability.name, "an ability")?;
         let (name, ability) = (self.intern(ability.name.as_str()), Rc::new(ability));
         Ok(AbilityId(self.abilities.borrow_mut().add(name, ability.fingerprint(), &ability)))
     }
 
-    /// A name may be defined again. Targeters keep the class that they were made of.
-    /// A class that equals an earlier one gets the same id.
+    /// A name may be defined again, and existing targeters then keep their class. A class that
+    /// equals an earlier class gets the same id.
     pub fn define_class(&self, class: TargeterClass) -> Result<ClassId> {
         expect_name(&class.name, "a targeter class")?;
         class.settings.check()?;
@@ -262,7 +264,7 @@ impl Catalog {
         self.abilities.borrow().all[id.0 as usize].clone()
     }
 
-    /// Every definition, oldest first.
+    /// Returns every definition, oldest first.
     pub fn abilities(&self) -> Vec<Rc<Ability>> {
         self.abilities.borrow().all.clone()
     }
@@ -275,7 +277,8 @@ impl Catalog {
         self.nodes.borrow().iter().rposition(|node| node.name.id() == name).map(|at| at as u32)
     }
 
-    /// Running a host task does this. A world that loads one from a save needs it done first.
+    /// Registers a task type, which running a host task also does. A load finds only registered
+    /// types.
     pub fn add_task_type(&self, node: &Arc<NodeType>) -> u32 {
         let mut nodes = self.nodes.borrow_mut();
         nodes.iter().position(|known| Arc::ptr_eq(known, node)).unwrap_or_else(|| {
@@ -295,7 +298,7 @@ impl Catalog {
         id
     }
 
-    /// Empty if it was never interned. The text lives as long as the catalog.
+    /// Returns an interned text, which lives as long as the catalog, or else the empty text.
     pub fn text(&self, id: NameId) -> Rc<Name> {
         let names = self.names.borrow();
         names.get(&id).unwrap_or_else(|| &names[&NameId::NONE]).clone()
@@ -307,13 +310,13 @@ impl Catalog {
         Ok(self.intern(text))
     }
 
-    /// Interns a [`tag_list`], and each tag in it.
+    /// Interns a [`tag_list`] as a whole, and also each of its tags.
     pub fn intern_tags(&self, list: &str) -> Result<NameId> {
         tag_list(list).try_for_each(|tag| self.intern_tag(tag).map(drop))?;
         Ok(self.intern(list))
     }
 
-    /// Whether a listener for `wanted` hears the interned tag `tag`.
+    /// Whether the interned tag `tag` is `wanted`, or lies below `wanted`.
     pub(super) fn tag_matches(&self, tag: NameId, wanted: NameId) -> bool {
         self.tags.borrow().get(&tag).is_some_and(|tag| tag.matches(wanted))
     }

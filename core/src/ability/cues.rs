@@ -1,84 +1,74 @@
-//! The tasks that play a one-shot and wait for a cue. `nodes` joins them to a puppet, as a [`Rig`].
+//! The tasks that play a one-shot and wait for a cue. The layer `nodes` joins them to a puppet.
 
-use super::task::Job;
+use super::state::{CueJob, Job, PlayJob};
 use super::{Activation, Caster, Report, Task};
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, Speed};
-use crate::runtime::{Instance, Link};
+use crate::runtime::{Instance, Link, State};
+use crate::serialize::Saved;
 
-/// Cues that may wait for a caster that gets no update.
-pub(super) const MAX_HEARD: usize = 256;
+/// How many cues may wait for a caster that gets no update.
+pub(super) const MAX_PUPPET_EVENTS: usize = 256;
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, State)]
+#[state(context = Instance<'_, Caster>)]
 pub struct OneShot {
     /// A clip or an intent, interned in the catalog.
+    #[state(hash = context.catalog().text(self.motion))]
     pub motion: NameId,
     pub is_intent: bool,
     pub rate: Speed,
+    #[state(time)]
     pub fade: Flicks,
+    #[state(time)]
     pub fade_back: Flicks,
+    #[state(time)]
     pub start: Flicks,
     pub holds: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, State, Saved)]
+#[saved(variants(Named, Flag))]
 pub enum Cue {
     Named(NameId),
     Flag(i32),
 }
 
-/// How a caster drives its puppet. None of these runs a callback.
-pub struct Rig {
-    /// Returns the one-shot's id, or 0 if it cannot be played.
+/// The functions with which a caster drives its puppet. None of them runs a callback.
+pub struct PuppetDriver {
+    /// Returns the id of the new one-shot, or 0 if the motion cannot be played.
     pub play: fn(Instance<'_, Caster>, Link, &OneShot) -> u32,
     pub stop: fn(Instance<'_, Caster>, Link, u32),
-    /// The id of the running one-shot or 0, if the puppet exists.
+    /// Returns the id of the running one-shot, 0 if none runs, or `None` if the puppet is gone.
     pub running_shot: fn(Instance<'_, Caster>, Link) -> Option<u32>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum HeardKind {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, State, Saved)]
+#[saved(variants(Cue, Finished, Interrupted))]
+pub enum PuppetEventKind {
     Cue { name: NameId, flag: i32 },
     Finished,
     Interrupted,
 }
 
-/// What a puppet has done.
-#[derive(Debug, Clone, Copy)]
-pub struct Heard {
-    pub kind: HeardKind,
-    /// 0 for the loop.
+/// An event of a caster's puppet.
+#[derive(Debug, Clone, Copy, State, Saved)]
+pub struct PuppetEvent {
+    pub kind: PuppetEventKind,
+    /// The id of the one-shot, or 0 for the loop.
     pub shot: u32,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct PlayJob {
-    pub one_shot: OneShot,
-    /// 0 before it starts and after it has ended by itself.
-    pub shot: u32,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct CueJob {
-    pub cue: Cue,
-    /// The one-shot that must raise it, or 0 for whatever plays.
-    pub shot: u32,
-    /// A task of its own activation has played that one-shot.
-    pub is_own: bool,
-    /// How many entries of what the caster has heard are older than this wait.
-    pub skips: u32,
 }
 
 impl<'w> Activation<'w> {
-    /// Succeeds when the one-shot finishes, and fails if it is interrupted.
+    /// Succeeds when the one-shot finishes, and fails if the one-shot is interrupted.
     pub fn play(self, name: &str, one_shot: OneShot) -> Result<Option<Task<'w>>> {
         self.expect_puppet()?;
         self.create_task(name, Job::Play(PlayJob { one_shot, shot: 0 }))
     }
 
-    /// Fails if the one-shot ends without the cue. That is the one which this activation plays,
-    /// now or next; or else the one which is running.
+    /// Fails if the one-shot ends without the cue. The task watches the one-shot that this
+    /// activation plays now or next, and until then the one-shot that is running.
     pub fn wait_cue(self, name: &str, cue: Cue) -> Result<Option<Task<'w>>> {
         self.expect_puppet()?;
         self.create_task(name, Job::Cue(CueJob { cue, shot: 0, is_own: false, skips: 0 }))
@@ -92,8 +82,9 @@ impl<'w> Activation<'w> {
 
 impl Task<'_> {
     pub(super) fn start_play(self, job: PlayJob) {
-        let puppet = self.caster.state().plain.puppet;
-        let shot = puppet.map_or(0, |(link, rig)| (rig.play)(self.caster, link, &job.one_shot));
+        let puppet = self.caster.state().properties.puppet;
+        let shot =
+            puppet.map_or(0, |(link, driver)| (driver.play)(self.caster, link, &job.one_shot));
         if shot == 0 {
             return self.close(Some(Report::Failed));
         }
@@ -107,28 +98,33 @@ impl Task<'_> {
     }
 
     pub(super) fn stop_play(self, job: PlayJob) {
-        let puppet = self.caster.state().plain.puppet;
-        if let Some((link, rig)) = puppet.filter(|_| job.shot != 0) {
-            (rig.stop)(self.caster, link, job.shot);
+        let puppet = self.caster.state().properties.puppet;
+        if let Some((link, driver)) = puppet.filter(|_| job.shot != 0) {
+            (driver.stop)(self.caster, link, job.shot);
         }
     }
 
     pub(super) fn start_cue(self, job: CueJob) {
-        let (caster, puppet) = (self.caster, self.caster.state().plain.puppet);
-        let Some(running) = puppet.and_then(|(link, rig)| (rig.running_shot)(caster, link)) else {
+        let (caster, puppet) = (self.caster, self.caster.state().properties.puppet);
+        let Some(running) = puppet.and_then(|(link, driver)| (driver.running_shot)(caster, link))
+        else {
             return self.close(Some(Report::Failed));
         };
         let is_playing =
             |task: &Task<'_>| matches!(task.record().job, Job::Play(_)) && task.is_live();
         let own = self.activation().tasks().rfind(is_playing).map(Task::shot);
-        // A wait that a cue's handler starts goes on from that cue, though the puppet is further.
-        let hearing = caster.pool().common.hearing.get().filter(|it| it.0 == caster.id());
+        // A wait that a cue's handler starts continues from that cue, although the puppet is
+        // further.
+        let cursor =
+            caster.pool().common.puppet_event_cursor.get().filter(|it| it.0 == caster.id());
         let (skips, shot) = {
-            let heard = &caster.state().heard;
-            match hearing.map(|(_, at)| (at + 1, heard[at])) {
-                Some((next, Heard { kind: HeardKind::Cue { .. }, shot })) => (next, shot),
+            let events = &caster.state().puppet_events;
+            match cursor.map(|(_, at)| (at + 1, events[at])) {
+                Some((next, PuppetEvent { kind: PuppetEventKind::Cue { .. }, shot })) => {
+                    (next, shot)
+                }
                 Some((next, _)) => (next, running),
-                None => (heard.len(), running),
+                None => (events.len(), running),
             }
         };
         let (shot, is_own, skips) = (own.unwrap_or(shot), own.is_some(), skips as u32);
@@ -146,22 +142,26 @@ impl Task<'_> {
         matches!(self.record().job, Job::Play(_) | Job::Cue(_))
     }
 
-    fn hear(self, at: usize, Heard { kind, shot }: Heard) {
+    fn take_puppet_event(self, at: usize, PuppetEvent { kind, shot }: PuppetEvent) {
         match (self.record().job, kind) {
-            (Job::Play(job), HeardKind::Finished | HeardKind::Interrupted) if job.shot == shot => {
-                // A pose that is held stays.
+            (Job::Play(job), PuppetEventKind::Finished | PuppetEventKind::Interrupted)
+                if job.shot == shot =>
+            {
+                // Forgetting the id keeps the task's exit from stopping a held pose.
                 self.edit(|it| it.job = Job::Play(PlayJob { shot: 0, ..job }));
-                let is_finished = kind == HeardKind::Finished;
+                let is_finished = kind == PuppetEventKind::Finished;
                 self.close(Some(if is_finished { Report::Succeeded } else { Report::Failed }));
             }
-            (Job::Cue(job), HeardKind::Cue { name, flag })
+            (Job::Cue(job), PuppetEventKind::Cue { name, flag })
                 if at >= job.skips as usize
                     && [0, shot].contains(&job.shot)
                     && [Cue::Named(name), Cue::Flag(flag)].contains(&job.cue) =>
             {
                 self.close(Some(Report::Succeeded));
             }
-            (Job::Cue(job), HeardKind::Finished | HeardKind::Interrupted) if job.shot == shot => {
+            (Job::Cue(job), PuppetEventKind::Finished | PuppetEventKind::Interrupted)
+                if job.shot == shot =>
+            {
                 self.close(Some(Report::Failed));
             }
             _ => {}
@@ -171,49 +171,51 @@ impl Task<'_> {
 
 impl Instance<'_, Caster> {
     pub fn puppet_link(self) -> Option<Link> {
-        self.state().plain.puppet.map(|(link, _)| link)
+        self.state().properties.puppet.map(|(link, _)| link)
     }
 
-    /// Refused while a task uses the present one.
-    pub fn attach_puppet(self, puppet: Option<(Link, &'static Rig)>) -> Result {
+    /// The call is refused while a task uses the present puppet.
+    pub fn attach_puppet(self, puppet: Option<(Link, &'static PuppetDriver)>) -> Result {
         if puppet.map(|it| it.0) != self.puppet_link() && self.live_tasks().any(Task::uses_puppet) {
             return Err(Error::argument("a task is using its puppet; end that first"));
         }
-        Ok(self.unless_leaving(|| self.state().plain.puppet = puppet))
+        Ok(self.unless_leaving(|| self.state().properties.puppet = puppet))
     }
 
-    /// Only records and wakes, and only if a task may care.
-    pub fn hear_puppet(self, heard: Heard) {
-        let matters = match heard.kind {
-            HeardKind::Cue { .. } if self.state().heard.len() >= MAX_HEARD => {
+    /// Queues the event for the next step, if any task may need the event. Runs no callback.
+    pub fn queue_puppet_event(self, event: PuppetEvent) {
+        let matters = match event.kind {
+            PuppetEventKind::Cue { .. }
+                if self.state().puppet_events.len() >= MAX_PUPPET_EVENTS =>
+            {
                 let message = format_args!("{self} gets no update, and is missing cues");
                 return self.runtime().log.warn("cues missed", 0, message);
             }
-            HeardKind::Cue { .. } => {
+            PuppetEventKind::Cue { .. } => {
                 self.live_tasks().any(|task| matches!(task.record().job, Job::Cue(_)))
             }
-            _ => self.live_tasks().any(|task| task.shot() == heard.shot),
+            _ => self.live_tasks().any(|task| task.shot() == event.shot),
         };
         if matters {
-            self.state().heard.push(heard);
+            self.state().puppet_events.push(event);
             self.wake();
         }
     }
 
-    pub(super) fn deliver_heard(self) {
-        let count = self.state().heard.len();
+    pub(super) fn deliver_puppet_events(self) {
+        let count = self.state().puppet_events.len();
         if count == 0 {
             return;
         }
-        let hearing = &self.pool().common.hearing;
-        let outer = hearing.get();
+        let cursor = &self.pool().common.puppet_event_cursor;
+        let outer = cursor.get();
         for at in 0..count {
-            hearing.set(Some((self.id(), at)));
-            let heard = self.state().heard[at];
-            self.live_tasks().for_each(|task| task.hear(at, heard));
+            cursor.set(Some((self.id(), at)));
+            let event = self.state().puppet_events[at];
+            self.live_tasks().for_each(|task| task.take_puppet_event(at, event));
         }
-        hearing.set(outer);
-        self.state().heard.drain(..count);
+        cursor.set(outer);
+        self.state().puppet_events.drain(..count);
         for task in Task::all(self) {
             task.edit(|it| {
                 if let Job::Cue(job) = &mut it.job {

@@ -12,13 +12,13 @@ pub struct Cast<'a> {
     pub to: Vec3,
     pub radius: f64,
     pub channel: u32,
-    /// It passes through these.
+    /// The cast passes through these objects.
     pub ignore: &'a [Object],
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Hit {
-    /// None for scenery, which no filter lets a cast pass through.
+    /// Scenery has no object, and stops a cast whatever the filter says.
     pub object: Object,
     pub point: Vec3,
     pub normal: Vec3,
@@ -31,7 +31,7 @@ pub struct Sphere {
     pub channel: u32,
 }
 
-/// Laid out as in C, so that a host fills a list of them in place.
+/// The layout is that of C, so that a host can fill a list in place.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(C)]
 pub struct Nearby {
@@ -42,7 +42,7 @@ pub struct Nearby {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reticle {
     Show,
-    /// Its data or its verdict has changed.
+    /// The targeter's data or verdict has changed.
     Move,
     Hide,
 }
@@ -52,21 +52,22 @@ pub enum NoticeKind {
     Activated,
     Committed,
     Ended(Ending),
-    /// It had ended on this side, and now the authority has rejected it or never committed it.
+    /// The activation had ended on this side, and the authority has rejected it or never committed
+    /// it.
     TakenBack(Ending),
 }
 
 pub struct Notice<'a> {
     pub kind: NoticeKind,
     pub ability: &'a Name,
-    /// `None` if the authority's word came after this side's activation had ended.
+    /// This is `None` if the authority's message came after the activation had ended on this side.
     pub activation: Option<Activation<'a>>,
     pub data: &'a TargetData,
-    /// Its commit was taken back. The game returns the cost.
+    /// The commit was taken back, so the game returns the cost.
     pub is_refunded: bool,
 }
 
-/// One for each world. Each method may call anything.
+/// The hooks of one world. Each method may call any function of the library.
 #[allow(unused_variables)]
 pub trait CasterHost {
     /// The task is about to aim, or to check a client's aim. A host that does not set the caster's
@@ -77,7 +78,8 @@ pub trait CasterHost {
         None
     }
 
-    /// Adds the objects that touch the sphere, in any order. `false` if the host cannot tell.
+    /// Adds the objects that touch the sphere, in any order. Returns `false` if the host cannot
+    /// tell.
     fn overlap(&self, caster: Instance<'_, Caster>, at: &Sphere, found: &mut Vec<Nearby>) -> bool {
         false
     }
@@ -99,7 +101,7 @@ pub trait CasterHost {
         false
     }
 
-    /// For a filter that asks the host. `task` waits for the target.
+    /// Decides for a filter that asks the host. `task` is the task that waits for the target.
     fn accepts(&self, task: Task<'_>, object: Object) -> bool {
         true
     }
@@ -111,12 +113,12 @@ pub trait CasterHost {
         Object::NONE
     }
 
-    /// Puts the object in play and says whether that worked, or without `keep` discards it.
+    /// With `keep`, puts the object in play and returns whether that worked. Otherwise discards it.
     fn finish_spawn(&self, task: Task<'_>, object: Object, keep: bool) -> bool {
         true
     }
 
-    /// It is also asked by a mere query, so it pays nothing.
+    /// May refuse an activation. A mere query also calls this hook, so the hook must pay nothing.
     fn can_activate(&self, caster: Instance<'_, Caster>, ability: &Name, source: Source) -> bool {
         true
     }
@@ -126,21 +128,22 @@ pub trait CasterHost {
         true
     }
 
-    /// The authority's last word on a client's data.
+    /// Lets the game on the authority reject a client's data, after the built-in checks have
+    /// passed.
     fn check_data(&self, task: Task<'_>, data: &TargetData) -> bool {
         true
     }
 
     fn notice(&self, caster: Instance<'_, Caster>, notice: &Notice<'_>) {}
 
-    /// Whether messages are worth writing.
+    /// Whether the host carries messages. If it does not, no message is encoded.
     fn sends(&self) -> bool {
         false
     }
 
     fn send(&self, caster: Instance<'_, Caster>, to: Audience, message: &[u8]) {}
 
-    /// 0 if the other side cannot know the object.
+    /// Returns the object's id on the network, or 0 if the other side cannot know the object.
     fn object_to_wire(&self, caster: Instance<'_, Caster>, object: Object) -> u64 {
         object.0
     }

@@ -1,7 +1,8 @@
-//! A host's task type, run by an ability. It is the same node that a tree would run.
+//! Runs a host's task type in an ability. Trees run the same types.
 
-use super::task::{Job, Phase};
-use super::{Activation, Caster, Memory, Report, Task};
+use super::record_table::Memory;
+use super::state::{HostJob, Job, TaskPhase};
+use super::{Activation, Caster, Report, Task};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, NEVER};
@@ -10,19 +11,8 @@ use crate::task::{Event, Invocation, NodeKind, NodeType, Owner, PortMode, Status
 use crate::value::{Field, Value};
 use std::sync::Arc;
 
-#[derive(Clone, Copy)]
-pub(super) struct HostJob {
-    pub node: u32,
-    pub is_entered: bool,
-    pub last_tick: Flicks,
-    /// The tick that it has asked for.
-    pub due: Flicks,
-    /// What its token has said since the last step.
-    pub told: Status,
-}
-
 impl<'w> Activation<'w> {
-    /// `inputs` are matched by name; one that is left out gets its default.
+    /// `inputs` are matched by name, and an input that is left out gets its default.
     pub fn host_task(
         self,
         name: &str,
@@ -54,10 +44,10 @@ impl<'w> Activation<'w> {
             }
         }
         let id = self.caster.catalog().add_task_type(node);
-        let told = Status::Unset;
-        let job = HostJob { node: id, is_entered: false, last_tick: 0, due: NEVER, told };
-        let task = self.create_task(name, Job::CasterHost(job))?;
-        if let Some(memory) = task.and_then(|task| task.allot(node.data_words())) {
+        let token_status = Status::Unset;
+        let job = HostJob { node: id, is_entered: false, last_tick: 0, due: NEVER, token_status };
+        let task = self.create_task(name, Job::Host(job))?;
+        if let Some(memory) = task.and_then(|task| task.allocate_memory(node.data_words())) {
             let outputs = node.outputs.iter().map(|port| port.initial());
             memory
                 .values
@@ -69,9 +59,9 @@ impl<'w> Activation<'w> {
 }
 
 impl Task<'_> {
-    /// The type of a host task.
+    /// Returns the type of a host task.
     pub fn node(self) -> Option<Arc<NodeType>> {
-        let Job::CasterHost(job) = self.record().job else { return None };
+        let Job::Host(job) = self.record().job else { return None };
         Some(self.caster.catalog().node(job.node))
     }
 
@@ -84,13 +74,14 @@ impl Task<'_> {
 
     pub(super) fn edit_host(self, edit: impl FnOnce(&mut HostJob)) {
         self.edit(|it| {
-            if let Job::CasterHost(job) = &mut it.job {
+            if let Job::Host(job) = &mut it.job {
                 edit(job);
             }
         });
     }
 
-    /// Calls the node's code, while the task is held. It sees the caster's first `events` events.
+    /// Calls the task type's code, which sees the caster's first `events` events. The task must be
+    /// held.
     pub(super) fn call_node(self, events: usize, call: impl FnOnce(&Invocation<'_>) -> Status) {
         let (Some(node), Some(memory)) = (self.node(), self.memory()) else { return };
         let owner = Running { task: self, node: &node, memory: &memory, events };
@@ -104,7 +95,7 @@ impl Task<'_> {
         }));
     }
 
-    pub(super) fn enter_host(self, _: HostJob) {
+    pub(super) fn enter_host(self) {
         let now = self.caster.clock();
         self.edit_host(|job| (job.is_entered, job.last_tick) = (true, now));
         self.call_node(0, |invocation| invocation.node.code.enter(invocation));
@@ -125,13 +116,13 @@ impl Task<'_> {
 
     pub(super) fn plan_host(self, job: HostJob) -> Plan {
         let flags = self.caster.catalog().node(job.node).flags;
-        let due = if job.told.is_finished() { Flicks::MIN } else { job.due };
+        let due = if job.token_status.is_finished() { Flicks::MIN } else { job.due };
         Plan { every_frame: flags.ticks && !flags.ticks_only_on_events, due }
     }
 
     pub(super) fn step_host(self, job: HostJob, events: usize) {
-        if job.told.is_finished() {
-            return self.close(Some(report_of(job.told)));
+        if job.token_status.is_finished() {
+            return self.close(Some(report_of(job.token_status)));
         }
         let (now, plan) = (self.caster.clock(), self.plan_host(job));
         if plan.every_frame || plan.due <= now || (events > 0 && self.reads_events()) {
@@ -149,14 +140,14 @@ fn report_of(status: Status) -> Report {
 }
 
 impl Instance<'_, Caster> {
-    /// What a host task's token does. It only records and wakes.
+    /// Finishes a host task by its token. The result is delivered in the caster's next step.
     pub fn finish_task(self, serial: u64, success: bool) -> Outcome {
         let is_waiting = |task: &Task<'_>| {
             task.handle().id == serial
-                && matches!(task.record().job, Job::CasterHost(job) if !job.told.is_finished())
+                && matches!(task.record().job, Job::Host(job) if !job.token_status.is_finished())
         };
         let Some(task) = self.live_tasks().find(is_waiting) else { return Outcome::Ignored };
-        task.edit_host(|job| job.told = Status::of(success));
+        task.edit_host(|job| job.token_status = Status::of(success));
         self.wake();
         Outcome::Done
     }
@@ -186,7 +177,7 @@ impl Owner for Running<'_> {
         self.memory.values.borrow()[index].clone()
     }
 
-    /// A handle is never issued twice, and a snapshot keeps it: all that a serial must do.
+    /// The handle can serve as a serial, because it is never issued twice and a snapshot keeps it.
     fn serial(&self) -> u64 {
         self.task.handle().id
     }
@@ -202,7 +193,7 @@ impl Owner for Running<'_> {
     }
 
     fn finish(&self, status: Status) -> Outcome {
-        if !status.is_finished() || self.task.record().phase != Phase::Running {
+        if !status.is_finished() || self.task.record().phase != TaskPhase::Running {
             return Outcome::Ignored;
         }
         self.task.close(Some(report_of(status)));
@@ -218,7 +209,7 @@ impl Owner for Running<'_> {
         self.task.caster.send(&event)
     }
 
-    /// A consumed event loses its tag, and goes with the rest at the end of the step.
+    /// A consumed event loses its tag, and is removed with the others at the end of the step.
     fn visit_events(&self, visit: &mut dyn FnMut(&Event) -> Visit) {
         let caster = self.task.caster;
         for at in 0..self.events {
@@ -235,6 +226,6 @@ impl Owner for Running<'_> {
     }
 
     fn random(&self) -> u64 {
-        self.task.caster.state().plain.random.bits()
+        self.task.caster.state().properties.random.bits()
     }
 }

@@ -1,30 +1,32 @@
-//! The tables of activations, tasks and targeters, and a view of one entry.
+//! The tables of activations, tasks and targeters, and a reference to one entry.
 //!
 //! One table serves all casters, so a snapshot copies one run of memory, and an entry that one
-//! caster frees serves the next. An entry's place decides nothing, and is not hashed.
+//! caster frees can serve another. An entry's index decides nothing, and is not hashed.
 
-use super::{Caster, Common, Ids, State};
+use super::{Caster, CasterState, Common, Ids};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::runtime::{Handle, Instance, Key, Kind, Pool, Runtime};
+use crate::runtime::{
+    Assign, CopyFrom, Handle, HashState, Instance, Key, Kind, Pool, Runtime, State, StateHasher,
+};
 use crate::value::{TargetData, Value};
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// Of each kind, in one caster.
+/// How many records of each kind one caster may have.
 pub(super) const MAX_RECORDS: usize = 256;
 
-/// The plain part of a piece. Its default reads as a piece that is over.
-#[allow(private_interfaces)]
-pub trait Stored: Copy + Default + 'static {
+/// The plain data of an activation, a task or a targeter. The default reads as a record that is
+/// over.
+pub trait Stored: Copy + Default + for<'w> HashState<Instance<'w, Caster>> + 'static {
     const KIND: Kind;
     fn table(common: &Common) -> &Table<Self>;
-    fn ids(state: &mut State) -> &mut Ids;
+    fn ids(state: &mut CasterState) -> &mut Ids;
 }
 
-/// The data of a host's task or targeter. It stays in place while callbacks run.
+/// The data of a host's task or targeter, which keeps its address while callbacks run.
 pub struct Memory {
-    /// Aligned as the allocator aligns blocks, which a binding that lends them to C makes 16 bytes.
+    /// The words have the allocator's alignment, which the C ABI sets to 16 bytes.
     cells: Box<[Cell<u64>]>,
     len: Cell<usize>,
     /// A host task's inputs, and then its outputs.
@@ -37,22 +39,22 @@ impl Memory {
     }
 }
 
-#[derive(Default)]
-struct Entry<T> {
-    /// Null while the entry is vacant.
-    handle: Handle,
-    caster: u32,
-    has_memory: bool,
-    record: T,
-    data: TargetData,
-    /// Stays with the entry, for its next user.
-    memory: Option<Rc<Memory>>,
+/// An entry's [`Memory`]. The allocation outlasts the record, for the next record to reuse.
+#[derive(Clone, Default)]
+struct MemorySlot {
+    is_used: bool,
+    allocation: Option<Rc<Memory>>,
 }
 
-impl<T> Entry<T> {
+impl MemorySlot {
+    fn get(&self) -> Option<&Rc<Memory>> {
+        self.allocation.as_ref().filter(|_| self.is_used)
+    }
+
     fn reserve(&mut self, words: usize) -> &Rc<Memory> {
-        self.memory.take_if(|memory| memory.cells.len() < words);
-        let memory = self.memory.get_or_insert_with(|| {
+        self.is_used = true;
+        self.allocation.take_if(|memory| memory.cells.len() < words);
+        let memory = self.allocation.get_or_insert_with(|| {
             let cells = vec![Cell::new(0); words.max(2)].into();
             Rc::new(Memory { cells, len: Cell::new(0), values: RefCell::default() })
         });
@@ -61,51 +63,85 @@ impl<T> Entry<T> {
     }
 }
 
+impl Assign for MemorySlot {
+    #[inline]
+    fn assign(&mut self, source: &Self) {
+        self.is_used = false;
+        if let Some(theirs) = source.get() {
+            let Memory { cells, len: _, values } = &**self.reserve(theirs.len.get());
+            cells.iter().zip(theirs.words()).for_each(|(ours, theirs)| ours.copy_from(theirs));
+            values.copy_from(&theirs.values);
+        }
+    }
+}
+
+/// What every kind of record has.
+#[derive(Clone, Default, State)]
+#[state(in_place)]
+struct Header {
+    /// The handle is null while the entry is vacant.
+    #[state(no_hash)]
+    handle: Handle,
+    #[state(no_hash)]
+    caster: u32,
+    #[state(name = "target data", hash = Value::Targets(self.data.clone()))]
+    data: TargetData,
+    #[state(name = "data", hash = self.memory.get().map(|it| (it.words(), &it.values)))]
+    memory: MemorySlot,
+}
+
+type Entry<T> = (Header, T);
+
 #[derive(Default)]
 pub struct Table<T> {
     entries: RefCell<Vec<Entry<T>>>,
-    /// Entries from this one on have never been used, or a restore has taken them back.
+    /// The entries from this index on are unused, and are not listed in `vacant`.
     len: Cell<usize>,
     vacant: RefCell<Vec<u32>>,
 }
 
 impl<T: Stored> Table<T> {
-    pub(super) fn copy_from(&self, source: &Self, runtime: &Runtime) {
+    /// Comes before a copy from `source`. Makes room, and tells the runtime which handles the copy
+    /// takes away and brings back.
+    pub(super) fn prepare_copy(&self, source: &Self, runtime: &Runtime) {
         let (mut entries, theirs) = (self.entries.borrow_mut(), source.entries.borrow());
-        let used = self.len.get().max(source.len.get());
+        let (used, theirs) = (self.len.get().max(source.len.get()), &theirs[..source.len.get()]);
         if entries.len() < used {
             entries.resize_with(used, Entry::default);
         }
-        let blank = Entry::default();
-        for (at, ours) in entries[..used].iter_mut().enumerate() {
-            let theirs = theirs.get(at).unwrap_or(&blank);
-            if ours.handle != theirs.handle {
-                for (handle, live) in [(ours.handle, false), (theirs.handle, true)] {
-                    if handle != Handle::NULL {
-                        runtime.handles.set_live(handle, live);
-                    }
+        let replace = |before: Handle, after: Handle| {
+            for (handle, live) in [(before, false), (after, true)] {
+                if handle != Handle::NULL {
+                    runtime.handles.set_live(handle, live);
                 }
             }
-            (ours.handle, ours.caster) = (theirs.handle, theirs.caster);
-            (ours.has_memory, ours.record) = (theirs.has_memory, theirs.record);
-            if ours.data.as_ptr() != theirs.data.as_ptr() {
-                ours.data = theirs.data.clone();
-            }
-            if theirs.has_memory
-                && let Some(theirs) = &theirs.memory
-            {
-                let ours = ours.reserve(theirs.len.get());
-                ours.words().iter().zip(theirs.words()).for_each(|(a, b)| a.set(b.get()));
-                ours.values.borrow_mut().clone_from(&theirs.values.borrow());
+        };
+        for ((ours, _), (theirs, _)) in entries.iter().zip(theirs) {
+            if ours.handle != theirs.handle {
+                replace(ours.handle, theirs.handle);
             }
         }
-        self.len.set(source.len.get());
-        self.vacant.borrow_mut().clone_from(&source.vacant.borrow());
+        for (ours, _) in &mut entries[theirs.len()..used] {
+            replace(ours.handle, Handle::NULL);
+            ours.assign(&Header::default());
+        }
     }
 }
 
-/// An activation, a task or a targeter. A callback may end it; it then reads as over, and ignores
-/// calls.
+impl<T: Stored> CopyFrom for Table<T> {
+    fn copy_from(&self, Self { entries, len, vacant }: &Self) {
+        let (mut ours, theirs) = (self.entries.borrow_mut(), entries.borrow());
+        for (ours, theirs) in ours.iter_mut().zip(&theirs[..len.get()]) {
+            ours.0.assign(&theirs.0);
+            ours.1 = theirs.1;
+        }
+        self.len.copy_from(len);
+        self.vacant.copy_from(vacant);
+    }
+}
+
+/// An activation, a task or a targeter. If a callback ends the record, the reference reads as over
+/// and ignores calls.
 pub struct RecordRef<'w, T> {
     pub caster: Instance<'w, Caster>,
     key: Key,
@@ -123,10 +159,10 @@ impl<T> Copy for RecordRef<'_, T> {}
 impl<'w, T: Stored> RecordRef<'w, T> {
     pub const KIND: Kind = T::KIND;
 
-    /// The one that a host has kept the key of.
+    /// Looks up a key that a host has kept.
     pub fn find(pool: &'w Pool<Caster>, key: Key) -> Result<Self> {
         let entries = T::table(&pool.common).entries.borrow();
-        let entry = entries.get(key.id as usize);
+        let entry = entries.get(key.id as usize).map(|entry| &entry.0);
         let entry = entry.filter(|entry| entry.handle == key.handle && key.handle != Handle::NULL);
         let caster = entry.and_then(|entry| pool.at(entry.caster)).ok_or_else(|| {
             let message = format!("this {} does not exist any more", T::KIND.name());
@@ -139,12 +175,22 @@ impl<'w, T: Stored> RecordRef<'w, T> {
         Self { caster, key, kind: std::marker::PhantomData }
     }
 
-    /// The caster's pieces of this kind as they are now, oldest first.
+    /// Returns the records of this kind that the caster has now, oldest first.
     pub(super) fn all(caster: Instance<'w, Caster>) -> impl DoubleEndedIterator<Item = Self> {
         let entries = T::table(&caster.pool().common).entries.borrow();
-        let key = |&id: &u32| Key { handle: entries[id as usize].handle, id };
+        let key = |&id: &u32| Key { handle: entries[id as usize].0.handle, id };
         let keys: SmallVec<[Key; 16]> = T::ids(&mut caster.state()).iter().map(key).collect();
         keys.into_iter().map(move |key| Self::at(caster, key))
+    }
+
+    pub(super) fn hash_all(caster: Instance<'w, Caster>, out: &mut StateHasher) {
+        for (at, record) in Self::all(caster).enumerate() {
+            // Hashing looks up other records, so the table must not stay borrowed.
+            let entry = record.entry(|entry| (entry.1, entry.0.clone()));
+            out.nested(format_args!("{} {at}", T::KIND.name()), &entry, &caster);
+        }
+        let count = T::ids(&mut caster.state()).len();
+        out.field(format_args!("number of {}s", T::KIND.name()), count);
     }
 
     pub(super) fn add(caster: Instance<'w, Caster>, record: T) -> Result<Self> {
@@ -165,16 +211,13 @@ impl<'w, T: Stored> RecordRef<'w, T> {
             }
         }
         let entry = &mut entries[id as usize];
-        (entry.handle, entry.caster, entry.record) = (handle, caster.id(), record);
+        (entry.0.handle, entry.0.caster, entry.1) = (handle, caster.id(), record);
         T::ids(&mut state).push(id);
         Ok(Self::at(caster, Key { handle, id }))
     }
 
     pub(super) fn remove(self) {
-        let removed = self.entry(|entry| {
-            (entry.handle, entry.has_memory) = (Handle::NULL, false);
-            entry.data = TargetData::EMPTY;
-        });
+        let removed = self.entry(|(header, _)| header.assign(&Header::default()));
         if removed.is_some() {
             self.caster.runtime().handles.set_live(self.key.handle, false);
             T::table(&self.caster.pool().common).vacant.borrow_mut().push(self.key.id);
@@ -186,7 +229,7 @@ impl<'w, T: Stored> RecordRef<'w, T> {
     fn entry<R>(self, work: impl FnOnce(&mut Entry<T>) -> R) -> Option<R> {
         let mut entries = T::table(&self.caster.pool().common).entries.borrow_mut();
         let entry = entries.get_mut(self.key.id as usize)?;
-        (entry.handle == self.key.handle && entry.handle != Handle::NULL).then(|| work(entry))
+        (entry.0.handle == self.key.handle && entry.0.handle != Handle::NULL).then(|| work(entry))
     }
 
     pub fn key(self) -> Key {
@@ -203,41 +246,42 @@ impl<'w, T: Stored> RecordRef<'w, T> {
 
     #[inline]
     pub(super) fn record(self) -> T {
-        self.entry(|entry| entry.record).unwrap_or_default()
+        self.entry(|entry| entry.1).unwrap_or_default()
     }
 
-    /// `edit` runs no callback.
+    /// `edit` must not run a callback.
     #[inline]
     pub(super) fn edit(self, edit: impl FnOnce(&mut T)) {
-        self.entry(|entry| edit(&mut entry.record));
+        self.entry(|entry| edit(&mut entry.1));
     }
 
-    /// An activation's latest valid target data, a task's result, or a targeter's best so far.
+    /// Returns an activation's latest valid target data, a task's result, or a targeter's best
+    /// data.
     pub fn data(self) -> TargetData {
-        self.entry(|entry| entry.data.clone()).unwrap_or_default()
+        self.entry(|entry| entry.0.data.clone()).unwrap_or_default()
     }
 
     pub(super) fn store(self, data: TargetData) {
-        self.entry(|entry| entry.data = data);
+        self.entry(|entry| entry.0.data = data);
     }
 
-    /// Gives it zeroed memory.
-    pub(super) fn allot(self, words: usize) -> Option<Rc<Memory>> {
+    /// Gives the record zeroed memory.
+    pub(super) fn allocate_memory(self, words: usize) -> Option<Rc<Memory>> {
         self.entry(|entry| {
-            entry.has_memory = true;
-            let memory = entry.reserve(words);
+            let memory = entry.0.memory.reserve(words);
             memory.words().iter().for_each(|word| word.set(0));
             memory.values.borrow_mut().clear();
             memory.clone()
         })
     }
 
-    /// The data of a host's task or targeter.
+    /// Returns the data of a host's task or targeter.
     pub fn memory(self) -> Option<Rc<Memory>> {
-        self.entry(|entry| entry.memory.clone().filter(|_| entry.has_memory)).flatten()
+        self.entry(|entry| entry.0.memory.get().cloned()).flatten()
     }
 
-    /// Its place among its caster's pieces of this kind: its name in a hash and in a save.
+    /// Returns the record's position among its caster's records of this kind. Hashes and saves
+    /// refer to a record by this position.
     pub fn rank(self) -> Option<usize> {
         let rank = T::ids(&mut self.caster.state()).iter().position(|&id| id == self.key.id);
         rank.filter(|_| self.exists())

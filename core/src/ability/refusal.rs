@@ -3,23 +3,23 @@
 use super::{Activation, Caster, Role};
 use crate::base::error::Result;
 use crate::base::name::NameId;
-use crate::runtime::Instance;
+use crate::runtime::{Instance, State};
 use crate::text::Faults;
 
 /// Who asks for an activation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     Code,
-    /// Refused while the caster aims.
+    /// The activation is refused while the caster aims.
     Player,
-    /// Cancels the abilities that are aiming.
+    /// The activation cancels the abilities that are aiming.
     PlayerReplacingAim,
     /// A message from the caster's owner, on the authority.
     Client,
 }
 
-/// Why an activation was refused or rejected. The numbers are those of messages and the C ABI.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Why an activation was refused or rejected. Messages and the C ABI use the same numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, State)]
 #[repr(u8)]
 pub enum Refusal {
     NotGranted = 1,
@@ -88,7 +88,7 @@ impl Instance<'_, Caster> {
         }
     }
 
-    /// Why an activation would be refused now.
+    /// Returns the reason for which an activation would be refused now.
     pub fn refusal(self, ability: NameId, source: Source) -> Result<Option<Refusal>> {
         self.expect_depth()?;
         Ok(self.refusal_by_rule(ability, source).or_else(|| {
@@ -100,13 +100,14 @@ impl Instance<'_, Caster> {
         }))
     }
 
-    /// For a host that defines an ability only when it grants it, and so cannot refuse a name.
+    /// Returns the id of a name, and warns if the name looks misspelt. A host that defines
+    /// abilities only when it grants them uses this, because it cannot refuse an unknown name.
     pub fn ability_called(self, name: &str) -> NameId {
         let (catalog, id) = (self.catalog(), NameId::of(name));
         if catalog.find_ability(id).is_none() {
             let granted: Vec<_> =
                 self.granted().into_iter().map(|it| catalog.ability(it)).collect();
-            // `fire2` beside `fire1` is one that is yet to be learnt.
+            // `fire2` beside `fire1` is probably an ability that the character has not learnt yet.
             let is_sibling = |other: &str| stem(other) == stem(name);
             let names = granted.iter().map(|it| it.name.as_str()).filter(|it| !is_sibling(it));
             if let Some(meant) = Faults::default().nearest(name, names) {

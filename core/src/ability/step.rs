@@ -1,48 +1,48 @@
 //! A caster's update, its sleep, and its end.
 
-use super::task::Job;
-use super::{Activation, Caster, Cold, Common, Ending, Report, Targeter};
+use super::state::Job;
+use super::{Activation, Caster, CasterState, Common, Ending, Report, Targeter, Task};
+use crate::base::random::scramble;
 use crate::base::time::Flicks;
-use crate::runtime::{Instance, Kind, Part, Plan, Pool, StateHasher};
+use crate::runtime::{CopyFrom, HashState, Instance, Kind, Part, Plan, Pool, StateHasher};
+use crate::value::Value;
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::cell::RefCell;
 
 impl Part for Caster {
     const KIND: Kind = Kind::new(&(2, "caster"));
-    type Cold = Cold;
+    type Cold = RefCell<CasterState>;
     type Common = Common;
 
     fn after_copy(pool: &Pool<Self>, source: &Pool<Self>) {
         let (ours, theirs) = (&pool.common, &source.common);
-        if !Rc::ptr_eq(&ours.catalog.borrow(), &theirs.catalog.borrow()) {
-            ours.catalog.replace(source.catalog());
-        }
-        ours.activations.copy_from(&theirs.activations, pool.runtime());
-        ours.tasks.copy_from(&theirs.tasks, pool.runtime());
-        ours.targeters.copy_from(&theirs.targeters, pool.runtime());
+        ours.activations.prepare_copy(&theirs.activations, pool.runtime());
+        ours.tasks.prepare_copy(&theirs.tasks, pool.runtime());
+        ours.targeters.prepare_copy(&theirs.targeters, pool.runtime());
+        ours.copy_from(theirs);
     }
 
-    /// What its puppet did comes first, then the waits that are over, then whatever ticks. A task
-    /// that is activated in a step gets its first in the next.
+    /// Delivers the puppet's events, then ends the waits that are over, and then ticks tasks. A
+    /// task that starts during a step gets its first tick in the next step.
     fn step(this: Instance<'_, Self>, _dt: Flicks) {
         let (tasks, events, now) = (this.live_tasks(), this.state().events.len(), this.clock());
         let mut over: SmallVec<[_; 8]> = this
             .live_tasks()
             .enumerate()
             .filter_map(|(age, task)| match task.record().job {
-                Job::Wait(due) if due <= now => Some((due, age, task)),
+                Job::WaitUntil(due) if due <= now => Some((due, age, task)),
                 _ => None,
             })
             .collect();
         over.sort_unstable_by_key(|&(due, age, _)| (due, age));
 
-        this.deliver_heard();
+        this.deliver_puppet_events();
         for (.., task) in over.into_iter().filter(|(.., task)| task.is_live()) {
             task.close(Some(Report::Succeeded));
         }
         for task in tasks {
             match task.record().job {
-                Job::CasterHost(job) => task.step_host(job, events),
+                Job::Host(job) => task.step_host(job, events),
                 Job::Target(_) if task.follows_aim() => task.hold(|| task.refresh_aim()),
                 _ => {}
             }
@@ -63,13 +63,13 @@ impl Part for Caster {
     fn plan(this: Instance<'_, Self>) -> Plan {
         let has_news = {
             let state = this.state();
-            !state.heard.is_empty() || !state.events.is_empty()
+            !state.puppet_events.is_empty() || !state.events.is_empty()
         };
         let first = if has_news { Plan::NEXT_UPDATE } else { Plan::ASLEEP };
         this.live_tasks().fold(first, |all, task| {
             let own = match task.record().job {
-                Job::Wait(due) => Plan { due, ..Plan::ASLEEP },
-                Job::CasterHost(job) => task.plan_host(job),
+                Job::WaitUntil(due) => Plan { due, ..Plan::ASLEEP },
+                Job::Host(job) => task.plan_host(job),
                 _ => Plan { every_frame: task.follows_aim(), ..Plan::ASLEEP },
             };
             Plan { every_frame: all.every_frame || own.every_frame, due: all.due.min(own.due) }
@@ -82,11 +82,23 @@ impl Part for Caster {
     }
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
-        this.hash_all(out);
+        this.cold().hash_state(&this, out);
+        Activation::hash_all(this, out);
+        Task::hash_all(this, out);
+        Targeter::hash_all(this, out);
     }
 
+    /// Covers which abilities are active, and where each reticle is.
     #[inline]
     fn appearance(this: Instance<'_, Self>) -> u64 {
-        this.digest_appearance()
+        let mut digest = 0;
+        let mut mix = |word: u64| digest = scramble(digest ^ word).wrapping_add(1);
+        if !this.state().activations.is_empty() {
+            Activation::all(this).for_each(|it| mix(it.record().id.bits()));
+            for targeter in Targeter::all(this).filter(|it| it.is_shown()) {
+                Value::Targets(targeter.data()).to_words(&mut mix);
+            }
+        }
+        digest
     }
 }

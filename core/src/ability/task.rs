@@ -1,33 +1,30 @@
 //! The life of an ability's task: created, given a listener, started, and ended once.
 
-use super::cues::{CueJob, PlayJob};
-use super::host_task::HostJob;
 use super::net::Kind as MessageKind;
 use super::record_table::{RecordRef, Stored, Table};
-use super::target::AimJob;
-use super::{Activation, Caster, Common, Ids, State, Verdict};
+use super::state::{Job, TaskPhase, TaskRecord};
+use super::{Activation, Caster, CasterState, Common, Ids, Verdict};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::{Name, NameId};
-use crate::base::time::Flicks;
 use crate::runtime::{Instance, Key, Kind};
 use crate::task::Event;
 use crate::value::{Object, TargetData};
 use std::rc::Rc;
 
-pub type Task<'w> = RecordRef<'w, Record>;
+pub type Task<'w> = RecordRef<'w, TaskRecord>;
 
-/// A handler that confirms its own task again and again is stopped after this many.
+/// How often in a row a handler may confirm its own task.
 const MAX_ROUNDS: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Report {
-    /// Valid data, or whatever else it waited for.
+    /// The task has valid target data, or whatever else it waited for.
     Succeeded,
-    /// Did not spawn, interrupted, no cue.
+    /// The spawn failed, the one-shot was interrupted, or the cue never came.
     Failed,
-    /// With the best data so far, if it aimed.
+    /// A wait for a target reports this with its best data so far.
     Cancelled,
-    /// Always last, and exactly once.
+    /// Every task reports this exactly once, as its last report.
     Ended,
 }
 
@@ -41,42 +38,24 @@ pub struct TaskEvent<'a> {
     pub task: Task<'a>,
     pub report: Report,
     pub data: &'a TargetData,
-    /// Of a wait for a target.
+    /// The verdict of a wait for a target.
     pub verdict: Verdict,
-    /// What a wait for an event has heard.
+    /// The event that a wait for an event has received.
     pub event: Option<&'a Event>,
 }
 
-/// Hears one task in place of its ability's body. Plain data, so that a snapshot can hold it.
+/// Receives one task's reports in place of the ability's body. A listener is plain data, so that a
+/// snapshot can hold it.
 #[derive(Clone, Copy)]
 pub struct Listener {
     pub relay: fn([u64; 2], &TaskEvent<'_>),
     pub words: [u64; 2],
 }
 
-/// What a task waits for.
-#[derive(Clone, Copy, Default)]
-pub(super) enum Job {
-    /// How long; from its activation on, until when.
-    Wait(Flicks),
-    Event(NameId),
-    Input,
-    #[default]
-    Overlap,
-    Spawn {
-        object: Object,
-        is_finished: bool,
-    },
-    Target(AimJob),
-    Play(PlayJob),
-    Cue(CueJob),
-    CasterHost(HostJob),
-}
-
 impl Job {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Wait(_) => "wait",
+            Self::WaitFor(_) | Self::WaitUntil(_) => "wait",
             Self::Event(_) => "wait_event",
             Self::Input => "wait_input",
             Self::Overlap => "wait_overlap",
@@ -84,54 +63,25 @@ impl Job {
             Self::Target(_) => "wait_target",
             Self::Play(_) => "play",
             Self::Cue(_) => "wait_cue",
-            Self::CasterHost(_) => "host",
+            Self::Host(_) => "host",
         }
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Phase {
-    #[default]
-    Gone,
-    Created,
-    Running,
-    /// Its exits are owed, and before the last of them this result.
-    Over(Option<Report>),
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Record {
-    pub(super) activation: Key,
-    pub(super) name: NameId,
-    pub(super) job: Job,
-    pub(super) phase: Phase,
-    pub(super) listener: Option<Listener>,
-    pub(super) verdict: Verdict,
-    pub(super) holds: u16,
-    /// What was asked of it while it was held: this many confirms, and then perhaps a cancel.
-    confirms: u8,
-    cancels: bool,
-    /// Its number in messages, from 1, if it waits for the player.
-    pub(super) question: u32,
-    /// How many answers it has had.
-    pub(super) answers: u32,
-}
-
-#[allow(private_interfaces)]
-impl Stored for Record {
+impl Stored for TaskRecord {
     const KIND: Kind = Kind::new(&(12, "task"));
 
     fn table(common: &Common) -> &Table<Self> {
         &common.tasks
     }
 
-    fn ids(state: &mut State) -> &mut Ids {
+    fn ids(state: &mut CasterState) -> &mut Ids {
         &mut state.tasks
     }
 }
 
 impl<'w> Instance<'w, Caster> {
-    /// Those that are live now, oldest first. Each is looked at again when its turn comes.
+    /// Returns the tasks that are live now, oldest first, and skips any that ends before its turn.
     pub(super) fn live_tasks(self) -> impl Iterator<Item = Task<'w>> {
         let live: smallvec::SmallVec<[Key; 16]> =
             Task::all(self).filter(|task| task.is_live()).map(Task::key).collect();
@@ -140,19 +90,19 @@ impl<'w> Instance<'w, Caster> {
 }
 
 impl<'w> Activation<'w> {
-    /// Oldest first, with those whose exits are still owed.
+    /// Returns the tasks, oldest first, including those whose exits have not run yet.
     pub fn tasks(self) -> impl DoubleEndedIterator<Item = Task<'w>> {
         Task::all(self.caster).filter(move |task| task.record().activation == self.key())
     }
 
-    /// The oldest with this instance name that has not ended.
+    /// Returns the oldest task with this instance name that has not ended.
     pub fn task_named(self, name: NameId) -> Option<Task<'w>> {
         self.tasks()
             .find(|task| name != NameId::NONE && task.record().name == name && task.is_open())
     }
 
-    /// Gives the task that `create` makes its listener from the start, since the callbacks of its
-    /// making may end it.
+    /// Gives the task that `create` makes a listener from the start, because a callback during the
+    /// creation may already end the task.
     pub fn with_listener<R>(self, listener: Listener, create: impl FnOnce() -> R) -> R {
         self.edit(|it| it.next_listener = Some(listener));
         self.hold(|| {
@@ -162,15 +112,20 @@ impl<'w> Activation<'w> {
         })
     }
 
-    /// `None` if the activation is over, or its body has not started.
+    /// Returns `None` if the activation is over, or if its body has not started.
     pub(super) fn create_task(self, name: &str, job: Job) -> Result<Option<Task<'w>>> {
         if !self.is_under_way() {
             return Ok(None);
         }
         self.caster.expect_depth()?;
         let (activation, name) = (self.key(), self.caster.catalog().intern(name));
-        let mut record =
-            Record { activation, name, job, phase: Phase::Created, ..Record::default() };
+        let mut record = TaskRecord {
+            activation,
+            name,
+            job,
+            phase: TaskPhase::Created,
+            ..TaskRecord::default()
+        };
         self.edit(|it| record.listener = it.next_listener.take());
         Task::add(self.caster, record).map(Some)
     }
@@ -181,19 +136,19 @@ impl<'w> Task<'w> {
         Activation::at(self.caster, self.record().activation)
     }
 
-    /// Its instance name, or an empty one.
+    /// Returns the instance name, which may be empty.
     pub fn name(self) -> Rc<Name> {
         self.caster.catalog().text(self.record().name)
     }
 
-    /// It has been activated, and may still have a result.
+    /// Whether the task has started, and may still have a result.
     pub fn is_live(self) -> bool {
-        self.record().phase == Phase::Running && self.activation().is_running()
+        self.record().phase == TaskPhase::Running && self.activation().is_running()
     }
 
-    /// It is live, or is yet to be activated.
+    /// Whether the task is live, or has not started yet.
     pub(super) fn is_open(self) -> bool {
-        matches!(self.record().phase, Phase::Created | Phase::Running)
+        matches!(self.record().phase, TaskPhase::Created | TaskPhase::Running)
             && self.activation().is_running()
     }
 
@@ -209,64 +164,64 @@ impl<'w> Task<'w> {
         self.record().listener
     }
 
-    /// From here on it may report, even before this returns.
+    /// The task may report from now on, even before this call returns.
     pub fn start(self) -> Result {
         if !self.is_open() {
             return Ok(Outcome::Ignored);
         }
-        if self.record().phase == Phase::Running {
+        if self.record().phase == TaskPhase::Running {
             return Err(Error::argument("this task has been activated already"));
         }
         self.caster.expect_depth()?;
         self.hold(|| {
-            self.edit(|it| it.phase = Phase::Running);
+            self.edit(|it| it.phase = TaskPhase::Running);
             self.trace("started");
             self.caster.wake();
             match self.record().job {
-                Job::Wait(length) => {
+                Job::WaitFor(length) => {
                     let due = self.caster.clock().saturating_add(length);
-                    self.edit(|it| it.job = Job::Wait(due));
+                    self.edit(|it| it.job = Job::WaitUntil(due));
                 }
-                Job::Event(_) | Job::Overlap => {}
-                Job::Input => self.number_question(),
+                Job::WaitUntil(_) | Job::Event(_) | Job::Overlap => {}
+                Job::Input => self.number_wait(),
                 Job::Spawn { object, .. } => self.finish_spawn(object),
                 Job::Target(job) => self.start_aim(job),
                 Job::Play(job) => self.start_play(job),
                 Job::Cue(job) => self.start_cue(job),
-                Job::CasterHost(job) => self.enter_host(job),
+                Job::Host(_) => self.enter_host(),
             }
         });
         Ok(Outcome::Done)
     }
 
-    /// Confirms a wait for a target, in any mode, or a wait for input. Ignored if the targeter
-    /// refuses, or if this side does not produce the data.
+    /// Confirms a wait for a target, in any mode, or a wait for input. The call is ignored if the
+    /// targeter refuses, or if this side of the network does not produce the data.
     pub fn confirm(self) -> Outcome {
         let record = self.record();
-        if !self.is_live() || record.cancels || !self.takes_confirms() {
+        if !self.is_live() || record.is_cancel_pending || !self.takes_confirms() {
             return Outcome::Ignored;
         }
         if record.holds > 0 {
-            self.edit(|it| it.confirms = it.confirms.saturating_add(1));
+            self.edit(|it| it.pending_confirms = it.pending_confirms.saturating_add(1));
             return Outcome::Done;
         }
         if self.hold(|| self.confirm_now()) { Outcome::Done } else { Outcome::Ignored }
     }
 
-    /// Reports cancelled, and ends it.
+    /// Ends the task with the result `Cancelled`.
     pub fn cancel(self) -> Outcome {
         let record = self.record();
-        if !self.is_open() || record.cancels {
+        if !self.is_open() || record.is_cancel_pending {
             return Outcome::Ignored;
         }
-        self.hold(|| match record.confirms {
+        self.hold(|| match record.pending_confirms {
             0 => self.cancel_now(),
-            _ => self.edit(|it| it.cancels = true),
+            _ => self.edit(|it| it.is_cancel_pending = true),
         });
         Outcome::Done
     }
 
-    /// Ends it with no result.
+    /// Ends the task with no result.
     pub fn end(self) -> Outcome {
         if !self.is_open() {
             return Outcome::Ignored;
@@ -286,7 +241,7 @@ impl<'w> Task<'w> {
         }
     }
 
-    /// Only while it is held.
+    /// The task must be held.
     pub(super) fn cancel_now(self) {
         if !self.is_open() {
             return;
@@ -298,14 +253,15 @@ impl<'w> Task<'w> {
         }
     }
 
-    /// The first result counts.
+    /// Ends the task, unless it has ended. A second result is therefore ignored.
     pub(super) fn close(self, result: Option<Report>) {
-        if matches!(self.record().phase, Phase::Created | Phase::Running) {
-            self.hold(|| self.edit(|it| it.phase = Phase::Over(result)));
+        if matches!(self.record().phase, TaskPhase::Created | TaskPhase::Running) {
+            self.hold(|| self.edit(|it| it.phase = TaskPhase::Over(result)));
         }
     }
 
-    /// Runs callbacks that concern it. What they ask of it is done when the last hold is over.
+    /// Runs work that calls the task's callbacks. The pending_confirms, cancels and exits that the
+    /// callbacks ask for are carried out at the end of the last hold.
     pub(super) fn hold<R>(self, work: impl FnOnce() -> R) -> R {
         self.activation().hold(|| {
             self.edit(|it| it.holds += 1);
@@ -314,7 +270,9 @@ impl<'w> Task<'w> {
                 self.serve_requests();
             }
             match self.record() {
-                Record { holds: 1, phase: Phase::Over(result), .. } => self.run_exits(result),
+                TaskRecord { holds: 1, phase: TaskPhase::Over(result), .. } => {
+                    self.run_exits(result)
+                }
                 _ => self.edit(|it| it.holds -= 1),
             }
             result
@@ -323,20 +281,20 @@ impl<'w> Task<'w> {
 
     fn serve_requests(self) {
         for _ in 0..MAX_ROUNDS {
-            let Record { confirms, cancels, .. } = self.record();
+            let TaskRecord { pending_confirms, is_cancel_pending, .. } = self.record();
             if !self.is_live() {
                 return;
-            } else if confirms > 0 {
-                self.edit(|it| it.confirms -= 1);
+            } else if pending_confirms > 0 {
+                self.edit(|it| it.pending_confirms -= 1);
                 self.confirm_now();
-            } else if cancels {
+            } else if is_cancel_pending {
                 self.cancel_now();
-            } else if !self.take_kept_answer() {
+            } else if !self.take_early_answer() {
                 return;
             }
         }
-        self.edit(|it| it.confirms = 0);
-        if self.record().cancels {
+        self.edit(|it| it.pending_confirms = 0);
+        if self.record().is_cancel_pending {
             self.cancel_now();
         }
         let caster = self.caster;
@@ -344,7 +302,8 @@ impl<'w> Task<'w> {
         caster.runtime().log.warn("endless confirms", 0, message);
     }
 
-    /// What it holds is let go before its result, so that the handler can use that again.
+    /// Releases the targeter, one-shot or spawn before the report, so that the handler can reuse
+    /// them.
     fn run_exits(self, result: Option<Report>) {
         self.tell_of_end(result);
         self.release();
@@ -361,20 +320,20 @@ impl<'w> Task<'w> {
             Job::Spawn { object, is_finished: false } if object != Object::NONE => {
                 self.caster.host_for_exits().finish_spawn(self, object, false);
             }
-            Job::Target(job) => self.release_targeter(job),
+            Job::Target(_) => self.release_targeter(),
             Job::Play(job) => self.stop_play(job),
-            Job::CasterHost(job) => self.exit_host(job),
+            Job::Host(job) => self.exit_host(job),
             _ => {}
         }
     }
 
-    /// Only while it is held. Once the ability is over, nothing but the end is delivered.
+    /// The task must be held. Once the activation is over, only `Ended` is delivered.
     pub(super) fn report(self, report: Report, data: &TargetData, event: Option<&Event>) {
         if report != Report::Ended && !self.activation().is_running() {
             return;
         }
         self.trace(report.name());
-        let Record { listener, verdict, .. } = self.record();
+        let TaskRecord { listener, verdict, .. } = self.record();
         let event = TaskEvent { task: self, report, data, verdict, event };
         match listener {
             Some(Listener { relay, words }) => relay(words, &event),

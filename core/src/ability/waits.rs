@@ -1,8 +1,8 @@
 //! The simple tasks (time, events, input, overlaps, spawning), and the calls that feed them.
 
 use super::activation::any_done;
+use super::state::{Job, TaskPhase};
 use super::target::vector::check_point;
-use super::task::{Job, Phase};
 use super::{Activation, Caster, Confirmation, Hit, Report, Role, Task};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::NameId;
@@ -11,17 +11,17 @@ use crate::runtime::Instance;
 use crate::task::Event;
 use crate::value::{Object, Target, TargetData, TargetKind};
 
-/// That wait for the next tick of a caster's host tasks.
+/// How many events may wait for the next tick of a caster's host tasks.
 pub(super) const MAX_EVENTS: usize = 64;
 
-/// Each gives `None` if the activation is over. `name` is the instance name, and may be empty.
+/// Each method returns `None` if the activation is over. `name` is the instance name, or empty.
 impl<'w> Activation<'w> {
     /// Succeeds in the first update by which that much time has passed.
     pub fn wait(self, name: &str, length: Flicks) -> Result<Option<Task<'w>>> {
-        self.create_task(name, Job::Wait(length))
+        self.create_task(name, Job::WaitFor(length))
     }
 
-    /// Succeeds when the caster is sent this tag, or one below it.
+    /// Succeeds when the caster is sent this tag, or a tag below it.
     pub fn wait_event(self, name: &str, tag: &str) -> Result<Option<Task<'w>>> {
         self.create_task(name, Job::Event(self.caster.catalog().intern_tag(tag)?))
     }
@@ -36,7 +36,7 @@ impl<'w> Activation<'w> {
         self.create_task(name, Job::Overlap)
     }
 
-    /// Has the host begin a spawn, on the authority. Activating the task finishes it.
+    /// On the authority, asks the host to begin a spawn. Starting the task finishes the spawn.
     pub fn spawn(self, name: &str, class: &str, at: &TargetData) -> Result<Option<Task<'w>>> {
         let job = |object| Job::Spawn { object, is_finished: false };
         let Some(task) = self.create_task(name, job(Object::NONE))? else { return Ok(None) };
@@ -47,8 +47,8 @@ impl<'w> Activation<'w> {
                 let class = catalog.text(catalog.intern(class));
                 let object = self.caster.host().begin_spawn(task, &class, at);
                 task.edit(|it| it.job = job(object));
-                // It was activated from inside the hook, before it had anything to finish.
-                if task.record().phase == Phase::Running {
+                // The hook has started the task before the task had an object to finish.
+                if task.record().phase == TaskPhase::Running {
                     task.close(Some(Report::Failed));
                 }
             });
@@ -58,7 +58,7 @@ impl<'w> Activation<'w> {
 }
 
 impl Task<'_> {
-    /// What a spawn has begun, or none.
+    /// Returns the object that a spawn has begun, or no object.
     pub fn spawned(self) -> Object {
         if let Job::Spawn { object, .. } = self.record().job { object } else { Object::NONE }
     }
@@ -87,12 +87,12 @@ impl Task<'_> {
 }
 
 impl<'w> Instance<'w, Caster> {
-    /// The confirm input. It reaches the tasks that wait for it now, once each, oldest first.
+    /// Gives the confirm input to each task that waits for input now, oldest first.
     pub fn confirm(self) -> Outcome {
         self.give_input(Task::confirm)
     }
 
-    /// The cancel input, likewise.
+    /// Gives the cancel input to each task that waits for input now, oldest first.
     pub fn cancel(self) -> Outcome {
         self.give_input(Task::cancel)
     }
@@ -104,7 +104,7 @@ impl<'w> Instance<'w, Caster> {
         self.run(|| any_done(self.live_tasks().filter(|task| task.hears_input()).map(give)))
     }
 
-    /// Something has touched the owner. Ignored if no task waits for that.
+    /// Reports that something has touched the owner. The call is ignored if no task waits for that.
     pub fn report_overlap(self, hit: Hit) -> Result {
         let Hit { object, point, normal } = hit;
         check_point(point, "point")?;
@@ -121,7 +121,7 @@ impl<'w> Instance<'w, Caster> {
         }))
     }
 
-    /// Tasks that wait for it and bodies hear it now; host tasks see it in their next tick.
+    /// Waiting tasks and bodies receive the event now. Host tasks see it in their next tick.
     pub fn send(self, event: &Event) -> Result {
         if self.is_leaving() {
             return Ok(Outcome::Ignored);

@@ -2,12 +2,12 @@
 
 use super::ActivationId;
 use crate::ability::Refusal;
-use crate::ability::inspect::hash_data;
 use crate::ability::target::vector::is_point;
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
-use crate::runtime::StateHasher;
-use crate::value::{Object, Recyclers, Target, TargetData, TargetKind, Vec3};
+use crate::runtime::State;
+use crate::serialize::{self, Blob, Saved};
+use crate::value::{Object, Recyclers, Target, TargetData, TargetKind, Value, Vec3};
 
 pub const MESSAGE_VERSION: u8 = 1;
 pub const MAX_MESSAGE_BYTES: usize = 4096;
@@ -17,12 +17,12 @@ const BY_AUTHORITY: u8 = 2;
 const COMMITTED: u8 = 4;
 const BEYOND: u8 = 8;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, State)]
 #[repr(u8)]
 pub enum Kind {
     Activate = 1,
     Commit,
-    /// From a client it is an answer: "I ended the ability instead of answering this".
+    /// From a client this is an answer, which says that the ability ended before the task did.
     End,
     Cancel,
     Reject,
@@ -39,7 +39,7 @@ impl Kind {
     };
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, State)]
 pub struct Message {
     pub kind: Kind,
     pub is_from_authority: bool,
@@ -48,26 +48,27 @@ pub struct Message {
     pub is_committed: bool,
     pub is_beyond: bool,
     pub refusal: Option<Refusal>,
-    /// Which of the activation's waits for the player it answers, from 1; or 0.
-    pub question: u32,
+    /// The number of the wait that the message answers, from 1, or 0 if the message is no answer.
+    pub wait_number: u32,
     /// How many answers to that wait came before.
     pub answer: u32,
+    #[state(hash = Value::Targets(self.data.clone()))]
     pub data: TargetData,
 }
 
-/// 32-bit FNV-1a. It tells a damaged message; it does not tell a forged one.
+/// 32-bit FNV-1a, which detects damage but not forgery.
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     let step = |hash: u32, &byte: &u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     bytes.iter().fold(0x811c_9dc5, step).to_le_bytes()
 }
 
 impl Message {
-    /// Whether it goes to one task.
+    /// Whether the message is addressed to one task.
     pub fn is_answer(&self) -> bool {
         self.kind as u8 >= Kind::Data as u8 || (self.kind == Kind::End && !self.is_from_authority)
     }
 
-    /// Only the combinations that a side ever sends.
+    /// Whether the fields form a combination that some side can send.
     fn makes_sense(&self) -> bool {
         let is_allowed = self.is_from_authority
             || match self.kind {
@@ -78,7 +79,7 @@ impl Message {
         let has_data = !self.data.is_empty();
         is_allowed
             && self.id.serial != 0
-            && self.is_answer() == (self.question != 0)
+            && self.is_answer() == (self.wait_number != 0)
             && (self.is_answer() || self.answer == 0)
             && (self.kind == Kind::Reject) == self.refusal.is_some()
             && (has_data == (self.kind == Kind::Data)
@@ -103,7 +104,7 @@ impl Message {
         ]);
         out.extend(self.id.serial.to_le_bytes());
         out.extend(self.ability.0.to_le_bytes());
-        out.extend(self.question.to_le_bytes());
+        out.extend(self.wait_number.to_le_bytes());
         out.extend(self.answer.to_le_bytes());
         let wire = |it: Object| if it == Object::NONE { 0 } else { to_wire(it) }.to_le_bytes();
         let bytes = |point: Vec3| point.into_iter().flat_map(f64::to_le_bytes);
@@ -127,7 +128,7 @@ impl Message {
         out.extend(checksum(out));
     }
 
-    /// Its objects are still ids of the wire.
+    /// The objects in the result still have their network ids.
     pub fn read(bytes: &[u8], lists: &Recyclers) -> Result<Self> {
         let refuse = |why: String| Err(Error::argument(format!("the message {why}")));
         if bytes.len() > MAX_MESSAGE_BYTES {
@@ -148,15 +149,19 @@ impl Message {
             _ => refuse("is damaged or cut short".into()),
         }
     }
+}
 
-    pub fn hash_state(&self, out: &mut StateHasher) {
-        out.field("kept message", self.kind as u8);
-        out.field("its activation", self.id.bits());
-        out.field("its ability", self.ability);
-        out.field("its task", self.question);
-        out.field("its number", self.answer);
-        out.field("it is beyond the range", self.is_beyond);
-        hash_data("its target data", &self.data, out);
+/// A save holds a message in the network's format, but with this side's own objects.
+impl Saved for Message {
+    fn write(&self, out: &mut serialize::Writer) {
+        let mut bytes = Blob::default();
+        self.write(&mut bytes.0, |object| object.0);
+        out.put(&bytes);
+    }
+
+    fn read(from: &mut serialize::Reader) -> Result<Self> {
+        let bytes: Blob = from.get()?;
+        Self::read(&bytes.0, &Recyclers::default()).map_err(|error| from.fault(&error.to_string()))
     }
 }
 
@@ -206,7 +211,7 @@ impl Reader<'_> {
         };
         let serial = u32::from_le_bytes(self.take()?);
         let ability = NameId(u64::from_le_bytes(self.take()?));
-        let (question, answer) =
+        let (wait_number, answer) =
             (u32::from_le_bytes(self.take()?), u32::from_le_bytes(self.take()?));
         let (data, whole) = lists.targets.fill(|all| {
             while !self.0.is_empty() {
@@ -223,7 +228,7 @@ impl Reader<'_> {
             is_committed: flags & COMMITTED != 0,
             is_beyond: flags & BEYOND != 0,
             refusal,
-            question,
+            wait_number,
             answer,
             data,
         })

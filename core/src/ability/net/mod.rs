@@ -1,30 +1,31 @@
 //! Abilities across a network: roles, and what each side sends.
 //!
-//! Every side runs the same body. An activation has one id on all of them. Its tasks that wait for
-//! the player are *questions*, numbered as they are activated, and their results are *answers*,
-//! numbered too. So each message says where it belongs, and may come early, late or twice.
+//! Every side runs the same body, and an activation has the same id on every side. The tasks that
+//! wait for the player are numbered as they start, and the answers to each task are numbered too.
+//! So each message says where it belongs, and may come early, late or twice.
 
 mod message;
 mod receive;
-mod saved_state;
 
 pub use message::MAX_MESSAGE_BYTES;
 pub(super) use message::{Kind, Message};
-pub use receive::MAX_KEPT_MESSAGES;
+pub use receive::MAX_EARLY_MESSAGES;
 
-use super::activation::Phase;
+use super::state::{ActivationPhase, ActivationRecord};
 use super::{Activation, Caster, Ending, Refusal, Report, Task, Verdict};
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
-use crate::runtime::{Instance, StateHasher};
+use crate::runtime::{Instance, State};
+use crate::serialize::Saved;
 use crate::value::TargetData;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, State, Saved)]
+#[saved(variants(Both, Client, Authority, Observer))]
 pub enum Role {
-    /// Locally controlled, and the authority.
+    /// The caster is controlled locally, and is the authority.
     #[default]
     Both,
-    /// Locally controlled.
+    /// The caster is controlled locally, and another side is the authority.
     Client,
     Authority,
     Observer,
@@ -52,7 +53,7 @@ impl Audience {
 }
 
 /// The client and the authority each count the activations that they start, from 1.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, State, Saved)]
 pub struct ActivationId {
     serial: u32,
     is_by_authority: bool,
@@ -64,10 +65,11 @@ impl ActivationId {
     }
 }
 
-/// A set of activation ids in fixed memory. One that is far behind the latest counts as in it.
-#[derive(Clone, Copy, Default)]
+/// A set of activation ids in fixed memory. An id far behind the latest counts as a member.
+#[derive(Clone, Copy, Default, State, Saved)]
 struct Window {
-    /// For each side, the highest serial, and a bit for it and each of those before it.
+    /// For each side, the highest serial, and one bit for that serial and for each of the 63 before
+    /// it.
     tops: [u32; 2],
     bits: [u64; 2],
 }
@@ -89,33 +91,21 @@ impl Window {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, State, Saved)]
 pub struct Peer {
     pub role: Role,
     begun: Window,
-    /// Those whose end the authority has told.
+    /// The activations whose end the authority has reported.
     closed: Window,
-}
-
-impl Peer {
-    pub fn hash_state(&self, out: &mut StateHasher) {
-        out.field("role", self.role as u8);
-        for (name, window) in [("begun", self.begun), ("closed", self.closed)] {
-            for side in 0..2 {
-                out.field(format_args!("latest activation {name}"), window.tops[side]);
-                out.field(format_args!("activations {name}"), window.bits[side]);
-            }
-        }
-    }
 }
 
 impl Instance<'_, Caster> {
     pub fn role(self) -> Role {
-        self.state().plain.peer.role
+        self.state().properties.peer.role
     }
 
-    /// Also forgets what its peers have sent, so a new client can take over. It goes on counting
-    /// the authority's activations, which observers remember.
+    /// Also forgets what the peers have sent, so that a new client can take over. The count of the
+    /// authority's activations continues, because observers remember those ids.
     pub fn set_role(self, role: Role) -> Result {
         if !self.state().activations.is_empty() {
             return Err(Error::argument("an ability is active; cancel its abilities first"));
@@ -125,15 +115,15 @@ impl Instance<'_, Caster> {
             let mut peer = Peer { role, ..Peer::default() };
             if role.has_authority() {
                 (peer.begun.tops[1], peer.begun.bits[1]) =
-                    (state.plain.peer.begun.tops[1], u64::MAX);
+                    (state.properties.peer.begun.tops[1], u64::MAX);
             }
-            state.plain.peer = peer;
-            state.kept.clear();
+            state.properties.peer = peer;
+            state.early_messages.clear();
         }))
     }
 
     pub(super) fn next_activation_id(self) -> ActivationId {
-        let peer = &mut self.state().plain.peer;
+        let peer = &mut self.state().properties.peer;
         let is_by_authority = peer.role.has_authority();
         let serial = peer.begun.tops[usize::from(is_by_authority)].saturating_add(1);
         let id = ActivationId { serial, is_by_authority };
@@ -142,7 +132,7 @@ impl Instance<'_, Caster> {
     }
 
     fn message(self, kind: Kind, id: ActivationId, ability: NameId) -> Message {
-        let (is_committed, is_beyond, refusal, question, answer, data) = Default::default();
+        let (is_committed, is_beyond, refusal, wait_number, answer, data) = Default::default();
         let is_from_authority = self.role().has_authority();
         Message {
             kind,
@@ -152,7 +142,7 @@ impl Instance<'_, Caster> {
             is_committed,
             is_beyond,
             refusal,
-            question,
+            wait_number,
             answer,
             data,
         }
@@ -183,7 +173,8 @@ impl Instance<'_, Caster> {
 }
 
 impl Activation<'_> {
-    /// It follows the authority's, so it neither pays nor commits by itself.
+    /// Whether the activation follows the authority's copy, and so neither pays nor commits by
+    /// itself.
     pub(super) fn is_replica(self) -> bool {
         match self.caster.role() {
             Role::Observer => true,
@@ -196,13 +187,15 @@ impl Activation<'_> {
         self.caster.message(kind, self.record().id, self.ability().name.id())
     }
 
-    /// Of its start, its commit or its end.
+    /// Sends the message about the activation's start, commit or end.
     pub(super) fn tell_peers(self, kind: Kind) {
         let (caster, record) = (self.caster, self.record());
         if caster.role().has_authority() {
             let mut message = self.message(kind);
             (message.is_committed, message.data) = (record.is_committed, self.data());
-            if let (Kind::Reject, Phase::Over(Ending::Rejected(refusal))) = (kind, record.phase) {
+            if let (Kind::Reject, ActivationPhase::Over(Ending::Rejected(refusal))) =
+                (kind, record.phase)
+            {
                 message.refusal = Some(refusal);
             }
             if !caster.post(Audience::CLIENT_AND_OBSERVERS, &message) {
@@ -213,9 +206,9 @@ impl Activation<'_> {
             let message = match kind {
                 Kind::Activate if !self.is_replica() => self.message(kind),
                 Kind::Cancel | Kind::Reject if !self.is_replica() => self.message(Kind::Cancel),
-                // The authority ends by itself, unless it comes to a question that was never asked.
+                // The authority ends by itself, unless it reaches a wait that the client never had.
                 Kind::End | Kind::Cancel | Kind::Reject => Message {
-                    question: record.questions.saturating_add(1),
+                    wait_number: record.numbered_waits.saturating_add(1),
                     ..self.message(Kind::End)
                 },
                 _ => return,
@@ -226,15 +219,15 @@ impl Activation<'_> {
 }
 
 impl Task<'_> {
-    pub(super) fn number_question(self) {
+    pub(super) fn number_wait(self) {
         let activation = self.activation();
-        activation.edit(|it| it.questions = it.questions.saturating_add(1));
-        let question = activation.record().questions;
-        self.edit(|it| it.question = question);
+        activation.edit(|it| it.numbered_waits = it.numbered_waits.saturating_add(1));
+        let wait_number = activation.record().numbered_waits;
+        self.edit(|it| it.wait_number = wait_number);
     }
 
-    /// Counts an answer, and passes it on: from the client to the authority, and from there to
-    /// the observers.
+    /// Counts an answer and sends it: a client to the authority, and the authority to the
+    /// observers.
     pub(super) fn answer(self, kind: Kind, data: &TargetData) {
         let (record, activation) = (self.record(), self.activation());
         self.edit(|it| it.answers = it.answers.saturating_add(1));
@@ -245,7 +238,7 @@ impl Task<'_> {
             _ => Audience::OBSERVERS,
         };
         let message = Message {
-            question: record.question,
+            wait_number: record.wait_number,
             answer: record.answers,
             is_beyond: kind == Kind::Data && record.verdict == Verdict::Beyond,
             data: data.clone(),
@@ -256,21 +249,24 @@ impl Task<'_> {
         }
     }
 
-    /// A question that ends without its answer must not leave the other sides waiting.
+    /// Tells the other sides of a wait that ends without an answer, so that they stop waiting.
     pub(super) fn tell_of_end(self, result: Option<Report>) {
-        let (question, activation) = (self.record().question, self.activation());
-        let super::activation::Record { id, phase, is_ended_by_peer, .. } = activation.record();
-        if question == 0 {
+        let (wait_number, activation) = (self.record().wait_number, self.activation());
+        let ActivationRecord { id, phase, is_ended_by_peer, .. } = activation.record();
+        if wait_number == 0 {
             return;
         }
-        self.caster.state().kept.retain(|it| (it.id, it.question) != (id, question));
+        self.caster
+            .state()
+            .early_messages
+            .retain(|it| (it.id, it.wait_number) != (id, wait_number));
         let kind = match (result, phase) {
             (Some(Report::Succeeded), _) => return,
             (Some(_), _) => Kind::CancelTask,
-            (None, Phase::Running) => Kind::EndTask,
+            (None, ActivationPhase::Running) => Kind::EndTask,
             _ if self.caster.role() != Role::Client || is_ended_by_peer => return,
-            (None, Phase::Over(Ending::Ended)) => Kind::End,
-            // A client cannot cancel what the authority has started, only decline to answer.
+            (None, ActivationPhase::Over(Ending::Ended)) => Kind::End,
+            // A client cannot cancel what the authority has started. It can only decline to answer.
             _ if activation.is_replica() => Kind::CancelTask,
             _ => return,
         };

@@ -1,7 +1,7 @@
-//! What each side does with a message. Nothing in one is trusted.
+//! What each side does with a message. Nothing in a message is trusted.
 
 use super::{Audience, Kind, Message, Role};
-use crate::ability::task::Job;
+use crate::ability::state::Job;
 use crate::ability::{
     Activation, Caster, Ending, Notice, NoticeKind, Refusal, Report, Source, Task, Verdict,
 };
@@ -9,12 +9,12 @@ use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::runtime::Instance;
 use crate::value::{Object, Target, TargetData, TargetKind};
 
-/// That one caster keeps for tasks and activations which do not exist yet.
-pub const MAX_KEPT_MESSAGES: usize = 32;
+/// How many messages one caster keeps for tasks and activations that do not exist yet.
+pub const MAX_EARLY_MESSAGES: usize = 32;
 
 impl<'w> Instance<'w, Caster> {
-    /// An error for a message that is malformed or not for this side. Ignored if it is a repeat,
-    /// or stale. Either way nothing has changed.
+    /// A message that is malformed or not for this side is an error, and a repeated or stale
+    /// message is ignored. In both cases nothing changes.
     pub fn receive(self, bytes: &[u8]) -> Result {
         let mut message = Message::read(bytes, &self.runtime().lists)?;
         let is_for_this_side = match self.role() {
@@ -53,7 +53,7 @@ impl<'w> Instance<'w, Caster> {
     }
 
     fn has_begun(self, message: &Message) -> bool {
-        self.state().plain.peer.begun.has(message.id)
+        self.state().properties.peer.begun.has(message.id)
     }
 
     fn running(self, message: &Message) -> Option<Activation<'w>> {
@@ -80,65 +80,67 @@ impl<'w> Instance<'w, Caster> {
         }))
     }
 
-    /// Holds a message for its task or activation, which takes it at once if it is next.
+    /// Keeps a message for its task or activation. A task takes its next answer at once.
     fn keep(self, message: Message) -> Result {
         let activation = self.running(&message);
         let is_asked =
-            |task: &Task<'_>| task.record().question == message.question && task.is_live();
+            |task: &Task<'_>| task.record().wait_number == message.wait_number && task.is_live();
         let task = activation.and_then(|it| it.tasks().find(is_asked));
         let is_stale = match (activation, task) {
             (_, Some(task)) => !task.is_next(&message) && message.answer < task.record().answers,
-            (Some(activation), None) => message.question <= activation.record().questions,
+            (Some(activation), None) => message.wait_number <= activation.record().numbered_waits,
             (None, _) => {
                 self.has_begun(&message)
                     || (message.id.is_by_authority && !message.is_from_authority)
             }
         };
-        let place = |it: &Message| (it.id, it.question, it.answer);
-        if is_stale || self.state().kept.iter().any(|it| place(it) == place(&message)) {
+        let place = |it: &Message| (it.id, it.wait_number, it.answer);
+        if is_stale || self.state().early_messages.iter().any(|it| place(it) == place(&message)) {
             return Ok(Outcome::Ignored);
         }
         let is_next = task.is_some_and(|task| task.is_next(&message));
-        if self.state().kept.len() >= MAX_KEPT_MESSAGES && !is_next {
-            // Those for an activation that never came make way, so that they cannot block it for good.
-            let begun = self.state().plain.peer.begun;
-            let kept = &mut self.state().kept;
-            let Some(at) = kept.iter().position(|it| it.id != message.id && !begun.has(it.id))
+        if self.state().early_messages.len() >= MAX_EARLY_MESSAGES && !is_next {
+            // A message whose activation never came makes way, so that the queue cannot stay full.
+            let begun = self.state().properties.peer.begun;
+            let early_messages = &mut self.state().early_messages;
+            let Some(at) =
+                early_messages.iter().position(|it| it.id != message.id && !begun.has(it.id))
             else {
-                let text = format!("it keeps {MAX_KEPT_MESSAGES} early messages already");
+                let text = format!("it keeps {MAX_EARLY_MESSAGES} early messages already");
                 return Err(Error::new(ErrorKind::Full, text));
             };
-            kept.remove(at);
+            early_messages.remove(at);
         }
-        self.state().kept.push(message);
+        self.state().early_messages.push(message);
         task.inspect(|task| task.hold(|| {}));
         Ok(Outcome::Done)
     }
 
-    /// Marks its activation as begun, and drops what was kept for any that can no longer come.
+    /// Marks the message's activation as begun, and drops the early messages that can never be
+    /// used.
     fn mark_begun(self, message: &Message) {
-        self.state().plain.peer.begun.add(message.id);
-        let begun = self.state().plain.peer.begun;
-        let mut kept = std::mem::take(&mut self.state().kept);
-        kept.retain(|it| match it.id == message.id {
+        self.state().properties.peer.begun.add(message.id);
+        let begun = self.state().properties.peer.begun;
+        let mut early_messages = std::mem::take(&mut self.state().early_messages);
+        early_messages.retain(|it| match it.id == message.id {
             true => it.ability == message.ability,
             false => !begun.has(it.id) || self.running(it).is_some(),
         });
-        self.state().kept = kept;
+        self.state().early_messages = early_messages;
     }
 
     fn forget(self, message: &Message) {
-        self.state().kept.retain(|it| it.id != message.id);
+        self.state().early_messages.retain(|it| it.id != message.id);
     }
 
-    /// On the authority: a client has activated an ability.
+    /// On the authority, accepts or rejects an activation that a client has started.
     fn judge_activation(self, message: &Message) -> Result {
         if self.has_begun(message) {
             return Ok(Outcome::Ignored);
         }
         let refusal = self.refusal(message.ability, Source::Client)?;
         if self.has_begun(message) {
-            return Ok(Outcome::Ignored); // The host's hook has delivered it again.
+            return Ok(Outcome::Ignored); // The host's hook has delivered the message again.
         }
         self.mark_begun(message);
         if let Some(refusal) = refusal {
@@ -149,15 +151,21 @@ impl<'w> Instance<'w, Caster> {
             return Ok(Outcome::Done);
         }
         _ = self.begin(message.ability, message.id, Source::Client, None)?;
-        if self.state().kept.iter().any(|it| (it.id, it.kind) == (message.id, Kind::Cancel)) {
+        if self
+            .state()
+            .early_messages
+            .iter()
+            .any(|it| (it.id, it.kind) == (message.id, Kind::Cancel))
+        {
             self.running(message).map(Activation::cancel);
         }
         Ok(Outcome::Done)
     }
 
-    /// On the owner or an observer. Each message implies those before it, which may come later.
+    /// Handles the authority's message on a client or an observer. Each message implies the earlier
+    /// messages of its activation, which may arrive later.
     fn follow_authority(self, message: &Message) -> Result {
-        if self.running(message).is_none() && self.state().plain.peer.closed.has(message.id) {
+        if self.running(message).is_none() && self.state().properties.peer.closed.has(message.id) {
             return Ok(Outcome::Ignored);
         }
         if self.grant_of(message.ability).is_none() {
@@ -170,7 +178,7 @@ impl<'w> Instance<'w, Caster> {
             _ => None,
         };
         if ending.is_some() {
-            self.state().plain.peer.closed.add(message.id);
+            self.state().properties.peer.closed.add(message.id);
         }
         let is_new = !self.has_begun(message);
         if is_new {
@@ -192,7 +200,8 @@ impl<'w> Instance<'w, Caster> {
         })
     }
 
-    /// Not if it was rejected, or if a later run of the ability has overtaken it.
+    /// Starts a copy of the authority's activation, unless that activation was rejected or a later
+    /// run of the ability has overtaken it. Returns whether the copy has started.
     fn begin_replica(self, message: &Message) -> Result<bool> {
         let is_overtaken = self.grant_of(message.ability).is_some_and(|grant| {
             grant.latest.is_by_authority == message.id.is_by_authority
@@ -254,7 +263,7 @@ impl<'w> Instance<'w, Caster> {
         });
     }
 
-    /// Of an activation that is over on this side.
+    /// Tells the game of news about an activation that is already over on this side.
     fn notify_late(self, message: &Message, kind: NoticeKind, is_refunded: bool) {
         let (ability, data) = (&self.catalog().text(message.ability), &message.data);
         if !self.is_leaving() {
@@ -264,7 +273,7 @@ impl<'w> Instance<'w, Caster> {
 }
 
 impl Activation<'_> {
-    /// The end has come before the data, and carries it.
+    /// Delivers the data in an end message that has arrived before the data message.
     fn take_overtaken_data(self, message: &Message) {
         if message.data.is_empty() {
             return;
@@ -283,24 +292,27 @@ impl Activation<'_> {
 
 impl Task<'_> {
     fn is_next(self, message: &Message) -> bool {
-        // The owner is ahead of the authority, so a cancel from there counts whenever it comes.
+        // A client is ahead of the authority, so the authority's cancel counts whenever it comes.
         let is_in_turn = match self.caster.role() {
             Role::Client => message.kind == Kind::CancelTask,
             _ => message.answer == self.record().answers,
         };
         is_in_turn
-            && message.question == self.record().question
+            && message.wait_number == self.record().wait_number
             && message.id == self.activation().record().id
     }
 
-    /// While it is held: acts on the answer that is next, if that has come.
-    pub(in crate::ability) fn take_kept_answer(self) -> bool {
-        if self.record().question == 0 || self.caster.state().kept.is_empty() {
+    /// Acts on the next answer, and returns whether that answer had arrived. The task must be held.
+    pub(in crate::ability) fn take_early_answer(self) -> bool {
+        if self.record().wait_number == 0 || self.caster.state().early_messages.is_empty() {
             return false;
         }
-        let mut kept = std::mem::take(&mut self.caster.state().kept);
-        let message = kept.iter().position(|it| self.is_next(it)).map(|at| kept.remove(at));
-        self.caster.state().kept = kept;
+        let mut early_messages = std::mem::take(&mut self.caster.state().early_messages);
+        let message = early_messages
+            .iter()
+            .position(|it| self.is_next(it))
+            .map(|at| early_messages.remove(at));
+        self.caster.state().early_messages = early_messages;
         message.inspect(|message| self.take_answer(message)).is_some()
     }
 
@@ -324,7 +336,7 @@ impl Task<'_> {
                 self.confirm_aim(job).then_some(()).ok_or("the targeter refuses the confirm")
             }
             (Kind::Data, Job::Target(job)) if !self.takes_confirms() => self
-                .vet(&message.data)
+                .validate_client_data(&message.data)
                 .map(|(data, verdict)| self.deliver_data(job, &data, verdict)),
             _ => Err("it is not what the task waits for"),
         };

@@ -1,18 +1,18 @@
 //! Filters, what is dropped at a confirm, and the authority's check of a client's data.
 
-use super::stock::Survey;
+use super::stock::AimQuery;
 use super::vector::{distance, dot, minus};
 use super::{Beyond, Filter, SelfRule, Settings, Shape, Targeter, Verdict};
 use crate::ability::{Task, tag_list};
 use crate::base::name::NameId;
 use crate::value::{Object, Target, TargetData, TargetKind};
 
-/// Engines answer in single precision, so no length is checked more finely than this part of it.
+/// Engines compute in single precision, so a length is checked only to this fraction of itself.
 const SLACK: f64 = 1e-4;
 
 type Fault = &'static str;
 
-impl Survey<'_> {
+impl AimQuery<'_> {
     pub fn exists(&self, object: Object) -> bool {
         self.task.caster.host().exists(self.task.caster, object)
     }
@@ -37,7 +37,8 @@ impl Survey<'_> {
         self.exists(object) && self.passes(object)
     }
 
-    /// `data` without the objects that `keeps` turns down. A hit on one becomes what `lost` says.
+    /// Returns `data` without the objects that `keeps` rejects. `lost` decides what becomes of a
+    /// hit on such an object.
     fn without(
         &self,
         data: &TargetData,
@@ -91,7 +92,7 @@ impl Survey<'_> {
             })
     }
 
-    /// Whether the class's shape could have produced this.
+    /// Checks that the class's shape could have produced the data.
     fn check_shape(&self, data: &[Target]) -> Result<(), Fault> {
         let Settings { radius, height, count, .. } = self.settings;
         let expect = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
@@ -131,10 +132,10 @@ impl Survey<'_> {
 }
 
 impl Task<'_> {
-    /// The targeter's data, less the objects that have vanished or that the filter turns down.
-    pub(super) fn sift(self, targeter: Targeter<'_>) -> TargetData {
-        let survey = self.survey(targeter);
-        survey.without(&targeter.data(), |object| survey.admits(object), |_| None)
+    /// Returns the targeter's data without the objects that have vanished or that fail the filter.
+    pub(super) fn filtered_data(self, targeter: Targeter<'_>) -> TargetData {
+        let query = self.query(targeter);
+        query.without(&targeter.data(), |object| query.admits(object), |_| None)
     }
 
     /// A hit on an object that has vanished becomes a hit on nothing.
@@ -143,26 +144,29 @@ impl Task<'_> {
         of: Targeter<'_>,
         data: &TargetData,
     ) -> TargetData {
-        let survey = self.survey(of);
-        survey.without(data, |object| survey.exists(object), Some)
+        let query = self.query(of);
+        query.without(data, |object| query.exists(object), Some)
     }
 
-    /// A client's data as it may be delivered, or what is wrong with it. An object that has
-    /// vanished meanwhile is no fault of the client's.
-    pub(in crate::ability) fn vet(self, data: &TargetData) -> Result<(TargetData, Verdict), Fault> {
-        let targeter = self.wired().ok_or("the task has no targeter")?;
+    /// Returns a client's data as it may be delivered, or what is wrong with the data. An object
+    /// that has vanished in the meantime is not the client's fault.
+    pub(in crate::ability) fn validate_client_data(
+        self,
+        data: &TargetData,
+    ) -> Result<(TargetData, Verdict), Fault> {
+        let targeter = self.attached_targeter().ok_or("the task has no targeter")?;
         self.caster.host().locate(self);
-        let (survey, data) = (self.survey(targeter), self.without_vanished(targeter, data));
+        let (query, data) = (self.query(targeter), self.without_vanished(targeter, data));
         let mut verdict = Verdict::Valid;
         for target in data.iter() {
-            if survey.check_range(target)? == Verdict::Beyond {
+            if query.check_range(target)? == Verdict::Beyond {
                 verdict = Verdict::Beyond;
             }
-            if !target.objects().iter().all(|&object| survey.passes(object)) {
+            if !target.objects().iter().all(|&object| query.passes(object)) {
                 return Err("the filter turns down an object");
             }
         }
-        survey.check_shape(&data)?;
+        query.check_shape(&data)?;
         if !self.is_live() || !self.caster.host().check_data(self, &data) {
             return Err("the game turns it down");
         }

@@ -1,17 +1,17 @@
 //! Targeter classes, and the settings that each targeter starts from.
 
 use super::Targeter;
-use super::vector::{FARTHEST, check_point};
-use crate::ability::inspect::hash_point;
+use super::vector::{MAX_COORDINATE, check_point};
 use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
-use crate::runtime::StateHasher;
+use crate::runtime::{State, StateHasher};
+use crate::serialize::Saved;
 use crate::value::Vec3;
 
 /// The aiming that the core does for a class.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Shape {
-    /// None: the class's own code sets the data.
+    /// The core does not aim, and the class's own code sets the data.
     #[default]
     Custom,
     Line,
@@ -28,16 +28,18 @@ impl Shape {
 }
 
 /// What becomes of an aim beyond the range.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, State, Saved)]
+#[saved(variants(Clamp, Refuse, Report))]
 pub enum Beyond {
     #[default]
     Clamp,
     Refuse,
-    /// It can be confirmed, and says that it is beyond: the ability may walk closer.
+    /// The data can be confirmed and is marked as beyond the range, so the ability may walk closer.
     Report,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, State, Saved)]
+#[saved(variants(Allow, Exclude, Demand))]
 pub enum SelfRule {
     #[default]
     Allow,
@@ -45,36 +47,37 @@ pub enum SelfRule {
     Demand,
 }
 
-/// An object passes if it meets every demand; inverted, if it does not.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+/// An object passes if it meets every condition. An inverted filter passes all other objects.
+#[derive(Debug, Clone, Copy, Default, PartialEq, State)]
 pub struct Filter {
     pub caster: SelfRule,
-    /// Interned in the catalog, or none.
+    /// The class that an object must have, interned in the catalog, or no name.
     pub class: NameId,
-    /// A list: see [`Catalog::intern_tags`](crate::ability::Catalog::intern_tags).
+    /// The tags that an object must have: see
+    /// [`Catalog::intern_tags`](crate::ability::Catalog::intern_tags).
     pub tags: NameId,
     pub asks_host: bool,
     pub is_inverted: bool,
 }
 
 /// A targeter's properties. Lengths are in the game's own unit.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, State)]
 pub struct Settings {
-    /// From the caster. Ground and placement measure it across `up`. 0 is no limit for a custom
-    /// class, and the caster's own place for the others.
+    /// The greatest distance from the caster. Ground and placement measure it at right angles to
+    /// `up`. 0 means no limit for a custom class, and the caster's own position for the others.
     pub range: f64,
     pub beyond: Beyond,
-    /// Of a line's sweep, of the area, or of the footprint.
+    /// The radius of a line's sweep, of an area, or of a placement's footprint.
     pub radius: f64,
     /// How far above or below the caster the floor may be.
     pub height: f64,
-    /// Zero in a flat game: the aim is then on the floor already.
+    /// The up axis. It is zero in a flat game, where the aim is on the floor already.
     pub up: Vec3,
-    /// The most objects that a radius gives. 0 is all.
+    /// The most objects that a radius gives, or 0 for no limit.
     pub count: u32,
-    /// Handed to the host's queries.
+    /// A number that is passed on to the host's queries.
     pub channel: u32,
-    /// How far off the authority lets a client be.
+    /// How far a client's data may be off before the authority rejects it.
     pub tolerance: f64,
     pub filter: Filter,
 }
@@ -85,61 +88,43 @@ impl Settings {
         for (name, length) in
             [("range", range), ("radius", radius), ("height", height), ("tolerance", tolerance)]
         {
-            if !(0.0..=FARTHEST).contains(&length) {
+            if !(0.0..=MAX_COORDINATE).contains(&length) {
                 return Err(Error::argument(format!("{name} is {length}; it must be 0 to 1e100")));
             }
         }
         check_point(self.up, "up")
     }
-
-    pub(super) fn hash_state(&self, out: &mut StateHasher) {
-        let Self { range, beyond, radius, height, up, count, channel, tolerance, filter } = *self;
-        out.field("its range", range);
-        out.field("its rule beyond that", beyond as u8);
-        out.field("its radius", radius);
-        out.field("its height", height);
-        hash_point("its up", up, out);
-        out.field("its count", count);
-        out.field("its channel", channel);
-        out.field("its tolerance", tolerance);
-        let Filter { caster, class, tags, asks_host, is_inverted } = filter;
-        out.field("its filter's rule for the caster", caster as u8);
-        out.field("its filter's class", class);
-        out.field("its filter's tags", tags);
-        out.field("its filter asks the host", asks_host);
-        out.field("its filter is inverted", is_inverted);
-    }
 }
 
-/// The moments of a targeter's life, in order. Those from `Initialise` to `Stop` come once for
-/// each task that uses it.
+/// The steps of a targeter's life, in order. The steps from `Initialise` to `Stop` come for each
+/// task that uses the targeter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Create,
-    /// It is wired to a task, and has a controller.
+    /// The targeter has a task and a controller.
     Initialise,
     Start,
-    /// At the start, in each update and before a confirm; after the aiming of its shape.
+    /// Comes at the start, in each update and before a confirm, after the shape's own aiming.
     Aim,
-    /// Once for each `Initialise`.
+    /// Comes once for each `Initialise`.
     Stop,
-    /// Once for each `Create`.
+    /// Comes once for each `Create`.
     Destroy,
-    /// A save has been loaded into it, in place of the steps that it had had.
+    /// Comes after a load, in place of the steps that the targeter had before the save.
     Restore,
 }
 
-/// A host's code for a class. Each method may call anything.
+/// A host's code for a targeter class. Each method may call any function of the library.
 pub trait Targeting: std::any::Any {
     fn step(&self, targeter: Targeter<'_>, step: Step);
 
-    /// Asked of data that is valid. With `false` it goes on aiming.
+    /// May refuse to confirm valid data. The targeter then goes on aiming.
     fn can_confirm(&self, _targeter: Targeter<'_>) -> bool {
         true
     }
 }
 
-/// Only two values of one type without fields are known to do the same.
+/// Only two values of one fieldless type are known to behave alike.
 impl PartialEq for dyn Targeting {
     fn eq(&self, other: &Self) -> bool {
         size_of_val(self) == 0 && self.type_id() == other.type_id()
@@ -151,11 +136,11 @@ pub struct TargeterClass {
     pub name: Name,
     pub shape: Shape,
     pub settings: Settings,
-    /// Every side has a targeter, so that every side can show it.
+    /// Whether every side has a targeter, so that every side can show the reticle.
     pub is_replicated: bool,
-    /// The client sends only "confirmed".
+    /// Whether the authority produces the data, so that a client sends only its confirm.
     pub produces_on_authority: bool,
-    /// Plain bytes for each targeter, zeroed when it is made.
+    /// The size of each targeter's own data in bytes. The data starts zeroed.
     pub data_size: usize,
     pub code: Option<Box<dyn Targeting>>,
 }
@@ -172,7 +157,7 @@ impl TargeterClass {
         let mut out = StateHasher::default();
         out.field("", (&self.name, self.shape as u8));
         out.field("", (self.is_replicated, self.produces_on_authority));
-        self.settings.hash_state(&mut out);
+        out.field("", self.settings);
         out.hash()
     }
 }

@@ -1,9 +1,8 @@
-//! Targeters: what produces target data. A targeter belongs to one caster, and serves one of its
-//! tasks at a time.
+//! Targeters, which produce target data. A targeter belongs to one caster, and serves one of the
+//! caster's tasks at a time.
 
 mod check;
 mod class;
-mod saved_state;
 mod stock;
 pub(super) mod vector;
 mod wait;
@@ -11,27 +10,27 @@ mod wait;
 pub use class::{
     Beyond, ClassId, Filter, SelfRule, Settings, Shape, Step, TargeterClass, Targeting,
 };
-pub(super) use saved_state::SavedTargeter;
-pub(super) use wait::AimJob;
 pub use wait::Confirmation;
 
-use super::inspect::hash_data;
 use super::record_table::{RecordRef, Stored, Table};
-use super::{Caster, Common, Ids, Reticle, State, Task};
+use super::state::{Progress, TargeterOwner, TargeterRecord};
+use super::{Caster, CasterState, Common, Ids, Reticle, Task};
 use crate::base::error::{Outcome, Result};
-use crate::runtime::{Instance, Key, Kind, StateHasher};
+use crate::runtime::{Instance, Kind, State};
+use crate::serialize::Saved;
 use crate::value::{Object, TargetData, TargetKind};
 use std::rc::Rc;
 
-pub type Targeter<'w> = RecordRef<'w, Record>;
+pub type Targeter<'w> = RecordRef<'w, TargeterRecord>;
 
-/// What a targeter makes of its present data.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// How a targeter judges its present data.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, State, Saved)]
+#[saved(variants(NoTarget, Valid, Beyond, OutOfRange, NoFloor, Blocked))]
 pub enum Verdict {
     #[default]
     NoTarget,
     Valid,
-    /// Beyond the range, in a class that reports that. It can be confirmed.
+    /// The target is beyond the range, in a class that reports this. The data can be confirmed.
     Beyond,
     OutOfRange,
     NoFloor,
@@ -65,68 +64,31 @@ pub fn check_targets(data: &TargetData) -> Result<()> {
     Ok(())
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Owner {
-    /// The host has made it, and lends it.
-    #[default]
-    Host,
-    Task,
-    /// It stands in on a side that needs no targeter, and only holds the settings by which the
-    /// authority checks data. The host never sees it.
-    StandIn,
-}
-
-/// How far it has come with its task.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
-enum Progress {
-    #[default]
-    Idle,
-    Initialised,
-    Started,
-    Shown,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Record {
-    class: ClassId,
-    settings: Settings,
-    task: Key,
-    controller: Object,
-    verdict: Verdict,
-    owner: Owner,
-    progress: Progress,
-    /// Its data or verdict has changed since the host was told.
-    has_moved: bool,
-    is_in_callback: bool,
-    is_being_destroyed: bool,
-}
-
-#[allow(private_interfaces)]
-impl Stored for Record {
+impl Stored for TargeterRecord {
     const KIND: Kind = Kind::new(&(13, "targeter"));
 
     fn table(common: &Common) -> &Table<Self> {
         &common.targeters
     }
 
-    fn ids(state: &mut State) -> &mut Ids {
+    fn ids(state: &mut CasterState) -> &mut Ids {
         &mut state.targeters
     }
 }
 
 impl<'w> Instance<'w, Caster> {
-    /// One to lend to its tasks. `None` if the caster is leaving.
+    /// Creates a targeter that the host can lend to tasks. Returns `None` if the caster is leaving.
     pub fn create_targeter(self, class: ClassId) -> Result<Option<Targeter<'w>>> {
         if self.is_leaving() {
             return Ok(None);
         }
         self.expect_depth()?;
-        let targeter = Targeter::make(self, class, Owner::Host)?;
+        let targeter = Targeter::create(self, class, TargeterOwner::Host)?;
         targeter.call(Step::Create);
         Ok(Some(targeter))
     }
 
-    /// Those that are targeting, in the order of their tasks.
+    /// Returns the targeters that are aiming, in the order of their tasks.
     pub fn active_targeters(self) -> impl Iterator<Item = Targeter<'w>> {
         self.live_tasks().filter(|task| task.is_aiming()).filter_map(Task::targeter)
     }
@@ -137,12 +99,21 @@ impl<'w> Instance<'w, Caster> {
 }
 
 impl<'w> Targeter<'w> {
-    fn make(caster: Instance<'w, Caster>, id: ClassId, owner: Owner) -> Result<Self> {
+    pub(super) fn create(
+        caster: Instance<'w, Caster>,
+        id: ClassId,
+        owner: TargeterOwner,
+    ) -> Result<Self> {
         let class = caster.catalog().class(id);
-        let record = Record { class: id, settings: class.settings, owner, ..Record::default() };
+        let record = TargeterRecord {
+            class: id,
+            settings: class.settings,
+            owner,
+            ..TargeterRecord::default()
+        };
         let targeter = Self::add(caster, record)?;
-        if class.data_size > 0 && owner != Owner::StandIn {
-            targeter.allot(class.data_size.div_ceil(size_of::<u64>()));
+        if class.data_size > 0 && owner != TargeterOwner::Placeholder {
+            targeter.allocate_memory(class.data_size.div_ceil(size_of::<u64>()));
         }
         Ok(targeter)
     }
@@ -155,18 +126,18 @@ impl<'w> Targeter<'w> {
         self.record().settings
     }
 
-    /// They count from the next time that it aims.
+    /// The settings apply from the next time that the targeter aims.
     pub fn set_settings(self, settings: Settings) -> Result {
         settings.check()?;
         Ok(self.unless_being_destroyed(|| self.edit(|it| it.settings = settings)))
     }
 
-    /// The task that it serves.
+    /// Returns the task that the targeter serves.
     pub fn task(self) -> Option<Task<'w>> {
         Some(Task::at(self.caster, self.record().task)).filter(|task| task.exists())
     }
 
-    /// Its caster's, from when it is initialised until it stops.
+    /// Returns the caster's controller, from the targeter's initialisation until its stop.
     pub fn controller(self) -> Object {
         self.record().controller
     }
@@ -175,12 +146,12 @@ impl<'w> Targeter<'w> {
         self.record().verdict
     }
 
-    /// The host has been told to show its reticle.
+    /// Whether the host has been told to show the reticle.
     pub fn is_shown(self) -> bool {
         self.record().progress == Progress::Shown
     }
 
-    /// Sets its best data so far. Ignored unless it serves a task.
+    /// Sets the best data so far. The call is ignored unless the targeter serves a task.
     pub fn set_data(self, data: TargetData, verdict: Verdict) -> Result {
         check_targets(&data)?;
         if self.record().progress == Progress::Idle {
@@ -206,7 +177,7 @@ impl<'w> Targeter<'w> {
         self.caster.unless_leaving(change)
     }
 
-    /// Cancels the task that it serves. It goes when that task has let go of it.
+    /// Cancels the task that the targeter serves. The targeter goes once that task has released it.
     pub fn destroy(self) -> Outcome {
         self.unless_being_destroyed(|| {
             self.edit(|it| it.is_being_destroyed = true);
@@ -221,15 +192,15 @@ impl<'w> Targeter<'w> {
     pub(super) fn dispose(self) {
         self.caster.nested(|| {
             self.edit(|it| (it.is_being_destroyed, it.is_in_callback) = (true, true));
-            if self.exists() && self.record().owner != Owner::StandIn {
+            if self.exists() && self.record().owner != TargeterOwner::Placeholder {
                 self.class().code.as_ref().inspect(|code| code.step(self, Step::Destroy));
             }
             self.remove();
         });
     }
 
-    /// Runs its class's code. Its task, if it has one, is held.
-    fn call(self, step: Step) {
+    /// Runs the code of the targeter's class. The targeter's task, if any, must be held.
+    pub(super) fn call(self, step: Step) {
         let class = self.class();
         let Some(code) = &class.code else { return };
         self.caster.nested(|| {
@@ -243,7 +214,7 @@ impl<'w> Targeter<'w> {
         });
     }
 
-    fn tell_reticle(self, change: Reticle) {
+    pub(super) fn tell_reticle(self, change: Reticle) {
         self.edit(|it| it.has_moved = false);
         self.trace(["show", "move", "hide"][change as usize]);
         self.caster.host_for_exits().reticle(self, change);
@@ -255,17 +226,5 @@ impl<'w> Targeter<'w> {
             record.text("verdict", self.verdict().name());
             record.text("data", crate::value::Value::Targets(self.data()).display(&|_| None));
         }
-    }
-
-    pub(super) fn hash_state(self, out: &mut StateHasher) {
-        let record = self.record();
-        out.field("targeter", &self.class().name);
-        out.field("its owner", record.owner as u8);
-        out.field("its stage", record.progress as u8);
-        out.field("its controller", record.controller.0);
-        out.field("its verdict", record.verdict.name());
-        out.field("it has moved", record.has_moved);
-        record.settings.hash_state(out);
-        hash_data("its target data", &self.data(), out);
     }
 }

@@ -1,4 +1,5 @@
-//! The stock targeters: line, ground, radius, placement and object, on the host's three answers.
+//! The stock targeters: line, ground, radius, placement and object. They use the host's hooks
+//! `cast`, `overlap` and `exists`.
 
 use super::vector::{along, distance, dot, flat, is_point, length, minus, unit};
 use super::{Beyond, Settings, Shape, Targeter, Verdict};
@@ -8,47 +9,47 @@ use smallvec::SmallVec;
 
 /// A cast gives up after passing through this many objects.
 const MAX_PASSED: usize = 32;
-/// A class that does not clamp must see what lies beyond its range. It looks this many times as far.
-const OVERSIGHT: f64 = 16.0;
-/// The part of the height by which the search for the floor starts off the surface that was aimed at.
+/// A class that does not clamp must see beyond its range, so it looks this many times as far.
+const SIGHT_FACTOR: f64 = 16.0;
+/// The search for the floor starts this fraction of `height` away from the aimed surface.
 const CLEARANCE: f64 = 1.0 / 256.0;
-/// Rounding must not put a clamped point out of range.
+/// The factor on a range that keeps rounding from putting a clamped point out of range.
 const ROUNDING: f64 = 1.0 + 1e-9;
 
-/// One act of aiming, or of checking a client's aim.
-pub(super) struct Survey<'w> {
+/// What a task needs in order to aim once, or to check a client's aim.
+pub(super) struct AimQuery<'w> {
     pub task: Task<'w>,
     pub shape: Shape,
     pub settings: Settings,
     /// Where the caster stands.
     pub origin: Vec3,
-    /// A unit, or zero if the shape has no floor.
+    /// A unit vector, or zero if the shape has no floor.
     pub up: Vec3,
 }
 
 /// Where the aim leads, before the range is applied.
-struct Spot {
+struct AimPoint {
     point: Vec3,
     normal: Vec3,
 }
 
 impl<'w> Task<'w> {
-    pub(super) fn survey(self, targeter: Targeter<'_>) -> Survey<'w> {
+    pub(super) fn query(self, targeter: Targeter<'_>) -> AimQuery<'w> {
         let (shape, settings) = (targeter.class().shape, targeter.settings());
         let has_floor = matches!(shape, Shape::Ground | Shape::Placement);
         let up = unit(settings.up).filter(|_| has_floor).unwrap_or_default();
-        Survey { task: self, shape, settings, origin: self.caster.position(), up }
+        AimQuery { task: self, shape, settings, origin: self.caster.position(), up }
     }
 
-    /// `None` for a custom class.
+    /// Returns `None` for a custom class.
     pub(super) fn aim_by_shape(self, targeter: Targeter<'_>) -> Option<(TargetData, Verdict)> {
-        let survey = self.survey(targeter);
-        let (target, verdict) = match survey.shape {
+        let query = self.query(targeter);
+        let (target, verdict) = match query.shape {
             Shape::Custom => return None,
-            Shape::Line => survey.line(),
-            Shape::Ground | Shape::Placement => survey.ground(),
-            Shape::Radius => survey.radius(),
-            Shape::Object => survey.object(),
+            Shape::Line => query.line(),
+            Shape::Ground | Shape::Placement => query.ground(),
+            Shape::Radius => query.radius(),
+            Shape::Object => query.object(),
         };
         let present = targeter.data();
         let lists = &self.caster.runtime().lists;
@@ -57,13 +58,14 @@ impl<'w> Task<'w> {
     }
 }
 
-impl Survey<'_> {
-    /// As the range is measured.
+impl AimQuery<'_> {
+    /// Returns the distance from the caster in the way that the range is measured.
     pub fn reach_to(&self, point: Vec3) -> f64 {
         length(flat(minus(point, self.origin), self.up))
     }
 
-    /// The first hit that is not the caster, has not vanished, and if `filters` passes the filter.
+    /// Returns the first hit on an object that exists and is not the caster. With `filters`, the
+    /// object must also pass the filter.
     fn cast(&self, from: Vec3, to: Vec3, radius: f64, filters: bool) -> Option<Hit> {
         let (caster, channel) = (self.task.caster, self.settings.channel);
         let mut ignore = SmallVec::<[Object; MAX_PASSED]>::new();
@@ -89,8 +91,8 @@ impl Survey<'_> {
         None
     }
 
-    /// Lends `work` the objects in a sphere, nearest first, each once; or `None` if the host
-    /// cannot tell. The host's own order changes nothing.
+    /// Gives `work` the objects in a sphere, nearest first and each once, or `None` if the host
+    /// cannot tell. The order in which the host lists the objects changes nothing.
     pub fn nearby<R>(
         &self,
         center: Vec3,
@@ -114,14 +116,14 @@ impl Survey<'_> {
         result
     }
 
-    fn spot(&self) -> Spot {
-        self.sighting().0
+    fn aim_point(&self) -> AimPoint {
+        self.aim_point_and_object().0
     }
 
-    /// With the object that the aim names or its ray hits, if any.
-    fn sighting(&self) -> (Spot, Object) {
+    /// Returns the aimed point, and the object that the aim names or that its ray hits, if any.
+    fn aim_point_and_object(&self) -> (AimPoint, Object) {
         let Settings { range, height, beyond, .. } = self.settings;
-        let open = |point| (Spot { point, normal: [0.0; 3] }, Object::NONE);
+        let open = |point| (AimPoint { point, normal: [0.0; 3] }, Object::NONE);
         let (from, direction) = match self.task.caster.aim() {
             Aim::None => return open(self.origin),
             Aim::Point(point) => return open(point),
@@ -129,23 +131,23 @@ impl Survey<'_> {
             Aim::Ray { origin, direction } => (origin, direction),
         };
         let clamps = beyond == Beyond::Clamp && self.shape != Shape::Object;
-        let sight = if clamps { 1.0 } else { OVERSIGHT };
+        let sight = if clamps { 1.0 } else { SIGHT_FACTOR };
         let end = along(from, direction, (distance(from, self.origin) + range + height) * sight);
         let filters = matches!(self.shape, Shape::Line | Shape::Ground | Shape::Object);
         if let Some(Hit { object, point, normal }) = self.cast(from, end, 0.0, filters) {
-            return (Spot { point, normal }, object);
+            return (AimPoint { point, normal }, object);
         }
         // With nothing in sight, the aim is where the ray leaves the range.
         let (to_caster, step) = (flat(minus(self.origin, from), self.up), flat(direction, self.up));
-        let (pace, closest) = (dot(step, step), dot(to_caster, step));
-        let chord = closest * closest - pace * (dot(to_caster, to_caster) - range * range);
-        let exit = (closest + chord.max(0.0).sqrt()) / pace;
+        let (speed_squared, closest) = (dot(step, step), dot(to_caster, step));
+        let chord = closest * closest - speed_squared * (dot(to_caster, to_caster) - range * range);
+        let exit = (closest + chord.max(0.0).sqrt()) / speed_squared;
         let leaves_range = chord >= 0.0 && (0.0..=distance(from, end)).contains(&exit);
         let stops_there = clamps || self.shape == Shape::Line;
         open(if leaves_range && stops_there { along(from, direction, exit) } else { end })
     }
 
-    /// The point as the class would have it, and the verdict on its range.
+    /// Returns the point, clamped if the class says so, and the verdict on its range.
     fn within_range(&self, point: Vec3) -> (Vec3, Verdict) {
         let (reach, range) = (self.reach_to(point), self.settings.range);
         match self.settings.beyond {
@@ -158,15 +160,16 @@ impl Survey<'_> {
         }
     }
 
-    /// From the caster, not from the camera: what stands between them blocks it.
+    /// The line starts at the caster, not at the camera, so whatever is in the caster's way blocks
+    /// it.
     fn line(&self) -> (Target, Verdict) {
         let Self { origin, settings: Settings { range, radius, .. }, .. } = *self;
-        let (aimed, verdict) = self.within_range(self.spot().point);
+        let (aimed, verdict) = self.within_range(self.aim_point().point);
         let Some(direction) = unit(minus(aimed, origin)) else {
             let kind = TargetKind::Location { point: origin, direction: [0.0; 3] };
             return (Target { origin, kind }, Verdict::NoTarget);
         };
-        // Past the aim, so that rounding cannot stop it short of the surface that was aimed at.
+        // The cast goes past the aim, so that rounding cannot stop it short of the aimed surface.
         let is_beyond = verdict != Verdict::Valid;
         let far = if is_beyond { distance(aimed, origin) * (1.0 + CLEARANCE) } else { range };
         let end = along(origin, direction, far);
@@ -184,8 +187,9 @@ impl Survey<'_> {
         (Target { origin, kind }, verdict)
     }
 
-    /// Down from the aim; or, if that is under the floor, down to it.
-    fn floor_at(&self, Spot { point, normal }: Spot) -> Option<Hit> {
+    /// Searches downwards from the aimed point, and then from above, in case the point is
+    /// underground.
+    fn floor_at(&self, AimPoint { point, normal }: AimPoint) -> Option<Hit> {
         let (up, height) = (self.up, self.settings.height);
         if up == [0.0; 3] {
             return Some(Hit { object: Object::NONE, point, normal });
@@ -205,10 +209,10 @@ impl Survey<'_> {
     }
 
     fn ground(&self) -> (Target, Verdict) {
-        let spot = self.spot();
-        let (aimed, verdict) = self.within_range(spot.point);
-        let normal = if aimed == spot.point { spot.normal } else { [0.0; 3] };
-        let floor = self.floor_at(Spot { point: aimed, normal });
+        let aim_point = self.aim_point();
+        let (aimed, verdict) = self.within_range(aim_point.point);
+        let normal = if aimed == aim_point.point { aim_point.normal } else { [0.0; 3] };
+        let floor = self.floor_at(AimPoint { point: aimed, normal });
         let point = floor.map_or(aimed, |hit| hit.point);
         let verdict = match floor {
             _ if !verdict.can_confirm() => verdict,
@@ -222,7 +226,7 @@ impl Survey<'_> {
 
     /// Whether a placement could stand where a client says.
     pub fn has_room_at(&self, point: Vec3) -> bool {
-        let floor = self.floor_at(Spot { point, normal: [0.0; 3] });
+        let floor = self.floor_at(AimPoint { point, normal: [0.0; 3] });
         floor.is_some_and(|floor| !self.is_footprint_taken(point, floor.object))
     }
 
@@ -235,23 +239,23 @@ impl Survey<'_> {
     fn radius(&self) -> (Target, Verdict) {
         let Settings { range, radius, count, .. } = self.settings;
         let (center, verdict) = match range > 0.0 {
-            true => self.within_range(self.spot().point),
+            true => self.within_range(self.aim_point().point),
             false => (self.origin, Verdict::Valid),
         };
-        let most = if count == 0 { usize::MAX } else { count as usize };
+        let limit = if count == 0 { usize::MAX } else { count as usize };
         let objects = self.nearby(center, radius, |all| {
             let admitted =
                 all.into_iter().flatten().map(|it| it.object).filter(|it| self.admits(*it));
-            self.task.caster.runtime().lists.objects.collect(admitted.take(most))
+            self.task.caster.runtime().lists.objects.collect(admitted.take(limit))
         });
         (Target { origin: center, kind: TargetKind::Objects(objects) }, verdict)
     }
 
-    /// The object that the aim names, or else the nearest to it. No other stands in for one that
-    /// is out of range or turned down.
+    /// Targets the object that the aim names, or else the object nearest to the aim. No other
+    /// object replaces a named object that is out of range or fails the filter.
     fn object(&self) -> (Target, Verdict) {
         let Self { origin, settings: Settings { range, radius, beyond, .. }, .. } = *self;
-        let (Spot { point, .. }, object) = self.sighting();
+        let (AimPoint { point, .. }, object) = self.aim_point_and_object();
         let (point, object) = match object {
             Object::NONE => self.nearby(point, radius, |all| {
                 let nearest = all.into_iter().flatten().find(|it| self.admits(it.object));

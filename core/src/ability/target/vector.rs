@@ -3,11 +3,11 @@
 use crate::base::error::{Error, Result};
 use crate::value::Vec3;
 
-/// Far beyond any game's world, and small enough that no product of two overflows.
-pub const FARTHEST: f64 = 1e100;
+/// The limit of a coordinate. It exceeds any game's world, and no product of two overflows.
+pub const MAX_COORDINATE: f64 = 1e100;
 
 pub fn is_point(point: Vec3) -> bool {
-    point.iter().all(|x| x.abs() <= FARTHEST)
+    point.iter().all(|x| x.abs() <= MAX_COORDINATE)
 }
 
 pub fn check_point(point: Vec3, what: &str) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn minus(a: Vec3, b: Vec3) -> Vec3 {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
-/// `from` plus `times` times `step`.
+/// Returns `from + step * times`.
 pub fn along(from: Vec3, step: Vec3, times: f64) -> Vec3 {
     [from[0] + step[0] * times, from[1] + step[1] * times, from[2] + step[2] * times]
 }
@@ -43,7 +43,7 @@ pub fn unit(a: Vec3) -> Option<Vec3> {
     (length > 0.0).then(|| a.map(|x| x / length))
 }
 
-/// Without its part along `up`, which is a unit or zero.
+/// Removes the component along `up`, which is a unit vector or zero.
 pub fn flat(a: Vec3, up: Vec3) -> Vec3 {
     along(a, up, -dot(a, up))
 }

@@ -1,31 +1,27 @@
 //! The task that waits for target data: its start, its aim in each update, its confirm, its end.
 
-use super::{ClassId, Owner, Progress, Settings, Shape, Step, Targeter, TargeterClass, Verdict};
+use super::{ClassId, Settings, Shape, Step, Targeter, TargeterClass, Verdict};
 use crate::ability::net::Kind as MessageKind;
-use crate::ability::task::Job;
+use crate::ability::state::{AimJob, Job, Progress, TargeterOwner};
 use crate::ability::{Activation, Report, Reticle, Role, Task};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
-use crate::runtime::Key;
+use crate::runtime::{Key, State};
+use crate::serialize::Saved;
 use crate::value::{Object, TargetData};
 use std::rc::Rc;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, State, Saved)]
+#[saved(variants(Instant, Player, Custom, CustomMulti))]
 pub enum Confirmation {
-    /// At once. If the targeter refuses, the task is cancelled.
+    /// The task confirms at once, and is cancelled if the targeter refuses.
     Instant,
-    /// On the caster's confirm input.
+    /// The task confirms on the caster's confirm input.
     Player,
-    /// When the targeter or the ability says so.
+    /// The task confirms when the targeter or the ability says so.
     Custom,
-    /// The same, many times.
+    /// Like `Custom`, but the task goes on after each confirm.
     CustomMulti,
-}
-
-#[derive(Clone, Copy)]
-pub(in crate::ability) struct AimJob {
-    pub mode: Confirmation,
-    pub targeter: Key,
 }
 
 impl TargeterClass {
@@ -40,15 +36,15 @@ impl TargeterClass {
 }
 
 impl<'w> Activation<'w> {
-    /// Among its ability's own, and then the world's.
+    /// Looks among the ability's own classes first, and then among the world's.
     pub fn find_class(self, name: NameId) -> Option<ClassId> {
         let (catalog, ability) = (self.caster.catalog(), self.ability());
         let own = ability.targeters.iter().find(|&&id| catalog.class(id).name.id() == name);
         own.copied().or_else(|| catalog.find_class(name))
     }
 
-    /// Makes a targeter that the task owns, if this side needs one: see [`Task::targeter`]. Set
-    /// its properties, and then activate the task.
+    /// Creates a task with a targeter of its own, if this side needs a targeter: see
+    /// [`Task::targeter`]. The caller can set the targeter's properties before it starts the task.
     pub fn wait_target(
         self,
         name: &str,
@@ -56,18 +52,19 @@ impl<'w> Activation<'w> {
         mode: Confirmation,
     ) -> Result<Option<Task<'w>>> {
         let is_needed = self.caster.catalog().class(class).is_needed_by(self.caster.role());
-        let owner = if is_needed { Owner::Task } else { Owner::StandIn };
+        let owner = if is_needed { TargeterOwner::Task } else { TargeterOwner::Placeholder };
         let Some(task) = self.create_aim(name, mode)? else { return Ok(None) };
-        let targeter = Targeter::make(self.caster, class, owner).inspect_err(|_| task.remove())?;
-        task.wire(targeter, mode);
+        let targeter =
+            Targeter::create(self.caster, class, owner).inspect_err(|_| task.remove())?;
+        task.attach_targeter(targeter, mode);
         if is_needed {
             task.hold(|| targeter.call(Step::Create));
         }
         Ok(Some(task))
     }
 
-    /// With a targeter that stays the caller's. With none, the task ends when it is activated. If
-    /// this side does not need it, [`Task::targeter`] is `None`, and the caller may destroy it.
+    /// Creates a task that borrows a targeter. Without a targeter, the task ends when it starts. If
+    /// this side needs no targeter, [`Task::targeter`] is `None` and the caller may destroy `lent`.
     pub fn wait_target_with(
         self,
         name: &str,
@@ -83,13 +80,16 @@ impl<'w> Activation<'w> {
         }
         let Some(task) = self.create_aim(name, mode)? else { return Ok(None) };
         match lent {
-            Some(lent) if lent.class().is_needed_by(self.caster.role()) => task.wire(lent, mode),
+            Some(lent) if lent.class().is_needed_by(self.caster.role()) => {
+                task.attach_targeter(lent, mode)
+            }
             Some(lent) => {
-                let stand_in = Targeter::make(self.caster, lent.record().class, Owner::StandIn)
-                    .inspect_err(|_| task.remove())?;
+                let placeholder =
+                    Targeter::create(self.caster, lent.record().class, TargeterOwner::Placeholder)
+                        .inspect_err(|_| task.remove())?;
                 let settings = lent.settings();
-                stand_in.edit(|it| it.settings = settings);
-                task.wire(stand_in, mode);
+                placeholder.edit(|it| it.settings = settings);
+                task.attach_targeter(placeholder, mode);
             }
             None => {}
         }
@@ -109,51 +109,53 @@ impl<'w> Activation<'w> {
 }
 
 impl<'w> Task<'w> {
-    pub(super) fn wire(self, targeter: Targeter<'_>, mode: Confirmation) {
+    pub(in crate::ability) fn attach_targeter(self, targeter: Targeter<'_>, mode: Confirmation) {
         self.edit(|it| it.job = Job::Target(AimJob { mode, targeter: targeter.key() }));
         targeter.edit(|it| it.task = self.key());
     }
 
-    /// Its targeter, or what stands in for it.
-    pub(super) fn wired(self) -> Option<Targeter<'w>> {
+    /// Returns the task's targeter or placeholder.
+    pub(super) fn attached_targeter(self) -> Option<Targeter<'w>> {
         let Job::Target(job) = self.record().job else { return None };
         Some(Targeter::at(self.caster, job.targeter)).filter(|it| it.record().task == self.key())
     }
 
-    /// `None` on a side that needs no targeter.
+    /// Returns `None` on a side that needs no targeter.
     pub fn targeter(self) -> Option<Targeter<'w>> {
-        self.wired().filter(|it| it.record().owner != Owner::StandIn)
+        self.attached_targeter().filter(|it| it.record().owner != TargeterOwner::Placeholder)
     }
 
-    /// Also on a side that needs no targeter.
+    /// Returns the class even on a side that needs no targeter.
     pub fn targeter_class(self) -> Option<Rc<TargeterClass>> {
-        self.wired().map(Targeter::class)
+        self.attached_targeter().map(Targeter::class)
     }
 
-    fn expect_wired(self) -> Result<Targeter<'w>> {
-        self.wired().ok_or_else(|| Error::argument("this task does not wait for a target"))
+    fn expect_targeter(self) -> Result<Targeter<'w>> {
+        self.attached_targeter()
+            .ok_or_else(|| Error::argument("this task does not wait for a target"))
     }
 
-    /// Its targeter's. A side with no targeter has them too, to check a client's data by.
+    /// Returns the targeter's settings. A side without a targeter has them too, to check client
+    /// data.
     pub fn settings(self) -> Result<Settings> {
-        Ok(self.expect_wired()?.settings())
+        Ok(self.expect_targeter()?.settings())
     }
 
     pub fn set_settings(self, settings: Settings) -> Result {
         if self.is_open() {
-            self.expect_wired()?.set_settings(settings)
+            self.expect_targeter()?.set_settings(settings)
         } else {
             Ok(Outcome::Ignored)
         }
     }
 
-    /// Its targeter is among the caster's active ones.
+    /// Whether the task's targeter has started aiming and has not stopped.
     pub fn is_aiming(self) -> bool {
         self.targeter().is_some_and(|it| it.record().progress >= Progress::Started)
             && self.is_live()
     }
 
-    /// It has work in the next update.
+    /// Whether the task has to aim in the next update.
     pub(in crate::ability) fn follows_aim(self) -> bool {
         self.is_aiming()
             && self.targeter().is_some_and(|targeter| {
@@ -170,10 +172,10 @@ impl<'w> Task<'w> {
         }
     }
 
-    /// Any callback may end the task, so each step looks first.
+    /// Any callback may end the task, so each step first checks that the task is live.
     pub(in crate::ability) fn start_aim(self, job: AimJob) {
-        self.number_question();
-        if self.wired().is_none() {
+        self.number_wait();
+        if self.attached_targeter().is_none() {
             return self.close(None);
         }
         let Some(targeter) = self.targeter() else { return };
@@ -218,7 +220,8 @@ impl<'w> Task<'w> {
         }
     }
 
-    /// Aims afresh, so that the data is as of now. Returns whether the targeter has agreed.
+    /// Aims once more, so that the data is current, and confirms. Returns whether the targeter
+    /// agreed.
     pub(in crate::ability) fn confirm_aim(self, job: AimJob) -> bool {
         let Some(targeter) = self.targeter() else { return false };
         self.refresh_aim();
@@ -227,7 +230,7 @@ impl<'w> Task<'w> {
         }
         let is_agreed = targeter.verdict().can_confirm()
             && targeter.class().code.as_ref().is_none_or(|code| code.can_confirm(targeter));
-        let data = if is_agreed { self.sift(targeter) } else { TargetData::EMPTY };
+        let data = if is_agreed { self.filtered_data(targeter) } else { TargetData::EMPTY };
         if !self.is_live() {
             return false;
         }
@@ -238,14 +241,14 @@ impl<'w> Task<'w> {
         !data.is_empty()
     }
 
-    /// Commits, tells the other sides, and reports.
+    /// Commits the activation, tells the other sides, and reports the data.
     pub(in crate::ability) fn deliver_data(self, job: AimJob, data: &TargetData, verdict: Verdict) {
         self.edit(|it| it.verdict = verdict);
         if !self.activation().take_data(data) || !self.is_live() {
             return;
         }
         let is_confirm_enough = self.caster.role() == Role::Client
-            && self.wired().is_some_and(|it| it.class().produces_on_authority);
+            && self.attached_targeter().is_some_and(|it| it.class().produces_on_authority);
         match is_confirm_enough {
             true => self.answer(MessageKind::Confirm, &TargetData::EMPTY),
             false => self.answer(MessageKind::Data, data),
@@ -258,9 +261,9 @@ impl<'w> Task<'w> {
         }
     }
 
-    /// Leaves nothing of this task in a lent targeter, and destroys any other.
-    pub(in crate::ability) fn release_targeter(self, _: AimJob) {
-        let Some(targeter) = self.wired() else { return };
+    /// Resets a borrowed targeter, and destroys a targeter that the task owns.
+    pub(in crate::ability) fn release_targeter(self) {
+        let Some(targeter) = self.attached_targeter() else { return };
         let progress = targeter.record().progress;
         if progress == Progress::Shown {
             targeter.edit(|it| it.progress = Progress::Started);
@@ -273,7 +276,7 @@ impl<'w> Task<'w> {
         targeter.edit(|it| {
             (it.task, it.controller, it.progress) = (Key::default(), Object::NONE, Progress::Idle);
             (it.verdict, it.has_moved) = (Verdict::NoTarget, false);
-            it.is_being_destroyed |= it.owner != Owner::Host;
+            it.is_being_destroyed |= it.owner != TargeterOwner::Host;
         });
         if targeter.record().is_being_destroyed && !targeter.record().is_in_callback {
             targeter.dispose();

@@ -1,6 +1,8 @@
 //! Joins a caster to the puppet that its abilities play one-shots on.
 
-use crate::ability::{Activation, Caster, Cue, Heard, HeardKind, OneShot, Rig, Task};
+use crate::ability::{
+    Activation, Caster, Cue, OneShot, PuppetDriver, PuppetEvent, PuppetEventKind, Task,
+};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::puppet::{Event, EventKind, OnceOptions, Play, Puppet};
@@ -15,7 +17,7 @@ fn with_puppet<R>(
     World::of(caster.runtime())?.puppets.follow(puppet).map(work)
 }
 
-static RIG: Rig = Rig {
+static DRIVER: PuppetDriver = PuppetDriver {
     play: |caster, puppet, one_shot| {
         let OneShot { motion, is_intent, rate, fade, fade_back, start, holds } = *one_shot;
         let motion = caster.catalog().text(motion);
@@ -34,22 +36,23 @@ fn relay(puppet: Instance<'_, Puppet>, watcher: Link, event: &Event) -> bool {
     let Some(world) = World::of(puppet.runtime()) else { return false };
     let Some(caster) = world.casters.follow(watcher) else { return false };
     let kind = match event.kind {
-        EventKind::Cue => {
-            HeardKind::Cue { name: NameId::of(event.cue_name(&puppet.animset())), flag: event.flag }
-        }
-        EventKind::Finished => HeardKind::Finished,
-        EventKind::Interrupted => HeardKind::Interrupted,
+        EventKind::Cue => PuppetEventKind::Cue {
+            name: NameId::of(event.cue_name(&puppet.animset())),
+            flag: event.flag,
+        },
+        EventKind::Finished => PuppetEventKind::Finished,
+        EventKind::Interrupted => PuppetEventKind::Interrupted,
         _ => return true,
     };
-    caster.hear_puppet(Heard { kind, shot: event.shot });
+    caster.queue_puppet_event(PuppetEvent { kind, shot: event.shot });
     true
 }
 
 impl Instance<'_, Caster> {
-    /// A puppet of the same world, or none.
+    /// The puppet must belong to the same world. `None` takes the puppet away.
     pub fn set_puppet(self, puppet: Option<Instance<'_, Puppet>>) -> Result {
         let before = self.puppet_link();
-        let outcome = self.attach_puppet(puppet.map(|puppet| (puppet.link(), &RIG)))?;
+        let outcome = self.attach_puppet(puppet.map(|puppet| (puppet.link(), &DRIVER)))?;
         if outcome == Outcome::Done {
             before.and_then(|link| {
                 with_puppet(self, link, |it| it.unwatch(Kind::CASTER, self.link()))
@@ -61,7 +64,7 @@ impl Instance<'_, Caster> {
 }
 
 impl<'w> Activation<'w> {
-    /// A task that plays a one-shot on the caster's puppet. An unknown clip is refused now.
+    /// Creates a task that plays a one-shot on the caster's puppet. An unknown clip is an error.
     pub fn play_once(
         self,
         name: &str,
@@ -82,7 +85,8 @@ impl<'w> Activation<'w> {
         self.play(name, OneShot { motion, is_intent, rate, fade, fade_back, start, holds })
     }
 
-    /// A task that waits for a cue. An unknown one only warns, as the animset may yet be swapped.
+    /// Creates a task that waits for a cue. An unknown cue only warns, because the animset may
+    /// change.
     pub fn wait_named_cue(self, name: &str, cue: &str) -> Result<Option<Task<'w>>> {
         let (caster, id) = (self.caster, NameId::of(cue));
         let has_cue = |it: Instance<'_, Puppet>| it.animset().has_cue(id);

@@ -1,14 +1,17 @@
-//! Tells the host of the targeters, tasks and activations that a caster has adopted.
+//! Tells the host of the targeters, tasks and activations that a caster has restored.
 
-use super::super::cues::{CueJob, PlayJob};
-use super::super::task::Job;
-use super::super::{Activation, Caster, Report as TaskReport, Targeter, Task};
-use super::*;
+use super::saved::{SavedJob, SavedTask};
+use super::{AfterLoad, CueJob, Job, PlayJob, Progress, TargeterOwner, TargeterRecord};
+use crate::ability::{
+    Activation, Caster, PuppetEvent, PuppetEventKind, Report as TaskReport, Reticle, Step,
+    Targeter, Task,
+};
 use crate::runtime::Instance;
 use crate::serialize::Report;
+use crate::task::Status;
 
 impl Instance<'_, Caster> {
-    /// `will_end` says whether its puppet has yet to tell the end of a one-shot.
+    /// `will_end` says whether the puppet has yet to report the end of a one-shot.
     pub fn run_after_load(
         self,
         after_load: &AfterLoad<'_>,
@@ -21,9 +24,11 @@ impl Instance<'_, Caster> {
         {
             activation.hold(|| {
                 activation.edit(|it| it.holds -= 1);
-                // It may give its tasks their listeners before any of them reports.
+                // The body may give the tasks their listeners before any task reports.
                 activation.ability().body.restored(activation);
-                for (key, saved) in after_load.tasks.iter().zip(&after_load.saved_state.tasks) {
+                for (key, saved) in
+                    after_load.tasks.iter().zip(&after_load.saved_state.records.tasks)
+                {
                     let task = key.map(|key| Task::at(self, key));
                     if let Some(task) = task.filter(|it| it.record().activation == activation.key())
                     {
@@ -36,7 +41,7 @@ impl Instance<'_, Caster> {
 }
 
 impl Activation<'_> {
-    /// For a restored body that has no way to hear its tasks, and so may never end.
+    /// Warns that a restored body cannot receive the reports of its tasks, and so may never end.
     pub fn warn_of_unheard_tasks(self) {
         if self.tasks().next().is_some() {
             let name = &self.ability().name;
@@ -62,14 +67,17 @@ impl Task<'_> {
             return;
         }
         match (self.record().job, &saved.job) {
-            (Job::CasterHost(job), SavedJob::CasterHost(host)) => {
+            (Job::Host(job), SavedJob::Host(host)) => {
                 let mut is_restored = false;
                 self.call_node(0, |invocation| {
                     is_restored = host.data.migrate(invocation);
                     if is_restored {
                         self.edit_host(|job| job.is_entered = true);
-                        let status =
-                            if job.told.is_finished() { job.told } else { Status::Running };
+                        let status = if job.token_status.is_finished() {
+                            job.token_status
+                        } else {
+                            Status::Running
+                        };
                         invocation.node.code.restored(invocation, status);
                     }
                     Status::Running
@@ -80,13 +88,14 @@ impl Task<'_> {
                         host.node.as_str(),
                         "cannot read its data, and starts anew",
                     );
-                    self.enter_host(job);
+                    self.enter_host();
                 }
             }
             (Job::Play(PlayJob { shot, .. }) | Job::Cue(CueJob { shot, .. }), _) if shot != 0 => {
-                let is_end =
-                    |it: &Heard| it.shot == shot && !matches!(it.kind, HeardKind::Cue { .. });
-                let has_ended = self.caster.state().heard.iter().any(is_end);
+                let is_end = |it: &PuppetEvent| {
+                    it.shot == shot && !matches!(it.kind, PuppetEventKind::Cue { .. })
+                };
+                let has_ended = self.caster.state().puppet_events.iter().any(is_end);
                 if !has_ended && !will_end(shot) {
                     report.dropped(
                         "task",
@@ -97,6 +106,24 @@ impl Task<'_> {
                 }
             }
             _ => {}
+        }
+    }
+}
+
+impl Targeter<'_> {
+    /// The targeter's task, if any, must be held.
+    fn run_after_load(self) {
+        let TargeterRecord { owner, progress, has_moved, .. } = self.record();
+        self.edit(|it| it.is_in_callback = false);
+        if owner == TargeterOwner::Placeholder {
+            return;
+        }
+        self.call(Step::Restore);
+        if progress == Progress::Shown {
+            self.tell_reticle(Reticle::Show);
+            self.edit(|it| it.has_moved |= has_moved);
+        } else if self.record().is_being_destroyed && self.task().is_none() {
+            self.dispose();
         }
     }
 }

@@ -1,10 +1,10 @@
 //! A tree as the body of an ability.
 
-use super::set_puppet;
 use crate::ability::{Ability, Activation, Body, Caster, Commit, Ending, TaskEvent};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
+use crate::nodes::set_puppet;
 use crate::runtime::{Instance, Kind, StateHasher};
 use crate::task::{Event, Status};
 use crate::tree::{Hooks, Reference, Setup, Tree};
@@ -14,16 +14,16 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// Each activation gets a new tree, which goes when it ends.
+/// Runs a new tree for each activation, and destroys the tree when the activation ends.
 pub struct TreeBody {
-    /// What later activations run.
+    /// The asset and parameters that later activations run.
     pub reference: RefCell<Reference>,
     setup: Rc<Setup>,
-    /// The host's own callbacks. Its `activate` runs before the tree starts.
+    /// The host's own callbacks, whose `activate` runs before the tree starts.
     pub inner: Box<dyn Body>,
 }
 
-/// Gives a tree the caster that its nodes use, or takes it away.
+/// Gives a tree the caster that its nodes use. `None` takes the caster away.
 pub fn set_caster(tree: Instance<'_, Tree>, caster: Option<Instance<'_, Caster>>) -> Outcome {
     tree.attach(Kind::CASTER, NameId::NONE, caster.map(Instance::link))
 }
@@ -35,13 +35,28 @@ pub(super) fn caster_of<'w>(
     world.casters.follow(tree.attached(Kind::CASTER, NameId::NONE)?)
 }
 
-/// The running activation whose body this tree is.
+/// Returns the running activation whose body is this tree.
 pub(super) fn activation_of<'w>(
     world: &'w World,
     tree: Instance<'_, Tree>,
 ) -> Option<Activation<'w>> {
     let caster = world.casters.follow(tree.attached(Activation::KIND, NameId::NONE)?)?;
     caster.activations().find(|activation| activation.body() == tree.link())
+}
+
+pub(super) fn own_caster<'w>(
+    world: &'w World,
+    tree: Instance<'_, Tree>,
+) -> Result<Instance<'w, Caster>> {
+    caster_of(world, tree).ok_or_else(|| Error::argument("the tree has no caster"))
+}
+
+pub(super) fn own_activation<'w>(
+    world: &'w World,
+    tree: Instance<'_, Tree>,
+) -> Result<Activation<'w>> {
+    activation_of(world, tree)
+        .ok_or_else(|| Error::argument("this task needs a tree that is an active ability's body"))
 }
 
 fn status_changed(tree: Instance<'_, Tree>, status: Status) {
@@ -54,7 +69,7 @@ fn status_changed(tree: Instance<'_, Tree>, status: Status) {
 }
 
 impl TreeBody {
-    /// Makes a tree the ability's body, around the one that it has.
+    /// Makes a tree the ability's body. The previous body still gets its callbacks.
     pub fn wrap(ability: Ability, reference: Reference) -> Ability {
         let has = |name| reference.asset.tasks.iter().any(|task| task.node.name.as_str() == name);
         let commit = match ability.commit {
@@ -69,7 +84,7 @@ impl TreeBody {
         Ability { commit, body: Box::new(body), ..ability }
     }
 
-    /// `None` if no tree runs the activation's body.
+    /// Returns `None` if no tree runs the activation's body.
     pub fn with_tree<R>(
         activation: Activation<'_>,
         work: impl FnOnce(Instance<'_, Tree>) -> R,
@@ -95,7 +110,7 @@ impl TreeBody {
         }))
     }
 
-    /// For a load: the activation's tree, which has not started, if its ability has one.
+    /// Creates the tree of a loaded activation without starting it, if the ability has a tree.
     pub(crate) fn create_for<'w>(
         world: &'w World,
         activation: Activation<'_>,
@@ -105,7 +120,8 @@ impl TreeBody {
         body.downcast_ref::<Self>()?.create(world, activation).ok()?
     }
 
-    /// `prepare` is the host's turn, before the tree starts. A tree that cannot cancels the ability.
+    /// `prepare` runs the host's callback before the tree starts. If the tree cannot start, the
+    /// activation is cancelled.
     fn start(&self, activation: Activation<'_>, prepare: impl FnOnce()) {
         let caster = activation.caster;
         let Some(world) = World::of(caster.runtime()) else { return };
@@ -139,7 +155,7 @@ impl Body for TreeBody {
         self.start(activation, || self.inner.activate(activation));
     }
 
-    /// An ability that had no tree when it was saved starts the one that it has now.
+    /// If the ability had no tree when it was saved, its present tree starts from the beginning.
     fn restored(&self, activation: Activation<'_>) {
         match Self::with_tree(activation, |_| {}) {
             Some(()) => self.inner.restored(activation),

@@ -1,57 +1,41 @@
-//! The nodes with which any tree activates its caster's abilities.
+//! The task `activate`, with which any tree activates an ability of its caster.
 
-use super::ability_body::caster_of;
-use super::common::{attempt, link_in, name, task, text, word_of};
+use super::body::{caster_of, own_caster};
 use crate::ability::{Activation, Aim, Caster, Ending, Refusal, Source, Waiter};
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
+use crate::nodes::common::{attempt, link_in, name, task, text, word_of};
 use crate::runtime::Instance;
-use crate::task::{Invocation, Node, NodeKind, NodeType, Port, Status, read_words};
+use crate::task::{Invocation, Node, NodeType, Port, Status, read_words};
 use crate::tree::Tree;
 use crate::value::{TargetKind, Type, Value};
 use crate::world::World;
 use std::sync::Arc;
 
-/// The output of `activate`.
+/// The index of the output `targets`.
 const TARGETS: usize = 0;
 
 struct Activate;
-struct CanActivate;
 
-pub(super) fn nodes() -> [NodeType; 2] {
-    let ability = || Port::new("ability", Type::Name);
-    [
-        NodeType {
-            data_size: size_of::<u64>(),
-            ..task(
-                "activate",
-                Arc::new(Activate),
-                "Activates an ability of the tree's caster, and succeeds when that ends. Fails if it \
-                 is refused or cancelled. Leaving the state cancels it.",
-                vec![ability(), Port::new("aim", Type::Any).optional()],
-                vec![Port::new("targets", Type::Targets)],
-            )
-        },
-        NodeType {
-            about: "Whether the tree's caster could activate an ability now.".into(),
-            inputs: vec![ability()],
-            ..NodeType::new("can_activate", NodeKind::Condition, Arc::new(CanActivate))
-        },
-    ]
+pub(super) fn node() -> NodeType {
+    let about = "Activates an ability of the tree's caster, and succeeds when that ends. Fails if it \
+                 is refused or cancelled. Leaving the state cancels it.";
+    let inputs = vec![Port::new("ability", Type::Name), Port::new("aim", Type::Any).optional()];
+    let outputs = vec![Port::new("targets", Type::Targets)];
+    NodeType {
+        data_size: size_of::<u64>(),
+        ..task("activate", Arc::new(Activate), about, inputs, outputs)
+    }
 }
 
-fn own_caster<'w>(world: &'w World, tree: Instance<'_, Tree>) -> Result<Instance<'w, Caster>> {
-    caster_of(world, tree).ok_or_else(|| Error::argument("the tree has no caster"))
-}
-
-/// The input `ability`, if the world defines that.
-fn ability(invocation: &Invocation<'_>, caster: Instance<'_, Caster>) -> Result<NameId> {
+/// Returns the input `ability`, or an error if the world does not define that ability.
+pub(super) fn ability(invocation: &Invocation<'_>, caster: Instance<'_, Caster>) -> Result<NameId> {
     let (catalog, ability) = (caster.catalog(), name(invocation, 0));
     catalog.find_ability(ability).map_or_else(|| catalog.ability_named(text(invocation, 0)), Ok)?;
     Ok(ability)
 }
 
-/// Where the input `aim` points, if it is given.
+/// Returns where the input `aim` points, or `None` if the input is not given.
 fn aim(invocation: &Invocation<'_>, tree: Instance<'_, Tree>) -> Result<Option<Aim>> {
     let aim = match invocation.owner.input(1) {
         Value::Bool(false) => return Ok(None),
@@ -82,7 +66,8 @@ impl Node for Activate {
             let waiter = wait_for(invocation, tree, caster);
             match caster.activate(ability, Source::Code, Some(waiter))? {
                 Ok(_) => Ok(Status::Running),
-                // The other refusals pass, but this one is most often a forgotten grant.
+                // The other refusals are temporary, but this refusal is most often a forgotten
+                // grant.
                 Err(Refusal::NotGranted) => Err(Error::argument(format!(
                     "{caster} was not granted \"{}\"",
                     text(invocation, 0)
@@ -93,12 +78,12 @@ impl Node for Activate {
         attempt(invocation, start).unwrap_or(Status::Failed)
     }
 
-    /// Cancels its own activation and no other.
+    /// Cancels the activation that this task started, and no other.
     fn exit(&self, invocation: &Invocation<'_>) {
         with_awaited(invocation, |activation| activation.cancel());
     }
 
-    /// The name of the ability that it waits for.
+    /// Saves the name of the ability that the task waits for.
     fn write_data(&self, invocation: &Invocation<'_>) -> Option<Vec<u8>> {
         let name = with_awaited(invocation, |activation| activation.ability().name.id());
         Some(name.unwrap_or_default().0.to_le_bytes().into())
@@ -108,7 +93,8 @@ impl Node for Activate {
         read_words(invocation.data, bytes)
     }
 
-    /// If its activation has not been loaded with it, it starts anew.
+    /// If the activation was not loaded together with the tree, the task activates the ability
+    /// again.
     fn restored(&self, invocation: &Invocation<'_>, status: Status) {
         let ability = NameId(invocation.data[0].replace(0));
         let wait_again = |world: &World, tree: Instance<'_, Tree>| {
@@ -150,20 +136,5 @@ fn relay_end(activation: Activation<'_>, waiter: Waiter, ending: Ending) {
     if let Some(tree) = world.trees.follow(waiter.link) {
         tree.deliver_output(waiter.serial, TARGETS, &Value::Targets(activation.data()));
         tree.deliver_finish(waiter.serial, ending == Ending::Ended);
-    }
-}
-
-impl Node for CanActivate {
-    fn evaluate(&self, invocation: &Invocation<'_>) -> Option<Value> {
-        attempt(invocation, |world, tree| {
-            let caster = own_caster(world, tree)?;
-            let ability = ability(invocation, caster)?;
-            let refusal = caster.refusal(ability, Source::Code)?;
-            if let Some(refusal) = refusal.filter(|_| tree.is_traced()) {
-                let ability = caster.catalog().text(ability);
-                tree.give_reason(format_args!("{ability}: {}", refusal.as_str()));
-            }
-            Ok(Value::Bool(refusal.is_none()))
-        })
     }
 }

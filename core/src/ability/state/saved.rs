@@ -1,0 +1,255 @@
+//! A caster in a save. The records refer to each other by their positions in the lists.
+
+use super::{
+    ActivationRecord, CasterState, CueJob, Grant, HostJob, Job, PlayJob, Progress, TargeterOwner,
+    TargeterRecord, TaskPhase, TaskRecord,
+};
+use crate::ability::net::{ActivationId, Message, Peer};
+use crate::ability::{
+    Activation, Aim, Beyond, Caster, Catalog, Confirmation, OneShot, PuppetEvent, SelfRule,
+    Settings, Targeter, Task, Verdict,
+};
+use crate::base::random::Random;
+use crate::base::time::{Flicks, Speed};
+use crate::runtime::{Instance, Key};
+use crate::serialize::{Due, Saved, SavedText, text};
+use crate::task::{Data, Event, NodeType, Port, Status};
+use crate::value::{Object, TargetData, Value, Vec3};
+
+/// The data that the host's tasks have written for the save.
+type TaskData = [(Key, Data)];
+
+#[derive(Saved)]
+#[saved(capture(state: &CasterState, catalog: &Catalog, records: SavedRecords))]
+pub struct SavedState {
+    #[saved(from = state.properties.position)]
+    pub(super) position: Vec3,
+    #[saved(from = state.properties.aim)]
+    pub(super) aim: Aim,
+    #[saved(from = state.properties.random)]
+    pub(super) random: Random,
+    #[saved(from = state.properties.peer)]
+    pub(super) peer: Peer,
+    #[saved(from = state.tags.iter().map(|it| (catalog.text(it.tag), it.count)).collect())]
+    pub(super) tags: Vec<(SavedText, u32)>,
+    #[saved(from = state.grants.iter().map(|it| SavedGrant::capture(it, catalog)).collect())]
+    pub(super) grants: Vec<SavedGrant>,
+    #[saved(from = records)]
+    pub(super) records: SavedRecords,
+    #[saved(from = state.puppet_events.to_vec())]
+    pub(super) puppet_events: Vec<PuppetEvent>,
+    pub(super) events: Vec<Event>,
+    pub(super) early_messages: Vec<Message>,
+}
+
+#[derive(Saved)]
+#[saved(capture(grant: &Grant, catalog: &Catalog))]
+pub(super) struct SavedGrant {
+    #[saved(from = catalog.text(grant.name))]
+    pub ability: SavedText,
+    #[saved(from = Due(grant.ready_at))]
+    pub ready_at: Due,
+    pub latest: ActivationId,
+    pub is_latest_committed: bool,
+}
+
+#[derive(Saved)]
+pub(super) struct SavedRecords {
+    pub activations: Vec<SavedActivation>,
+    pub tasks: Vec<SavedTask>,
+    pub targeters: Vec<SavedTargeter>,
+}
+
+#[derive(Saved)]
+#[saved(capture(record: ActivationRecord, activation: Activation<'_>))]
+pub(super) struct SavedActivation {
+    #[saved(from = text(activation.ability().name.as_str()))]
+    pub ability: SavedText,
+    pub id: ActivationId,
+    pub is_committed: bool,
+    pub is_refunded: bool,
+    pub has_aimed: bool,
+    pub numbered_waits: u32,
+    #[saved(from = activation.data())]
+    pub data: TargetData,
+}
+
+#[derive(Saved)]
+#[saved(capture(record: TaskRecord, task: Task<'_>, written: &mut TaskData))]
+pub(super) struct SavedTask {
+    #[saved(from = task.activation().rank().unwrap_or(usize::MAX) as u32)]
+    pub activation: u32,
+    #[saved(from = task.name())]
+    pub name: SavedText,
+    #[saved(from = record.phase == TaskPhase::Running)]
+    pub is_running: bool,
+    pub verdict: Verdict,
+    pub wait_number: u32,
+    pub answers: u32,
+    #[saved(from = task.data())]
+    pub data: TargetData,
+    #[saved(from = SavedJob::capture(task, written))]
+    pub job: SavedJob,
+}
+
+#[derive(Saved)]
+#[saved(variants(Wait, Event, Input, Overlap, Spawn, Target, Play, Cue, Host))]
+pub(super) enum SavedJob {
+    /// The length of a wait that has not started, or the end of a wait that has.
+    Wait(Due),
+    Event(SavedText),
+    Input,
+    Overlap,
+    Spawn(Object),
+    Target {
+        mode: Confirmation,
+        targeter: Option<u32>,
+    },
+    Play(SavedPlay),
+    Cue(CueJob),
+    Host(SavedHost),
+}
+
+#[derive(Saved)]
+#[saved(capture(one_shot: OneShot, shot: u32, catalog: &Catalog))]
+pub(super) struct SavedPlay {
+    #[saved(from = catalog.text(one_shot.motion))]
+    pub motion: SavedText,
+    pub is_intent: bool,
+    pub rate: Speed,
+    pub fade: Flicks,
+    pub fade_back: Flicks,
+    pub start: Flicks,
+    pub holds: bool,
+    #[saved(from = shot)]
+    pub shot: u32,
+}
+
+#[derive(Saved)]
+#[saved(capture(job: HostJob, node: &NodeType, values: &[Value], data: Data))]
+pub(super) struct SavedHost {
+    #[saved(from = text(node.name.as_str()))]
+    pub node: SavedText,
+    pub last_tick: Flicks,
+    #[saved(from = Due(job.due))]
+    pub next_tick: Due,
+    pub token_status: Status,
+    #[saved(from = named(&node.inputs, values.iter()))]
+    pub inputs: Vec<(SavedText, Value)>,
+    #[saved(from = named(&node.outputs, values.iter().skip(node.inputs.len())))]
+    pub outputs: Vec<(SavedText, Value)>,
+    #[saved(from = data)]
+    pub data: Data,
+}
+
+#[derive(Saved)]
+#[saved(capture(record: TargeterRecord, targeter: Targeter<'_>))]
+pub(super) struct SavedTargeter {
+    #[saved(from = text(targeter.class().name.as_str()))]
+    pub class: SavedText,
+    pub owner: TargeterOwner,
+    pub progress: Progress,
+    pub verdict: Verdict,
+    pub has_moved: bool,
+    #[saved(from = targeter.data())]
+    pub data: TargetData,
+    #[saved(from = targeter.saved_memory())]
+    pub memory: Data,
+    #[saved(from = SavedSettings::capture(record.settings, &targeter.caster.catalog()))]
+    pub settings: SavedSettings,
+}
+
+#[derive(Saved)]
+#[saved(capture(settings: Settings, catalog: &Catalog))]
+pub(super) struct SavedSettings {
+    pub range: f64,
+    pub beyond: Beyond,
+    pub radius: f64,
+    pub height: f64,
+    pub up: Vec3,
+    pub count: u32,
+    pub channel: u32,
+    pub tolerance: f64,
+    #[saved(from = settings.filter.caster)]
+    pub caster: SelfRule,
+    #[saved(from = catalog.text(settings.filter.class))]
+    pub class: SavedText,
+    #[saved(from = catalog.text(settings.filter.tags))]
+    pub tags: SavedText,
+    #[saved(from = settings.filter.asks_host)]
+    pub asks_host: bool,
+    #[saved(from = settings.filter.is_inverted)]
+    pub is_inverted: bool,
+}
+
+fn named<'a>(ports: &[Port], values: impl Iterator<Item = &'a Value>) -> Vec<(SavedText, Value)> {
+    ports.iter().map(|port| text(port.name.as_str())).zip(values.cloned()).collect()
+}
+
+impl SavedJob {
+    fn capture(task: Task<'_>, written: &mut TaskData) -> Self {
+        let catalog = task.caster.catalog();
+        match task.record().job {
+            Job::WaitFor(time) | Job::WaitUntil(time) => Self::Wait(Due(time)),
+            Job::Event(tag) => Self::Event(catalog.text(tag)),
+            Job::Input => Self::Input,
+            Job::Overlap => Self::Overlap,
+            Job::Spawn { object, .. } => Self::Spawn(object),
+            Job::Target(job) => {
+                let targeter = Targeter::at(task.caster, job.targeter).rank();
+                Self::Target { mode: job.mode, targeter: targeter.map(|at| at as u32) }
+            }
+            Job::Play(PlayJob { one_shot, shot }) => {
+                Self::Play(SavedPlay::capture(one_shot, shot, &catalog))
+            }
+            Job::Cue(job) => Self::Cue(job),
+            Job::Host(job) => {
+                let values = task.memory().map(|it| it.values.borrow().clone()).unwrap_or_default();
+                let data = written.iter_mut().find(|it| it.0 == task.key());
+                let data = data.map(|it| std::mem::take(&mut it.1)).unwrap_or_default();
+                Self::Host(SavedHost::capture(job, &catalog.node(job.node), &values, data))
+            }
+        }
+    }
+}
+
+impl Instance<'_, Caster> {
+    /// This may call the host, so it must run inside [`Instance::run`].
+    pub fn saved_state(self) -> SavedState {
+        // The host's callbacks come first, so that nothing changes while the rest is read.
+        let mut written: Vec<_> =
+            Task::all(self).filter_map(|it| Some((it.key(), it.write_data()?))).collect();
+        let activations = Activation::all(self).map(|it| SavedActivation::capture(it.record(), it));
+        let tasks = Task::all(self).map(|it| SavedTask::capture(it.record(), it, &mut written));
+        let targeters = Targeter::all(self).map(|it| SavedTargeter::capture(it.record(), it));
+        let records = SavedRecords {
+            activations: activations.collect(),
+            tasks: tasks.collect(),
+            targeters: targeters.collect(),
+        };
+        SavedState::capture(&self.state(), &self.catalog(), records)
+    }
+}
+
+impl Task<'_> {
+    /// Returns the data of a host task that has been entered.
+    fn write_data(self) -> Option<Data> {
+        let mut data = None;
+        if matches!(self.record().job, Job::Host(job) if job.is_entered) {
+            self.hold(|| {
+                self.call_node(0, |invocation| {
+                    data = Some(Data::written(invocation));
+                    Status::Running
+                });
+            });
+        }
+        data
+    }
+}
+
+impl Targeter<'_> {
+    fn saved_memory(self) -> Data {
+        let size = self.class().data_size;
+        self.memory().map(|it| Data::of_words(it.words(), size, 0)).unwrap_or_default()
+    }
+}
