@@ -49,7 +49,8 @@ fn check(toolchain: &Toolchain, folder: &Path) -> Result<()> {
     }
 
     let sysroot = toolchain.sysroot().context("glibc 2.17 could not be fetched")?;
-    let is_old_enough = ["2.14", "2.17"].contains(&&*glibc);
+    let minor = glibc.split('.').nth(1).and_then(|it| it.parse::<u32>().ok());
+    let is_old_enough = minor.is_some_and(|minor| minor <= 17);
     ensure!(is_old_enough, "the shared library needs glibc {glibc}");
     if platform == LINUX {
         let libgcc = toolchain.old_glibc.iter().map(|it| it.join("lib"));
