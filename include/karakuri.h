@@ -92,7 +92,7 @@ extern "C" {
  * ============================================================================================== */
 
 /** Rises with each release that adds to this header. Nothing is ever removed or changed. */
-#define KKR_ABI_VERSION 1
+#define KKR_ABI_VERSION 2
 
 /** `KKR_OK`, `KKR_IGNORED`, or a negative error. A later version may add errors. */
 typedef int32_t kkr_result;
@@ -132,7 +132,7 @@ uint64_t kkr_name_id(const char *name);
 
 /**
  * Releases every asset and frees the library's tables, as before unloading it. Refused while a
- * world exists. No other thread may be in the library. It can be used again afterwards.
+ * world exists. No other thread may be in the library. The library can be used again afterwards.
  */
 kkr_result kkr_shutdown(void);
 
@@ -142,14 +142,14 @@ kkr_result kkr_shutdown(void);
  */
 typedef void *(*kkr_allocate_fn)(void *user, size_t size, size_t alignment);
 
-/** Takes a block back, with the size and alignment that it was asked for by. */
+/** Frees a block. The size and alignment are those that the block was allocated with. */
 typedef void (*kkr_free_fn)(void *user, void *memory, size_t size, size_t alignment);
 
 /**
- * Makes the library take all its memory from you; two null functions bring back the system's.
- * Call it before any other call, or after `kkr_shutdown`: it is refused while the library holds
- * memory. No other thread may be in the library. Your functions run on any thread that calls the
- * library, several at once, and must not call it themselves.
+ * Makes the library take all its memory from you; two null functions bring back the system's. Call
+ * it before any other call, or after `kkr_shutdown`: it is refused while the library holds memory.
+ * No other thread may be in the library. Your functions run on any thread that calls the library,
+ * several at once, and must not call the library themselves.
  */
 kkr_result kkr_set_allocator(kkr_allocate_fn allocate, kkr_free_fn deallocate, void *user);
 
@@ -159,7 +159,7 @@ kkr_result kkr_set_allocator(kkr_allocate_fn allocate, kkr_free_fn deallocate, v
 
 /** Which member of a `kkr_value` is set. */
 typedef int32_t kkr_type;
-/** No value: what a getter gives on an error, and an event for a field that it lacks. */
+/** No value: the result of a getter on an error, and of a field that an event lacks. */
 #define KKR_TYPE_NONE 0
 #define KKR_TYPE_BOOL 1
 #define KKR_TYPE_INT 2
@@ -187,7 +187,7 @@ typedef struct kkr_vec3 {
 
 /**
  * A dotted name of at most 8 parts. `noise.loud` is the name ids of `noise` and of `noise.loud`,
- * and then zeros; so a listener for `noise` hears it. Make one with `kkr_tag_of`.
+ * and then zeros; so a listener for `noise` hears it. Make a tag with `kkr_tag_of`.
  */
 typedef struct kkr_tag {
     uint64_t ids[8];
@@ -205,9 +205,9 @@ typedef int32_t kkr_target_kind;
 /** One entry of target data. */
 typedef struct kkr_target {
     kkr_target_kind kind;
-    /** Of `objects`. */
+    /** The number of `objects`. */
     uint32_t count;
-    /** Where it was aimed from. For a set, this and `point` are its centre. */
+    /** Where the aim came from. For a set, this and `point` are the set's centre. */
     kkr_vec3 origin;
     kkr_vec3 point;
     /** A hit's normal, or a location's direction. */
@@ -228,7 +228,7 @@ typedef union kkr_value_data {
     double number;
     kkr_vec2 vec2;
     kkr_vec3 vec3;
-    /** As `kkr_name_id` gives it. */
+    /** A name's id, as `kkr_name_id` gives it. */
     uint64_t name;
     /** Your own id for one of your things. 0 is none. */
     uint64_t object;
@@ -241,12 +241,12 @@ typedef union kkr_value_data {
  * A variable, an input, an output, or a field of an event.
  *
  * An int is taken where a float is wanted, never the reverse. The library copies the tags, targets
- * and items that you give it. Those that it gives you last until your callback returns if they
- * come from a `kkr_node`, and otherwise until the next value that you read from that world.
+ * and items that you give it. Lists that the library gives you last until your callback returns if
+ * they come from a `kkr_node`, and otherwise until the next value that you read from that world.
  */
 typedef struct kkr_value {
     kkr_type type;
-    /** Of `tags`, `targets` or `items`. */
+    /** The number of `tags`, `targets` or `items`. */
     uint32_t count;
     union kkr_value_data as;
 } kkr_value;
@@ -260,23 +260,23 @@ typedef struct kkr_field {
 /** What is sent with an event. */
 typedef struct kkr_payload {
     size_t size;
-    /** What expressions read as `event.NAME`. */
+    /** The fields, which expressions read as `event.NAME`. */
     const kkr_field *fields;
     size_t count;
-    /** The object that caused it, which expressions read as `event.origin`. */
+    /** The object that caused the event, which expressions read as `event.origin`. */
     uint64_t origin;
     /**
      * Keeps the event for this many seconds of the tree's clock, until it is consumed or a newer
-     * one with its tag replaces it. This is an input buffer. With 0 it lasts one tick.
+     * event with its tag replaces it, as an input buffer does. With 0 the event lasts one tick.
      */
     double keep;
 } kkr_payload;
 
-/** An event as a node sees it. It lasts until your callback returns. */
+/** An event as a node sees it. The event is valid until your callback returns. */
 typedef struct kkr_event {
     kkr_tag tag;
     uint64_t origin;
-    /** Of `names` and of `values`. */
+    /** The number of `names`, and of `values`. */
     size_t count;
     const uint64_t *names;
     const kkr_value *values;
@@ -297,7 +297,7 @@ kkr_value kkr_value_name(const char *name);
 
 kkr_value kkr_value_object(uint64_t object);
 
-/** This and the next two keep your pointer, until the call that takes the value copies from it. */
+/** A value of tags, targets or items keeps your pointer, until a call copies from the value. */
 kkr_value kkr_value_tags(const kkr_tag *tags, size_t count);
 
 kkr_value kkr_value_targets(const kkr_target *targets, size_t count);
@@ -305,7 +305,7 @@ kkr_value kkr_value_targets(const kkr_target *targets, size_t count);
 /** A list's items are not lists. */
 kkr_value kkr_value_list(const kkr_value *items, size_t count);
 
-/** The tag with this text, such as "noise.loud". It is the same in every process. */
+/** The tag with this text, such as "noise.loud". A tag is the same in every process. */
 kkr_tag kkr_tag_of(const char *tag);
 
 /** Whether a listener for `wanted` hears `tag`: it is that tag, or lies below it. */
@@ -314,7 +314,7 @@ bool kkr_tag_matches(kkr_tag tag, const char *wanted);
 /** Fills in the defaults. Pass `sizeof *payload`. */
 kkr_result kkr_payload_init(kkr_payload *payload, size_t size);
 
-/** A field of an event, or a value of `KKR_TYPE_NONE` if it has none of that name. */
+/** A field of an event, or a value of `KKR_TYPE_NONE` if the event has no such field. */
 kkr_value kkr_event_field(const kkr_event *event, const char *name);
 
 /* ==============================================================================================
@@ -326,7 +326,10 @@ typedef struct kkr_world {
     uint64_t id;
 } kkr_world;
 
-/** Any binder, tree, caster or puppet. `KKR_INSTANCE(handle)` makes one; it has the same `id`. */
+/**
+ * Any binder, tree, caster or puppet. `KKR_INSTANCE(handle)` converts a handle, and keeps its
+ * `id`.
+ */
 typedef struct kkr_instance {
     uint64_t id;
 } kkr_instance;
@@ -338,7 +341,10 @@ typedef struct kkr_instance {
 #define KKR_INSTANCE(handle) ((kkr_instance){(handle).id})
 #endif
 
-/** Frees a `user` pointer, once. It does not run if the call that gives it is refused or ignored. */
+/**
+ * Frees a `user` pointer, once. A destructor does not run if the call that passes it is refused or
+ * ignored.
+ */
 typedef void (*kkr_destructor_fn)(void *user);
 
 /**
@@ -359,7 +365,8 @@ typedef struct kkr_animset {
 
 /**
  * Collects the parts of an animset, in any order. Each call checks its own arguments, and
- * `kkr_animset_builder_build` checks what refers to what. It belongs to no world or thread.
+ * `kkr_animset_builder_build` checks the references between parts. A builder belongs to no world
+ * or thread.
  */
 typedef struct kkr_animset_builder {
     uint64_t id;
@@ -367,26 +374,27 @@ typedef struct kkr_animset_builder {
 
 /**
  * Owns a character's animation time: a loop, a one-shot that covers it, fades and cues. You read
- * its pose, and have your engine show that.
+ * its pose, and have your engine show the pose.
  */
 typedef struct kkr_puppet {
     uint64_t id;
 } kkr_puppet;
 
 /**
- * A node, during one of its callbacks. It is valid for that call alone, and on its thread: a kept
- * one gives `KKR_ERR_HANDLE`. To act later, take a token.
+ * A node, during one of its callbacks. It is valid for that call alone, and on its thread: a node
+ * that is kept gives `KKR_ERR_HANDLE`. To act later, take a token.
  *
- * In test, score, call and describe it only reads: a side effect gives `KKR_ERR_REENTRANT`.
+ * In test, score, call and describe the node is read-only: a side effect gives
+ * `KKR_ERR_REENTRANT`.
  */
 typedef struct kkr_node {
     uint64_t id;
 } kkr_node;
 
 /**
- * What a game offers to its trees: node types, enums and context data, and what it forbids. Put it
- * in `kkr_load_options`. An asset keeps the schema as it was at the load, so you may then change or
- * release it. It belongs to no world or thread.
+ * What a game offers to its trees: node types, enums and context data, and what it forbids. Put
+ * the schema in `kkr_load_options`. An asset keeps the schema as it was at the load, so you may
+ * then change or release it. A schema belongs to no world or thread.
  */
 typedef struct kkr_schema {
     uint64_t id;
@@ -428,8 +436,8 @@ typedef struct kkr_caster {
 /**
  * One run of an ability, from its activation to its end.
  *
- * Ending an activation or a task takes effect at once. But if one of its own callbacks is
- * running, the callbacks that its end owes wait until that has returned.
+ * Ending an activation or a task takes effect at once. If one of its own callbacks is running, the
+ * callbacks that report the end wait until that callback has returned.
  */
 typedef struct kkr_activation {
     uint64_t id;
@@ -439,26 +447,26 @@ typedef struct kkr_activation {
 typedef int32_t kkr_source;
 /** Game code or AI. */
 #define KKR_SOURCE_CODE 0
-/** The player. Refused while the caster aims. */
+/** The player. The activation is refused while the caster aims. */
 #define KKR_SOURCE_PLAYER 1
-/** The player. If it is allowed, it cancels the abilities that are aiming. */
+/** The player. An activation that is allowed cancels the abilities that are aiming. */
 #define KKR_SOURCE_PLAYER_REPLACING_AIM 2
-/** A client's message, on the authority. Only the `can_activate` hook sees this. */
+/** A client's message, on the authority. Only the `can_activate` hook sees this source. */
 #define KKR_SOURCE_CLIENT 3
 
 /** Why an activation was refused, or later rejected. */
 typedef int32_t kkr_refusal;
-/** It was not. */
+/** The activation was not refused. */
 #define KKR_REFUSAL_NONE 0
 /** The caster does not have the ability. */
 #define KKR_REFUSAL_NOT_GRANTED 1
-/** It is active already. */
+/** The ability is active already. */
 #define KKR_REFUSAL_ACTIVE 2
-/** It is cooling down. */
+/** The ability is cooling down. */
 #define KKR_REFUSAL_COOLDOWN 3
-/** The caster lacks one of its `needs`. */
+/** The caster lacks a tag in the ability's `needs`. */
 #define KKR_REFUSAL_MISSING_TAG 4
-/** The caster has one of its `blocked_by`. */
+/** The caster has a tag in the ability's `blocked_by`. */
 #define KKR_REFUSAL_BLOCKED_TAG 5
 /** The player asked while the caster was aiming. */
 #define KKR_REFUSAL_AIMING 6
@@ -475,21 +483,22 @@ typedef int32_t kkr_refusal;
  * Something that an active ability waits for. Create it, give it a listener if you like, and
  * then call `kkr_task_start`; it reports nothing before that. It ends exactly once.
  *
- * Each function that creates one takes an instance `name`, which may be null. It answers
- * `KKR_IGNORED`, with a null handle, if the activation is over or `on_activate` is yet to come.
+ * Each function that creates a task takes an instance `name`, which may be null. The function
+ * answers `KKR_IGNORED`, with a null handle, if the activation is over or `on_activate` is yet to
+ * come.
  */
 typedef struct kkr_task {
     uint64_t id;
 } kkr_task;
 
-/** Produces target data for a task. It belongs to one caster, and goes when that does. */
+/** Produces target data for a task. A targeter belongs to one caster, and is destroyed with it. */
 typedef struct kkr_targeter {
     uint64_t id;
 } kkr_targeter;
 
-/** What a targeter makes of its present data. Only valid and beyond can be confirmed. */
+/** How a targeter judges its present data. Only `VALID` and `BEYOND` can be confirmed. */
 typedef int32_t kkr_verdict;
-/** It has nothing yet. */
+/** The targeter has no data yet. */
 #define KKR_VERDICT_NO_TARGET 0
 /** A good target. */
 #define KKR_VERDICT_VALID 1
@@ -516,11 +525,11 @@ typedef struct kkr_hit {
 typedef int32_t kkr_role;
 /** Locally controlled and the authority: a single player, a server's AI, a listen server's player. */
 #define KKR_ROLE_BOTH 0
-/** Locally controlled. It acts at once, and the authority may reject that. */
+/** Locally controlled. The caster acts at once, and the authority may reject the action. */
 #define KKR_ROLE_CLIENT 1
 /** The server's copy of a client's character. */
 #define KKR_ROLE_AUTHORITY 2
-/** Somebody else's character on a client. It does only what the authority tells it. */
+/** Somebody else's character on a client. The caster only follows the authority. */
 #define KKR_ROLE_OBSERVER 3
 
 /** An exact copy of a world in memory, for rollback. It belongs to that world. */
@@ -532,7 +541,7 @@ typedef struct kkr_snapshot {
  * 4. Worlds
  * ============================================================================================== */
 
-/** Of a message in the log. */
+/** The level of a message in the log. */
 typedef int32_t kkr_log_level;
 /** Text that one of your files asked to have logged. */
 #define KKR_LOG_INFO 0
@@ -542,12 +551,12 @@ typedef int32_t kkr_log_level;
 /** Called when the outermost call into the world ends. `message` is valid during this call. */
 typedef void (*kkr_log_fn)(void *user, kkr_log_level level, const char *message);
 
-/** For `kkr_world_create`. */
+/** The options of `kkr_world_create`. */
 typedef struct kkr_world_options {
     size_t size;
     /** Seeds what is random and has no seed of its own, such as a loop's random start. */
     uint64_t seed;
-    /** Without one, warnings are dropped. */
+    /** Receives the world's log. If this is null, warnings are dropped. */
     kkr_log_fn log;
     /** Passed to `log`. */
     void *user;
@@ -578,10 +587,10 @@ kkr_result kkr_world_set_time_scale(kkr_world world, double scale);
 /** The world's time scale. It is 1 at first. */
 double kkr_world_time_scale(kkr_world world);
 
-/** How many updates the world has begun. It rolls back with a restore. */
+/** How many updates the world has begun. The count rolls back with a restore. */
 uint64_t kkr_world_frame(kkr_world world);
 
-/** The scaled seconds of those updates. */
+/** The scaled seconds of all the world's updates. */
 double kkr_world_time(kkr_world world);
 
 /**
@@ -598,20 +607,21 @@ kkr_result kkr_world_destroy(kkr_world world);
 bool kkr_instance_exists(kkr_instance instance);
 
 /**
- * Its local id: its place in an update among its kind, and its name in traces and diffs. The
- * lowest free id goes to the next new instance. Unlike a handle, it is the same in every replay.
+ * The instance's local id: its place in an update among its kind, and its name in traces and
+ * diffs. A new instance gets the lowest free id. Unlike a handle, the id is the same in every
+ * replay.
  */
 uint32_t kkr_instance_local_id(kkr_instance instance);
 
 /**
- * Sets the pointer that its callbacks get. `destructor` may be null. Otherwise it runs when no
- * instance and no snapshot of this world holds the pointer, at the end of that outermost call.
+ * Sets the pointer that the instance's callbacks get. `destructor` may be null. It runs at the end
+ * of the outermost call after which no instance and no snapshot of this world holds the pointer.
  */
 kkr_result kkr_instance_set_user(kkr_instance instance,
                                  void *user,
                                  kkr_destructor_fn destructor);
 
-/** The pointer that its callbacks get. */
+/** The pointer that the instance's callbacks get. */
 void *kkr_instance_user(kkr_instance instance);
 
 /**
@@ -620,46 +630,46 @@ void *kkr_instance_user(kkr_instance instance);
  */
 kkr_result kkr_instance_set_manual(kkr_instance instance, bool manual);
 
-/** Whether it is manual. */
+/** Whether the instance is manual. */
 bool kkr_instance_is_manual(kkr_instance instance);
 
 /**
  * A paused instance gets no time and no update, and its own update call answers `KKR_IGNORED`.
- * What you ask of it meanwhile waits.
+ * Requests to the instance wait until it is resumed.
  */
 kkr_result kkr_instance_set_paused(kkr_instance instance, bool paused);
 
-/** Whether it is paused. */
+/** Whether the instance is paused. */
 bool kkr_instance_is_paused(kkr_instance instance);
 
 /**
- * Scales all the time that it gets, from the world or from its own update call. 0 or more; at 0 it
- * is still updated, with a `dt` of 0.
+ * Scales the time that the instance gets, from the world or from its own update call. `scale` is 0
+ * or more. At 0 the instance is still updated, with a `dt` of 0.
  */
 kkr_result kkr_instance_set_time_scale(kkr_instance instance, double scale);
 
-/** Its time scale. It is 1 at first. */
+/** The instance's time scale, which is 1 at first. */
 double kkr_instance_time_scale(kkr_instance instance);
 
 /**
- * Level of detail: the world updates it on one frame in `frames` (1 to 240), with the time of
- * them all. Instances take turns by local id, so each frame does an equal share.
+ * Level of detail: the world updates the instance on one frame in `frames` (1 to 240), with the
+ * time of all those frames. Instances take turns by local id, so each frame does an equal share.
  */
 kkr_result kkr_instance_set_frames_per_update(kkr_instance instance, int32_t frames);
 
-/** Its frames per update. It is 1 at first. */
+/** The instance's frames per update, which is 1 at first. */
 int32_t kkr_instance_frames_per_update(kkr_instance instance);
 
 /**
- * What traces, warnings and descriptions call it. Instances with one name are one character in the
- * viewer. It is copied, and is in no snapshot, save or hash. "" takes it away.
+ * Names the instance in traces, warnings and descriptions. Instances with one name are one
+ * character in the viewer. The name is copied, and is in no snapshot, save or hash. "" removes it.
  */
 kkr_result kkr_instance_set_name(kkr_instance instance, const char *name);
 
 /**
- * Lines for a person, whose wording may change: a tree's active states, nodes and variables, a
- * binder's state, a caster's abilities, or a puppet's pose. Valid until the world next returns a
- * description, a diff or a trace.
+ * Describes the instance for a person, in wording that may change: a tree's active states, nodes
+ * and variables, a binder's state, a caster's abilities, or a puppet's pose. Valid until the world
+ * next returns a description, a diff or a trace.
  */
 const char *kkr_instance_describe(kkr_instance instance);
 
@@ -667,10 +677,10 @@ const char *kkr_instance_describe(kkr_instance instance);
  * 6. Binders
  * ============================================================================================== */
 
-/** An enter or an exit. Inside either, `state` is the binder's current state. */
+/** A state's enter or exit callback. During either, `state` is the binder's current state. */
 typedef void (*kkr_state_fn)(void *user, kkr_binder binder, int32_t state);
 
-/** The current state's update. */
+/** A state's update callback, which runs while the state is current. */
 typedef void (*kkr_update_fn)(void *user, kkr_binder binder, int32_t state, double dt);
 
 /**
@@ -683,12 +693,12 @@ kkr_result kkr_binder_create(kkr_world world,
                              kkr_binder *out);
 
 /**
- * Creates a fresh binder with the original's states, callbacks, names and group. The two share
- * them until one changes them, so a crowd of clones stays small.
+ * Creates a fresh binder with the original's states, callbacks, names and group. Both binders
+ * share this data until either changes it, so a crowd of clones stays small.
  */
 kkr_result kkr_binder_clone(kkr_binder original, void *user, kkr_binder *out);
 
-/** Creates `count` clones, or none. `users` is null, or has a pointer for each. */
+/** Creates `count` clones, or none. `users` is null, or has a pointer for each clone. */
 kkr_result kkr_binder_clone_many(kkr_binder original,
                                  size_t count,
                                  void *const *users,
@@ -710,7 +720,7 @@ kkr_result kkr_binder_bind_update(kkr_binder binder, int32_t state, kkr_update_f
 /** Sets a state's exit alone. Null unbinds. */
 kkr_result kkr_binder_bind_exit(kkr_binder binder, int32_t state, kkr_state_fn on_exit);
 
-/** Names a state, for traces and saves. No two states share a name. The empty name removes it. */
+/** Names a state, for traces and saves. No two states share a name. "" removes the name. */
 kkr_result kkr_binder_set_state_name(kkr_binder binder, int32_t state, const char *name);
 
 /**
@@ -719,7 +729,10 @@ kkr_result kkr_binder_set_state_name(kkr_binder binder, int32_t state, const cha
  */
 const char *kkr_binder_state_name(kkr_binder binder, int32_t state);
 
-/** Tells guards from doors in `kkr_world_binders_in`. A number of your choice; it is 0 at first. */
+/**
+ * Sets the group, a number of your choice by which `kkr_world_binders_in` filters. It is 0 at
+ * first.
+ */
 kkr_result kkr_binder_set_group(kkr_binder binder, uint32_t group);
 
 /**
@@ -735,14 +748,14 @@ kkr_result kkr_binder_update(kkr_binder binder, double dt);
 kkr_result kkr_binder_request(kkr_binder binder, int32_t state);
 
 /**
- * Makes that request at the end of the update in which the current state is `seconds` old. A new
+ * Requests `state` at the end of the update in which the current state is `seconds` old. A new
  * call replaces the timer, and leaving the state cancels it. `KKR_IGNORED` with no current state.
  */
 kkr_result kkr_binder_request_after(kkr_binder binder, int32_t state, double seconds);
 
 /**
  * Makes a request from any thread; the next update of any kind delivers it. A state that the
- * binder then lacks is dropped with a warning. `KKR_ERR_FULL` if the world's mailbox is.
+ * binder then lacks is dropped with a warning. `KKR_ERR_FULL` if the world's mailbox is full.
  */
 kkr_result kkr_binder_post_request(kkr_binder binder, int32_t state);
 
@@ -753,14 +766,15 @@ kkr_result kkr_binder_cancel_request(kkr_binder binder);
 kkr_result kkr_binder_restart(kkr_binder binder);
 
 /**
- * Requests no state: the next update exits the current one, and later ones do nothing until a new
- * request.
+ * Requests no state: the next update exits the current state, and later updates do nothing until a
+ * new request.
  */
 kkr_result kkr_binder_exit(kkr_binder binder);
 
 /**
  * Exits the current state, and begins as if just created with `num_states`. The callbacks and
- * names below that are kept. From the binder's own callback, this waits until that has returned.
+ * names of states below `num_states` are kept. From the binder's own callback, the reset waits
+ * until the callback has returned.
  */
 kkr_result kkr_binder_reset(kkr_binder binder, int32_t num_states);
 
@@ -773,24 +787,24 @@ int32_t kkr_binder_previous_state(kkr_binder binder);
 /** The state that the next update enters, or -1. */
 int32_t kkr_binder_pending_state(kkr_binder binder);
 
-/** Whether a request is pending, one to exit included. */
+/** Whether a request is pending. A request to exit counts too. */
 bool kkr_binder_has_request(kkr_binder binder);
 
-/** How many states it has. */
+/** How many states the binder has. */
 int32_t kkr_binder_state_count(kkr_binder binder);
 
-/** Whether `state` is one of its states. */
+/** Whether `state` is one of the binder's states. */
 bool kkr_binder_is_valid_state(kkr_binder binder, int32_t state);
 
-/** Whether `state` is one of its states, and the current one. */
+/** Whether `state` is valid, and is the binder's current state. */
 bool kkr_binder_is_current_state(kkr_binder binder, int32_t state);
 
-/** Seconds in the current state: 0 inside its enter, and inside its update that `dt` is included. */
+/** Seconds in the current state. This is 0 in the state's enter, and includes `dt` in its update. */
 double kkr_binder_time_in_state(kkr_binder binder);
 
 /**
  * Exits the current state and destroys the binder. From the binder's own callback, this waits
- * until that has returned.
+ * until the callback has returned.
  */
 kkr_result kkr_binder_destroy(kkr_binder binder);
 
@@ -800,15 +814,15 @@ kkr_result kkr_binder_destroy(kkr_binder binder);
 
 /** An error or a warning from a load. No string is null. */
 typedef struct kkr_fault {
-    /** All of it as one line: `FILE:LINE:COLUMN: error[code]: message; did you mean "name"?` */
+    /** The whole fault as one line: `FILE:LINE:COLUMN: error[code]: message; did you mean "name"?` */
     const char *text;
-    /** `<text>` for a load with no file name, and `<calls>` for what a builder was told. */
+    /** The file's name: `<text>` for a load with no name, and `<calls>` for a builder's calls. */
     const char *file;
-    /** From 1, or 0 for what a builder was told. */
+    /** The line, counted from 1, or 0 for a builder's calls. */
     uint32_t line;
-    /** From 1, in Unicode code points. */
+    /** The column, counted from 1 in Unicode code points. */
     uint32_t column;
-    /** Such as `unknown-key`. Codes never change; messages may. */
+    /** A code such as `unknown-key`. Codes never change; messages may. */
     const char *code;
     const char *message;
     /** The name that was probably meant, or "". */
@@ -818,44 +832,66 @@ typedef struct kkr_fault {
 } kkr_fault;
 
 /**
- * Hears each fault, by file and position, just before the load returns. `fault` and its strings
- * are valid during this call.
+ * Receives each fault, sorted by file and position, just before the load returns. `fault` and its
+ * strings are valid during this call.
  */
 typedef void (*kkr_fault_fn)(void *user, const kkr_fault *fault);
 
 /**
  * Gives the bytes of a file that another names: set `*text` and `*size` and return true, or return
- * false if there is no such file. The bytes need last only until it is called again or the load
- * returns.
+ * false if there is no such file. The bytes need last only until the resolver is called again or
+ * the load returns.
  *
  * `path` is already joined to the folder of the naming file, and is asked for once per load. A
- * file can name any path: if you load mods, refuse those outside their folder.
+ * file can name any path: if you load mods, refuse paths outside their folder.
  */
 typedef bool (*kkr_resolver_fn)(void *user, const char *path, const char **text, size_t *size);
 
 /**
  * For every call that loads a file.
  *
- * The library opens no files: you pass the bytes, TOML or JSON, in UTF-8 or UTF-16, at most 16 MiB.
- * They need no final NUL. A file with errors gives `KKR_ERR_LOAD`, and `kkr_last_error` then lists
- * as many of its faults as fit, one a line.
+ * The library opens no files: you pass the bytes, TOML or JSON, at most 16 MiB, in UTF-8 or in
+ * UTF-16 with a byte order mark. They need no final NUL. A file with errors gives `KKR_ERR_LOAD`,
+ * and `kkr_last_error` then lists as many of its faults as fit, one a line.
  */
 typedef struct kkr_load_options {
     size_t size;
-    /** Stands in faults, and the files that this one names are relative to it. May be null. */
+    /** The name that faults show. Files that this file names are relative to it. May be null. */
     const char *file_name;
-    /** Without one, naming another file is an error. */
+    /** Without a resolver, naming another file is an error. */
     kkr_resolver_fn resolver;
-    /** The only way to hear the warnings of a load that succeeds. May be null. */
+    /** The only way to get the warnings of a load that succeeds. May be null. */
     kkr_fault_fn on_fault;
     /** Passed to both callbacks. */
     void *user;
-    /** For a tree: the game's node types and context data. With none it has only the built-in ones. */
+    /** For a tree: the game's node types and context data. Null means the built-in nodes. */
     kkr_schema schema;
 } kkr_load_options;
 
 /** Fills in the defaults. Pass `sizeof *options`. */
 kkr_result kkr_load_options_init(kkr_load_options *options, size_t size);
+
+/** The kind of a file that can name other files. */
+typedef int32_t kkr_file_format;
+#define KKR_FILE_ANIMSET 0
+#define KKR_FILE_TREE 1
+
+/** Receives the path of a named file. `path` is valid during this call. */
+typedef void (*kkr_path_fn)(void *user, const char *path);
+
+/**
+ * Calls `on_path` for each file that a file names, directly or through other files, in sorted order.
+ * Use it to import, export or watch those files. `options` and `user` may be null.
+ *
+ * The paths are those that a load gives to its resolver. A file that the resolver cannot read is
+ * still listed. No schema is needed, and faults in the files are not reported.
+ */
+kkr_result kkr_list_named_files(kkr_file_format format,
+                                const char *text,
+                                size_t size,
+                                const kkr_load_options *options,
+                                kkr_path_fn on_path,
+                                void *user);
 
 /* ==============================================================================================
  * 8. Animsets
@@ -871,9 +907,9 @@ kkr_result kkr_animset_load(const char *text,
 kkr_result kkr_animset_release(kkr_animset animset);
 
 /**
- * What an intent plays. `*clip` is the clip or blend, or "" for none. `*through` is the intent, or
- * its nearest ancestor, that has it; "" is the root. Both are valid until the animset is released,
- * and either pointer may be null.
+ * Finds what an intent plays. `*clip` is the clip or blend, or "" for none. `*through` is the
+ * intent or the nearest ancestor that has the clip, where "" is the root. Both strings are valid
+ * until the animset is released, and either pointer may be null.
  */
 kkr_result kkr_animset_resolve(kkr_animset animset,
                                const char *intent,
@@ -886,9 +922,9 @@ double kkr_animset_clip_length(kkr_animset animset, const char *clip);
 /**
  * Writes the names and lengths of the clips as an animset file, for a server that has no model.
  *
- * `*size` is set to the length of the text. It is written with a final NUL if `capacity` is above
- * that; otherwise `out` is left empty, and the result is `KKR_ERR_FULL`. To ask for the size alone,
- * pass a null `out` and a capacity of 0.
+ * `*size` is set to the length of the text. The text is written with a final NUL if `capacity` is
+ * above its length; otherwise `out` is left empty, and the result is `KKR_ERR_FULL`. To ask for
+ * the size alone, pass a null `out` and a capacity of 0.
  */
 kkr_result kkr_animset_export_clips(kkr_animset animset,
                                     char *out,
@@ -934,8 +970,8 @@ kkr_result kkr_animset_builder_set_intent(kkr_animset_builder builder,
                                           const char *clip);
 
 /**
- * Adds an intent and its ancestors to the template. Once there is one, only its intents may be
- * mapped.
+ * Adds an intent and its ancestors to the template. Once there is a template, only its intents may
+ * be mapped.
  */
 kkr_result kkr_animset_builder_add_to_template(kkr_animset_builder builder,
                                                const char *intent);
@@ -943,10 +979,10 @@ kkr_result kkr_animset_builder_add_to_template(kkr_animset_builder builder,
 /**
  * Makes an animset, with faults as for a load. The builder stays as it is, and can build again.
  *
- * `text` may be null, with a size of 0. Otherwise it is an animset file that extends what the
- * builder holds. That is how an engine supplies its clips: set each on a builder, and the file can
- * leave them out. Where both have a clip the file wins, and a mismatch is a warning. `options` may
- * be null.
+ * `text` may be null, with a size of 0. Otherwise `text` is an animset file that extends what the
+ * builder holds. That is how an engine supplies its clips: set each clip on a builder, and the
+ * file can leave the clips out. Where both have a clip the file wins, and a mismatch is a warning.
+ * `options` may be null.
  */
 kkr_result kkr_animset_builder_build(kkr_animset_builder builder,
                                      const char *text,
@@ -954,19 +990,19 @@ kkr_result kkr_animset_builder_build(kkr_animset_builder builder,
                                      const kkr_load_options *options,
                                      kkr_animset *out);
 
-/** Destroys the builder. The animsets that it has built are not affected. */
+/** Destroys the builder. Animsets from the builder are not affected. */
 kkr_result kkr_animset_builder_destroy(kkr_animset_builder builder);
 
 /* ==============================================================================================
  * 9. Puppets
  * ============================================================================================== */
 
-/** Creates a puppet that plays nothing yet. It keeps the animset alive. */
+/** Creates a puppet that plays nothing yet. The puppet keeps the animset alive. */
 kkr_result kkr_puppet_create(kkr_world world,
                              kkr_animset animset,
                              kkr_puppet *out);
 
-/** Creates `count` puppets, or none. `users` is null, or has a pointer for each. */
+/** Creates `count` puppets, or none. `users` is null, or has a pointer for each puppet. */
 kkr_result kkr_puppet_create_many(kkr_world world,
                                   kkr_animset animset,
                                   size_t count,
@@ -980,48 +1016,48 @@ kkr_result kkr_puppet_create_many(kkr_world world,
  */
 kkr_result kkr_puppet_set_animset(kkr_puppet puppet, kkr_animset animset);
 
-/** Sets the speed of its clips and fades. 0 or more. */
+/** Sets the speed of the puppet's clips and fades, which is 0 or more. */
 kkr_result kkr_puppet_set_speed(kkr_puppet puppet, double speed);
 
 /**
- * Advances this puppet alone. Its cost does not grow with `dt`. While it is paused this only
- * clears the last advance's events. `KKR_ERR_REENTRANT` inside the puppet's own callback.
+ * Advances this puppet alone. The cost does not grow with `dt`. While the puppet is paused, this
+ * only clears the last advance's events. `KKR_ERR_REENTRANT` inside the puppet's own callback.
  */
 kkr_result kkr_puppet_advance(kkr_puppet puppet, double dt);
 
 /**
  * Destroys the puppet. Its listener first hears open windows close, and a running one-shot end.
- * From the puppet's own callback, this waits until that has returned.
+ * From the puppet's own callback, this waits until the callback has returned.
  */
 kkr_result kkr_puppet_destroy(kkr_puppet puppet);
 
-/** For `kkr_puppet_loop` and `kkr_puppet_loop_intent`. */
+/** The options of `kkr_puppet_loop` and `kkr_puppet_loop_intent`. */
 typedef struct kkr_loop_options {
     size_t size;
     /** Multiplies the puppet's speed for this loop. The default is 1. */
     double rate;
-    /** Seconds over which it fades in. Under a one-shot, that one's `fade_back` is used instead. */
+    /** Seconds over which the loop fades in. Under a one-shot, the one-shot's `fade_back` is used. */
     double fade;
-    /** Seconds into the clip at which a new loop starts. Past the end, it wraps. */
+    /** Seconds into the clip at which a new loop starts. A time past the end wraps. */
     double start;
     /** A new loop starts anywhere, by the world's seed, so that a crowd is out of step. */
     bool random_start;
-    /** At its end it goes back to 0 and drops the time left over, at most once per advance. */
+    /** At its end the loop goes back to 0 and drops the time left over, at most once per advance. */
     bool restart_at_end;
 } kkr_loop_options;
 
-/** For `kkr_puppet_once` and `kkr_puppet_once_intent`. */
+/** The options of `kkr_puppet_once` and `kkr_puppet_once_intent`. */
 typedef struct kkr_once_options {
     size_t size;
     /** Multiplies the puppet's speed for this one-shot. The default is 1. */
     double rate;
-    /** Seconds over which it fades in. */
+    /** Seconds over which the one-shot fades in. */
     double fade;
-    /** Seconds over which the loop fades back in, once this has finished or was stopped. */
+    /** Seconds over which the loop fades back in, once the one-shot has finished or was stopped. */
     double fade_back;
-    /** Seconds into the clip at which it starts. Past the end, it starts at the end. */
+    /** Seconds into the clip at which the one-shot starts. A time past the end means the end. */
     double start;
-    /** Its last pose stays, as for a death, until it is stopped or another one-shot starts. */
+    /** The last pose stays, as for a death, until the one-shot is stopped or another starts. */
     bool hold_pose;
 } kkr_once_options;
 
@@ -1033,16 +1069,16 @@ kkr_result kkr_once_options_init(kkr_once_options *options, size_t size);
 
 /**
  * Keeps a clip or a blend going. Asking for the current loop again takes the new `rate` and
- * `restart_at_end`, and never restarts it, so you may ask every frame. Under a one-shot this sets
- * what comes next. An unknown name is `KKR_ERR_ARGUMENT`. `options` may be null.
+ * `restart_at_end`, and never restarts the loop, so you may ask every frame. Under a one-shot this
+ * sets what comes next. An unknown name is `KKR_ERR_ARGUMENT`. `options` may be null.
  */
 kkr_result kkr_puppet_loop(kkr_puppet puppet,
                            const char *clip,
                            const kkr_loop_options *options);
 
 /**
- * The same, for whatever the anim map gives an intent such as "move/run". No intent is an error:
- * one that resolves to nothing clears the loop.
+ * As `kkr_puppet_loop`, for what the anim map gives an intent such as "move/run". Every intent is
+ * accepted: an intent that resolves to nothing clears the loop.
  */
 kkr_result kkr_puppet_loop_intent(kkr_puppet puppet,
                                   const char *intent,
@@ -1059,33 +1095,33 @@ kkr_result kkr_puppet_set_blend(kkr_puppet puppet, const char *blend, double val
 
 /**
  * Starts a clip now, even if it is already playing, and interrupts any other one-shot. The loop
- * stands still underneath, and carries on when this finishes. `kkr_puppet_shot` gives its id. An
- * unknown name, or a blend's, is `KKR_ERR_ARGUMENT`. `options` may be null.
+ * stands still underneath, and carries on when the clip finishes. `kkr_puppet_shot` gives the
+ * one-shot's id. An unknown name, or a blend's, is `KKR_ERR_ARGUMENT`. `options` may be null.
  */
 kkr_result kkr_puppet_once(kkr_puppet puppet,
                            const char *clip,
                            const kkr_once_options *options);
 
 /**
- * The same, for whatever the anim map gives an intent; of a blend, its heaviest clip. No intent is
- * an error: one that resolves to nothing finishes in the next advance.
+ * As `kkr_puppet_once`, for what the anim map gives an intent; a blend plays its heaviest clip.
+ * Every intent is accepted: an intent that resolves to nothing finishes in the next advance.
  */
 kkr_result kkr_puppet_once_intent(kkr_puppet puppet,
                                   const char *intent,
                                   const kkr_once_options *options);
 
 /**
- * Interrupts the one-shot with the id `shot`, or with 0 whichever is running. It also lets go of a
+ * Interrupts the one-shot with the id `shot`, or with 0 whichever is running. This also releases a
  * held last pose. `KKR_IGNORED` if that one-shot is gone.
  */
 kkr_result kkr_puppet_stop_once(kkr_puppet puppet, uint32_t shot);
 
-/** Which layer of a puppet is in charge. */
+/** Which layer of a puppet is dominant: a one-shot covers the loop. */
 typedef int32_t kkr_layer;
 /** Nothing plays. */
 #define KKR_LAYER_NONE 0
 #define KKR_LAYER_LOOP 1
-/** A one-shot plays, or a finished one's last pose stays. */
+/** A one-shot plays, or a finished one-shot's last pose stays. */
 #define KKR_LAYER_ONCE 2
 
 /** What has happened to a puppet. */
@@ -1094,7 +1130,7 @@ typedef int32_t kkr_puppet_event_kind;
 #define KKR_PUPPET_STARTED 0
 /** A cue was raised, or a window opened. */
 #define KKR_PUPPET_CUE 1
-/** A window closed, at its end or because its clip lost charge. */
+/** A window closed, at its end or because its clip stopped being dominant. */
 #define KKR_PUPPET_CLOSED 2
 /** The loop wrapped. */
 #define KKR_PUPPET_LOOPED 3
@@ -1103,7 +1139,7 @@ typedef int32_t kkr_puppet_event_kind;
 /** A one-shot was stopped or replaced. */
 #define KKR_PUPPET_INTERRUPTED 5
 
-/** A pose never has more entries than this. */
+/** A pose never has more entries than this number. */
 #define KKR_MAX_POSE_ENTRIES 6
 
 /** Something that happened in an advance. Its strings are valid as long as the animset. */
@@ -1112,8 +1148,8 @@ typedef struct kkr_puppet_event {
     /** The flag of a cue or a window, else 0. */
     int32_t flag;
     /**
-     * How often it happened; more than 1 only after a hitch. If over 64 one-shots are replaced
-     * between two advances, a list gives the rest as one event, with ids from `shot` up.
+     * How often the event happened; more than 1 only after a hitch. If over 64 one-shots are
+     * replaced between two advances, a list gives the rest as one event, with ids from `shot` up.
      */
     int32_t count;
     /** The id of the one-shot, or 0 for the loop. */
@@ -1127,16 +1163,16 @@ typedef struct kkr_puppet_event {
     void *user;
 } kkr_puppet_event;
 
-/** Hears each event once, after the advance that raised it. `event` is valid during this call. */
+/** Receives each event once, after the advance that raised it. `event` is valid during this call. */
 typedef void (*kkr_puppet_fn)(void *user,
                               kkr_puppet puppet,
                               const kkr_puppet_event *event);
 
-/** One clip of a pose. A clip stands in a pose twice while it fades into its own restart. */
+/** One clip of a pose. A clip is in a pose twice while it fades into its own restart. */
 typedef struct kkr_pose_entry {
     /** The clip's name. Valid as long as the animset. */
     const char *clip;
-    /** Its time before the last advance, for root motion. Later than `time` if it wrapped. */
+    /** The clip's time before the last advance, for root motion. After a wrap it is above `time`. */
     double previous_time;
     /** Seconds into the clip. */
     double time;
@@ -1145,19 +1181,19 @@ typedef struct kkr_pose_entry {
     kkr_puppet puppet;
     /** The puppet's `user`. */
     void *user;
-    /** The clip's place among those of the animset, which stand in the order of their names. */
+    /** The clip's index among the animset's clips, which are sorted by name. */
     int32_t clip_index;
 } kkr_pose_entry;
 
 /**
- * Sets the callback for the puppet's events; null removes it. It gets the `user` of
+ * Sets the callback for the puppet's events; null removes it. The callback gets the `user` of
  * `kkr_instance_set_user`.
  */
 kkr_result kkr_puppet_listen(kkr_puppet puppet, kkr_puppet_fn listener);
 
 /**
- * An array read of the last advance's events, in time order. What happened more than once stands
- * where it last happened.
+ * An array read of the last advance's events, in time order. An event that happened more than once
+ * is listed at its last time.
  */
 kkr_result kkr_puppet_events(kkr_puppet puppet,
                              kkr_puppet_event *out,
@@ -1165,7 +1201,10 @@ kkr_result kkr_puppet_events(kkr_puppet puppet,
                              size_t capacity,
                              size_t *count);
 
-/** An array read of the pose, with the clip in charge first. It is empty until something plays. */
+/**
+ * An array read of the pose, with the dominant clip first. The pose is empty until something
+ * plays.
+ */
 kkr_result kkr_puppet_pose(kkr_puppet puppet,
                            kkr_pose_entry *out,
                            size_t stride,
@@ -1175,47 +1214,47 @@ kkr_result kkr_puppet_pose(kkr_puppet puppet,
 /** How often the last advance raised a cue with this flag. */
 int32_t kkr_puppet_cue_count(kkr_puppet puppet, int32_t flag);
 
-/** The same for the cues with this name. */
+/** How often the last advance raised a cue with this name. */
 int32_t kkr_puppet_named_cue_count(kkr_puppet puppet, const char *name);
 
 /**
- * How often the puppet has ever raised a cue with this flag. Compare it with the total that you
- * last saw, and you miss none, whoever advances the puppet.
+ * How often the puppet has ever raised a cue with this flag. Compare this with the total that you
+ * last saw, and you miss no cue, whoever advances the puppet.
  */
 uint64_t kkr_puppet_cue_total(kkr_puppet puppet, int32_t flag);
 
 /** Whether a window with this flag is open. */
 bool kkr_puppet_is_window_open(kkr_puppet puppet, int32_t flag);
 
-/** The same for the windows with this name. */
+/** Whether a window with this name is open. */
 bool kkr_puppet_is_named_window_open(kkr_puppet puppet, const char *name);
 
-/** Which layer is in charge. */
+/** The puppet's dominant layer. */
 kkr_layer kkr_puppet_layer(kkr_puppet puppet);
 
-/** The clip in charge, which in a blend is the heaviest, or "". Valid as long as the animset. */
+/** The dominant clip, which in a blend is the heaviest, or "". Valid as long as the animset. */
 const char *kkr_puppet_clip(kkr_puppet puppet);
 
-/** Seconds into the clip in charge. */
+/** Seconds into the dominant clip. */
 double kkr_puppet_time(kkr_puppet puppet);
 
-/** Its speed. It is 1 at first. */
+/** The puppet's speed, which is 1 at first. */
 double kkr_puppet_speed(kkr_puppet puppet);
 
 /** The value of a blend. */
 double kkr_puppet_blend(kkr_puppet puppet, const char *blend);
 
-/** The id of its latest one-shot, running or not. Ids count from 1; 0 if it has played none. */
+/** The id of the puppet's latest one-shot, running or not. Ids count from 1, and 0 means none. */
 uint32_t kkr_puppet_shot(kkr_puppet puppet);
 
-/** Whether its latest one-shot has reached its end. False while it runs, and if it was interrupted. */
+/** Whether the latest one-shot has reached its end. False while it runs, or if it was interrupted. */
 bool kkr_puppet_is_shot_finished(kkr_puppet puppet);
 
 /* ==============================================================================================
  * 10. Node types
  * ============================================================================================== */
 
-/** Of a task or a tree. */
+/** The status of a task or a tree. */
 typedef int32_t kkr_status;
 /** A tree that has never started. */
 #define KKR_UNSET 0
@@ -1225,7 +1264,7 @@ typedef int32_t kkr_status;
 #define KKR_SUCCEEDED 3
 #define KKR_FAILED 4
 
-/** Of a transition. Only those of the highest priority present compete. */
+/** The priority of a transition. Only transitions of the highest priority present compete. */
 typedef int32_t kkr_priority;
 #define KKR_PRIORITY_LOW 0
 #define KKR_PRIORITY_NORMAL 1
@@ -1235,9 +1274,9 @@ typedef int32_t kkr_priority;
 
 /** What a request does if the state that it asks for cannot be selected. */
 typedef int32_t kkr_fallback;
-/** It is dropped. */
+/** The request is dropped. */
 #define KKR_FALLBACK_NONE 0
-/** It goes to the first later sibling that can be selected. */
+/** The request goes to the first later sibling that can be selected. */
 #define KKR_FALLBACK_NEXT 1
 
 /** What a node type is for, and so which callbacks it has. */
@@ -1245,8 +1284,8 @@ typedef int32_t kkr_node_kind;
 /** Runs while its state is active: enter, tick, exit, state_completed, trigger_transitions, hear. */
 #define KKR_NODE_TASK 0
 /**
- * Called by expressions: test. To cache, it may also have enter, exit and state_completed, which
- * it gets with the state that uses it.
+ * Called by expressions: test. To cache a result, a condition may also have enter, exit and
+ * state_completed, which follow the state that uses the condition.
  */
 #define KKR_NODE_CONDITION 1
 /** Called by expressions: score. */
@@ -1256,13 +1295,13 @@ typedef int32_t kkr_node_kind;
 /** Called by expressions: call. It has no data, and no side effect. */
 #define KKR_NODE_FUNCTION 4
 
-/** Why states are exited and entered. It lasts until your callback returns. */
+/** Why states are exited and entered. The struct is valid until your callback returns. */
 typedef struct kkr_transition {
     /** The path of the leaf that was active. Null at the start, and "" for the root. */
     const char *from;
     /** The path of the state that was asked for. Null when the tree ends. */
     const char *to;
-    /** Null unless an event has caused it. */
+    /** Null unless an event has caused the transition. */
     const kkr_event *event;
     kkr_priority priority;
     /** The node's own state is selected again, as opposed to being left or newly entered. */
@@ -1290,18 +1329,21 @@ typedef void (*kkr_hear_fn)(void *user, kkr_node node, void *data, uint64_t dele
 
 typedef bool (*kkr_test_fn)(void *user, kkr_node node, void *data);
 
-/** The result is clamped to 0...1. */
+/** Scores a consideration. The result is clamped to the range 0 to 1. */
 typedef double (*kkr_score_fn)(void *user, kkr_node node, void *data);
 
-/** What the value points to is copied just after this returns, so it cannot be a local. */
+/**
+ * Returns a function's value. What the value points to is copied after the return, so it cannot be
+ * a local variable.
+ */
 typedef kkr_value (*kkr_call_fn)(void *user, kkr_node node);
 
-/** A line for a debugger, or null. It is copied just after this returns. */
+/** Returns a line for a debugger, or null. The line is copied just after this returns. */
 typedef const char *(*kkr_describe_fn)(void *user, kkr_node node, void *data);
 
 /**
- * Writes what a save holds in place of `data`, and returns its size. If that is above `capacity`,
- * write nothing: it is called again with that much room. The node only reads.
+ * Writes what a save holds in place of `data`, and returns its size. If the size is above
+ * `capacity`, write nothing: the callback runs again with that much room. The node is read-only.
  */
 typedef size_t (*kkr_write_data_fn)(void *user,
                                     kkr_node node,
@@ -1310,9 +1352,9 @@ typedef size_t (*kkr_write_data_fn)(void *user,
                                     size_t capacity);
 
 /**
- * Fills in `data`, which is zeroed, from what was saved at that `data_version`. The bytes come from
- * a file: check them. With false, a task gets its enter in place of `restored`. The node only
- * reads.
+ * Fills in `data`, which is zeroed, from what was saved at that `data_version`. The bytes come
+ * from a file: check them. If you return false, a task gets its enter in place of `restored`. The
+ * node is read-only.
  */
 typedef bool (*kkr_migrate_data_fn)(void *user,
                                     kkr_node node,
@@ -1321,7 +1363,7 @@ typedef bool (*kkr_migrate_data_fn)(void *user,
                                     const void *bytes,
                                     size_t size);
 
-/** An input, an output, or a property of a context. Callbacks know it by its place in its array. */
+/** An input, an output, or a property of a context. Callbacks name a port by its index. */
 typedef struct kkr_port {
     const char *name;
     /**
@@ -1340,7 +1382,7 @@ typedef struct kkr_port {
 /** Something of yours that a node needs, such as a navigation mesh. See `kkr_tree_set_external`. */
 typedef struct kkr_external {
     const char *name;
-    /** A tree that lacks it refuses to start. */
+    /** A tree that lacks this data refuses to start. */
     bool required;
 } kkr_external;
 
@@ -1352,91 +1394,95 @@ typedef struct kkr_external {
  */
 typedef struct kkr_node_type {
     size_t size;
-    /** Letters, digits and _. It hides a built-in task or function of the same name. */
+    /** Letters, digits and _. The name hides a built-in task or function of the same name. */
     const char *name;
     /** One line for editors. May be null. */
     const char *about;
-    /** A function's type, spelt as a port's. Null is "float". */
+    /** A function's result type, spelt as the type of a port. Null is "float". */
     const char *result;
-    /** A file gives them by name. An expression may also give them in order. */
+    /** A file gives inputs by name. An expression may also give them in order. */
     const kkr_port *inputs;
     size_t input_count;
-    /** Expressions read them as `node.output`. */
+    /** Expressions read outputs as `node.output`. */
     const kkr_port *outputs;
     size_t output_count;
     const kkr_external *externals;
     size_t external_count;
-    /** The names of the delegates that it may broadcast. Files write them `node.delegate`. */
+    /** The names of the delegates that the node may broadcast. Files write them `node.delegate`. */
     const char *const *delegates;
     size_t delegate_count;
     /**
-     * At most 65,536. The bytes are aligned for any type of their size up to 16, and zeroed at the
-     * node's enter; those of a condition or consideration at the tree's start.
+     * The size of `data`, at most 65,536. The bytes are aligned for any type of their size up to
+     * 16, and zeroed at the node's enter. The data of a condition or consideration is zeroed at
+     * the tree's start.
      */
     size_t data_size;
     kkr_enter_fn enter;
     /** A tree in which nothing ticks sleeps. */
     kkr_tick_fn tick;
-    /** Once for every enter, whether or not the task has finished. */
+    /** Called once for every enter, whether or not the task has finished. */
     kkr_node_fn exit;
-    /** Leaf to root, before the exits of a transition that a completion causes. */
+    /** Called leaf to root, before the exits of a transition that a completion causes. */
     kkr_completed_fn state_completed;
-    /** After all tasks have ticked: a task's turn to call `kkr_node_request`. */
+    /** Called after all tasks have ticked, so that the task can call `kkr_node_request`. */
     kkr_node_fn trigger_transitions;
-    /** A delegate that it listens to is being broadcast. */
+    /** Called when a delegate that the node listens to is broadcast. */
     kkr_hear_fn hear;
     kkr_test_fn test;
     kkr_score_fn score;
     kkr_call_fn call;
     kkr_describe_fn describe;
     /**
-     * In place of enter, when a save is loaded: issue outside work again, with a new token. `status`
-     * is `KKR_RUNNING` unless the task had finished. It is followed by one exit, as an enter is.
+     * Called in place of enter when a save is loaded: issue outside work again, with a new token.
+     * `status` is `KKR_RUNNING` unless the task had finished. One exit follows, as after an enter.
      */
     kkr_completed_fn restored;
-    /** Without it, a save holds the bytes of `data` as they are. It needs `migrate_data`. */
+    /** Without this callback, a save holds the bytes of `data` as they are. Needs `migrate_data`. */
     kkr_write_data_fn write_data;
     /** Reads what `write_data` wrote, and bytes that were saved at another version or size. */
     kkr_migrate_data_fn migrate_data;
     /** See `kkr_node_type_user`. */
     void *user;
     /**
-     * Runs once, on any thread, when no schema and no asset has the type any more. It does not run
-     * if the type is refused, and must not call the library.
+     * Frees `user`. Runs once, on any thread, when no schema and no asset has the type any more.
+     * It does not run if the type is refused, and must not call the library.
      */
     kkr_destructor_fn destructor;
     kkr_node_kind kind;
-    /** Raise it when you change the layout of `data`. 0 by default. */
+    /** Raise this when you change the layout of `data`. 0 by default. */
     uint32_t data_version;
     /** Orders `trigger_transitions` among tasks, the highest first. Normal by default. */
     kkr_priority transition_priority;
-    /** Exits and enters again when its state is selected again. True by default. */
+    /** The node exits and enters again when its state is selected again. True by default. */
     bool reenters;
-    /** True by default. With false it gets only the ticks that it schedules. */
+    /**
+     * The node ticks with its tree. True by default; with false it gets only the ticks it
+     * schedules.
+     */
     bool ticks;
-    /** False by default. */
+    /** The node ticks only in a tick that has events. False by default. */
     bool ticks_only_on_events;
-    /** Its bound inputs are evaluated again before each tick. True by default. */
+    /** The node's bound inputs are evaluated again before each tick. True by default. */
     bool refreshes_on_tick;
-    /** And before its exit. True by default. */
+    /** The node's bound inputs are evaluated again before its exit. True by default. */
     bool refreshes_on_exit;
-    /** Its ticking keeps the tree awake. True by default; with false it ticks when the tree does. */
+    /** Ticking keeps the tree awake. True by default; with false the node ticks when the tree does. */
     bool counts_for_scheduling;
-    /** Its finishing completes its state. True by default. */
+    /** Finishing the task completes its state. True by default. */
     bool counts_for_completion;
 } kkr_node_type;
 
 /** Fills in the defaults: a task with no callbacks. Pass `sizeof *type`. */
 kkr_result kkr_node_type_init(kkr_node_type *type, size_t size);
 
-/** What a walk over the events does after one of them. */
+/** What `kkr_node_visit_events` does after it has visited an event. */
 typedef int32_t kkr_visit;
 #define KKR_VISIT_NEXT 0
 #define KKR_VISIT_STOP 1
 /** Takes the event from later tasks and from the transitions, and goes on to the next. */
 #define KKR_VISIT_CONSUME 2
 
-/** Returns a `kkr_visit`. */
+/** Visits one event, and returns what to do next. */
 typedef kkr_visit (*kkr_visit_fn)(void *user, const kkr_event *event);
 
 /** The instance that the node runs in: a tree, or the caster of an ability. */
@@ -1448,7 +1494,7 @@ void *kkr_node_type_user(kkr_node node);
 /** Seconds on the instance's own clock. */
 double kkr_node_time(kkr_node node);
 
-/** An input, which has the type of its port. For a reference, the variable's present value. */
+/** Reads an input, which has the type of its port. A reference gives the variable's present value. */
 kkr_value kkr_node_input(kkr_node node, size_t index);
 
 /** Writes the variable that a "ref<TYPE>" input names. */
@@ -1457,18 +1503,18 @@ kkr_result kkr_node_write_input(kkr_node node, size_t index, kkr_value value);
 /** Publishes an output, for later tasks and for expressions in this state and below. */
 kkr_result kkr_node_set_output(kkr_node node, size_t index, kkr_value value);
 
-/** What the tree was given for the type's external data at `index`, or null. */
+/** The pointer that the tree was given for the node type's external data at `index`, or null. */
 void *kkr_node_external(kkr_node node, size_t index);
 
 /** The text of a name that the tree's files spell, or "". Valid until the callback returns. */
 const char *kkr_node_name_text(kkr_node node, uint64_t name);
 
-/** In an enter or an exit, what causes it. Null in any other callback. */
+/** The transition that causes the running enter or exit. Null in any other callback. */
 const kkr_transition *kkr_node_transition(kkr_node node);
 
 /**
- * What `event` means in the node's expressions, or null: for a task, the event that entered its
- * state.
+ * The event that the node's expressions call `event`, or null. For a task, this is the event that
+ * entered the task's state.
  */
 const kkr_event *kkr_node_event(kkr_node node);
 
@@ -1497,12 +1543,13 @@ kkr_result kkr_node_request(kkr_node node,
 kkr_result kkr_node_finish(kkr_node node, bool success);
 
 /**
- * Asks for a tick of this node within `seconds`, where 0 is the next frame, in place of its last
- * such request. The tick uses the request up. This is how a task that does not tick sets a timer.
+ * Requests a tick of this node within `seconds`, where 0 is the next frame, in place of any
+ * earlier request. The tick uses the request up. This is how a task that does not tick sets a
+ * timer.
  */
 kkr_result kkr_node_schedule_tick(kkr_node node, double seconds);
 
-/** Removes that request. */
+/** Cancels the request of `kkr_node_schedule_tick`. */
 kkr_result kkr_node_cancel_tick(kkr_node node);
 
 /**
@@ -1512,8 +1559,8 @@ kkr_result kkr_node_cancel_tick(kkr_node node);
 kkr_result kkr_node_broadcast(kkr_node node, size_t index);
 
 /**
- * Starts or stops listening to a delegate, by the name id of `node.delegate`. The node's exit stops
- * it too.
+ * Starts or stops listening to a delegate, by the name id of `node.delegate`. The node's exit also
+ * stops the listening.
  */
 kkr_result kkr_node_listen(kkr_node node, uint64_t delegate, bool listens);
 
@@ -1521,9 +1568,9 @@ kkr_result kkr_node_listen(kkr_node node, uint64_t delegate, bool listens);
 double kkr_node_random(kkr_node node);
 
 /**
- * Finishes one run of a task later. Once that run is over it does nothing, even if its state has
- * been entered again. After a restore it works if the snapshot had that run; a replayed enter is
- * another run, with another token.
+ * Lets you finish one run of a task later. Once that run is over the token does nothing, even if
+ * the state has been entered again. After a restore a token works if the snapshot had that run; a
+ * replayed enter is another run, with another token.
  */
 typedef struct kkr_token {
     /** The tree or caster that runs the task. */
@@ -1535,12 +1582,13 @@ typedef struct kkr_token {
 kkr_token kkr_node_token(kkr_node node);
 
 /**
- * Finishes the task. It only records that and wakes its instance, whose next update acts on it.
- * `KKR_IGNORED` if the run is over, and `KKR_ERR_HANDLE` if its instance has been destroyed.
+ * Finishes the task. The call only records the result and wakes the instance, whose next update
+ * acts on the result. `KKR_IGNORED` if the run is over, and `KKR_ERR_HANDLE` if its instance has
+ * been destroyed.
  */
 kkr_result kkr_token_finish(kkr_token token, bool success);
 
-/** The same from any thread; the next update of any kind delivers it. */
+/** As `kkr_token_finish`, from any thread. The next update of any kind delivers the result. */
 kkr_result kkr_token_post_finish(kkr_token token, bool success);
 
 /* ==============================================================================================
@@ -1551,15 +1599,15 @@ kkr_result kkr_token_post_finish(kkr_token token, bool success);
  * Reads the property at `index` of a context's object. What the value points to is copied just
  * after this returns.
  *
- * Here and in the object hooks, `user` is the one given with the callback, and `tree_user` is that
- * of the tree which asks. They serve every tree on every thread.
+ * Here and in the object hooks, `user` is the pointer given with the callback, and `tree_user` is
+ * the `user` of the tree that asks. These callbacks serve every tree on every thread.
  */
 typedef kkr_value (*kkr_property_fn)(void *user,
                                             void *tree_user,
                                             uint64_t object,
                                             size_t index);
 
-/** Where an object is, for `distance`. Return false if it is nowhere. */
+/** Writes an object's position, for `distance`. Return false if the object has no position. */
 typedef bool (*kkr_position_fn)(void *user,
                                 void *tree_user,
                                 uint64_t object,
@@ -1592,9 +1640,10 @@ kkr_result kkr_schema_add_enum(kkr_schema schema,
                                size_t count);
 
 /**
- * Promises each tree an object, such as "actor": see `kkr_tree_set_context`. Expressions read it as
- * `actor`, and its properties as `actor.velocity`, through `get`, which may be null if it has none.
- * `user` and `destructor` may be null, and are kept as those of a `kkr_node_type` are.
+ * Promises each tree an object, such as "actor": see `kkr_tree_set_context`. Expressions read it
+ * as `actor`, and its properties as `actor.velocity`, through `get`, which may be null if there
+ * are no properties. `user` and `destructor` may be null, and are kept as those of a
+ * `kkr_node_type` are.
  */
 kkr_result kkr_schema_add_context(kkr_schema schema,
                                   const char *name,
@@ -1605,8 +1654,8 @@ kkr_result kkr_schema_add_context(kkr_schema schema,
                                   kkr_destructor_fn destructor);
 
 /**
- * Lets expressions ask about objects. Either may be null: then an object has no position, and any
- * but 0 exists. `user` and `destructor` are as for `kkr_schema_add_context`.
+ * Lets expressions ask about objects. Either hook may be null: then no object has a position, or
+ * every object but 0 exists. `user` and `destructor` are as for `kkr_schema_add_context`.
  */
 kkr_result kkr_schema_set_object_hooks(kkr_schema schema,
                                        kkr_position_fn position,
@@ -1622,8 +1671,8 @@ kkr_result kkr_schema_set_object_hooks(kkr_schema schema,
 kkr_result kkr_schema_forbid(kkr_schema schema, const char *what);
 
 /**
- * The schema as a TOML file, for the `karakuri` command. Valid until this is called on it again, or
- * it is released.
+ * The schema as a TOML file, for the `karakuri` command. Valid until the next call of this
+ * function on the schema, or its release.
  */
 const char *kkr_schema_text(kkr_schema schema);
 
@@ -1637,7 +1686,7 @@ typedef int32_t kkr_next_tick;
 #define KKR_TICK_NEVER 0
 #define KKR_TICK_NEXT_FRAME 1
 #define KKR_TICK_EVERY_FRAME 2
-/** After some seconds on its own clock. */
+/** After some seconds on the tree's own clock. */
 #define KKR_TICK_AFTER 3
 
 /** `KKR_RUNNING` comes before the first enter, and any other status after the last exit. */
@@ -1650,16 +1699,16 @@ typedef void (*kkr_transition_fn)(void *user,
 
 /**
  * For a host with a scheduler of its own: when the tree next needs a tick, as `kkr_tree_next_tick`
- * gives it. Called at the end of an outermost call that has ticked or woken it.
+ * gives it. Called at the end of an outermost call that has ticked or woken the tree.
  */
 typedef void (*kkr_schedule_fn)(void *user, kkr_tree tree, kkr_next_tick next, double seconds);
 
 typedef void (*kkr_tree_fn)(void *user, kkr_tree tree);
 
-/** What a description calls the tree, or null. It is copied just after this returns. */
+/** Returns the tree's name in a description, or null. The name is copied just after this returns. */
 typedef const char *(*kkr_tree_name_fn)(void *user, kkr_tree tree);
 
-/** Every callback may be null. */
+/** The options of `kkr_tree_create`. Every callback may be null. */
 typedef struct kkr_tree_options {
     size_t size;
     /** Passed to these callbacks, and to those of the tree's nodes. */
@@ -1674,7 +1723,7 @@ typedef struct kkr_tree_options {
     kkr_status_fn on_status;
     kkr_transition_fn on_transition;
     kkr_schedule_fn on_schedule;
-    /** An override was set or removed. */
+    /** Called when an override has been set or removed. */
     kkr_tree_fn on_overrides;
     kkr_tree_name_fn describe;
 } kkr_tree_options;
@@ -1697,7 +1746,10 @@ kkr_result kkr_tree_create(kkr_world world,
                            const kkr_tree_options *options,
                            kkr_tree *out);
 
-/** Creates `count` trees, or none. `users` has a pointer for each, or is null for that of `options`. */
+/**
+ * Creates `count` trees, or none. `users` has a pointer for each tree, or is null for the `user`
+ * of `options`.
+ */
 kkr_result kkr_tree_create_many(kkr_world world,
                                 kkr_tree_asset asset,
                                 const kkr_tree_options *options,
@@ -1705,32 +1757,34 @@ kkr_result kkr_tree_create_many(kkr_world world,
                                 void *const *users,
                                 kkr_tree *out);
 
-/** Runs the exits that it owes, and destroys it. */
+/** Exits the tree's active states, and destroys the tree. */
 kkr_result kkr_tree_destroy(kkr_tree tree);
 
 /**
- * Enters evaluators and global tasks, selects from the root, and enters those states. It takes no
- * transition. `seed` decides everything random. Variables keep their values, so you can set them
- * first.
+ * Enters evaluators and global tasks, selects from the root, and enters those states. A start
+ * takes no transition. `seed` decides everything random. Variables keep their values, so you can
+ * set them first.
  *
  * Refused, by name, if context or external data that the tree needs is not set. If no state can be
- * selected the call succeeds, the status is `KKR_FAILED`, and the log says why. `KKR_IGNORED` if it
- * is running. From one of the tree's own callbacks, its next update makes the start.
+ * selected the call succeeds, the status is `KKR_FAILED`, and the log says why. `KKR_IGNORED` if
+ * the tree is running. From one of the tree's own callbacks, the start waits for the tree's next
+ * update.
  */
 kkr_result kkr_tree_start(kkr_tree tree, uint64_t seed);
 
 /**
- * Exits everything, and drops what is waiting. From one of the tree's own callbacks, that happens
- * when the callback has returned. `KKR_IGNORED` if it is not running.
+ * Exits every state, and drops waiting events and requests. From one of the tree's own callbacks,
+ * that happens when the callback has returned. `KKR_IGNORED` if the tree is not running.
  */
 kkr_result kkr_tree_stop(kkr_tree tree);
 
-/** Stops it, gives its variables their first values, and starts it with the same seed. */
+/** Stops the tree, gives its variables their first values, and starts it with the same seed. */
 kkr_result kkr_tree_restart(kkr_tree tree);
 
 /**
- * Stops it and gives it another asset, which starts with the same seed if it was running. It keeps
- * its context, external data and puppets, but not its overrides. `params` may be null.
+ * Stops the tree and gives it another asset. A tree that was running starts again with the same
+ * seed. The tree keeps its context, external data and puppets, but not its overrides. `params` may
+ * be null.
  */
 kkr_result kkr_tree_swap(kkr_tree tree,
                          kkr_tree_asset asset,
@@ -1738,11 +1792,13 @@ kkr_result kkr_tree_swap(kkr_tree tree,
                          size_t count);
 
 /**
- * Has the links whose `tag` is this one, or lies below it, run another asset in this tree alone.
- * The null asset removes the override. `params` may be null; they replace the link's arguments.
+ * Makes the links whose `tag` is this tag, or lies below it, run another asset in this tree alone.
+ * The null asset removes the override. `params` may be null; parameters replace the link's
+ * arguments.
  *
- * A running tree applies it at its next update: a link that is active starts anew, and all else goes
- * on. The asset is linked against this tree's schema, and `KKR_ERR_LOAD` says why it does not fit.
+ * A running tree applies the override at its next update: a link that is active starts anew, and
+ * all else goes on. The asset is linked against this tree's schema, and `KKR_ERR_LOAD` says why it
+ * does not fit.
  */
 kkr_result kkr_tree_set_override(kkr_tree tree,
                                  const char *tag,
@@ -1753,53 +1809,64 @@ kkr_result kkr_tree_set_override(kkr_tree tree,
 /** Gives this tree alone `dt`, on top of any that the world gives it, and ticks it if it is due. */
 kkr_result kkr_tree_update(kkr_tree tree, double dt);
 
-/** The first half of that: evaluators and tasks. Make the tree manual to split its ticks. */
+/** Runs the first half of a tick: evaluators and tasks. Make the tree manual to split its ticks. */
 kkr_result kkr_tree_update_tasks(kkr_tree tree, double dt);
 
 /**
- * The second half: transitions, which also see what you have sent or written since the first.
- * `KKR_IGNORED` with no first half. If you leave it out, the next update makes up for it.
+ * Runs the second half of a tick: the transitions, which also see what you have sent or written
+ * since the first. `KKR_IGNORED` with no first half. If you skip this call, the next update makes
+ * up for it.
  */
 kkr_result kkr_tree_update_transitions(kkr_tree tree);
 
-/** When it next needs a tick. `*seconds` is set for `KKR_TICK_AFTER`; the pointer may be null. */
+/**
+ * When the tree next needs a tick. `*seconds` is set for `KKR_TICK_AFTER`; the pointer may be
+ * null.
+ */
 kkr_next_tick kkr_tree_next_tick(kkr_tree tree, double *seconds);
 
 /**
  * Sends an event, which the next tick's tasks and then its transitions see. `payload` may be null.
- * `KKR_ERR_FULL` if its queue is, and `KKR_IGNORED` if the tree is not running.
+ * `KKR_ERR_FULL` if the tree's queue is full, and `KKR_IGNORED` if the tree is not running.
  */
 kkr_result kkr_tree_send(kkr_tree tree, const char *tag, const kkr_payload *payload);
 
 /**
- * The same from any thread; the next update of any kind delivers it. If the tree's queue is full
- * then, the log says so.
+ * As `kkr_tree_send`, from any thread. The next update of any kind delivers the event. If the
+ * tree's queue is full then, the log says so.
  */
 kkr_result kkr_tree_post_event(kkr_tree tree,
                                const char *tag,
                                const kkr_payload *payload);
 
 /**
- * Asks for a transition at the next tick. It wins against the file's transitions of its priority,
- * and may leave a final state. `to` is a path, or a word such as "@next", taken from the leaf.
+ * Asks for a transition at the next tick. The request wins against the file's transitions of its
+ * priority, and may leave a final state. `to` is a path, or a word such as "@next", taken from the
+ * leaf.
  */
 kkr_result kkr_tree_request(kkr_tree tree,
                             const char *to,
                             kkr_priority priority,
                             kkr_fallback fallback);
 
-/** The same from any thread. If the tree turns out to have no such state, the log says so. */
+/**
+ * As `kkr_tree_request`, from any thread. If the tree turns out to have no such state, the log
+ * says so.
+ */
 kkr_result kkr_tree_post_request(kkr_tree tree,
                                  const char *to,
                                  kkr_priority priority,
                                  kkr_fallback fallback);
 
-/** Broadcasts a node's delegate, written "node.delegate". Its listeners hear it before this returns. */
+/**
+ * Broadcasts a node's delegate, written "node.delegate". The listeners hear the broadcast before
+ * this returns.
+ */
 kkr_result kkr_tree_broadcast(kkr_tree tree, const char *delegate);
 
-/** What a condition is made to give while debugging. */
+/** The result that a condition is forced to give while debugging. */
 typedef int32_t kkr_force;
-/** Its own result again. */
+/** The condition gives its own result again. */
 #define KKR_FORCE_OFF 0
 #define KKR_FORCE_TRUE 1
 #define KKR_FORCE_FALSE 2
@@ -1814,48 +1881,48 @@ bool kkr_tree_is_active(kkr_tree tree,
                         const char *path);
 
 /**
- * The path of its deepest active state, or "". Valid until the tree is destroyed, swapped, restored
- * or overridden.
+ * The path of the tree's deepest active state, or "". Valid until the tree is destroyed, swapped,
+ * restored or overridden.
  */
 const char *kkr_tree_state(kkr_tree tree);
 
 /** Seconds since a state was entered, or 0 if it is not active. */
 double kkr_tree_time_in_state(kkr_tree tree, const char *path);
 
-/** A variable, by its name without `vars.`. */
+/** Reads a variable, by its name without `vars.`. */
 kkr_value kkr_tree_var(kkr_tree tree, const char *name);
 
 /** Writes a variable, which wakes the tree. A value of another type is refused. */
 kkr_result kkr_tree_set_var(kkr_tree tree, const char *name, kkr_value value);
 
-/** One of the file's parameters. */
+/** Reads one of the file's parameters. */
 kkr_value kkr_tree_param(kkr_tree tree, const char *name);
 
-/** Sets one, also while the tree runs. A restart keeps it. */
+/** Sets a parameter, also while the tree runs. A restart keeps the value. */
 kkr_result kkr_tree_set_param(kkr_tree tree, const char *name, kkr_value value);
 
-/** The text of a name that the tree's files spell, or "". Valid as that of `kkr_tree_state` is. */
+/** The text of a name that the tree's files spell, or "". Valid as long as `kkr_tree_state`'s text. */
 const char *kkr_tree_name_text(kkr_tree tree, uint64_t name);
 
-/** Gives it the object that its schema promises under this name. */
+/** Gives the tree the object that its schema promises under this name. */
 kkr_result kkr_tree_set_context(kkr_tree tree, const char *name, uint64_t object);
 
 /**
- * Gives it the external data that node types of its schema declare under this name. The pointer is
- * only handed back to them; keep what it points to alive as long as the tree and its snapshots.
+ * Gives the tree the external data that node types declare under this name. The pointer is only
+ * handed back to those nodes; keep what it points to alive as long as the tree and its snapshots.
  */
 kkr_result kkr_tree_set_external(kkr_tree tree, const char *name, void *data);
 
 /**
- * Gives it the puppet that `loop`, `play`, `wait_cue` and `window_open` use, and whose cues then
- * arrive as the events `cue.NAME`. The null puppet takes it away. `name` is null, except for a
- * second puppet, which those nodes name with their input `puppet`.
+ * Gives the tree the puppet that `loop`, `play`, `wait_cue` and `window_open` use, and whose cues
+ * then arrive as the events `cue.NAME`. A null handle removes the puppet. `name` is null, except
+ * for a second puppet, which those nodes name with their input `puppet`.
  */
 kkr_result kkr_tree_set_puppet(kkr_tree tree, const char *name, kkr_puppet puppet);
 
 /**
  * For debugging: makes a condition of the state at `path` give a fixed result in this tree.
- * `transition` counts from 0 in the state's list, and -1 is its `enter_if`.
+ * `transition` counts from 0 in the state's list, and -1 is the state's `enter_if`.
  */
 kkr_result kkr_tree_force_condition(kkr_tree tree,
                                     const char *path,
@@ -1889,8 +1956,8 @@ typedef struct kkr_binder_change {
 } kkr_binder_change;
 
 /**
- * An array read of the binders of a group that are in `state`, by rising local id. It costs in
- * proportion to them, except the first time that you ask for a list, and after a restore.
+ * An array read of the binders of a group that are in `state`, by rising local id. The cost is in
+ * proportion to their number, except the first time that you ask for a list, and after a restore.
  */
 kkr_result kkr_world_binders_in(kkr_world world,
                                 uint32_t group,
@@ -1937,7 +2004,7 @@ typedef struct kkr_tree_change {
 
 /**
  * Sends one event to `count` trees of a world, or to none if a handle is bad or a queue is full.
- * Those that are not running are passed over. `payload` may be null.
+ * Trees that are not running are skipped. `payload` may be null.
  */
 kkr_result kkr_tree_send_many(kkr_world world,
                               const kkr_tree *trees,
@@ -1946,9 +2013,9 @@ kkr_result kkr_tree_send_many(kkr_world world,
                               const kkr_payload *payload);
 
 /**
- * An array read of the trees in which the state at `path` is active, by rising local id. With an
- * `asset` it has only the trees of that; with the null one, all. It costs in proportion to the trees
- * in such a state, except the first time that you ask for a list, and after a restore.
+ * An array read of the trees in which the state at `path` is active, by rising local id. A
+ * non-null `asset` limits the list to the trees of that asset. The cost is in proportion to the
+ * trees in such a state, except the first time that you ask for a list, and after a restore.
  */
 kkr_result kkr_world_trees_in(kkr_world world,
                               kkr_tree_asset asset,
@@ -1969,14 +2036,14 @@ kkr_result kkr_world_tree_changes(kkr_world world,
  * 14. Casters
  * ============================================================================================== */
 
-/** For `kkr_caster_create`. */
+/** The options of `kkr_caster_create`. */
 typedef struct kkr_caster_options {
     size_t size;
-    /** Your id for its character. Its own casts pass through that object. */
+    /** Your id for the caster's character. The caster's own casts pass through that object. */
     uint64_t owner;
-    /** Your id for the player or AI behind it. */
+    /** Your id for the player or AI that controls the caster. */
     uint64_t controller;
-    /** What `kkr_instance_user` gives, and what its host tasks get. */
+    /** The pointer that `kkr_instance_user` returns, and that the caster's host tasks get. */
     void *user;
     /** The default is `KKR_ROLE_BOTH`. */
     kkr_role role;
@@ -1990,34 +2057,40 @@ kkr_result kkr_caster_create(kkr_world world,
                              const kkr_caster_options *options,
                              kkr_caster *out);
 
-/** Cancels its abilities, whose tasks end first and deliver nothing, and destroys its targeters. */
+/**
+ * Destroys the caster and its targeters, after it has cancelled its abilities. Their tasks end
+ * first, and deliver nothing.
+ */
 kkr_result kkr_caster_destroy(kkr_caster caster);
 
 /** Updates this caster alone, on top of any time that the world gives it. */
 kkr_result kkr_caster_update(kkr_caster caster, double dt);
 
-/** Your id for its character. */
+/** Your id for the caster's character. */
 uint64_t kkr_caster_owner(kkr_caster caster);
 
-/** Your id for the player or AI behind it. */
+/** Your id for the player or AI that controls the caster. */
 uint64_t kkr_caster_controller(kkr_caster caster);
 
-/** Targeters that are aiming keep the one that they were initialised with. */
+/**
+ * Sets the controller. A targeter that is aiming keeps the controller that it was initialised
+ * with.
+ */
 kkr_result kkr_caster_set_controller(kkr_caster caster, uint64_t controller);
 
 /**
- * Sets the puppet that its abilities play one-shots on, or with a null handle none. Refused while
- * a task uses the present one.
+ * Sets the puppet on which the caster's abilities play one-shots. A null handle removes the
+ * puppet. Refused while a task uses the present puppet.
  */
 kkr_result kkr_caster_set_puppet(kkr_caster caster, kkr_puppet puppet);
 
-/** Gives a tree the caster that its `activate` tasks use, or with a null handle none. */
+/** Gives a tree the caster that its `activate` tasks use. A null handle removes the caster. */
 kkr_result kkr_tree_set_caster(kkr_tree tree, kkr_caster caster);
 
-/** Where it stands. Ranges are measured from here, on the authority too. */
+/** Sets the caster's position. Ranges are measured from there, on the authority too. */
 kkr_result kkr_caster_set_position(kkr_caster caster, kkr_vec3 position);
 
-/** Where it stands. */
+/** The caster's position. */
 kkr_vec3 kkr_caster_position(kkr_caster caster);
 
 /** Aims along a ray, as from a camera. `direction` may have any length but 0. */
@@ -2036,18 +2109,18 @@ kkr_result kkr_caster_aim_at_object(kkr_caster caster,
                                     uint64_t object,
                                     kkr_vec3 point);
 
-/** Adds a dotted tag, such as "state.stunned". One that is added twice must be removed twice. */
+/** Adds a dotted tag, such as "state.stunned". A tag that is added twice must be removed twice. */
 kkr_result kkr_caster_add_tag(kkr_caster caster, const char *tag);
 
 /** Takes back one `kkr_caster_add_tag` of exactly this tag. `KKR_IGNORED` if there is none. */
 kkr_result kkr_caster_remove_tag(kkr_caster caster, const char *tag);
 
-/** Whether it has this tag or one below it, from you or from an active ability. */
+/** Whether the caster has this tag or a tag below it, from you or from an active ability. */
 bool kkr_caster_has_tag(kkr_caster caster, const char *tag);
 
 /**
- * Gives it an ability that its world defines. Here and below, any other name is
- * `KKR_ERR_ARGUMENT`.
+ * Gives the caster an ability that its world defines. In every call on a caster, the name of an
+ * ability that is not defined gives `KKR_ERR_ARGUMENT`.
  */
 kkr_result kkr_caster_grant(kkr_caster caster, const char *ability);
 
@@ -2064,8 +2137,8 @@ kkr_result kkr_caster_activate(kkr_caster caster,
                                kkr_refusal *refusal);
 
 /**
- * Why an activation would be refused now, or `KKR_REFUSAL_NONE`: for greying out a button. −1 on
- * an error.
+ * Why an activation would be refused now, or `KKR_REFUSAL_NONE`. Use it to grey out a button.
+ * Returns -1 on an error.
  */
 kkr_refusal kkr_caster_refusal(kkr_caster caster, const char *ability, kkr_source source);
 
@@ -2074,33 +2147,33 @@ kkr_activation kkr_caster_activation(kkr_caster caster, const char *ability);
 
 /**
  * Cancels the active abilities that have this tag or this name, as a stun does. With a null `tag`
- * it cancels all. `KKR_IGNORED` if there was none.
+ * it cancels every ability. `KKR_IGNORED` if nothing was cancelled.
  */
 kkr_result kkr_caster_cancel_abilities(kkr_caster caster, const char *tag);
 
 /** The seconds that are left of an ability's cooldown. */
 double kkr_caster_cooldown(kkr_caster caster, const char *ability);
 
-/** Sets the seconds that are left. 0 makes it ready. */
+/** Sets the seconds that are left of an ability's cooldown. 0 makes the ability ready. */
 kkr_result kkr_caster_set_cooldown(kkr_caster caster, const char *ability, double seconds);
 
 /**
- * The player's confirm input. It reaches the tasks that wait for it now, once each, oldest first:
- * waits for input, and waits for a target in the mode `KKR_CONFIRM_PLAYER`. `KKR_IGNORED` if none
- * took it, as when a placement is blocked.
+ * Passes on the player's confirm input. The input reaches the tasks that wait for it now, once
+ * each, oldest first: waits for input, and waits for a target in the mode `KKR_CONFIRM_PLAYER`.
+ * `KKR_IGNORED` if no task took the input, as when a placement is blocked.
  */
 kkr_result kkr_caster_confirm(kkr_caster caster);
 
-/** The player's cancel input. It reaches the same tasks. */
+/** Passes on the player's cancel input, to the tasks that `kkr_caster_confirm` would reach. */
 kkr_result kkr_caster_cancel(kkr_caster caster);
 
-/** Something has touched its owner. `KKR_IGNORED` if no task waits for that. */
+/** Reports that something has touched the caster's owner. `KKR_IGNORED` if no task waits for that. */
 kkr_result kkr_caster_report_overlap(kkr_caster caster, kkr_hit hit);
 
 /**
- * Sends it an event. Tasks that wait for the tag hear it now; host tasks and the trees of active
- * abilities see it in their next tick. It stays on this side of a network. `payload` may be null;
- * its `keep` is not used.
+ * Sends the caster an event. Tasks that wait for the tag hear it now; host tasks and the trees of
+ * active abilities see it in their next tick. The event stays on this side of a network. `payload`
+ * may be null; its `keep` is not used.
  */
 kkr_result kkr_caster_send(kkr_caster caster,
                            const char *tag,
@@ -2112,57 +2185,57 @@ kkr_result kkr_caster_send(kkr_caster caster,
 
 /** How an activation has ended. */
 typedef int32_t kkr_ending;
-/** By `kkr_activation_end`, or because its tree succeeded. */
+/** `kkr_activation_end` was called, or the ability's tree succeeded. */
 #define KKR_ENDING_ENDED 0
-/** It was cancelled, its tree failed, or its caster is being destroyed. */
+/** The activation was cancelled, its tree failed, or its caster is being destroyed. */
 #define KKR_ENDING_CANCELLED 1
-/** The authority or the `commit` hook has refused it. It leaves no cooldown. */
+/** The authority or the `commit` hook has refused the activation. It leaves no cooldown. */
 #define KKR_ENDING_REJECTED 2
 
 /** When an activation commits: it pays its cost, and its cooldown starts. */
 typedef int32_t kkr_commit;
 /**
- * With the first valid target data, if `on_activate` creates a wait for a target; so cancelling
- * the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability. For a
- * tree, what counts is whether it has a `wait_target` or `commit` task anywhere.
+ * If `on_activate` creates a wait for a target, commits with the first valid target data, so that
+ * cancelling the aim costs nothing. Otherwise commits when `on_activate` returns or ends the
+ * ability. An ability with a tree waits if the tree has a `wait_target` or `commit` task anywhere.
  */
 #define KKR_COMMIT_AUTO 0
-/** Before `on_activate`. */
+/** Commits before `on_activate`. */
 #define KKR_COMMIT_ON_ACTIVATION 1
-/** With the first valid target data: for an ability that winds up before it aims. */
+/** Commits with the first valid target data, for an ability that winds up before it aims. */
 #define KKR_COMMIT_ON_TARGET 2
-/** Only by `kkr_activation_commit`. */
+/** Commits only when you call `kkr_activation_commit`. */
 #define KKR_COMMIT_MANUAL 3
 
 /** What a task reports: at most one result, or in `KKR_CONFIRM_CUSTOM_MULTI` many, and then its end. */
 typedef int32_t kkr_task_report;
-/** What it waited for has come: valid data, the spawn, the cue, the time. */
+/** What the task waited for has come: valid data, the spawn, the cue or the time. */
 #define KKR_TASK_SUCCEEDED 0
-/** It did not spawn, its one-shot was interrupted, or its cue did not come. */
+/** The spawn failed, the one-shot was interrupted, or the cue did not come. */
 #define KKR_TASK_FAILED 1
-/** It was cancelled. A wait for a target carries the best data so far. */
+/** The task was cancelled. A wait for a target carries the best data so far. */
 #define KKR_TASK_CANCELLED 2
-/** Always its last report. If its ability ends first, also its only one. */
+/** Always a task's last report, and its only report if the ability ends first. */
 #define KKR_TASK_ENDED 3
 
-/** It and all that it points to last until the callback returns. Later versions may add fields. */
+/** A task's report, valid with all it points to until the callback returns. Fields may be added. */
 typedef struct kkr_task_event {
     kkr_task_report report;
-    /** Of a wait for a target: `KKR_VERDICT_BEYOND` tells that the aim was out of range. */
+    /** In a wait for a target, `KKR_VERDICT_BEYOND` tells that the aim was out of range. */
     kkr_verdict verdict;
     kkr_task task;
     kkr_activation activation;
     kkr_caster caster;
     /** The task's instance name, or "". */
     const char *name;
-    /** Its target data. Valid data has at least one entry. */
+    /** The task's target data. Valid data has at least one entry. */
     const kkr_target *targets;
     size_t target_count;
-    /** What a wait for an event has heard. Otherwise null. */
+    /** The event that a wait for an event has received. Otherwise null. */
     const kkr_event *event;
 } kkr_task_event;
 
-/** Hears a task. */
+/** Receives a task's reports. */
 typedef void (*kkr_task_fn)(void *user, const kkr_task_event *event);
 
 /**
@@ -2172,40 +2245,42 @@ typedef void (*kkr_task_fn)(void *user, const kkr_task_event *event);
 typedef struct kkr_ability {
     size_t size;
     const char *name;
-    /** What it is, for those that cancel by tag. Its name counts as one. */
+    /** The tags by which the ability can be cancelled. The ability's name also counts as a tag. */
     const char *tags;
     /** The caster must have all of these tags. */
     const char *needs;
     /** The caster must have none of these tags. */
     const char *blocked_by;
-    /** The caster has these tags while it is active. */
+    /** The caster has these tags while the ability is active. */
     const char *adds;
-    /** Activating it cancels the abilities that have one of these tags. */
+    /** Activating the ability cancels other abilities that have one of these tags. */
     const char *cancels;
-    /** Seconds from its commit. */
+    /** The cooldown in seconds, counted from the commit. */
     double cooldown;
     kkr_commit commit;
     /**
-     * A tree to run as its body, or a null handle. Each activation starts a new one, which has the
-     * caster's `user`, puppet and pace. Its success ends the ability, and its failure cancels it.
+     * A tree to run as the ability's body, or a null handle. Each activation starts a new tree
+     * with the caster's `user`, puppet and time scale. Success ends the ability, and failure
+     * cancels it.
      */
     kkr_tree_asset tree;
     /**
-     * Starts its tasks. It stays active until it is ended or cancelled. With a `tree`, this runs
-     * before that starts, so that you can give `kkr_activation_tree` its context and parameters.
+     * Starts the ability's tasks. The ability stays active until it is ended or cancelled. This
+     * runs before a `tree` starts, so you can give `kkr_activation_tree` its context and
+     * parameters.
      */
     void (*on_activate)(void *user, kkr_activation activation);
-    /** Hears each of its tasks that has no listener of its own. */
+    /** Receives the reports of each task that has no listener of its own. */
     kkr_task_fn on_task;
     /**
-     * In place of `on_activate`, when a save is loaded. Its tasks are there, but their listeners
-     * are not: find them by name and listen again, or `on_task` hears them. With a `tree`, give that
-     * its context again.
+     * Called in place of `on_activate` when a save is loaded. The tasks are restored without their
+     * listeners: find them by name and listen again, or `on_task` gets their reports. Give a
+     * `tree` its context again.
      */
     void (*on_restored)(void *user, kkr_activation activation);
-    /** Once for each `on_activate` or `on_restored`, after its tasks have ended. */
+    /** Called once for each `on_activate` or `on_restored`, after the ability's tasks have ended. */
     void (*on_end)(void *user, kkr_activation activation, kkr_ending ending);
-    /** What these callbacks get. For the character, ask `kkr_caster_owner`. */
+    /** Passed to the ability's callbacks. To find the character, call `kkr_caster_owner`. */
     void *user;
     /** Frees `user`, when the world has gone. */
     kkr_destructor_fn destructor;
@@ -2220,19 +2295,19 @@ kkr_result kkr_ability_init(kkr_ability *ability, size_t size);
  */
 kkr_result kkr_world_define_ability(kkr_world world, const kkr_ability *ability);
 
-/** A refusal in plain English, for logs. It lives as long as the library. */
+/** A refusal in plain English, for logs. The string lives as long as the library. */
 const char *kkr_refusal_text(kkr_refusal refusal);
 
-/** Its caster. */
+/** The caster that the activation belongs to. */
 kkr_caster kkr_activation_caster(kkr_activation activation);
 
-/** The name of its ability. It lives as long as the world. */
+/** The name of the activation's ability. The string lives as long as the world. */
 const char *kkr_activation_ability(kkr_activation activation);
 
-/** The tree that runs as its body, or a null handle. */
+/** The tree that runs as the activation's body, or a null handle. */
 kkr_tree kkr_activation_tree(kkr_activation activation);
 
-/** Its latest valid target data, for a later task to use. An array read. */
+/** An array read of the activation's latest valid target data, for a later task to use. */
 kkr_result kkr_activation_targets(kkr_activation activation,
                                   kkr_target *out,
                                   size_t stride,
@@ -2240,49 +2315,49 @@ kkr_result kkr_activation_targets(kkr_activation activation,
                                   size_t *count);
 
 /**
- * Commits now, unless it has. `KKR_OK` means go on. `KKR_IGNORED` means that it is over: the
- * `commit` hook has refused, which rejects it.
+ * Commits the activation, unless it has committed already. `KKR_OK` means that the ability goes
+ * on. `KKR_IGNORED` means that the activation is over, as when the `commit` hook has refused it.
  */
 kkr_result kkr_activation_commit(kkr_activation activation);
 
-/** Whether it has committed. */
+/** Whether the activation has committed. */
 bool kkr_activation_is_committed(kkr_activation activation);
 
-/** Ends it. Its tasks end first, newest first, and deliver no result. */
+/** Ends the activation. Its tasks end first, newest first, and deliver no result. */
 kkr_result kkr_activation_end(kkr_activation activation);
 
-/** The same, as `KKR_ENDING_CANCELLED`. */
+/** Ends the activation as `kkr_activation_end` does, but with `KKR_ENDING_CANCELLED`. */
 kkr_result kkr_activation_cancel(kkr_activation activation);
 
-/** Succeeds in the first update by which `seconds` have passed. */
+/** Creates a task that succeeds in the first update by which `seconds` have passed. */
 kkr_result kkr_task_wait(kkr_activation activation,
                          const char *name,
                          double seconds,
                          kkr_task *out);
 
-/** Succeeds when `kkr_caster_send` brings this tag, or one below it. */
+/** Creates a task that succeeds when `kkr_caster_send` brings this tag, or a tag below it. */
 kkr_result kkr_task_wait_event(kkr_activation activation,
                                const char *name,
                                const char *tag,
                                kkr_task *out);
 
 /**
- * Succeeds on `kkr_caster_confirm`, and is cancelled by `kkr_caster_cancel`. A client's input
- * reaches the authority and the observers.
+ * Creates a task that succeeds on `kkr_caster_confirm`, and is cancelled by `kkr_caster_cancel`. A
+ * client's input reaches the authority and the observers.
  */
 kkr_result kkr_task_wait_input(kkr_activation activation,
                                const char *name,
                                kkr_task *out);
 
-/** Succeeds on `kkr_caster_report_overlap`, with the hit as its target data. */
+/** Creates a task that succeeds on `kkr_caster_report_overlap`, with the hit as its target data. */
 kkr_result kkr_task_wait_overlap(kkr_activation activation,
                                  const char *name,
                                  kkr_task *out);
 
 /**
- * Has the `begin_spawn` hook make an object at the targets. Set its properties, by
- * `kkr_task_spawned`; starting the task then has `finish_spawn` put it in play. It succeeds with
- * the object, or fails: always so on a side that is not the authority.
+ * Creates a task whose `begin_spawn` hook makes an object at the targets. Set the properties of
+ * `kkr_task_spawned`, then start the task, and `finish_spawn` puts the object in play. The task
+ * succeeds with the object, or fails. It always fails on a side that is not the authority.
  */
 kkr_result kkr_task_spawn(kkr_activation activation,
                           const char *name,
@@ -2295,8 +2370,9 @@ kkr_result kkr_task_spawn(kkr_activation activation,
 uint64_t kkr_task_spawned(kkr_task task);
 
 /**
- * Plays a one-shot on the caster's puppet. It succeeds when that finishes, and fails if it is
- * interrupted. Ending the task stops this one-shot and no other. `options` may be null.
+ * Creates a task that plays a one-shot on the caster's puppet. The task succeeds when the one-shot
+ * finishes, and fails if the one-shot is interrupted. Ending the task stops this one-shot and no
+ * other. `options` may be null.
  */
 kkr_result kkr_task_play(kkr_activation activation,
                          const char *name,
@@ -2304,7 +2380,7 @@ kkr_result kkr_task_play(kkr_activation activation,
                          const kkr_once_options *options,
                          kkr_task *out);
 
-/** The same, for whatever the puppet's anim map gives an intent. */
+/** As `kkr_task_play`, for the clip that the puppet's anim map gives an intent. */
 kkr_result kkr_task_play_intent(kkr_activation activation,
                                 const char *name,
                                 const char *intent,
@@ -2312,9 +2388,10 @@ kkr_result kkr_task_play_intent(kkr_activation activation,
                                 kkr_task *out);
 
 /**
- * Succeeds in the update after the caster's puppet raises a cue with this name; with a null
- * `cue`, with this `flag`. It fails if the one-shot ends without the cue. That is the one which
- * this activation plays, now or next; or else the one which is running.
+ * Creates a task that succeeds in the update after the caster's puppet raises the cue named `cue`,
+ * or with a null `cue` a cue with this `flag`. The task fails if the one-shot ends without the
+ * cue. That is the one-shot which this activation plays, now or next, or else the running
+ * one-shot.
  */
 kkr_result kkr_task_wait_cue(kkr_activation activation,
                              const char *name,
@@ -2323,9 +2400,9 @@ kkr_result kkr_task_wait_cue(kkr_activation activation,
                              kkr_task *out);
 
 /**
- * Runs a task type that you have added to a schema: the same one that trees run. Its callbacks get
- * the caster's `user`, and it finishes by its status, its node or its token. An input that
- * `inputs` leaves out gets its default.
+ * Creates a task of a type that you have added to a schema, as trees do. Its callbacks get the
+ * caster's `user`, and it finishes by its status, its node or its token. An input that `inputs`
+ * leaves out gets its default.
  */
 kkr_result kkr_task_host(kkr_activation activation,
                          const char *name,
@@ -2339,51 +2416,52 @@ kkr_result kkr_task_host(kkr_activation activation,
 kkr_value kkr_task_output(kkr_task task, const char *output);
 
 /**
- * Has `listener` hear this task, in place of its ability's `on_task`. Null goes back to that. A
+ * Sends the task's reports to `listener` in place of the ability's `on_task`; null undoes this. A
  * snapshot keeps both pointers, so under rollback `user` must outlive the task's end.
  */
 kkr_result kkr_task_listen(kkr_task task, kkr_task_fn listener, void *user);
 
-/** Starts it. It may report, and even end, before this returns. */
+/** Starts the task. The task may report, and even end, before this returns. */
 kkr_result kkr_task_start(kkr_task task);
 
 /** The oldest task with this instance name that has not ended, or a null handle. */
 kkr_task kkr_activation_task(kkr_activation activation, const char *name);
 
-/** The activation that owns it. */
+/** The activation that owns the task. */
 kkr_activation kkr_task_activation(kkr_task task);
 
 /**
  * Confirms a wait for a target, in any mode, or a wait for input. `KKR_IGNORED` if the targeter
  * refuses and goes on aiming, or if this side does not produce the data. From one of the task's
- * own callbacks, it is done when that has returned.
+ * own callbacks, the confirm waits until the callback returns.
  */
 kkr_result kkr_task_confirm(kkr_task task);
 
-/** Has it report `KKR_TASK_CANCELLED`, and end. Its ability goes on. */
+/** Makes the task report `KKR_TASK_CANCELLED` and end. The ability goes on. */
 kkr_result kkr_task_cancel(kkr_task task);
 
-/** Ends it with no result. */
+/** Ends the task with no result. */
 kkr_result kkr_task_end(kkr_task task);
 
 /* ==============================================================================================
  * 16. Targeting
  * ============================================================================================== */
 
-/** What confirms an aim. `kkr_task_confirm` does in every mode. */
+/** What confirms an aim. `kkr_task_confirm` confirms in every mode. */
 typedef int32_t kkr_confirmation;
-/** Starting the task. If the targeter refuses, the task is cancelled. */
+/** Starting the task confirms. If the targeter refuses, the task is cancelled. */
 #define KKR_CONFIRM_INSTANT 0
-/** `kkr_caster_confirm`; and `kkr_caster_cancel` cancels. */
+/** `kkr_caster_confirm` confirms, and `kkr_caster_cancel` cancels. */
 #define KKR_CONFIRM_PLAYER 1
-/** Only `kkr_task_confirm`, from your ability or your targeter. */
+/** Only `kkr_task_confirm` confirms, from your ability or your targeter. */
 #define KKR_CONFIRM_CUSTOM 2
-/** The same, but the task goes on after valid data, until it is cancelled or ended. */
+/** As `KKR_CONFIRM_CUSTOM`, but the task goes on after valid data, until it is cancelled or ended. */
 #define KKR_CONFIRM_CUSTOM_MULTI 3
 
 /**
  * Waits for target data from a new targeter of this class, which the task owns and destroys.
- * Before you start the task you may change its settings, or reach it by `kkr_task_targeter`.
+ * Before you start the task you may change its settings, or get the targeter from
+ * `kkr_task_targeter`.
  */
 kkr_result kkr_task_wait_target(kkr_activation activation,
                                 const char *name,
@@ -2392,9 +2470,10 @@ kkr_result kkr_task_wait_target(kkr_activation activation,
                                 kkr_task *out);
 
 /**
- * Waits for target data from a targeter that you lend. It can serve again as soon as this task
- * reports its last result. With a null or destroyed one, the task ends when it is started. If
- * `kkr_task_targeter` is null, this side does not need yours, and you may destroy it.
+ * Waits for target data from a targeter that you lend. The targeter can serve again as soon as
+ * this task reports its last result. With a null or destroyed targeter, the task ends when it is
+ * started. If `kkr_task_targeter` is null, this side does not need your targeter, and you may
+ * destroy it.
  */
 kkr_result kkr_task_wait_target_with(kkr_activation activation,
                                      const char *name,
@@ -2410,31 +2489,31 @@ kkr_targeter kkr_task_targeter(kkr_task task);
 
 /** What becomes of an aim beyond the range. */
 typedef int32_t kkr_beyond;
-/** It is brought back to the range. */
+/** The aim is brought back to the range. */
 #define KKR_BEYOND_CLAMP 0
-/** It cannot be confirmed. */
+/** The aim cannot be confirmed. */
 #define KKR_BEYOND_REFUSE 1
-/** It can be confirmed, with `KKR_VERDICT_BEYOND`: your ability may walk closer. */
+/** The aim can be confirmed, with `KKR_VERDICT_BEYOND`: your ability may walk closer. */
 #define KKR_BEYOND_REPORT 2
 
-/** What a filter makes of the caster's owner. */
+/** How a filter treats the caster's owner. */
 typedef int32_t kkr_self_rule;
-/** It is an object like any other. */
+/** The owner is an object like any other. */
 #define KKR_SELF_ALLOW 0
-/** It does not pass. */
+/** The owner does not pass. */
 #define KKR_SELF_EXCLUDE 1
-/** Nothing else passes. */
+/** Only the owner passes. */
 #define KKR_SELF_DEMAND 2
 
 /** A targeter's properties. Lengths are in your own unit. All defaults are zero. */
 typedef struct kkr_targeter_settings {
     size_t size;
     /**
-     * From the caster; for ground and placement, across `up`. For a custom class only the
-     * authority's check uses it, and 0 is no limit.
+     * The range from the caster; for ground and placement, measured across `up`. For a custom
+     * class only the authority's check uses the range, and 0 is no limit.
      */
     double range;
-    /** Of a line's sweep, of the area, or of the footprint. */
+    /** The radius of a line's sweep, of the area, or of the footprint. */
     double radius;
     /** How far above or below the caster the floor may be. */
     double height;
@@ -2443,32 +2522,32 @@ typedef struct kkr_targeter_settings {
      * the floor already.
      */
     kkr_vec3 up;
-    /** How far off the authority lets a client be, for lag. */
+    /** The distance by which the authority lets a client's data be wrong, to allow for lag. */
     double tolerance;
     kkr_beyond beyond;
-    /** The most objects that a radius gives. 0 is all. */
+    /** The most objects that `KKR_SHAPE_RADIUS` gives. 0 means no limit. */
     uint32_t count;
     /** Handed to your `cast` and `overlap` hooks. */
     uint32_t channel;
-    /** An object passes the filter if it meets this and the next three. */
+    /** An object passes the filter if it meets this rule and the next three fields. */
     kkr_self_rule filter_self;
     /** Null, or a class for your `is_a` hook. */
     const char *filter_class;
-    /** Null, or a list of tags for your `has_tag` hook. It must have all. */
+    /** Null, or a list of tags for your `has_tag` hook. An object must have every tag. */
     const char *filter_tags;
     /** Your `accepts` hook must agree. */
     bool filter_asks_host;
-    /** Just the objects that would not pass do. */
+    /** Inverts the filter, so that only the objects that fail it pass. */
     bool filter_inverted;
 } kkr_targeter_settings;
 
 /**
- * Reads the settings of a wait for a target. Pass `sizeof *out`. Its strings live as long as the
+ * Reads the settings of a wait for a target. Pass `sizeof *out`. The strings live as long as the
  * world. A side with no targeter has settings too: the authority checks a client's data by them.
  */
 kkr_result kkr_task_settings(kkr_task task, kkr_targeter_settings *out, size_t size);
 
-/** Changes them, on any side. They count from the next time that it aims. */
+/** Changes the settings of a wait for a target, on any side. They apply from the next aim. */
 kkr_result kkr_task_set_settings(kkr_task task,
                                  const kkr_targeter_settings *settings);
 
@@ -2477,45 +2556,46 @@ kkr_result kkr_targeter_create(kkr_caster caster,
                                const char *class_name,
                                kkr_targeter *out);
 
-/** Destroys it, and cancels the task that it serves. */
+/** Destroys the targeter, and cancels the task that it serves. */
 kkr_result kkr_targeter_destroy(kkr_targeter targeter);
 
-/** Its caster's active targeters, oldest first. It is aiming if there is any. An array read. */
+/** An array read of a caster's active targeters, oldest first. A caster with any is aiming. */
 kkr_result kkr_caster_targeters(kkr_caster caster,
                                 kkr_targeter *out,
                                 size_t stride,
                                 size_t capacity,
                                 size_t *count);
 
-/** Its caster. */
+/** The caster that the targeter belongs to. */
 kkr_caster kkr_targeter_caster(kkr_targeter targeter);
 
-/** The task that it serves, or a null handle. */
+/** The task that the targeter serves, or a null handle. */
 kkr_task kkr_targeter_task(kkr_targeter targeter);
 
-/** Its caster's controller, from when it is initialised until it has stopped. Otherwise 0. */
+/** The caster's controller, from `KKR_TARGETER_INIT` until the targeter has stopped. Otherwise 0. */
 uint64_t kkr_targeter_controller(kkr_targeter targeter);
 
 /**
- * Its class's `data_size` bytes, or null: your own properties. They start as zeros, are aligned
- * to 16, and are snapshotted and hashed, so keep no pointer in them. Ask again after a restore.
+ * The targeter's `data_size` bytes for your own properties, or null. The bytes start as zeros, are
+ * aligned to 16, and are snapshotted and hashed, so keep no pointer in them. Ask again after a
+ * restore.
  */
 void *kkr_targeter_data(kkr_targeter targeter);
 
-/** Its best target data so far, as of the last update: for drawing a reticle. An array read. */
+/** An array read of the targeter's best data as of the last update, for drawing a reticle. */
 kkr_result kkr_targeter_targets(kkr_targeter targeter,
                                 kkr_target *out,
                                 size_t stride,
                                 size_t capacity,
                                 size_t *count);
 
-/** What it makes of that data. */
+/** How the targeter judges its present data. */
 kkr_verdict kkr_targeter_verdict(kkr_targeter targeter);
 
 /**
- * Sets its best data so far: the work of a custom class. A confirm drops the objects that have
- * vanished or fail the filter, and is refused if no entry is left. `KKR_IGNORED` unless it has
- * been initialised for a task.
+ * Sets the targeter's best data so far, as a custom class must. A confirm drops the objects that
+ * have vanished or fail the filter, and is refused if no entry is left. `KKR_IGNORED` unless the
+ * targeter has been initialised for a task.
  */
 kkr_result kkr_targeter_set_targets(kkr_targeter targeter,
                                     const kkr_target *targets,
@@ -2524,68 +2604,69 @@ kkr_result kkr_targeter_set_targets(kkr_targeter targeter,
 
 /**
  * The aiming that the library does for a class, with your `cast`, `overlap` and `exists` hooks.
- * Every world has a class for each, from "line" to "object", with zero settings.
+ * Every world has a class for each shape, from "line" to "object", with zero settings.
  */
 typedef int32_t kkr_shape;
-/** None: your `on_step` calls `kkr_targeter_set_targets`. */
+/** The library does no aiming: your `on_step` calls `kkr_targeter_set_targets`. */
 #define KKR_SHAPE_CUSTOM 0
 /**
- * From the caster along the aim, out to the range, through what the filter turns down. It gives a
- * hit, or on a miss the end point as a location.
+ * Casts from the caster along the aim, out to the range, through objects that fail the filter.
+ * Gives a hit, or on a miss the end point as a location.
  */
 #define KKR_SHAPE_LINE 1
 /**
- * Along the aim and then down to the floor, through what the filter turns down. It gives a
+ * Casts along the aim and then down to the floor, through objects that fail the filter. Gives a
  * location that faces away from the caster.
  */
 #define KKR_SHAPE_GROUND 2
 /** The objects around the aim that pass the filter, nearest first. With range 0, around the caster. */
 #define KKR_SHAPE_RADIUS 3
-/** As ground, but it is blocked by any object within `radius` that passes the filter. */
+/** Aims as `KKR_SHAPE_GROUND`, but is blocked by any object within `radius` that passes the filter. */
 #define KKR_SHAPE_PLACEMENT 4
 /**
- * A hit on the object that the aim names or its ray meets; with none, on the nearest within `radius`
- * of the aim. The object must pass the filter. One beyond the range is refused, and not clamped.
+ * A hit on the object that the aim names or its ray meets; with no such object, on the nearest
+ * object within `radius` of the aim. The object must pass the filter. An object beyond the range
+ * is refused, and not clamped.
  */
 #define KKR_SHAPE_OBJECT 5
 
 /**
- * The moments of a targeter's life, in order. Those from initialise to stop come once for each
- * task that it serves.
+ * The moments of a targeter's life, in order. The steps from `INIT` to `STOP` come once for each
+ * task that the targeter serves.
  */
 typedef int32_t kkr_targeter_step;
-/** It was made. Its properties are set next. */
+/** The targeter was created. Its properties are set next. */
 #define KKR_TARGETER_CREATE 0
-/** Its task was started. It has a controller. */
+/** The targeter's task was started, and the targeter has a controller. */
 #define KKR_TARGETER_INIT 1
-/** It has joined its caster's active targeters. */
+/** The targeter has joined its caster's active targeters. */
 #define KKR_TARGETER_START 2
-/** At the start, in each update and before each confirm; after the aiming of its shape. */
+/** Comes at the start, in each update and before each confirm, after the shape has aimed. */
 #define KKR_TARGETER_AIM 3
-/** Once for each initialise. */
+/** Comes once for each `KKR_TARGETER_INIT`. */
 #define KKR_TARGETER_STOP 4
-/** Once for each create. */
+/** Comes once for each `KKR_TARGETER_CREATE`. */
 #define KKR_TARGETER_DESTROY 5
-/** A save was loaded into it, with its data. This stands for the steps that it had had. */
+/** The targeter and its data were loaded from a save. This replaces the steps that it had had. */
 #define KKR_TARGETER_RESTORE 6
 
 /** A class of targeter, for `kkr_world_define_targeter`. All but `name` may be zero. */
 typedef struct kkr_targeter_class {
     size_t size;
     const char *name;
-    /** What each of its targeters starts with. */
+    /** The settings that each targeter of the class starts with. */
     const kkr_targeter_settings *settings;
     kkr_shape shape;
-    /** The authority and observers have a targeter too, so that they can show it. */
+    /** The authority and observers have a targeter too, so that they can show the aim. */
     bool replicated;
     /** The authority aims by itself, and the client sends only "confirmed". */
     bool produces_on_authority;
     /** Bytes that each targeter has for you: see `kkr_targeter_data`. */
     size_t data_size;
     void (*on_step)(void *user, kkr_targeter targeter, kkr_targeter_step step);
-    /** Asked of valid data. With false, the targeter goes on aiming. */
+    /** Called before valid data is confirmed. If this returns false, the targeter goes on aiming. */
     bool (*can_confirm)(void *user, kkr_targeter targeter);
-    /** What these callbacks get. */
+    /** Passed to `on_step` and `can_confirm`. */
     void *user;
     /** Frees `user`, when the world has gone. */
     kkr_destructor_fn destructor;
@@ -2614,14 +2695,14 @@ typedef struct kkr_cast_query {
     kkr_vec3 from;
     kkr_vec3 to;
     double radius;
-    /** It must pass through these objects. */
+    /** The cast must pass through these objects. */
     const uint64_t *ignore;
     size_t ignore_count;
-    /** The targeter's, such as your collision mask. */
+    /** The `channel` of the targeter's settings, such as your collision mask. */
     uint32_t channel;
 } kkr_cast_query;
 
-/** A sphere. */
+/** A sphere whose overlapping objects are wanted. */
 typedef struct kkr_overlap_query {
     kkr_caster caster;
     kkr_vec3 center;
@@ -2629,7 +2710,7 @@ typedef struct kkr_overlap_query {
     uint32_t channel;
 } kkr_overlap_query;
 
-/** An object that touches a sphere. Its position decides which is nearest. */
+/** An object that touches a sphere. The positions decide which object is nearest. */
 typedef struct kkr_nearby {
     uint64_t object;
     kkr_vec3 position;
@@ -2637,11 +2718,11 @@ typedef struct kkr_nearby {
 
 /** What to do with a reticle. */
 typedef int32_t kkr_reticle_change;
-/** The aim has begun. An instant aim shows none. */
+/** The aim has begun. An instant aim shows no reticle. */
 #define KKR_RETICLE_SHOW 0
-/** Its data or its verdict has changed. */
+/** The targeter's data or verdict has changed. */
 #define KKR_RETICLE_MOVE 1
-/** Once for each show. */
+/** The aim has ended. This comes once for each `KKR_RETICLE_SHOW`. */
 #define KKR_RETICLE_HIDE 2
 
 /** A reticle, or the preview of a placement. */
@@ -2656,42 +2737,42 @@ typedef struct kkr_reticle {
     size_t target_count;
 } kkr_reticle;
 
-/** What a notice tells. */
+/** What has happened to the activation in a `kkr_notice`. */
 typedef int32_t kkr_notice_kind;
 /** An ability was activated. Its body starts next. */
 #define KKR_NOTICE_ACTIVATED 0
-/** It has committed. */
+/** The activation has committed. */
 #define KKR_NOTICE_COMMITTED 1
-/** It has ended: once for each `KKR_NOTICE_ACTIVATED`. */
+/** The activation has ended. This comes once for each `KKR_NOTICE_ACTIVATED`. */
 #define KKR_NOTICE_ENDED 2
-/** It had ended on this side, and now the authority has rejected it, or ended it uncommitted. */
+/** The authority has rejected an activation, or ended it uncommitted, after it had ended here. */
 #define KKR_NOTICE_TAKEN_BACK 3
 
 /** What has become of an activation, on any side. */
 typedef struct kkr_notice {
     kkr_notice_kind kind;
-    /** Of an end, or of what is taken back. */
+    /** How the activation ended, for `KKR_NOTICE_ENDED` and `KKR_NOTICE_TAKEN_BACK`. */
     kkr_ending ending;
-    /** Why it was rejected. */
+    /** Why the activation was rejected. */
     kkr_refusal refusal;
-    /** Its commit was taken back, with its cooldown. Return the cost. */
+    /** The commit and its cooldown were undone. Give the cost back. */
     bool refunded;
     kkr_caster caster;
-    /** Null if the authority's word came after this side's activation had ended. */
+    /** Null if the authority's message came after this side's activation had ended. */
     kkr_activation activation;
     const char *ability;
-    /** Its latest valid target data. */
+    /** The activation's latest valid target data. */
     const kkr_target *targets;
     size_t target_count;
 } kkr_notice;
 
 /**
  * How a world's casters reach your game. Any hook may be null. Objects are your own ids, and 0 is
- * no object. What a hook is given lasts until it returns.
+ * no object. A hook's arguments are valid until the hook returns.
  */
 typedef struct kkr_ability_hooks {
     size_t size;
-    /** What each hook gets. */
+    /** Passed to each hook. */
     void *user;
     /** Frees `user`, when these hooks are replaced or the world has gone. */
     kkr_destructor_fn destructor;
@@ -2699,33 +2780,36 @@ typedef struct kkr_ability_hooks {
     bool (*cast)(void *user, const kkr_cast_query *query, kkr_hit *hit);
     /**
      * Returns how many objects touch the sphere, and writes as many as fit, in any order. If they
-     * did not all fit, it is asked again with more room.
+     * did not all fit, the hook is called again with more room.
      */
     size_t (*overlap)(void *user,
                       const kkr_overlap_query *query,
                       kkr_nearby *out,
                       size_t capacity);
-    /** Whether an object still exists. Without this hook, all do. */
+    /** Whether an object still exists. Without this hook, every object exists. */
     bool (*exists)(void *user, uint64_t object);
-    /** For a filter's `filter_class`. */
+    /** Whether an object is of the class that a targeter's `filter_class` names. */
     bool (*is_a)(void *user, uint64_t object, const char *class_name);
-    /** For a filter's `filter_tags`. */
+    /** Whether an object has one of the tags in a targeter's `filter_tags`. */
     bool (*has_tag)(void *user, uint64_t object, const char *tag);
-    /** For a filter with `filter_asks_host`. `task` waits for the target. */
+    /** Whether an object passes a filter with `filter_asks_host`. `task` waits for the target. */
     bool (*accepts)(void *user, kkr_task task, uint64_t object);
-    /** When to show, move and hide a reticle. */
+    /** Tells you when to show, move and hide a reticle. */
     void (*reticle)(void *user, const kkr_reticle *reticle);
-    /** May refuse an activation, as for lack of mana. `kkr_caster_refusal` asks too, so pay nothing. */
+    /**
+     * May refuse an activation, as for lack of mana. `kkr_caster_refusal` also calls this hook, so
+     * pay no cost here.
+     */
     bool (*can_activate)(void *user,
                          kkr_caster caster,
                          const char *ability,
                          kkr_source source);
     /**
-     * Pays the cost and returns true, or refuses, which rejects the activation. It runs on the
-     * authority, and on the client that has activated the ability.
+     * Pays the cost and returns true, or refuses, which rejects the activation. The hook runs on
+     * the authority, and on the client that has activated the ability.
      */
     bool (*commit)(void *user, kkr_activation activation);
-    /** Hears of every activation, commit and end. */
+    /** Called for every activation, commit and end. */
     void (*notice)(void *user, const kkr_notice *notice);
     /** Makes an object that is not in play yet, or returns 0. */
     uint64_t (*begin_spawn)(void *user,
@@ -2734,19 +2818,22 @@ typedef struct kkr_ability_hooks {
                             const kkr_target *targets,
                             size_t target_count);
     /**
-     * Once for each object begun. With `keep`, put it in play and return whether that worked.
-     * Without, the task has ended first: discard it.
+     * Called once for each object from `begin_spawn`. With `keep`, put the object in play and
+     * return whether that worked. Otherwise the task has ended first, so discard the object.
      */
     bool (*finish_spawn)(void *user, kkr_task task, uint64_t object, bool keep);
-    /** Carry this to `kkr_caster_receive` of the caster's other copies. `to` has `KKR_TO_` bits. */
+    /**
+     * Carry `message` to `kkr_caster_receive` of the caster's other copies. `to` has `KKR_TO_`
+     * bits.
+     */
     void (*send)(void *user,
                  kkr_caster caster,
                  uint32_t to,
                  const uint8_t *message,
                  size_t size);
-    /** An object's id on the network, or 0 if it has none. Without this hook, its own id. */
+    /** An object's id on the network, or 0 if it has none. Without this hook, ids are unchanged. */
     uint64_t (*object_to_wire)(void *user, uint64_t object);
-    /** The reverse, or 0. `id` may be anything that a peer has sent. */
+    /** The object with this network id, or 0. `id` may be anything that a peer has sent. */
     uint64_t (*object_from_wire)(void *user, uint64_t id);
     /** On the authority: may reject a client's data, after its range and filter have been checked. */
     bool (*check_targets)(void *user,
@@ -2758,7 +2845,7 @@ typedef struct kkr_ability_hooks {
 /** Fills in the defaults: no hooks. Pass `sizeof *hooks`. */
 kkr_result kkr_ability_hooks_init(kkr_ability_hooks *hooks, size_t size);
 
-/** Sets the hooks of all its casters, in place of any before. Null removes them. */
+/** Sets the hooks of all the world's casters, in place of earlier hooks. Null removes the hooks. */
 kkr_result kkr_world_set_ability_hooks(kkr_world world,
                                        const kkr_ability_hooks *hooks);
 
@@ -2769,31 +2856,32 @@ kkr_result kkr_world_set_ability_hooks(kkr_world world,
 /** A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_AUTHORITY`. */
 #define KKR_TO_AUTHORITY 1
 
-/** Its copy with `KKR_ROLE_CLIENT`. */
+/** A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_CLIENT`. */
 #define KKR_TO_CLIENT 2
 
-/** Its copies with `KKR_ROLE_OBSERVER`. */
+/** A bit of the `send` hook's `to`: the caster's copies with `KKR_ROLE_OBSERVER`. */
 #define KKR_TO_OBSERVERS 4
 
-/** No message is longer. Most have about 30 to 110 bytes. */
+/** The most bytes in a network message. Most messages have about 30 to 110 bytes. */
 #define KKR_MAX_MESSAGE_SIZE 4096
 
-/** Its role, or −1 on an error. */
+/** The caster's role, or -1 on an error. */
 kkr_role kkr_caster_role(kkr_caster caster);
 
 /**
- * Sets its role, and forgets what its peers have sent. When another client takes the character
- * over, or reconnects, call it on every copy. Refused while an ability is active.
+ * Sets the caster's role, and forgets what its peers have sent. When another client takes the
+ * character over, or reconnects, call this on every copy. Refused while an ability is active.
  */
 kkr_result kkr_caster_set_role(kkr_caster caster, kkr_role role);
 
 /**
- * Hands it a message that another copy's `send` hook got. Each must arrive at least once, in any
- * order. On the authority, pass on only what comes from the client that owns this character.
+ * Gives the caster a message from another copy's `send` hook. Each message must arrive at least
+ * once, in any order. On the authority, pass on only what comes from the client that owns this
+ * character.
  *
- * The bytes are not trusted. A repeat or a stale message is `KKR_IGNORED`; a damaged, malformed
- * or oversized one is `KKR_ERR_ARGUMENT`; an early one with no room left is `KKR_ERR_FULL`. None
- * of those changes anything.
+ * The bytes are not trusted. A repeat or a stale message is `KKR_IGNORED`; a damaged, malformed or
+ * oversized one is `KKR_ERR_ARGUMENT`; an early one with no room left is `KKR_ERR_FULL`. A refused
+ * message changes nothing.
  */
 kkr_result kkr_caster_receive(kkr_caster caster, const uint8_t *message, size_t size);
 
@@ -2801,18 +2889,18 @@ kkr_result kkr_caster_receive(kkr_caster caster, const uint8_t *message, size_t 
  * 19. Snapshots and the state hash
  * ============================================================================================== */
 
-/** How an instance differs. */
+/** How an instance differs from before a restore. */
 typedef int32_t kkr_difference_kind;
-/** It exists, and did not before the restore. */
+/** The instance exists, and did not before the restore. */
 #define KKR_DIFFERENCE_APPEARED 0
-/** It existed before the restore, and does not now. */
+/** The instance existed before the restore, and does not now. */
 #define KKR_DIFFERENCE_VANISHED 1
-/** It is in another state, or shows another clip or time. */
+/** The instance is in another state, or shows another clip or time. */
 #define KKR_DIFFERENCE_CHANGED 2
 
 /** An instance that is not as it was just before the latest restore. */
 typedef struct kkr_difference {
-    /** Its `user`. Null for one that vanished and had a destructor. */
+    /** The instance's `user`, or null if the instance has vanished and had a destructor. */
     void *user;
     kkr_instance instance;
     kkr_difference_kind kind;
@@ -2821,13 +2909,16 @@ typedef struct kkr_difference {
 /** Takes a snapshot. `KKR_ERR_REENTRANT` inside any callback of the world. */
 kkr_result kkr_snapshot_create(kkr_world world, kkr_snapshot *out);
 
-/** Takes it again, in the memory that it has. `KKR_ERR_REENTRANT` inside any callback of the world. */
+/**
+ * Takes the snapshot again, and reuses its memory. `KKR_ERR_REENTRANT` inside any callback of the
+ * world.
+ */
 kkr_result kkr_snapshot_retake(kkr_snapshot snapshot);
 
 /**
- * Makes the world as it was, with no enter and no exit. Instances destroyed since come back under
- * their old handles; those created since are gone, and their handles are never issued again.
- * Unread mail stays. `KKR_ERR_REENTRANT` inside any callback of the world.
+ * Returns the world to the snapshot, with no enter and no exit. Instances destroyed since come
+ * back under their old handles; those created since are gone, and their handles are never issued
+ * again. Unread mail stays. `KKR_ERR_REENTRANT` inside any callback of the world.
  */
 kkr_result kkr_snapshot_restore(kkr_snapshot snapshot);
 
@@ -2846,7 +2937,8 @@ kkr_result kkr_world_differences(kkr_world world,
 
 /**
  * A hash of everything in the world that decides what it will do, apart from your callbacks and
- * unread mail. The same across processes and platforms, for one version of the library.
+ * unread mail. The hash is the same across processes and platforms, for one version of the
+ * library.
  */
 uint64_t kkr_world_hash(kkr_world world);
 
@@ -2857,8 +2949,8 @@ uint64_t kkr_world_hash(kkr_world world);
 const char *kkr_world_diff(kkr_world a, kkr_world b);
 
 /**
- * The same, between a snapshot and its world as it is now. Valid until that world next returns a
- * diff or a trace.
+ * As `kkr_world_diff`, between a snapshot and its world as it is now. Valid until that world next
+ * returns a diff or a trace.
  */
 const char *kkr_snapshot_diff(kkr_snapshot snapshot);
 
@@ -2868,7 +2960,7 @@ const char *kkr_snapshot_diff(kkr_snapshot snapshot);
 
 /**
  * An instance, and your name for it in a save. Each kind has its own keys, so the tree, the puppet
- * and the caster of one character can share one.
+ * and the caster of one character can share a key.
  */
 typedef struct kkr_save_key {
     const char *key;
@@ -2877,47 +2969,47 @@ typedef struct kkr_save_key {
 
 /** What a save holds besides the instances that you list. */
 typedef int32_t kkr_save_scope;
-/** The world's frame, time, time scale and seed: for a saved game. */
+/** The save also holds the world's frame, time, time scale and seed, for a saved game. */
 #define KKR_SAVE_WORLD 0
-/** Nothing: for a character that moves to another world, or is streamed out. */
+/** The save holds nothing else, for a character that moves to another world or is streamed out. */
 #define KKR_SAVE_INSTANCES 1
 
-/** How a thing is not as it was saved. */
+/** How something in the game differs from the save. */
 typedef int32_t kkr_save_change_kind;
-/** It was found under another name, and nothing is lost. */
+/** The subject was found under another name, and nothing is lost. */
 #define KKR_SAVE_RENAMED 0
-/** The save has it, and the game has no place for it any more. */
+/** The save has the subject, and the game has no place for it any more. */
 #define KKR_SAVE_DROPPED 1
-/** The game has it, and the save says nothing of it. */
+/** The game has the subject, and the save says nothing of it. */
 #define KKR_SAVE_ADDED 2
 
-/** One thing that a load could not make just as it was saved. It lasts until your callback returns. */
+/** Something that a load could not restore exactly. Valid until your callback returns. */
 typedef struct kkr_save_change {
     const char *key;
     /** Null if the save has a key that you gave no instance for. */
     kkr_instance instance;
     /** One word, such as "key", "state", "variable", "task", "clip" or "ability". */
     const char *subject;
-    /** What the save calls it, or the game if it was added. */
+    /** The subject's name in the save, or in the game if the subject was added. */
     const char *name;
-    /** A whole line for people. */
+    /** The whole change as one line for people. */
     const char *message;
     kkr_save_change_kind kind;
 } kkr_save_change;
 
 typedef void (*kkr_save_change_fn)(void *user, const kkr_save_change *change);
 
-/** For `kkr_world_load`. */
+/** The options of `kkr_world_load`. */
 typedef struct kkr_world_load_options {
     size_t size;
     /**
-     * Once the load is done, hears of each thing that is not as it was saved. If it is null, the
-     * world's log gets warnings instead.
+     * Receives each difference from the save, once the load is done. If this is null, the world's
+     * log gets warnings instead.
      */
     kkr_save_change_fn on_change;
     /** Passed to `on_change`. */
     void *user;
-    /** Has the task types that your abilities run by `kkr_task_host`. Null if they run none. */
+    /** The schema with the task types that your abilities run by `kkr_task_host`, or null. */
     kkr_schema schema;
 } kkr_world_load_options;
 
@@ -2925,9 +3017,10 @@ typedef struct kkr_world_load_options {
 kkr_result kkr_world_load_options_init(kkr_world_load_options *options, size_t size);
 
 /**
- * Writes `count` instances as bytes for disk or wire: versioned, checksummed, and the same on every
- * platform. It changes nothing. Links between the instances are saved; callbacks, `user` pointers,
- * assets, contexts and unread mail are not. `KKR_ERR_REENTRANT` inside any callback of the world.
+ * Writes `count` instances as bytes for disk or wire: versioned, checksummed, and the same on
+ * every platform. Saving changes nothing. Links between the instances are saved; callbacks, `user`
+ * pointers, assets, contexts and unread mail are not. `KKR_ERR_REENTRANT` inside any callback of
+ * the world.
  *
  * `*size` is set to the size of the save. If `capacity` is below that, nothing is written, and the
  * result is `KKR_ERR_FULL`. To ask for the size alone, pass a null `out` and a capacity of 0.
@@ -2941,9 +3034,10 @@ kkr_result kkr_world_save(kkr_world world,
                           size_t *size);
 
 /**
- * Makes each instance what the save says of its key. First create them as for a new game, with
- * their assets, callbacks, contexts and overrides, but do not start them: what an instance was
- * running gets no exit. What goes on gets no enter; nodes get `restored` in its place.
+ * Restores each instance from what the save holds under its key. First create the instances as for
+ * a new game, with their assets, callbacks, contexts and overrides, but do not start them: what an
+ * instance was running gets no exit. A restored state gets no enter; nodes get `restored` in its
+ * place.
  *
  * Everything is matched by name, so the game may have been patched. `options` may be null.
  *
@@ -2962,26 +3056,26 @@ kkr_result kkr_world_load(kkr_world world,
  * ============================================================================================== */
 
 /**
- * Has every tree of the world that runs `before`, as its own asset or in an override, go on with
- * `after`. Load the edited file first: if that fails you have no `after`, and `before` runs on. A
- * linked file is part of the asset that links it, so load that one again. Both handles stay yours.
+ * Switches every tree of the world that runs `before`, as its own asset or in an override, to
+ * `after`. Load the edited file first: if that fails, `before` runs on. A linked file is part of
+ * the asset that links it, so load the linking file again. Both handles stay yours.
  *
- * States and variables are matched by name, or by what `formerly` says. An active state whose tasks
- * are written as before runs on with its timers, and gets no exit or enter. One whose tasks have
- * changed is exited and entered again, with the states below it. One that is gone is exited, and its
- * nearest surviving ancestor selects anew. What is lost is logged as a warning.
+ * States and variables are matched by name, or by what `formerly` says. An active state whose
+ * tasks are written as before runs on with its timers, and gets no exit or enter. A state whose
+ * tasks have changed is exited and entered again, with the states below it. A state that is gone
+ * is exited, and its nearest surviving ancestor selects anew. What is lost is logged as a warning.
  *
- * From a callback, it happens when the outermost call ends. It is refused, for all trees, if one
- * that runs lacks a context or external data that `after` requires.
+ * From a callback, the reload happens when the outermost call ends. It is refused for all trees if
+ * a running tree lacks a context or external data that `after` requires.
  */
 kkr_result kkr_world_reload_tree(kkr_world world,
                                  kkr_tree_asset before,
                                  kkr_tree_asset after);
 
 /**
- * The same for every puppet of the world that has `before`. Clips go on at their times, and intents
- * are resolved again. A one-shot whose clip is gone is interrupted, and if the open windows are not
- * the same, they close: the next advance reports both.
+ * Switches every puppet of the world that has `before` to `after`. Clips go on at their times, and
+ * intents are resolved again. A one-shot whose clip is gone is interrupted, and if the open
+ * windows are not the same, they close: the next advance reports both.
  */
 kkr_result kkr_world_reload_animset(kkr_world world,
                                     kkr_animset before,
@@ -2997,12 +3091,15 @@ kkr_result kkr_world_reload_animset(kkr_world world,
  */
 typedef void (*kkr_trace_fn)(void *user, const char *line);
 
-/** For `kkr_world_start_trace`. */
+/** The options of `kkr_world_start_trace`. */
 typedef struct kkr_trace_options {
     size_t size;
-    /** The bytes of the buffer, which keeps the latest lines. Below 1 GiB; the default is 1 MiB. */
+    /**
+     * The size of the buffer, which keeps the latest lines. It is below 1 GiB; the default is 1
+     * MiB.
+     */
     size_t capacity;
-    /** If set, it gets the lines, and there is no buffer. */
+    /** If set, this callback gets the lines, and there is no buffer. */
     kkr_trace_fn callback;
     /** Passed to `callback`. */
     void *user;
@@ -3033,7 +3130,7 @@ const char *kkr_world_trace(kkr_world world);
 /** Chooses an instance for a trace that was started with `only_chosen`. */
 kkr_result kkr_instance_set_traced(kkr_instance instance, bool traced);
 
-/** What a breakpoint waits for. */
+/** The moment at which a breakpoint fires. */
 typedef int32_t kkr_break;
 /** A state is entered. It is active already, and its tasks or its enter callback come next. */
 #define KKR_BREAK_ENTER 0
@@ -3051,24 +3148,24 @@ typedef void (*kkr_breakpoint_fn)(void *user,
                                   const char *state,
                                   int32_t transition);
 
-/** For `kkr_world_add_breakpoint`. */
+/** The options of `kkr_world_add_breakpoint`. */
 typedef struct kkr_breakpoint {
     size_t size;
-    /** A tree or a binder. Null, the default, is all those of the world, now and later. */
+    /** A tree or a binder. Null, the default, means every present and future one in the world. */
     kkr_instance instance;
     /**
-     * The path of a tree's state ("@root" for the root's transitions), or the name or the digits
-     * of a binder's. Null, the default, is every state.
+     * The path of a tree's state ("@root" for the root's transitions), or the name or the number
+     * of a binder's state. Null, the default, is every state.
      */
     const char *state;
     /** `KKR_BREAK_ENTER` by default. */
     kkr_break on;
     /**
-     * For `KKR_BREAK_TRANSITION`: its place in the state's list in the file, from 0. The default,
-     * -1, is any.
+     * For `KKR_BREAK_TRANSITION`, the transition's index in its state's list in the file. The
+     * default, -1, matches any transition.
      */
     int32_t transition;
-    /** Required. */
+    /** Must not be null. */
     kkr_breakpoint_fn callback;
     /** Passed to `callback`. */
     void *user;
@@ -3080,14 +3177,15 @@ typedef struct kkr_breakpoint {
 kkr_result kkr_breakpoint_init(kkr_breakpoint *breakpoint, size_t size);
 
 /**
- * Needs no trace, changes no behaviour, and outlasts a restore. With one tree as its instance, a
- * state or transition that the tree lacks is refused. `out` gets its id, and may be null.
+ * Adds a breakpoint. It needs no trace, changes no behaviour, and outlasts a restore. If
+ * `instance` is a tree, a state or transition that the tree lacks is refused. `out` gets the
+ * breakpoint's id, and may be null.
  */
 kkr_result kkr_world_add_breakpoint(kkr_world world,
                                     const kkr_breakpoint *breakpoint,
                                     uint32_t *out);
 
-/** Answers `KKR_IGNORED` if it has been removed already. */
+/** Removes a breakpoint. Answers `KKR_IGNORED` if it has been removed already. */
 kkr_result kkr_world_remove_breakpoint(kkr_world world, uint32_t id);
 
 #ifdef __cplusplus

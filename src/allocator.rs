@@ -13,14 +13,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub type kkr_allocate_fn =
     Option<extern "C" fn(user: *mut c_void, size: usize, alignment: usize) -> *mut c_void>;
 
-/// Takes a block back, with the size and alignment that it was asked for by.
+/// Frees a block. The size and alignment are those that the block was allocated with.
 pub type kkr_free_fn =
     Option<extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize, alignment: usize)>;
 
-/// Makes the library take all its memory from you; two null functions bring back the system's.
-/// Call it before any other call, or after `kkr_shutdown`: it is refused while the library holds
-/// memory. No other thread may be in the library. Your functions run on any thread that calls the
-/// library, several at once, and must not call it themselves.
+/// Makes the library take all its memory from you; two null functions bring back the system's. Call
+/// it before any other call, or after `kkr_shutdown`: it is refused while the library holds memory.
+/// No other thread may be in the library. Your functions run on any thread that calls the library,
+/// several at once, and must not call the library themselves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_set_allocator(
     allocate: kkr_allocate_fn,
@@ -29,7 +29,9 @@ pub unsafe extern "C" fn kkr_set_allocator(
 ) -> kkr_result {
     guard(|| {
         let host = match (allocate, deallocate) {
-            (Some(allocate), Some(deallocate)) => Some(Host { allocate, deallocate, user }),
+            (Some(allocate), Some(deallocate)) => {
+                Some(HostAllocator { allocate, deallocate, user })
+            }
             (None, None) => None,
             _ => {
                 return Err(Error::argument(
@@ -47,7 +49,7 @@ pub unsafe extern "C" fn kkr_set_allocator(
 }
 
 #[derive(Clone, Copy)]
-struct Host {
+struct HostAllocator {
     allocate: extern "C" fn(*mut c_void, usize, usize) -> *mut c_void,
     deallocate: extern "C" fn(*mut c_void, *mut c_void, usize, usize),
     user: *mut c_void,
@@ -55,8 +57,8 @@ struct Host {
 
 #[repr(align(128))] // Allocating must not evict what other threads read in every call.
 struct Memory {
-    host: Cell<Option<Host>>,
-    /// How many are held. At 0, no block could go back to an allocator that it did not come from.
+    host: Cell<Option<HostAllocator>>,
+    /// How many blocks are allocated. The allocator can change only while this is 0.
     blocks: AtomicUsize,
 }
 
@@ -66,20 +68,20 @@ unsafe impl Sync for Memory {}
 #[global_allocator]
 static MEMORY: Memory = Memory { host: Cell::new(None), blocks: AtomicUsize::new(0) };
 
-/// A node's data lies in a block of words, and is promised 16 bytes, as `malloc` would give.
+/// Aligns blocks to 16 bytes as `malloc` does, which the header promises for a node's data.
 fn widened(layout: Layout) -> Layout {
     if layout.size() < 16 { layout } else { layout.align_to(16).unwrap_or(layout) }
 }
 
-// Its functions are never inlined, since there are thousands of calls.
-// SAFETY: both allocators keep this contract, and each block goes back to the one that gave it.
+// The functions are never inlined, because they have thousands of callers.
+// SAFETY: both allocators keep `GlobalAlloc`'s contract, and each frees only its own blocks.
 unsafe impl GlobalAlloc for Memory {
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let layout = widened(layout);
         let block = match self.host.get() {
             Some(host) => (host.allocate)(host.user, layout.size(), layout.align()).cast(),
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller meets this function's safety conditions.
             None => unsafe { System.alloc(layout) },
         };
         self.blocks.fetch_add(usize::from(!block.is_null()), Relaxed);
@@ -91,7 +93,7 @@ unsafe impl GlobalAlloc for Memory {
         let layout = widened(layout);
         match self.host.get() {
             Some(host) => (host.deallocate)(host.user, block.cast(), layout.size(), layout.align()),
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller meets this function's safety conditions.
             None => unsafe { System.dealloc(block, layout) },
         }
         self.blocks.fetch_sub(1, Relaxed);

@@ -3,11 +3,8 @@
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::world::kkr_world;
-use karakuri_core::host::PostedMessage;
-use karakuri_core::host::Result;
 use karakuri_core::host::binder::{Binder, Callbacks, StateFn, UpdateFn, check_state_number};
-use karakuri_core::host::seconds;
-use karakuri_core::host::{Instance, Kind, User};
+use karakuri_core::host::{Instance, Kind, PostedMessage, Result, User, seconds};
 use std::ffi::{c_char, c_void};
 
 /// A small state machine. Its states are the numbers 0 to n - 1, each with three optional
@@ -24,10 +21,10 @@ impl From<u64> for kkr_binder {
     }
 }
 
-/// An enter or an exit. Inside either, `state` is the binder's current state.
+/// A state's enter or exit callback. During either, `state` is the binder's current state.
 pub type kkr_state_fn = Option<extern "C" fn(user: *mut c_void, binder: kkr_binder, state: i32)>;
 
-/// The current state's update.
+/// A state's update callback, which runs while the state is current.
 pub type kkr_update_fn =
     Option<extern "C" fn(user: *mut c_void, binder: kkr_binder, state: i32, dt: f64)>;
 
@@ -37,7 +34,7 @@ fn state_fn(callback: kkr_state_fn) -> Option<StateFn> {
 }
 
 fn update_fn(callback: kkr_update_fn) -> Option<UpdateFn> {
-    // SAFETY: as for `state_fn`.
+    // SAFETY: to C, `User` is a pointer and `Handle` is the same struct as `kkr_binder`.
     unsafe { std::mem::transmute(callback) }
 }
 
@@ -63,7 +60,7 @@ pub unsafe extern "C" fn kkr_binder_create(
     out: *mut kkr_binder,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { Out::required(out, "out") }?;
         with_world(world.id, |world| {
             Ok(out.set_some(handle_of(world.binders.create_binder(num_states, User(user))?)))
@@ -71,8 +68,8 @@ pub unsafe extern "C" fn kkr_binder_create(
     })
 }
 
-/// Creates a fresh binder with the original's states, callbacks, names and group. The two share
-/// them until one changes them, so a crowd of clones stays small.
+/// Creates a fresh binder with the original's states, callbacks, names and group. Both binders
+/// share this data until either changes it, so a crowd of clones stays small.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_binder_clone(
     original: kkr_binder,
@@ -80,13 +77,13 @@ pub unsafe extern "C" fn kkr_binder_clone(
     out: *mut kkr_binder,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { Out::required(out, "out") }?;
         with_binder(original, |it| Ok(out.set_some(handle_of(it.clone_binder(User(user))?))))
     })
 }
 
-/// Creates `count` clones, or none. `users` is null, or has a pointer for each.
+/// Creates `count` clones, or none. `users` is null, or has a pointer for each clone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_binder_clone_many(
     original: kkr_binder,
@@ -95,8 +92,8 @@ pub unsafe extern "C" fn kkr_binder_clone_many(
     out: *mut kkr_binder,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let crowd = unsafe { NewCrowd::new(count, users, out) }?;
+        // SAFETY: the header requires valid pointers.
+        let crowd = unsafe { BatchOut::new(count, users, out) }?;
         with_binder(original, |it| crowd.create(it.pool(), |user| it.clone_binder(user)))
     })
 }
@@ -148,14 +145,14 @@ pub extern "C" fn kkr_binder_bind_exit(
     guard(|| with_binder(binder, |it| it.bind(state, |bound| bound.exit = state_fn(on_exit))))
 }
 
-/// Names a state, for traces and saves. No two states share a name. The empty name removes it.
+/// Names a state, for traces and saves. No two states share a name. "" removes the name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_binder_set_state_name(
     binder: kkr_binder,
     state: i32,
     name: *const c_char,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| with_binder(binder, |it| it.set_state_name(state, unsafe { text(name, "name") }?)))
 }
 
@@ -168,7 +165,8 @@ pub extern "C" fn kkr_binder_state_name(binder: kkr_binder, state: i32) -> *cons
     })
 }
 
-/// Tells guards from doors in `kkr_world_binders_in`. A number of your choice; it is 0 at first.
+/// Sets the group, a number of your choice by which `kkr_world_binders_in` filters. It is 0 at
+/// first.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_set_group(binder: kkr_binder, group: u32) -> kkr_result {
     guard(|| with_binder(binder, |it| Ok(it.set_group(group))))
@@ -179,12 +177,12 @@ pub extern "C" fn kkr_binder_set_group(binder: kkr_binder, group: u32) -> kkr_re
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_update(binder: kkr_binder, dt: f64) -> kkr_result {
     #[inline(never)]
-    extern "C" fn in_full(binder: kkr_binder, dt: f64) -> kkr_result {
+    extern "C" fn slow_path(binder: kkr_binder, dt: f64) -> kkr_result {
         guard(|| with::<Binder, _>(binder.id, |world, binder| world.update_one(binder, dt)))
     }
     // A host may make this call for every character in every frame.
     fast_path::<Binder>(binder.id, |world, binder| world.update_one_fast(binder, dt))
-        .unwrap_or_else(|| in_full(binder, dt))
+        .unwrap_or_else(|| slow_path(binder, dt))
 }
 
 /// Asks for a change at the next update; the last request wins. Asking for the current state
@@ -194,7 +192,7 @@ pub extern "C" fn kkr_binder_request(binder: kkr_binder, state: i32) -> kkr_resu
     guard(|| with_binder(binder, |it| it.request(state)))
 }
 
-/// Makes that request at the end of the update in which the current state is `seconds` old. A new
+/// Requests `state` at the end of the update in which the current state is `seconds` old. A new
 /// call replaces the timer, and leaving the state cancels it. `KKR_IGNORED` with no current state.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_request_after(
@@ -206,7 +204,7 @@ pub extern "C" fn kkr_binder_request_after(
 }
 
 /// Makes a request from any thread; the next update of any kind delivers it. A state that the
-/// binder then lacks is dropped with a warning. `KKR_ERR_FULL` if the world's mailbox is.
+/// binder then lacks is dropped with a warning. `KKR_ERR_FULL` if the world's mailbox is full.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_post_request(binder: kkr_binder, state: i32) -> kkr_result {
     guard(|| {
@@ -228,15 +226,16 @@ pub extern "C" fn kkr_binder_restart(binder: kkr_binder) -> kkr_result {
     guard(|| with_binder(binder, |it| Ok(it.restart())))
 }
 
-/// Requests no state: the next update exits the current one, and later ones do nothing until a new
-/// request.
+/// Requests no state: the next update exits the current state, and later updates do nothing until a
+/// new request.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_exit(binder: kkr_binder) -> kkr_result {
     guard(|| with_binder(binder, |it| Ok(it.exit())))
 }
 
 /// Exits the current state, and begins as if just created with `num_states`. The callbacks and
-/// names below that are kept. From the binder's own callback, this waits until that has returned.
+/// names of states below `num_states` are kept. From the binder's own callback, the reset waits
+/// until the callback has returned.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_reset(binder: kkr_binder, num_states: i32) -> kkr_result {
     guard(|| with_binder(binder, |it| it.reset(num_states)))
@@ -260,38 +259,38 @@ pub extern "C" fn kkr_binder_pending_state(binder: kkr_binder) -> i32 {
     getter(-1, || with_binder(binder, |it| Ok(it.pending_state().unwrap_or(-1))))
 }
 
-/// Whether a request is pending, one to exit included.
+/// Whether a request is pending. A request to exit counts too.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_has_request(binder: kkr_binder) -> bool {
     getter(false, || with_binder(binder, |it| Ok(it.pending_state().is_some())))
 }
 
-/// How many states it has.
+/// How many states the binder has.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_state_count(binder: kkr_binder) -> i32 {
     getter(0, || with_binder(binder, |it| Ok(it.state_count())))
 }
 
-/// Whether `state` is one of its states.
+/// Whether `state` is one of the binder's states.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_is_valid_state(binder: kkr_binder, state: i32) -> bool {
     getter(false, || with_binder(binder, |it| Ok(it.is_valid_state(state))))
 }
 
-/// Whether `state` is one of its states, and the current one.
+/// Whether `state` is valid, and is the binder's current state.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_is_current_state(binder: kkr_binder, state: i32) -> bool {
     getter(false, || with_binder(binder, |it| Ok(it.is_current_state(state))))
 }
 
-/// Seconds in the current state: 0 inside its enter, and inside its update that `dt` is included.
+/// Seconds in the current state. This is 0 in the state's enter, and includes `dt` in its update.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_time_in_state(binder: kkr_binder) -> f64 {
     getter(0.0, || with_binder(binder, |it| Ok(seconds(it.time_in_state()))))
 }
 
 /// Exits the current state and destroys the binder. From the binder's own callback, this waits
-/// until that has returned.
+/// until the callback has returned.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_binder_destroy(binder: kkr_binder) -> kkr_result {
     guard(|| with_binder(binder, |it| Ok(it.destroy())))

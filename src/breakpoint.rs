@@ -5,13 +5,12 @@ use crate::instance::{kkr_destructor_fn, kkr_instance};
 use crate::library::kkr_result;
 use crate::owned::Owned;
 use crate::world::kkr_world;
-use karakuri_core::host::Name;
-use karakuri_core::host::World;
-use karakuri_core::host::{BreakOn, Breakpoint, Handle, Kind};
-use karakuri_core::host::{Error, ErrorKind, Result};
+use karakuri_core::host::{
+    BreakOn, Breakpoint, Error, ErrorKind, Handle, Kind, Name, Result, World,
+};
 use std::ffi::{c_char, c_void};
 
-/// What a breakpoint waits for.
+/// The moment at which a breakpoint fires.
 pub type kkr_break = i32;
 
 /// A state is entered. It is active already, and its tasks or its enter callback come next.
@@ -27,22 +26,22 @@ pub type kkr_breakpoint_fn = Option<
     extern "C" fn(user: *mut c_void, instance: kkr_instance, state: *const c_char, transition: i32),
 >;
 
-/// For `kkr_world_add_breakpoint`.
+/// The options of `kkr_world_add_breakpoint`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_breakpoint {
     pub size: usize,
-    /// A tree or a binder. Null, the default, is all those of the world, now and later.
+    /// A tree or a binder. Null, the default, means every present and future one in the world.
     pub instance: kkr_instance,
-    /// The path of a tree's state ("@root" for the root's transitions), or the name or the digits
-    /// of a binder's. Null, the default, is every state.
+    /// The path of a tree's state ("@root" for the root's transitions), or the name or the number
+    /// of a binder's state. Null, the default, is every state.
     pub state: *const c_char,
     /// `KKR_BREAK_ENTER` by default.
     pub on: kkr_break,
-    /// For `KKR_BREAK_TRANSITION`: its place in the state's list in the file, from 0. The default,
-    /// -1, is any.
+    /// For `KKR_BREAK_TRANSITION`, the transition's index in its state's list in the file. The
+    /// default, -1, matches any transition.
     pub transition: i32,
-    /// Required.
+    /// Must not be null.
     pub callback: kkr_breakpoint_fn,
     /// Passed to `callback`.
     pub user: *mut c_void,
@@ -58,7 +57,7 @@ impl Default for kkr_breakpoint {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_breakpoint {}
 
 /// Fills in the defaults. Pass `sizeof *breakpoint`.
@@ -67,12 +66,13 @@ pub unsafe extern "C" fn kkr_breakpoint_init(
     breakpoint: *mut kkr_breakpoint,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(breakpoint, size) })
 }
 
-/// Needs no trace, changes no behaviour, and outlasts a restore. With one tree as its instance, a
-/// state or transition that the tree lacks is refused. `out` gets its id, and may be null.
+/// Adds a breakpoint. It needs no trace, changes no behaviour, and outlasts a restore. If
+/// `instance` is a tree, a state or transition that the tree lacks is refused. `out` gets the
+/// breakpoint's id, and may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_world_add_breakpoint(
     world: kkr_world,
@@ -80,9 +80,9 @@ pub unsafe extern "C" fn kkr_world_add_breakpoint(
     out: *mut u32,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (out, given) = unsafe { (Out::optional(out), read_options(breakpoint)?) };
-        // SAFETY: the same.
+        // SAFETY: the header requires valid pointers.
         let state =
             (!given.state.is_null()).then(|| unsafe { text(given.state, "state") }).transpose()?;
         let host =
@@ -113,25 +113,25 @@ pub unsafe extern "C" fn kkr_world_add_breakpoint(
                 callback: Box::new(callback),
             };
             out.set(world.runtime.add_breakpoint(breakpoint)?);
-            Ok(owned.adopt(given.destructor))
+            Ok(owned.set_destructor(given.destructor))
         })
     })
 }
 
 fn check_subject(world: &World, handle: u64, state: Option<&str>, on: BreakOn) -> Result<()> {
     let is_tree = kind_of(handle) == Some(Kind::TREE) || matches!(on, BreakOn::Transition(_));
-    enter(handle, if is_tree { Kind::TREE } else { Kind::BINDER }, |inside| {
-        if !std::ptr::eq(&**inside.world, world) {
+    enter(handle, if is_tree { Kind::TREE } else { Kind::BINDER }, |access| {
+        if !std::ptr::eq(access.world, world) {
             return Err(Error::new(ErrorKind::Handle, "the instance is of another world"));
         }
         match state.filter(|_| is_tree) {
-            Some(path) => world.trees.get(inside.key)?.check_breakpoint(path, on),
+            Some(path) => world.trees.get(access.key)?.check_breakpoint(path, on),
             None => Ok(()),
         }
     })
 }
 
-/// Answers `KKR_IGNORED` if it has been removed already.
+/// Removes a breakpoint. Answers `KKR_IGNORED` if it has been removed already.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_remove_breakpoint(world: kkr_world, id: u32) -> kkr_result {
     guard(|| {

@@ -1,4 +1,4 @@
-//! Casters: making them, placing them, their tags, their abilities, and their input.
+//! Casters: their creation, position, tags, abilities and input.
 
 use crate::ability::{kkr_activation, kkr_refusal, kkr_source, source_of, with_ability};
 use crate::boundary::*;
@@ -10,15 +10,14 @@ use crate::target::kkr_hit;
 use crate::tree::kkr_tree;
 use crate::value::{kkr_payload, kkr_vec3, take_event};
 use crate::world::kkr_world;
-use karakuri_core::host::NameId;
 use karakuri_core::host::ability::{Aim, Caster, CasterOptions};
 use karakuri_core::host::nodes::set_caster;
 use karakuri_core::host::puppet::Puppet;
 use karakuri_core::host::tree::Tree;
 use karakuri_core::host::value::Object;
-use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
-use karakuri_core::host::{Instance, Runtime, User};
-use karakuri_core::host::{flicks, seconds};
+use karakuri_core::host::{
+    Error, ErrorKind, Instance, NameId, Outcome, Result, Runtime, User, flicks, seconds,
+};
 use std::ffi::{c_char, c_void};
 
 /// One character's set of abilities.
@@ -42,16 +41,16 @@ impl From<Instance<'_, Caster>> for kkr_caster {
     }
 }
 
-/// For `kkr_caster_create`.
+/// The options of `kkr_caster_create`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_caster_options {
     pub size: usize,
-    /// Your id for its character. Its own casts pass through that object.
+    /// Your id for the caster's character. The caster's own casts pass through that object.
     pub owner: u64,
-    /// Your id for the player or AI behind it.
+    /// Your id for the player or AI that controls the caster.
     pub controller: u64,
-    /// What `kkr_instance_user` gives, and what its host tasks get.
+    /// The pointer that `kkr_instance_user` returns, and that the caster's host tasks get.
     pub user: *mut c_void,
     /// The default is `KKR_ROLE_BOTH`.
     pub role: kkr_role,
@@ -64,7 +63,7 @@ impl Default for kkr_caster_options {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_caster_options {}
 
 pub(crate) fn with_caster<R>(
@@ -85,7 +84,7 @@ pub unsafe extern "C" fn kkr_caster_options_init(
     options: *mut kkr_caster_options,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(options, size) })
 }
 
@@ -97,7 +96,7 @@ pub unsafe extern "C" fn kkr_caster_create(
     out: *mut kkr_caster,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (out, given) = unsafe { (Out::required(out, "out")?, read_options(options)?) };
         let options = CasterOptions {
             owner: Object(given.owner),
@@ -111,7 +110,8 @@ pub unsafe extern "C" fn kkr_caster_create(
     })
 }
 
-/// Cancels its abilities, whose tasks end first and deliver nothing, and destroys its targeters.
+/// Destroys the caster and its targeters, after it has cancelled its abilities. Their tasks end
+/// first, and deliver nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_destroy(caster: kkr_caster) -> kkr_result {
     guard(|| with_caster(caster, |it| Ok(it.destroy())))
@@ -123,26 +123,27 @@ pub extern "C" fn kkr_caster_update(caster: kkr_caster, dt: f64) -> kkr_result {
     guard(|| with::<Caster, _>(caster.id, |world, it| world.update_one(it, dt)))
 }
 
-/// Your id for its character.
+/// Your id for the caster's character.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_owner(caster: kkr_caster) -> u64 {
     getter(0, || with_caster(caster, |it| Ok(it.owner().0)))
 }
 
-/// Your id for the player or AI behind it.
+/// Your id for the player or AI that controls the caster.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_controller(caster: kkr_caster) -> u64 {
     getter(0, || with_caster(caster, |it| Ok(it.controller().0)))
 }
 
-/// Targeters that are aiming keep the one that they were initialised with.
+/// Sets the controller. A targeter that is aiming keeps the controller that it was initialised
+/// with.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_set_controller(caster: kkr_caster, controller: u64) -> kkr_result {
     guard(|| with_caster(caster, |it| Ok(it.set_controller(Object(controller)))))
 }
 
-/// Sets the puppet that its abilities play one-shots on, or with a null handle none. Refused while
-/// a task uses the present one.
+/// Sets the puppet on which the caster's abilities play one-shots. A null handle removes the
+/// puppet. Refused while a task uses the present puppet.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_set_puppet(caster: kkr_caster, puppet: kkr_puppet) -> kkr_result {
     guard(|| {
@@ -156,7 +157,7 @@ pub extern "C" fn kkr_caster_set_puppet(caster: kkr_caster, puppet: kkr_puppet) 
     })
 }
 
-/// Gives a tree the caster that its `activate` tasks use, or with a null handle none.
+/// Gives a tree the caster that its `activate` tasks use. A null handle removes the caster.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_tree_set_caster(tree: kkr_tree, caster: kkr_caster) -> kkr_result {
     guard(|| {
@@ -170,13 +171,13 @@ pub extern "C" fn kkr_tree_set_caster(tree: kkr_tree, caster: kkr_caster) -> kkr
     })
 }
 
-/// Where it stands. Ranges are measured from here, on the authority too.
+/// Sets the caster's position. Ranges are measured from there, on the authority too.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_set_position(caster: kkr_caster, position: kkr_vec3) -> kkr_result {
     guard(|| with_caster(caster, |it| it.set_position(position.into())))
 }
 
-/// Where it stands.
+/// The caster's position.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_position(caster: kkr_caster) -> kkr_vec3 {
     getter(kkr_vec3::default(), || with_caster(caster, |it| Ok(it.position().into())))
@@ -211,10 +212,10 @@ pub extern "C" fn kkr_caster_aim_at_object(
     guard(|| with_caster(caster, |it| it.set_aim(aim)))
 }
 
-/// Adds a dotted tag, such as "state.stunned". One that is added twice must be removed twice.
+/// Adds a dotted tag, such as "state.stunned". A tag that is added twice must be removed twice.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_add_tag(caster: kkr_caster, tag: *const c_char) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| with_caster(caster, |it| it.add_tag(unsafe { text(tag, "tag") }?)))
 }
 
@@ -224,28 +225,28 @@ pub unsafe extern "C" fn kkr_caster_remove_tag(
     caster: kkr_caster,
     tag: *const c_char,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| with_caster(caster, |it| Ok(it.remove_tag(NameId::of(unsafe { text(tag, "tag") }?)))))
 }
 
-/// Whether it has this tag or one below it, from you or from an active ability.
+/// Whether the caster has this tag or a tag below it, from you or from an active ability.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_has_tag(caster: kkr_caster, tag: *const c_char) -> bool {
     getter(false, || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         with_caster(caster, |it| Ok(it.has_tag(NameId::of(unsafe { text(tag, "tag") }?))))
     })
 }
 
-/// Gives it an ability that its world defines. Here and below, any other name is
-/// `KKR_ERR_ARGUMENT`.
+/// Gives the caster an ability that its world defines. In every call on a caster, the name of an
+/// ability that is not defined gives `KKR_ERR_ARGUMENT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_grant(
     caster: kkr_caster,
     ability: *const c_char,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let name = unsafe { text(ability, "ability") }?;
         with_caster(caster, |it| Ok(it.grant(it.catalog().ability_named(name)?)))
     })
@@ -257,7 +258,7 @@ pub unsafe extern "C" fn kkr_caster_revoke(
     caster: kkr_caster,
     ability: *const c_char,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { with_ability(caster, ability, |it, name| Ok(it.revoke(name))) })
 }
 
@@ -270,7 +271,7 @@ pub unsafe extern "C" fn kkr_caster_activate(
     source: kkr_source,
     refusal: *mut kkr_refusal,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         let out = Out::optional(refusal);
         with_ability(caster, ability, |it, name| {
@@ -281,15 +282,15 @@ pub unsafe extern "C" fn kkr_caster_activate(
     })
 }
 
-/// Why an activation would be refused now, or `KKR_REFUSAL_NONE`: for greying out a button. −1 on
-/// an error.
+/// Why an activation would be refused now, or `KKR_REFUSAL_NONE`. Use it to grey out a button.
+/// Returns -1 on an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_refusal(
     caster: kkr_caster,
     ability: *const c_char,
     source: kkr_source,
 ) -> kkr_refusal {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(-1, || unsafe {
         with_ability(caster, ability, |it, name| {
             Ok(it.refusal(name, source_of(source)?)?.map_or(0, |it| it as kkr_refusal))
@@ -303,21 +304,21 @@ pub unsafe extern "C" fn kkr_caster_activation(
     caster: kkr_caster,
     ability: *const c_char,
 ) -> kkr_activation {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(kkr_activation::default(), || unsafe {
         with_ability(caster, ability, |it, name| Ok(it.activation_of(name).into()))
     })
 }
 
 /// Cancels the active abilities that have this tag or this name, as a stun does. With a null `tag`
-/// it cancels all. `KKR_IGNORED` if there was none.
+/// it cancels every ability. `KKR_IGNORED` if nothing was cancelled.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_cancel_abilities(
     caster: kkr_caster,
     tag: *const c_char,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let tag = unsafe { optional_text(tag, "tag") }?;
         with_caster(caster, |it| Ok(it.cancel_abilities(tag.map(NameId::of))))
     })
@@ -327,47 +328,47 @@ pub unsafe extern "C" fn kkr_caster_cancel_abilities(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_cooldown(caster: kkr_caster, ability: *const c_char) -> f64 {
     getter(0.0, || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         unsafe { with_ability(caster, ability, |it, name| Ok(seconds(it.cooldown(name)))) }
     })
 }
 
-/// Sets the seconds that are left. 0 makes it ready.
+/// Sets the seconds that are left of an ability's cooldown. 0 makes the ability ready.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_set_cooldown(
     caster: kkr_caster,
     ability: *const c_char,
     seconds: f64,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         with_ability(caster, ability, |it, name| it.set_cooldown(name, flicks(seconds, "seconds")?))
     })
 }
 
-/// The player's confirm input. It reaches the tasks that wait for it now, once each, oldest first:
-/// waits for input, and waits for a target in the mode `KKR_CONFIRM_PLAYER`. `KKR_IGNORED` if none
-/// took it, as when a placement is blocked.
+/// Passes on the player's confirm input. The input reaches the tasks that wait for it now, once
+/// each, oldest first: waits for input, and waits for a target in the mode `KKR_CONFIRM_PLAYER`.
+/// `KKR_IGNORED` if no task took the input, as when a placement is blocked.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_confirm(caster: kkr_caster) -> kkr_result {
     guard(|| with_caster(caster, |it| Ok(it.confirm())))
 }
 
-/// The player's cancel input. It reaches the same tasks.
+/// Passes on the player's cancel input, to the tasks that `kkr_caster_confirm` would reach.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_cancel(caster: kkr_caster) -> kkr_result {
     guard(|| with_caster(caster, |it| Ok(it.cancel())))
 }
 
-/// Something has touched its owner. `KKR_IGNORED` if no task waits for that.
+/// Reports that something has touched the caster's owner. `KKR_IGNORED` if no task waits for that.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_report_overlap(caster: kkr_caster, hit: kkr_hit) -> kkr_result {
     guard(|| with_caster(caster, |it| it.report_overlap(hit.into())))
 }
 
-/// Sends it an event. Tasks that wait for the tag hear it now; host tasks and the trees of active
-/// abilities see it in their next tick. It stays on this side of a network. `payload` may be null;
-/// its `keep` is not used.
+/// Sends the caster an event. Tasks that wait for the tag hear it now; host tasks and the trees of
+/// active abilities see it in their next tick. The event stays on this side of a network. `payload`
+/// may be null; its `keep` is not used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_send(
     caster: kkr_caster,
@@ -376,9 +377,9 @@ pub unsafe extern "C" fn kkr_caster_send(
 ) -> kkr_result {
     guard(|| {
         with::<Caster, _>(caster.id, |world, it| {
-            let spelt = |text: &str| world.trees.learn_text(text);
-            // SAFETY: the header's rule for pointers.
-            it.send(&unsafe { take_event(tag, payload, &world.runtime.lists, spelt) }?.0)
+            let learn_name = |text: &str| world.trees.learn_text(text);
+            // SAFETY: the header requires valid pointers.
+            it.send(&unsafe { take_event(tag, payload, &world.runtime.lists, learn_name) }?.0)
         })
     })
 }

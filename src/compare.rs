@@ -8,7 +8,8 @@ use karakuri_core::host::Kind;
 use std::ffi::c_char;
 
 /// A hash of everything in the world that decides what it will do, apart from your callbacks and
-/// unread mail. The same across processes and platforms, for one version of the library.
+/// unread mail. The hash is the same across processes and platforms, for one version of the
+/// library.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_hash(world: kkr_world) -> u64 {
     getter(0, || with_world(world.id, |world| Ok(world.hash())))
@@ -20,18 +21,18 @@ pub extern "C" fn kkr_world_hash(world: kkr_world) -> u64 {
 pub extern "C" fn kkr_world_diff(a: kkr_world, b: kkr_world) -> *const c_char {
     getter(NO_TEXT, || {
         enter(a.id, Kind::WORLD, |a| {
-            with_world(b.id, |b| Ok(a.lend(a.world.diff(b).unwrap_or_default())))
+            with_world(b.id, |b| Ok(a.return_text(a.world.diff(b).unwrap_or_default())))
         })
     })
 }
 
-/// The same, between a snapshot and its world as it is now. Valid until that world next returns a
-/// diff or a trace.
+/// As `kkr_world_diff`, between a snapshot and its world as it is now. Valid until that world next
+/// returns a diff or a trace.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_snapshot_diff(snapshot: kkr_snapshot) -> *const c_char {
     getter(NO_TEXT, || {
         enter(snapshot.id, Kind::SNAPSHOT, |it| {
-            Ok(it.lend(it.world.snapshot(it.key)?.diff(it.world).unwrap_or_default()))
+            Ok(it.return_text(it.world.snapshot(it.key)?.diff(it.world).unwrap_or_default()))
         })
     })
 }

@@ -6,10 +6,8 @@ use crate::instance::kkr_instance;
 use crate::library::kkr_result;
 use crate::puppet::{kkr_pose_entry, kkr_puppet_event};
 use crate::world::kkr_world;
-use karakuri_core::host::Result;
 use karakuri_core::host::puppet::Puppet;
-use karakuri_core::host::{Flicks, seconds};
-use karakuri_core::host::{Instance, Key, MemberList, Part, Pool, User};
+use karakuri_core::host::{Flicks, Instance, Key, MemberList, Part, Pool, Result, User, seconds};
 use std::ffi::{c_char, c_void};
 
 /// An instance that is in a state. With a stride of `sizeof(void *)` you get the `user`s alone,
@@ -34,8 +32,8 @@ pub struct kkr_binder_change {
     pub to: i32,
 }
 
-/// An array read of the binders of a group that are in `state`, by rising local id. It costs in
-/// proportion to them, except the first time that you ask for a list, and after a restore.
+/// An array read of the binders of a group that are in `state`, by rising local id. The cost is in
+/// proportion to their number, except the first time that you ask for a list, and after a restore.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_world_binders_in(
     world: kkr_world,
@@ -47,7 +45,7 @@ pub unsafe extern "C" fn kkr_world_binders_in(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_world(world.id, |world| {
             read_members(world.binders.in_state(group, state)?, out, Instance::time_in_state)
@@ -86,7 +84,7 @@ pub unsafe extern "C" fn kkr_world_binder_changes(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_world(world.id, |world| {
             for change in world.binders.state_changes().iter() {
@@ -113,7 +111,7 @@ pub unsafe extern "C" fn kkr_world_puppet_events(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_world(world.id, |world| {
             world.puppets.each_frame_event(|it, animset| {
@@ -135,7 +133,7 @@ pub unsafe extern "C" fn kkr_world_poses(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_world(world.id, |world| match out.narrow() {
             Ok(out) => read_poses(&world.puppets, out, |it| {
@@ -156,7 +154,7 @@ fn read_poses<E>(
     out: ArrayOut<E>,
     element: impl Fn(kkr_pose_entry) -> E,
 ) -> Result {
-    // A copy that nothing points to stays in registers.
+    // Nothing points to this local copy, so the compiler can keep it in registers.
     let mut out = out;
     puppets.each_pose(
         #[inline(always)]

@@ -4,7 +4,7 @@ use crate::boundary::{Options, read_options, text};
 use karakuri_core::host::{Error, Result};
 use std::ffi::c_char;
 
-/// Of a list, a payload, or any other array that the host gives.
+/// The most entries in a list, a payload, or any other array that the host gives.
 const MAX_ITEMS: usize = 1 << 24;
 
 /// # Safety
@@ -13,7 +13,7 @@ pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, what: &str) -> 
     match count {
         0 => Ok(&[]),
         _ if first.is_null() => Err(Error::argument(format!("{what} is a null pointer"))),
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         1..=MAX_ITEMS => Ok(unsafe { std::slice::from_raw_parts(first, count) }),
         _ => Err(Error::argument(format!("{what} has {count} entries; {MAX_ITEMS} is the most"))),
     }
@@ -25,16 +25,16 @@ pub(crate) unsafe fn optional_text<'a>(
     given: *const c_char,
     what: &str,
 ) -> Result<Option<&'a str>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     (!given.is_null()).then(|| unsafe { text(given, what) }).transpose()
 }
 
-/// Null reads as empty.
+/// Reads a string, and takes null as the empty string.
 ///
 /// # Safety
 /// As for [`text`].
 pub(crate) unsafe fn text_or_empty<'a>(given: *const c_char, what: &str) -> Result<&'a str> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     Ok(unsafe { optional_text(given, what) }?.unwrap_or_default())
 }
 
@@ -44,18 +44,18 @@ pub(crate) unsafe fn required_options<T: Options>(given: *const T, what: &str) -
     if given.is_null() {
         return Err(Error::argument(format!("{what} is a null pointer")));
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     unsafe { read_options(given) }
 }
 
-/// An incoming enum, whose numbers count from 0.
+/// Converts the number of a C enum, whose numbers count from 0.
 pub(crate) fn choice<T: Copy>(all: &[(i32, T)], number: i32, what: &str) -> Result<T> {
     all.iter().find(|it| it.0 == number).map(|it| it.1).ok_or_else(|| {
         Error::argument(format!("{what} is {number}; it must be 0 to {}", all.len() - 1))
     })
 }
 
-/// The core's enums cross as their own numbers. This fails to compile if one of those moves.
+/// The core's enums reach C as their own numbers. This fails to compile if a number changes.
 macro_rules! pin_numbers {
     ($($number:ident = $value:expr,)*) => {
         const _: () = { $(assert!($number as i64 == $value as i64);)* };
@@ -68,12 +68,12 @@ macro_rules! zeroed_options {
     ($type:ty) => {
         impl Default for $type {
             fn default() -> Self {
-                // SAFETY: any bytes are a valid value of it.
+                // SAFETY: any bytes are a valid value of an options struct.
                 Self { size: size_of::<Self>(), ..unsafe { std::mem::zeroed() } }
             }
         }
 
-        // SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+        // SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
         unsafe impl Options for $type {}
     };
 }

@@ -1,57 +1,32 @@
 //! The C ABI. A function here checks, converts, calls one method of the core, and returns.
 //!
-//! The comments on public items become those of `include/karakuri.h`, which lists the modules in
-//! this order. What makes a call safe is the same for all of them, and opens that header.
+//! The comments on public items are copied into `include/karakuri.h`. The rules that make a call
+//! safe are the same for every function, and are at the top of that header.
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
-mod boundary;
-
-mod given;
-
-mod owned;
-
-mod library;
-
-mod allocator;
-
-mod world;
-
-mod instance;
-
-mod binder;
-
-mod load;
-
-mod animset;
-
-mod puppet;
-
-mod value;
-
-mod node;
-
-mod schema;
-
-mod tree;
-
-mod caster;
-
 mod ability;
-
-mod target;
-
-mod net;
-
-mod crowd;
-
-mod snapshot;
-
-mod compare;
-
-mod save;
-
-mod reload;
-
-mod trace;
-
+mod allocator;
+mod animset;
+mod binder;
+mod boundary;
 mod breakpoint;
+mod caster;
+mod compare;
+mod crowd;
+mod given;
+mod instance;
+mod library;
+mod load;
+mod net;
+mod node;
+mod owned;
+mod puppet;
+mod reload;
+mod save;
+mod schema;
+mod snapshot;
+mod target;
+mod trace;
+mod tree;
+mod value;
+mod world;

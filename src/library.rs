@@ -1,12 +1,11 @@
 //! Results, errors, and the library as a whole.
 
 use crate::boundary::{self, free_tables, getter, guard, text};
-use karakuri_core::host::NameId;
-use karakuri_core::host::Outcome;
+use karakuri_core::host::{NameId, Outcome};
 use std::ffi::c_char;
 
 /// Rises with each release that adds to this header. Nothing is ever removed or changed.
-pub const KKR_ABI_VERSION: u32 = 1;
+pub const KKR_ABI_VERSION: u32 = 2;
 
 /// `KKR_OK`, `KKR_IGNORED`, or a negative error. A later version may add errors.
 pub type kkr_result = i32;
@@ -55,14 +54,14 @@ pub extern "C" fn kkr_last_error() -> *const c_char {
 /// The id of a name: a fixed hash of its text, the same in every process. The empty name has id 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_name_id(name: *const c_char) -> u64 {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(0, || Ok(NameId::of(unsafe { text(name, "name") }?).0))
 }
 
 /// Releases every asset and frees the library's tables, as before unloading it. Refused while a
-/// world exists. No other thread may be in the library. It can be used again afterwards.
+/// world exists. No other thread may be in the library. The library can be used again afterwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_shutdown() -> kkr_result {
-    // SAFETY: the rule stated above.
+    // SAFETY: the header forbids other threads to be in the library during this call.
     guard(|| unsafe { free_tables() }.map(|()| Outcome::Done))
 }

@@ -1,28 +1,29 @@
 //! What every load shares: its options, the resolver, and the report of faults.
 
 use crate::boundary::*;
+use crate::given::choice;
 use crate::library::kkr_result;
 use crate::schema::kkr_schema;
-use karakuri_core::host::text::{Fault, LARGEST_FILE, LoadOptions, Resolver, Severity, refusal};
-use karakuri_core::host::{Error, Result};
+use karakuri_core::host::text::{Fault, LoadOptions, MAX_FILE_BYTES, Resolver, Severity, refusal};
+use karakuri_core::host::{Error, FileFormat, Name, Outcome, Result, named_files};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 
-/// What is left of `kkr_last_error` after the function's name.
-const ROOM_FOR_FAULTS: usize = 4000;
+/// The bytes of `kkr_last_error` that are left after the function's name.
+const MAX_FAULT_BYTES: usize = 4000;
 
 /// An error or a warning from a load. No string is null.
 #[repr(C)]
 pub struct kkr_fault {
-    /// All of it as one line: `FILE:LINE:COLUMN: error[code]: message; did you mean "name"?`
+    /// The whole fault as one line: `FILE:LINE:COLUMN: error[code]: message; did you mean "name"?`
     pub text: *const c_char,
-    /// `<text>` for a load with no file name, and `<calls>` for what a builder was told.
+    /// The file's name: `<text>` for a load with no name, and `<calls>` for a builder's calls.
     pub file: *const c_char,
-    /// From 1, or 0 for what a builder was told.
+    /// The line, counted from 1, or 0 for a builder's calls.
     pub line: u32,
-    /// From 1, in Unicode code points.
+    /// The column, counted from 1 in Unicode code points.
     pub column: u32,
-    /// Such as `unknown-key`. Codes never change; messages may.
+    /// A code such as `unknown-key`. Codes never change; messages may.
     pub code: *const c_char,
     pub message: *const c_char,
     /// The name that was probably meant, or "".
@@ -31,16 +32,16 @@ pub struct kkr_fault {
     pub is_error: bool,
 }
 
-/// Hears each fault, by file and position, just before the load returns. `fault` and its strings
-/// are valid during this call.
+/// Receives each fault, sorted by file and position, just before the load returns. `fault` and its
+/// strings are valid during this call.
 pub type kkr_fault_fn = Option<extern "C" fn(user: *mut c_void, fault: *const kkr_fault)>;
 
 /// Gives the bytes of a file that another names: set `*text` and `*size` and return true, or return
-/// false if there is no such file. The bytes need last only until it is called again or the load
-/// returns.
+/// false if there is no such file. The bytes need last only until the resolver is called again or
+/// the load returns.
 ///
 /// `path` is already joined to the folder of the naming file, and is asked for once per load. A
-/// file can name any path: if you load mods, refuse those outside their folder.
+/// file can name any path: if you load mods, refuse paths outside their folder.
 pub type kkr_resolver_fn = Option<
     extern "C" fn(
         user: *mut c_void,
@@ -52,22 +53,22 @@ pub type kkr_resolver_fn = Option<
 
 /// For every call that loads a file.
 ///
-/// The library opens no files: you pass the bytes, TOML or JSON, in UTF-8 or UTF-16, at most 16 MiB.
-/// They need no final NUL. A file with errors gives `KKR_ERR_LOAD`, and `kkr_last_error` then lists
-/// as many of its faults as fit, one a line.
+/// The library opens no files: you pass the bytes, TOML or JSON, at most 16 MiB, in UTF-8 or in
+/// UTF-16 with a byte order mark. They need no final NUL. A file with errors gives `KKR_ERR_LOAD`,
+/// and `kkr_last_error` then lists as many of its faults as fit, one a line.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_load_options {
     pub size: usize,
-    /// Stands in faults, and the files that this one names are relative to it. May be null.
+    /// The name that faults show. Files that this file names are relative to it. May be null.
     pub file_name: *const c_char,
-    /// Without one, naming another file is an error.
+    /// Without a resolver, naming another file is an error.
     pub resolver: kkr_resolver_fn,
-    /// The only way to hear the warnings of a load that succeeds. May be null.
+    /// The only way to get the warnings of a load that succeeds. May be null.
     pub on_fault: kkr_fault_fn,
     /// Passed to both callbacks.
     pub user: *mut c_void,
-    /// For a tree: the game's node types and context data. With none it has only the built-in ones.
+    /// For a tree: the game's node types and context data. Null means the built-in nodes.
     pub schema: kkr_schema,
 }
 
@@ -85,7 +86,7 @@ impl Default for kkr_load_options {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_load_options {}
 
 /// Fills in the defaults. Pass `sizeof *options`.
@@ -94,28 +95,64 @@ pub unsafe extern "C" fn kkr_load_options_init(
     options: *mut kkr_load_options,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(options, size) })
 }
 
-/// Runs one of the core's loads on a host's bytes, and reports its faults. Hold no lock across it:
-/// the host's callbacks may call anything.
+/// The kind of a file that can name other files.
+pub type kkr_file_format = i32;
+pub const KKR_FILE_ANIMSET: kkr_file_format = 0;
+pub const KKR_FILE_TREE: kkr_file_format = 1;
+
+/// Receives the path of a named file. `path` is valid during this call.
+pub type kkr_path_fn = Option<extern "C" fn(user: *mut c_void, path: *const c_char)>;
+
+/// Calls `on_path` for each file that a file names, directly or through other files, in sorted order.
+/// Use it to import, export or watch those files. `options` and `user` may be null.
+///
+/// The paths are those that a load gives to its resolver. A file that the resolver cannot read is
+/// still listed. No schema is needed, and faults in the files are not reported.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_list_named_files(
+    format: kkr_file_format,
+    text: *const c_char,
+    size: usize,
+    options: *const kkr_load_options,
+    on_path: kkr_path_fn,
+    user: *mut c_void,
+) -> kkr_result {
+    guard(|| {
+        let formats = [(KKR_FILE_ANIMSET, FileFormat::Animset), (KKR_FILE_TREE, FileFormat::Tree)];
+        let format = choice(&formats, format, "format")?;
+        let on_path = on_path.ok_or_else(|| Error::argument("on_path is a null pointer"))?;
+        let list =
+            |bytes: &_, how: LoadOptions| (Some(named_files(format, bytes, how)), Vec::new());
+        // SAFETY: the header requires valid pointers.
+        for path in unsafe { load(text, size, options, list) }? {
+            on_path(user, Name::new(&path).as_ptr());
+        }
+        Ok(Outcome::Done)
+    })
+}
+
+/// Runs one of the core's loads on a host's bytes, and reports its faults. Hold no lock during a
+/// load: the host's callbacks may call anything.
 ///
 /// # Safety
-/// The header's rule for pointers.
+/// The pointers are valid, as the header requires.
 pub(crate) unsafe fn load<T>(
     bytes: *const c_char,
     size: usize,
     options: *const kkr_load_options,
     read: impl FnOnce(&[u8], LoadOptions) -> (Option<T>, Vec<Fault>),
 ) -> Result<T> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     let (given, bytes) = unsafe { (read_options(options)?, host_bytes(bytes, size)) };
     let bytes = bytes.ok_or_else(|| Error::argument("text is a null pointer"))?;
-    // Copied, as a resolver may reuse the buffer that held it.
+    // The name is copied, because a resolver may reuse the buffer that holds it.
     let file_name = match given.file_name.is_null() {
         true => String::new(),
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         false => unsafe { text(given.file_name, "options->file_name") }?.to_owned(),
     };
     let resolve = |path: &str| given.resolve(path);
@@ -125,16 +162,16 @@ pub(crate) unsafe fn load<T>(
     asset.ok_or_else(|| whole_lines_that_fit(refusal(&faults)))
 }
 
-/// A copy, so that a resolver may read the next file into the same buffer. A size past the limit may
-/// be nonsense, so nothing is read then: the core gets zeros, which it refuses by their number.
+/// Copies the bytes, so that a resolver may reuse its buffer. A size past the limit may be
+/// nonsense, so nothing is read then: the core gets too many zeros, and refuses them as too large.
 ///
 /// # Safety
 /// `bytes` is null, or readable for `size` if that is within the limit.
 unsafe fn host_bytes(bytes: *const c_char, size: usize) -> Option<Vec<u8>> {
     (!bytes.is_null()).then(|| match size {
-        // SAFETY: the caller's promise.
-        ..=LARGEST_FILE => unsafe { std::slice::from_raw_parts(bytes.cast(), size) }.to_vec(),
-        _ => vec![0; LARGEST_FILE + 1],
+        // SAFETY: the caller meets this function's safety conditions.
+        ..=MAX_FILE_BYTES => unsafe { std::slice::from_raw_parts(bytes.cast(), size) }.to_vec(),
+        _ => vec![0; MAX_FILE_BYTES + 1],
     })
 }
 
@@ -146,7 +183,7 @@ impl kkr_load_options {
         if !ask.is_some_and(Flag::is_set) {
             return Err("the resolver did not find it".into());
         }
-        // SAFETY: the rule of `kkr_resolver_fn`.
+        // SAFETY: the header requires a resolver to give `size` readable bytes.
         let bytes = unsafe { host_bytes(bytes, size) };
         bytes.ok_or_else(|| "the resolver gave a null pointer".into())
     }
@@ -168,10 +205,10 @@ impl kkr_load_options {
 
 fn whole_lines_that_fit(error: Error) -> Error {
     let message = error.to_string();
-    if message.len() <= ROOM_FOR_FAULTS {
+    if message.len() <= MAX_FAULT_BYTES {
         return error;
     }
-    let fits = &message[..message.floor_char_boundary(ROOM_FOR_FAULTS)];
+    let fits = &message[..message.floor_char_boundary(MAX_FAULT_BYTES)];
     // The first line is the count. A first fault that is too long is cut rather than left out.
     let kept = fits.rsplit_once('\n').map(|it| it.0).filter(|it| it.contains('\n')).unwrap_or(fits);
     Error::new(error.kind(), format!("{kept}\n... on_fault gets the rest"))

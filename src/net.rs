@@ -13,21 +13,21 @@ pub type kkr_role = i32;
 
 /// Locally controlled and the authority: a single player, a server's AI, a listen server's player.
 pub const KKR_ROLE_BOTH: kkr_role = 0;
-/// Locally controlled. It acts at once, and the authority may reject that.
+/// Locally controlled. The caster acts at once, and the authority may reject the action.
 pub const KKR_ROLE_CLIENT: kkr_role = 1;
 /// The server's copy of a client's character.
 pub const KKR_ROLE_AUTHORITY: kkr_role = 2;
-/// Somebody else's character on a client. It does only what the authority tells it.
+/// Somebody else's character on a client. The caster only follows the authority.
 pub const KKR_ROLE_OBSERVER: kkr_role = 3;
 
 /// A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_AUTHORITY`.
 pub const KKR_TO_AUTHORITY: u32 = 1;
-/// Its copy with `KKR_ROLE_CLIENT`.
+/// A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_CLIENT`.
 pub const KKR_TO_CLIENT: u32 = 2;
-/// Its copies with `KKR_ROLE_OBSERVER`.
+/// A bit of the `send` hook's `to`: the caster's copies with `KKR_ROLE_OBSERVER`.
 pub const KKR_TO_OBSERVERS: u32 = 4;
 
-/// No message is longer. Most have about 30 to 110 bytes.
+/// The most bytes in a network message. Most messages have about 30 to 110 bytes.
 pub const KKR_MAX_MESSAGE_SIZE: usize = 4096;
 
 pub(crate) fn role_of(role: kkr_role) -> Result<Role> {
@@ -51,25 +51,26 @@ pin_numbers! {
     KKR_MAX_MESSAGE_SIZE = MAX_MESSAGE_BYTES,
 }
 
-/// Its role, or −1 on an error.
+/// The caster's role, or -1 on an error.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_role(caster: kkr_caster) -> kkr_role {
     getter(-1, || with_caster(caster, |it| Ok(it.role() as kkr_role)))
 }
 
-/// Sets its role, and forgets what its peers have sent. When another client takes the character
-/// over, or reconnects, call it on every copy. Refused while an ability is active.
+/// Sets the caster's role, and forgets what its peers have sent. When another client takes the
+/// character over, or reconnects, call this on every copy. Refused while an ability is active.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_caster_set_role(caster: kkr_caster, role: kkr_role) -> kkr_result {
     guard(|| with_caster(caster, |it| it.set_role(role_of(role)?)))
 }
 
-/// Hands it a message that another copy's `send` hook got. Each must arrive at least once, in any
-/// order. On the authority, pass on only what comes from the client that owns this character.
+/// Gives the caster a message from another copy's `send` hook. Each message must arrive at least
+/// once, in any order. On the authority, pass on only what comes from the client that owns this
+/// character.
 ///
-/// The bytes are not trusted. A repeat or a stale message is `KKR_IGNORED`; a damaged, malformed
-/// or oversized one is `KKR_ERR_ARGUMENT`; an early one with no room left is `KKR_ERR_FULL`. None
-/// of those changes anything.
+/// The bytes are not trusted. A repeat or a stale message is `KKR_IGNORED`; a damaged, malformed or
+/// oversized one is `KKR_ERR_ARGUMENT`; an early one with no room left is `KKR_ERR_FULL`. A refused
+/// message changes nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_receive(
     caster: kkr_caster,
@@ -81,7 +82,7 @@ pub unsafe extern "C" fn kkr_caster_receive(
             let text = format!("the message has {size} bytes; the most is {KKR_MAX_MESSAGE_SIZE}");
             return Err(Error::argument(text));
         }
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let bytes = unsafe { items(message, size, "message") }?;
         with_caster(caster, |it| it.receive(bytes))
     })

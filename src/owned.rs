@@ -1,4 +1,4 @@
-//! A `user` pointer that comes with a definition or a callback, and is freed with it.
+//! A `user` pointer that comes with a definition or a callback, and is freed when that is dropped.
 
 use crate::instance::kkr_destructor_fn;
 use karakuri_core::host::Outcome;
@@ -12,17 +12,17 @@ pub(crate) struct Owned {
 
 // SAFETY: the pointer is only handed back, on the threads that the header names for its callbacks.
 unsafe impl Send for Owned {}
-// SAFETY: as above.
+// SAFETY: the library never reads through the pointer.
 unsafe impl Sync for Owned {}
 
 impl Owned {
-    /// It has no destructor yet: a refused call leaves the pointer to the host.
+    /// Starts with no destructor, so that a refused call leaves the pointer to the host.
     pub fn new(user: *mut c_void) -> Arc<Self> {
         Arc::new(Self { user, destructor: OnceLock::new() })
     }
 
-    /// Call it once the call has succeeded.
-    pub fn adopt(&self, destructor: kkr_destructor_fn) -> Outcome {
+    /// Takes ownership of the pointer. Call this once the host's call has succeeded.
+    pub fn set_destructor(&self, destructor: kkr_destructor_fn) -> Outcome {
         _ = self.destructor.set(destructor);
         Outcome::Done
     }

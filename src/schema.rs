@@ -8,20 +8,18 @@ use crate::load::{kkr_load_options, load};
 use crate::node::{kkr_node_type, kkr_port, take_node_type, take_ports};
 use crate::owned::Owned;
 use crate::value::{kkr_value, kkr_vec3, take_value};
-use karakuri_core::host::Name;
-use karakuri_core::host::nodes;
 use karakuri_core::host::task::{DeclaredOnly, PortMode};
 use karakuri_core::host::tree::Schema;
 use karakuri_core::host::tree::schema::{ContextType, Property, PropertyHost};
 use karakuri_core::host::value::{Object, Value, Vec3};
-use karakuri_core::host::{Error, Outcome, Result};
+use karakuri_core::host::{Error, Name, Outcome, Result, nodes};
 use std::ffi::{c_char, c_void};
 use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// What a game offers to its trees: node types, enums and context data, and what it forbids. Put it
-/// in `kkr_load_options`. An asset keeps the schema as it was at the load, so you may then change or
-/// release it. It belongs to no world or thread.
+/// What a game offers to its trees: node types, enums and context data, and what it forbids. Put
+/// the schema in `kkr_load_options`. An asset keeps the schema as it was at the load, so you may
+/// then change or release it. A schema belongs to no world or thread.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_schema {
@@ -31,8 +29,8 @@ pub struct kkr_schema {
 /// Reads the property at `index` of a context's object. What the value points to is copied just
 /// after this returns.
 ///
-/// Here and in the object hooks, `user` is the one given with the callback, and `tree_user` is that
-/// of the tree which asks. They serve every tree on every thread.
+/// Here and in the object hooks, `user` is the pointer given with the callback, and `tree_user` is
+/// the `user` of the tree that asks. These callbacks serve every tree on every thread.
 pub type kkr_property_fn = Option<
     extern "C" fn(
         user: *mut c_void,
@@ -42,7 +40,7 @@ pub type kkr_property_fn = Option<
     ) -> kkr_value,
 >;
 
-/// Where an object is, for `distance`. Return false if it is nowhere.
+/// Writes an object's position, for `distance`. Return false if the object has no position.
 pub type kkr_position_fn = Option<
     extern "C" fn(
         user: *mut c_void,
@@ -58,7 +56,7 @@ pub type kkr_exists_fn =
 
 #[derive(Clone, Default)]
 struct Callbacks {
-    /// By the place of the context in the schema.
+    /// The getter of each context, in the schema's order.
     getters: Vec<Option<(kkr_property_fn, Arc<Owned>)>>,
     object_hooks: Option<(kkr_position_fn, kkr_exists_fn, Arc<Owned>)>,
 }
@@ -67,7 +65,7 @@ impl PropertyHost for Callbacks {
     fn property(&self, user: usize, object: Object, property: Property<'_>) -> Option<Value> {
         let (get, owned) = self.getters.get(property.context)?.as_ref()?;
         let value = (*get)?(owned.user, pointer(user), object.0, property.index?);
-        // SAFETY: the rule of `kkr_property_fn`.
+        // SAFETY: the header requires the callback to return a valid value.
         unsafe { take_value(&value, property.lists) }.ok()
     }
 
@@ -84,18 +82,18 @@ impl PropertyHost for Callbacks {
     }
 }
 
-struct Draft {
-    /// Shared with the assets that have been loaded since it last changed.
+struct EditableSchema {
+    /// The assets that were loaded since the last change share this schema.
     schema: Arc<Schema>,
     callbacks: Callbacks,
     text: String,
 }
 
-impl Draft {
+impl EditableSchema {
     fn share(schema: Schema) -> Result<kkr_schema> {
-        let draft =
+        let editable =
             Self { schema: Arc::new(schema), callbacks: Callbacks::default(), text: String::new() };
-        Ok(kkr_schema { id: add_asset(Arc::new(Mutex::new(draft)))? })
+        Ok(kkr_schema { id: add_asset(Arc::new(Mutex::new(editable)))? })
     }
 
     fn set_callbacks(&mut self, change: impl FnOnce(&mut Callbacks)) {
@@ -104,29 +102,33 @@ impl Draft {
     }
 }
 
-/// `work` runs nothing of the host's.
-fn with_draft<R>(schema: kkr_schema, work: impl FnOnce(&mut Draft) -> Result<R>) -> Result<R> {
-    let draft = asset::<Mutex<Draft>>(schema.id, "schema")?;
-    work(&mut draft.lock().unwrap_or_else(PoisonError::into_inner))
+/// Locks a schema for `work`, which must not run the host's code.
+fn with_editable<R>(
+    schema: kkr_schema,
+    work: impl FnOnce(&mut EditableSchema) -> Result<R>,
+) -> Result<R> {
+    let editable = asset::<Mutex<EditableSchema>>(schema.id, "schema")?;
+    work(&mut editable.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 fn change(schema: kkr_schema, change: impl FnOnce(&mut Schema) -> Result<()>) -> Result {
-    with_draft(schema, |draft| change(Arc::make_mut(&mut draft.schema))).map(|()| Outcome::Done)
+    with_editable(schema, |editable| change(Arc::make_mut(&mut editable.schema)))
+        .map(|()| Outcome::Done)
 }
 
-/// The schema as it is now. The null handle has the built-in nodes alone.
+/// Returns the schema as it is now. The null handle gives the built-in nodes alone.
 pub(crate) fn schema_of(schema: kkr_schema) -> Result<Arc<Schema>> {
     match schema.id {
         0 => Ok(Arc::new(nodes::schema())),
-        _ => with_draft(schema, |draft| Ok(draft.schema.clone())),
+        _ => with_editable(schema, |editable| Ok(editable.schema.clone())),
     }
 }
 
 /// Creates a schema that has the built-in nodes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_schema_create(out: *mut kkr_schema) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
-    guard(|| Ok(unsafe { Out::required(out, "out") }?.set(Draft::share(nodes::schema())?)))
+    // SAFETY: the header requires valid pointers.
+    guard(|| Ok(unsafe { Out::required(out, "out") }?.set(EditableSchema::share(nodes::schema())?)))
 }
 
 /// Loads what `kkr_schema_text` wrote, so that a tool can check trees without the game. Its nodes
@@ -139,20 +141,20 @@ pub unsafe extern "C" fn kkr_schema_load(
     out: *mut kkr_schema,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         unsafe {
             let out = Out::required(out, "out")?;
             let schema = load(text, size, options, |bytes, options| {
                 nodes::schema().load(bytes, options, &|_| Arc::new(DeclaredOnly))
             });
-            Ok(out.set(Draft::share(schema?)?))
+            Ok(out.set(EditableSchema::share(schema?)?))
         }
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_schema_release(schema: kkr_schema) -> kkr_result {
-    guard(|| release_asset::<Mutex<Draft>>(schema.id, "schema"))
+    guard(|| release_asset::<Mutex<EditableSchema>>(schema.id, "schema"))
 }
 
 /// Adds a node type. Add the enums that its ports use first.
@@ -161,7 +163,7 @@ pub unsafe extern "C" fn kkr_schema_add_node(
     schema: kkr_schema,
     r#type: *const kkr_node_type,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| change(schema, |schema| unsafe { take_node_type(r#type, schema) }))
 }
 
@@ -174,7 +176,7 @@ pub unsafe extern "C" fn kkr_schema_add_enum(
     count: usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (name, choices) = unsafe {
             let choices = items(choices, count, "choices")?.iter().map(|&it| text(it, "a choice"));
             (text(name, "name")?, choices.collect::<Result<Vec<_>>>()?)
@@ -183,9 +185,10 @@ pub unsafe extern "C" fn kkr_schema_add_enum(
     })
 }
 
-/// Promises each tree an object, such as "actor": see `kkr_tree_set_context`. Expressions read it as
-/// `actor`, and its properties as `actor.velocity`, through `get`, which may be null if it has none.
-/// `user` and `destructor` may be null, and are kept as those of a `kkr_node_type` are.
+/// Promises each tree an object, such as "actor": see `kkr_tree_set_context`. Expressions read it
+/// as `actor`, and its properties as `actor.velocity`, through `get`, which may be null if there
+/// are no properties. `user` and `destructor` may be null, and are kept as those of a
+/// `kkr_node_type` are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_schema_add_context(
     schema: kkr_schema,
@@ -197,11 +200,11 @@ pub unsafe extern "C" fn kkr_schema_add_context(
     destructor: kkr_destructor_fn,
 ) -> kkr_result {
     guard(|| {
-        with_draft(schema, |draft| {
-            // SAFETY: the header's rule for pointers.
+        with_editable(schema, |editable| {
+            // SAFETY: the header requires valid pointers.
             let (name, properties) = unsafe {
                 let properties =
-                    take_ports(properties, count, "properties", &draft.schema, &mut Vec::new())?;
+                    take_ports(properties, count, "properties", &editable.schema, &mut Vec::new())?;
                 (Name::new(text(name, "name")?), properties)
             };
             if count > 0 && get.is_none() {
@@ -210,24 +213,24 @@ pub unsafe extern "C" fn kkr_schema_add_context(
             if properties.iter().any(|it| it.mode != PortMode::Value || it.default.is_some()) {
                 return Err(Error::argument("a property has a plain type, and no default"));
             }
-            let at = draft.schema.contexts().len();
-            Arc::make_mut(&mut draft.schema).add_context(ContextType {
+            let at = editable.schema.contexts().len();
+            Arc::make_mut(&mut editable.schema).add_context(ContextType {
                 name,
                 properties,
                 is_open: false,
             })?;
             let owned = Owned::new(user);
-            draft.set_callbacks(|callbacks| {
+            editable.set_callbacks(|callbacks| {
                 callbacks.getters.resize(at, None);
                 callbacks.getters.push(Some((get, owned.clone())));
             });
-            Ok(owned.adopt(destructor))
+            Ok(owned.set_destructor(destructor))
         })
     })
 }
 
-/// Lets expressions ask about objects. Either may be null: then an object has no position, and any
-/// but 0 exists. `user` and `destructor` are as for `kkr_schema_add_context`.
+/// Lets expressions ask about objects. Either hook may be null: then no object has a position, or
+/// every object but 0 exists. `user` and `destructor` are as for `kkr_schema_add_context`.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_schema_set_object_hooks(
     schema: kkr_schema,
@@ -237,10 +240,10 @@ pub extern "C" fn kkr_schema_set_object_hooks(
     destructor: kkr_destructor_fn,
 ) -> kkr_result {
     guard(|| {
-        with_draft(schema, |draft| {
+        with_editable(schema, |editable| {
             let owned = Owned::new(user);
-            draft.set_callbacks(|it| it.object_hooks = Some((position, exists, owned.clone())));
-            Ok(owned.adopt(destructor))
+            editable.set_callbacks(|it| it.object_hooks = Some((position, exists, owned.clone())));
+            Ok(owned.set_destructor(destructor))
         })
     })
 }
@@ -250,18 +253,18 @@ pub extern "C" fn kkr_schema_set_object_hooks(
 /// "select:WORD". With "scheduled_ticks", trees also tick in every frame.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_schema_forbid(schema: kkr_schema, what: *const c_char) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| change(schema, |schema| schema.forbid(unsafe { text(what, "what") }?)))
 }
 
-/// The schema as a TOML file, for the `karakuri` command. Valid until this is called on it again, or
-/// it is released.
+/// The schema as a TOML file, for the `karakuri` command. Valid until the next call of this
+/// function on the schema, or its release.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_schema_text(schema: kkr_schema) -> *const c_char {
     getter(NO_TEXT, || {
-        with_draft(schema, |draft| {
-            draft.text = draft.schema.to_toml() + "\0";
-            Ok(draft.text.as_ptr().cast())
+        with_editable(schema, |editable| {
+            editable.text = editable.schema.to_toml() + "\0";
+            Ok(editable.text.as_ptr().cast())
         })
     })
 }

@@ -14,20 +14,20 @@ pub struct kkr_snapshot {
     pub id: u64,
 }
 
-/// How an instance differs.
+/// How an instance differs from before a restore.
 pub type kkr_difference_kind = i32;
 
-/// It exists, and did not before the restore.
+/// The instance exists, and did not before the restore.
 pub const KKR_DIFFERENCE_APPEARED: kkr_difference_kind = 0;
-/// It existed before the restore, and does not now.
+/// The instance existed before the restore, and does not now.
 pub const KKR_DIFFERENCE_VANISHED: kkr_difference_kind = 1;
-/// It is in another state, or shows another clip or time.
+/// The instance is in another state, or shows another clip or time.
 pub const KKR_DIFFERENCE_CHANGED: kkr_difference_kind = 2;
 
 /// An instance that is not as it was just before the latest restore.
 #[repr(C)]
 pub struct kkr_difference {
-    /// Its `user`. Null for one that vanished and had a destructor.
+    /// The instance's `user`, or null if the instance has vanished and had a destructor.
     pub user: *mut c_void,
     pub instance: kkr_instance,
     pub kind: kkr_difference_kind,
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn kkr_snapshot_create(
     out: *mut kkr_snapshot,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { Out::required(out, "out") }?;
         with_world(world.id, |world| {
             Ok(out.set(kkr_snapshot { id: world.create_snapshot()?.handle.id }))
@@ -48,15 +48,16 @@ pub unsafe extern "C" fn kkr_snapshot_create(
     })
 }
 
-/// Takes it again, in the memory that it has. `KKR_ERR_REENTRANT` inside any callback of the world.
+/// Takes the snapshot again, and reuses its memory. `KKR_ERR_REENTRANT` inside any callback of the
+/// world.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_snapshot_retake(snapshot: kkr_snapshot) -> kkr_result {
     guard(|| enter(snapshot.id, Kind::SNAPSHOT, |it| it.world.retake_snapshot(it.key)))
 }
 
-/// Makes the world as it was, with no enter and no exit. Instances destroyed since come back under
-/// their old handles; those created since are gone, and their handles are never issued again.
-/// Unread mail stays. `KKR_ERR_REENTRANT` inside any callback of the world.
+/// Returns the world to the snapshot, with no enter and no exit. Instances destroyed since come
+/// back under their old handles; those created since are gone, and their handles are never issued
+/// again. Unread mail stays. `KKR_ERR_REENTRANT` inside any callback of the world.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_snapshot_restore(snapshot: kkr_snapshot) -> kkr_result {
     guard(|| enter(snapshot.id, Kind::SNAPSHOT, |it| it.world.restore_snapshot(it.key)))
@@ -79,7 +80,7 @@ pub unsafe extern "C" fn kkr_world_differences(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_world(world.id, |world| {
             world.each_difference(|it| {

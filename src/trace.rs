@@ -5,8 +5,7 @@ use crate::instance::{kkr_destructor_fn, kkr_instance, with_any};
 use crate::library::{NO_TEXT, kkr_result};
 use crate::owned::Owned;
 use crate::world::kkr_world;
-use karakuri_core::host::Outcome;
-use karakuri_core::host::{Kind, TraceScope, TraceSink};
+use karakuri_core::host::{Kind, Outcome, TraceScope, TraceSink};
 use std::ffi::{c_char, c_void};
 use std::rc::Rc;
 
@@ -14,14 +13,15 @@ use std::rc::Rc;
 /// `line` is valid during this call.
 pub type kkr_trace_fn = Option<extern "C" fn(user: *mut c_void, line: *const c_char)>;
 
-/// For `kkr_world_start_trace`.
+/// The options of `kkr_world_start_trace`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_trace_options {
     pub size: usize,
-    /// The bytes of the buffer, which keeps the latest lines. Below 1 GiB; the default is 1 MiB.
+    /// The size of the buffer, which keeps the latest lines. It is below 1 GiB; the default is 1
+    /// MiB.
     pub capacity: usize,
-    /// If set, it gets the lines, and there is no buffer.
+    /// If set, this callback gets the lines, and there is no buffer.
     pub callback: kkr_trace_fn,
     /// Passed to `callback`.
     pub user: *mut c_void,
@@ -38,7 +38,7 @@ impl Default for kkr_trace_options {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_trace_options {}
 
 /// Fills in the defaults. Pass `sizeof *options`.
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn kkr_trace_options_init(
     options: *mut kkr_trace_options,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(options, size) })
 }
 
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn kkr_world_start_trace(
     options: *const kkr_trace_options,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let given = unsafe { read_options(options) }?;
         let scope = if given.only_chosen.is_set() { TraceScope::Chosen } else { TraceScope::All };
         let owned = Owned::new(given.user);
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn kkr_world_start_trace(
             None => TraceSink::Buffer(given.capacity),
         };
         let outcome = with_world(world.id, |world| world.start_trace(scope, sink))?;
-        Ok(if outcome == Outcome::Done { owned.adopt(given.destructor) } else { outcome })
+        Ok(if outcome == Outcome::Done { owned.set_destructor(given.destructor) } else { outcome })
     })
 }
 
@@ -86,12 +86,14 @@ pub extern "C" fn kkr_world_stop_trace(world: kkr_world) -> kkr_result {
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_trace(world: kkr_world) -> *const c_char {
     getter(NO_TEXT, || {
-        enter(world.id, Kind::WORLD, |it| Ok(it.lend(it.world.trace_text().unwrap_or_default())))
+        enter(world.id, Kind::WORLD, |it| {
+            Ok(it.return_text(it.world.trace_text().unwrap_or_default()))
+        })
     })
 }
 
 /// Chooses an instance for a trace that was started with `only_chosen`.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_instance_set_traced(instance: kkr_instance, traced: bool) -> kkr_result {
-    guard(|| with_any!(instance, |it, inside| Ok(inside.world.choose_for_trace(it, traced))))
+    guard(|| with_any!(instance, |it, access| Ok(access.world.choose_for_trace(it, traced))))
 }

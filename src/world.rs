@@ -5,9 +5,7 @@ use crate::instance::kkr_destructor_fn;
 use crate::library::kkr_result;
 use crate::node::update_world;
 use crate::owned::Owned;
-use karakuri_core::host::WorldOptions;
-use karakuri_core::host::seconds;
-use karakuri_core::host::{LogLevel, LogSink};
+use karakuri_core::host::{LogLevel, LogSink, WorldOptions, seconds};
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
@@ -18,7 +16,7 @@ pub struct kkr_world {
     pub id: u64,
 }
 
-/// Of a message in the log.
+/// The level of a message in the log.
 pub type kkr_log_level = i32;
 
 /// Text that one of your files asked to have logged.
@@ -30,14 +28,14 @@ pub const KKR_LOG_WARNING: kkr_log_level = 1;
 pub type kkr_log_fn =
     Option<extern "C" fn(user: *mut c_void, level: kkr_log_level, message: *const c_char)>;
 
-/// For `kkr_world_create`.
+/// The options of `kkr_world_create`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_world_options {
     pub size: usize,
     /// Seeds what is random and has no seed of its own, such as a loop's random start.
     pub seed: u64,
-    /// Without one, warnings are dropped.
+    /// Receives the world's log. If this is null, warnings are dropped.
     pub log: kkr_log_fn,
     /// Passed to `log`.
     pub user: *mut c_void,
@@ -58,7 +56,7 @@ impl Default for kkr_world_options {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_world_options {}
 
 /// Fills in the defaults. Pass `sizeof *options`.
@@ -67,7 +65,7 @@ pub unsafe extern "C" fn kkr_world_options_init(
     options: *mut kkr_world_options,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(options, size) })
 }
 
@@ -78,7 +76,7 @@ pub unsafe extern "C" fn kkr_world_create(
     out: *mut kkr_world,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (out, given) = unsafe { (Out::required(out, "out")?, read_options(options)?) };
         let owned = Owned::new(given.user);
         let options = WorldOptions {
@@ -89,7 +87,7 @@ pub unsafe extern "C" fn kkr_world_create(
         };
         let handle =
             open_world(options, |world| world.runtime.sleep.set(!given.visit_sleepers.is_set()))?;
-        owned.adopt(given.destructor);
+        owned.set_destructor(given.destructor);
         Ok(out.set(kkr_world { id: handle.id }))
     })
 }
@@ -125,13 +123,13 @@ pub extern "C" fn kkr_world_time_scale(world: kkr_world) -> f64 {
     getter(0.0, || with_world(world.id, |world| Ok(world.runtime.world_clock.scale().factor())))
 }
 
-/// How many updates the world has begun. It rolls back with a restore.
+/// How many updates the world has begun. The count rolls back with a restore.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_frame(world: kkr_world) -> u64 {
     getter(0, || with_world(world.id, |world| Ok(world.runtime.world_clock.frame())))
 }
 
-/// The scaled seconds of those updates.
+/// The scaled seconds of all the world's updates.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_time(world: kkr_world) -> f64 {
     getter(0.0, || with_world(world.id, |world| Ok(seconds(world.runtime.world_clock.now()))))
@@ -163,12 +161,12 @@ mod tests {
         let result = guard(|| {
             with::<karakuri_core::host::binder::Binder, _>(binder.id, |_, _| panic!("planted"))
         });
-        // SAFETY: the test's own list.
+        // SAFETY: `user` points to the test's own list.
         unsafe { (*user.cast::<Vec<i32>>()).push(result) };
     }
 
     extern "C" fn note_exit(user: *mut c_void, _: kkr_binder, state: i32) {
-        // SAFETY: the test's own list.
+        // SAFETY: `user` points to the test's own list.
         unsafe { (*user.cast::<Vec<i32>>()).push(state) };
     }
 

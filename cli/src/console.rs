@@ -74,9 +74,9 @@ pub fn complain(error: &anyhow::Error) {
 /// Spells out control characters, so that a name can neither steer a terminal nor forge a line.
 pub fn printable(text: &str) -> impl Display {
     from_fn(move |out| {
-        text.chars().try_for_each(|letter| match letter.is_control() {
-            true => write!(out, "{}", letter.escape_default()),
-            false => write!(out, "{letter}"),
+        text.chars().try_for_each(|character| match character.is_control() {
+            true => write!(out, "{}", character.escape_default()),
+            false => write!(out, "{character}"),
         })
     })
 }

@@ -3,7 +3,7 @@
 use crate::console::{BAD, DOUBTFUL, STRONG, printable, tell};
 use crate::files::Files;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use karakuri_core::host::text::{Fault, Severity, quoted};
+use karakuri_core::host::text::{Fault, Severity};
 use serde_json::{Value as Json, json};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -11,14 +11,10 @@ use std::ops::Range;
 /// How much of a long line an excerpt is cut from, in characters on each side of the fault.
 const REACH: usize = 200;
 
-fn word(severity: Severity) -> &'static str {
-    if severity == Severity::Error { "error" } else { "warning" }
-}
-
 pub fn to_json(Fault { severity, place, code, message, suggestion }: &Fault) -> Json {
     json!({
         "file": &*place.file, "line": place.line, "column": place.column,
-        "severity": word(*severity), "code": code, "message": message, "suggestion": suggestion,
+        "severity": severity.as_str(), "code": code, "message": message, "suggestion": suggestion,
     })
 }
 
@@ -32,15 +28,14 @@ pub fn show_noted<T>(files: &Files, loaded: anyhow::Result<T>) -> anyhow::Result
 pub fn show(files: &Files, faults: &[Fault]) {
     let mut sources = HashMap::new();
     for fault in faults {
-        let Fault { severity, place, code, message, suggestion } = fault;
+        let Fault { severity, place, code, message, .. } = fault;
         let style = if *severity == Severity::Error { BAD } else { DOUBTFUL };
-        let hint = suggestion.as_ref().map(|name| format!("; did you mean {}?", quoted(name)));
         tell(format_args!(
             "{STRONG}{}:{STRONG:#} {style}{}[{code}]:{style:#} {}{}",
             printable(&place.to_string()),
-            word(*severity),
+            severity.as_str(),
             printable(message),
-            hint.unwrap_or_default()
+            fault.hint()
         ));
         let lines: &Vec<Vec<char>> = sources.entry(&place.file).or_insert_with(|| {
             let text = files.text(&place.file).unwrap_or_default();
@@ -69,7 +64,7 @@ fn excerpt(line: &[char], fault: &Fault) -> String {
 
 /// A fault knows only where it begins: this is the string, word or sign that stands there.
 fn token_length(text: &str) -> usize {
-    let is_word = |letter: char| letter.is_alphanumeric() || "_.@-".contains(letter);
+    let is_word = |character: char| character.is_alphanumeric() || "_.@-".contains(character);
     match text.chars().next() {
         Some(quote @ ('"' | '\'')) => text[1..].find(quote).map_or(1, |end| end + 2),
         Some(first) if is_word(first) => text.find(|it| !is_word(it)).unwrap_or(text.len()),

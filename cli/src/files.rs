@@ -1,10 +1,10 @@
 //! Files on disk: what kind each is, their loading, and the faults that were found on the way.
 
-use crate::play::{Cast, Script};
+use crate::play::{Assets, Script};
 use anyhow::{Context, Result, bail, ensure};
 use karakuri_core::host::animset::Animset;
 use karakuri_core::host::text::{
-    Fault, Faults, LARGEST_FILE, LoadOptions, Loader, Place, Severity, decode,
+    Fault, Faults, LoadOptions, Loader, MAX_FILE_BYTES, Place, Severity, decode,
 };
 use karakuri_core::host::tree::file::keys;
 use karakuri_core::host::tree::{Schema, TreeAsset};
@@ -78,10 +78,10 @@ impl Files {
         Ok(bytes)
     }
 
-    /// Of a file that was read.
+    /// The text of a file that was read and decoded without an error.
     pub fn text(&self, name: &str) -> Option<String> {
         let bytes = self.read.borrow().get(name)?.clone()?;
-        Some(decode(&bytes).unwrap_or_else(|bad| bad.before))
+        decode(&bytes).ok()
     }
 
     /// Every file that was asked for.
@@ -154,18 +154,18 @@ impl Files {
         self.load(path, Animset::load)
     }
 
-    pub fn cast(
+    pub fn assets(
         &self,
         tree: &Path,
         schema: Option<&Path>,
         animset: Option<&Path>,
-    ) -> Result<Option<Cast>> {
+    ) -> Result<Option<Assets>> {
         let Some(game) = self.game(schema)? else { return Ok(None) };
         let tree = self.tree(tree, &game)?;
         let animset = animset.map(|path| self.animset(path)).transpose()?;
         Ok(match (tree, animset) {
             (None, _) | (_, Some(None)) => None,
-            (Some(tree), animset) => Some(Cast { game, tree, animset: animset.flatten() }),
+            (Some(tree), animset) => Some(Assets { game, tree, animset: animset.flatten() }),
         })
     }
 
@@ -187,7 +187,7 @@ impl Files {
 /// One byte more than a file may have is enough for the loader to refuse it.
 fn read_bounded(name: &str) -> std::io::Result<Rc<[u8]>> {
     let mut bytes = Vec::new();
-    std::fs::File::open(name)?.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes)?;
+    std::fs::File::open(name)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes.into())
 }
 

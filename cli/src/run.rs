@@ -4,7 +4,7 @@ use crate::Exit;
 use crate::console::{FAINT, GOOD, Out, STRONG, warn};
 use crate::faults::show_noted;
 use crate::files::{Files, Kind};
-use crate::play::{Cast, Input, Play, check_rate, values};
+use crate::play::{Assets, Input, Play, check_rate, values};
 use crate::trace::{Record, Weight};
 use anyhow::{Context, Result, ensure};
 use clap::ArgMatches;
@@ -60,11 +60,11 @@ impl Run {
         let files = Files::default();
         let kind = files.kind(&self.tree)?;
         ensure!(kind == Kind::Tree, "{} is not a tree file", self.tree.display());
-        let cast = files.cast(&self.tree, self.schema.as_deref(), self.animset.as_deref());
-        let Some(cast) = show_noted(&files, cast)? else { return Ok(Exit::Faults) };
-        let inputs = self.inputs(matches, &cast)?;
+        let assets = files.assets(&self.tree, self.schema.as_deref(), self.animset.as_deref());
+        let Some(assets) = show_noted(&files, assets)? else { return Ok(Exit::Faults) };
+        let inputs = self.inputs(matches, &assets)?;
 
-        let mut play = Play::new(&cast, self.hz, self.seed)?;
+        let mut play = Play::new(&assets, self.hz, self.seed)?;
         for frame in 0..=self.frames {
             let brought = play.step(inputs.get(&frame).into_iter().flatten())?;
             if self.json {
@@ -91,7 +91,7 @@ impl Run {
         Ok(Exit::Well)
     }
 
-    fn inputs(&self, matches: &ArgMatches, cast: &Cast) -> Result<BTreeMap<u64, Vec<Input>>> {
+    fn inputs(&self, matches: &ArgMatches, assets: &Assets) -> Result<BTreeMap<u64, Vec<Input>>> {
         let mut given = Vec::new();
         for (flag, texts) in [("event", &self.event), ("set", &self.set)] {
             let places = matches.indices_of(flag).into_iter().flatten();
@@ -100,7 +100,7 @@ impl Run {
         given.sort();
         let mut inputs = BTreeMap::<_, Vec<_>>::new();
         for (_, flag, text) in given {
-            let read = if flag == "event" { read_event(text) } else { read_write(text, cast) };
+            let read = if flag == "event" { read_event(text) } else { read_write(text, assets) };
             let (frame, input) = read.with_context(|| format!("--{flag} {text}"))?;
             if frame > self.frames {
                 warn(format_args!("--{flag} {text} comes after the last frame, {}", self.frames));
@@ -119,8 +119,8 @@ impl Run {
                 Weight::Setting => continue,
                 Weight::Reason if !self.reasons => continue,
                 Weight::Reason => FAINT,
-                Weight::Deed if record.kind == "enter" => GOOD,
-                Weight::Deed => anstyle::Style::new(),
+                Weight::Action if record.kind == "enter" => GOOD,
+                Weight::Action => anstyle::Style::new(),
             };
             let margin = format!("{:width$}", std::mem::take(&mut margin));
             out.line(format_args!(
@@ -147,10 +147,10 @@ fn read_event(text: &str) -> Result<(u64, Input)> {
     Ok((frame, Input::send(tag.trim(), &payload, 0)?))
 }
 
-fn read_write(text: &str, cast: &Cast) -> Result<(u64, Input)> {
+fn read_write(text: &str, assets: &Assets) -> Result<(u64, Input)> {
     let (frame, rest) = split_frame(text, "FRAME:VAR=VALUE")?;
     let (name, value) = rest.split_once('=').context("write it as FRAME:VAR=VALUE")?;
-    let set = |given: &Json| Input::set(&cast.tree, name.trim(), given);
+    let set = |given: &Json| Input::set(&assets.tree, name.trim(), given);
     let input = match values::from_argument(value.trim()) {
         given @ (Json::String(_) | Json::Array(_) | Json::Object(_)) => set(&given),
         // Only the type can tell the name `007` from a number.

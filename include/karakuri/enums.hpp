@@ -11,6 +11,11 @@ enum class LogLevel : int32_t {
     warning = KKR_LOG_WARNING,
 };
 
+enum class FileFormat : int32_t {
+    animset = KKR_FILE_ANIMSET,
+    tree = KKR_FILE_TREE,
+};
+
 enum class Layer : int32_t {
     none = KKR_LAYER_NONE,
     loop = KKR_LAYER_LOOP,

@@ -3,10 +3,12 @@
 #define KARAKURI_LOAD_HPP
 
 #include "callback.hpp"
+#include "enums.hpp"
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kkr {
 
@@ -55,6 +57,19 @@ class Load {
 };
 
 } // namespace detail
+
+/// The paths of the files that a file names, directly or through other files.
+inline std::vector<std::string> named_files(FileFormat format, std::string_view text,
+                                            const LoadOptions &options = {}) {
+    std::vector<std::string> paths;
+    kkr_list_named_files(
+        static_cast<kkr_file_format>(format), text.data(), text.size(), detail::Load(options),
+        [](void *user, const char *path) noexcept {
+            static_cast<std::vector<std::string> *>(user)->emplace_back(path);
+        },
+        &paths);
+    return paths;
+}
 
 } // namespace kkr
 

@@ -1,4 +1,4 @@
-//! An active ability: reading it, committing it and ending it.
+//! Reads, commits and ends an active ability.
 
 use super::{kkr_activation, with_activation};
 use crate::boundary::*;
@@ -11,19 +11,19 @@ use karakuri_core::host::Outcome;
 use karakuri_core::host::nodes::TreeBody;
 use std::ffi::c_char;
 
-/// Its caster.
+/// The caster that the activation belongs to.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_caster(activation: kkr_activation) -> kkr_caster {
     getter(kkr_caster::default(), || with_activation(activation, |it| Ok(it.caster.into())))
 }
 
-/// The name of its ability. It lives as long as the world.
+/// The name of the activation's ability. The string lives as long as the world.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_ability(activation: kkr_activation) -> *const c_char {
     getter(NO_TEXT, || with_activation(activation, |it| Ok(it.ability().name.as_ptr())))
 }
 
-/// The tree that runs as its body, or a null handle.
+/// The tree that runs as the activation's body, or a null handle.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_tree(activation: kkr_activation) -> kkr_tree {
     getter(kkr_tree::default(), || {
@@ -33,7 +33,7 @@ pub extern "C" fn kkr_activation_tree(activation: kkr_activation) -> kkr_tree {
     })
 }
 
-/// Its latest valid target data, for a later task to use. An array read.
+/// An array read of the activation's latest valid target data, for a later task to use.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_activation_targets(
     activation: kkr_activation,
@@ -43,14 +43,14 @@ pub unsafe extern "C" fn kkr_activation_targets(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_activation(activation, |it| read_out_targets(&it.data(), out))
     })
 }
 
-/// Commits now, unless it has. `KKR_OK` means go on. `KKR_IGNORED` means that it is over: the
-/// `commit` hook has refused, which rejects it.
+/// Commits the activation, unless it has committed already. `KKR_OK` means that the ability goes
+/// on. `KKR_IGNORED` means that the activation is over, as when the `commit` hook has refused it.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_commit(activation: kkr_activation) -> kkr_result {
     guard(|| {
@@ -60,19 +60,19 @@ pub extern "C" fn kkr_activation_commit(activation: kkr_activation) -> kkr_resul
     })
 }
 
-/// Whether it has committed.
+/// Whether the activation has committed.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_is_committed(activation: kkr_activation) -> bool {
     getter(false, || with_activation(activation, |it| Ok(it.is_committed())))
 }
 
-/// Ends it. Its tasks end first, newest first, and deliver no result.
+/// Ends the activation. Its tasks end first, newest first, and deliver no result.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_end(activation: kkr_activation) -> kkr_result {
     guard(|| with_activation(activation, |it| Ok(it.end())))
 }
 
-/// The same, as `KKR_ENDING_CANCELLED`.
+/// Ends the activation as `kkr_activation_end` does, but with `KKR_ENDING_CANCELLED`.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_cancel(activation: kkr_activation) -> kkr_result {
     guard(|| with_activation(activation, |it| Ok(it.cancel())))

@@ -16,25 +16,22 @@ use crate::library::{NO_TEXT, kkr_result};
 use crate::owned::Owned;
 use crate::tree::kkr_tree_asset;
 use crate::world::kkr_world;
-use karakuri_core::host::Instance;
-use karakuri_core::host::NameId;
-use karakuri_core::host::Result;
 use karakuri_core::host::ability::{
     Ability, Activation, Body, Caster, Commit, Ending, RecordRef, Refusal, Source, Stored,
     TaskEvent, tag_list,
 };
-use karakuri_core::host::flicks;
 use karakuri_core::host::nodes::TreeBody;
 use karakuri_core::host::tree::Reference;
 use karakuri_core::host::value::Tag;
+use karakuri_core::host::{Instance, NameId, Result, flicks};
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 use task::{deliver, kkr_task_fn};
 
 /// One run of an ability, from its activation to its end.
 ///
-/// Ending an activation or a task takes effect at once. But if one of its own callbacks is
-/// running, the callbacks that its end owes wait until that has returned.
+/// Ending an activation or a task takes effect at once. If one of its own callbacks is running, the
+/// callbacks that report the end wait until that callback has returned.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_activation {
@@ -52,27 +49,27 @@ pub type kkr_source = i32;
 
 /// Game code or AI.
 pub const KKR_SOURCE_CODE: kkr_source = 0;
-/// The player. Refused while the caster aims.
+/// The player. The activation is refused while the caster aims.
 pub const KKR_SOURCE_PLAYER: kkr_source = 1;
-/// The player. If it is allowed, it cancels the abilities that are aiming.
+/// The player. An activation that is allowed cancels the abilities that are aiming.
 pub const KKR_SOURCE_PLAYER_REPLACING_AIM: kkr_source = 2;
-/// A client's message, on the authority. Only the `can_activate` hook sees this.
+/// A client's message, on the authority. Only the `can_activate` hook sees this source.
 pub const KKR_SOURCE_CLIENT: kkr_source = 3;
 
 /// Why an activation was refused, or later rejected.
 pub type kkr_refusal = i32;
 
-/// It was not.
+/// The activation was not refused.
 pub const KKR_REFUSAL_NONE: kkr_refusal = 0;
 /// The caster does not have the ability.
 pub const KKR_REFUSAL_NOT_GRANTED: kkr_refusal = 1;
-/// It is active already.
+/// The ability is active already.
 pub const KKR_REFUSAL_ACTIVE: kkr_refusal = 2;
-/// It is cooling down.
+/// The ability is cooling down.
 pub const KKR_REFUSAL_COOLDOWN: kkr_refusal = 3;
-/// The caster lacks one of its `needs`.
+/// The caster lacks a tag in the ability's `needs`.
 pub const KKR_REFUSAL_MISSING_TAG: kkr_refusal = 4;
-/// The caster has one of its `blocked_by`.
+/// The caster has a tag in the ability's `blocked_by`.
 pub const KKR_REFUSAL_BLOCKED_TAG: kkr_refusal = 5;
 /// The player asked while the caster was aiming.
 pub const KKR_REFUSAL_AIMING: kkr_refusal = 6;
@@ -88,25 +85,25 @@ pub const KKR_REFUSAL_TARGET: kkr_refusal = 10;
 /// How an activation has ended.
 pub type kkr_ending = i32;
 
-/// By `kkr_activation_end`, or because its tree succeeded.
+/// `kkr_activation_end` was called, or the ability's tree succeeded.
 pub const KKR_ENDING_ENDED: kkr_ending = 0;
-/// It was cancelled, its tree failed, or its caster is being destroyed.
+/// The activation was cancelled, its tree failed, or its caster is being destroyed.
 pub const KKR_ENDING_CANCELLED: kkr_ending = 1;
-/// The authority or the `commit` hook has refused it. It leaves no cooldown.
+/// The authority or the `commit` hook has refused the activation. It leaves no cooldown.
 pub const KKR_ENDING_REJECTED: kkr_ending = 2;
 
 /// When an activation commits: it pays its cost, and its cooldown starts.
 pub type kkr_commit = i32;
 
-/// With the first valid target data, if `on_activate` creates a wait for a target; so cancelling
-/// the aim costs nothing. Otherwise when `on_activate` returns, or ends the ability. For a
-/// tree, what counts is whether it has a `wait_target` or `commit` task anywhere.
+/// If `on_activate` creates a wait for a target, commits with the first valid target data, so that
+/// cancelling the aim costs nothing. Otherwise commits when `on_activate` returns or ends the
+/// ability. An ability with a tree waits if the tree has a `wait_target` or `commit` task anywhere.
 pub const KKR_COMMIT_AUTO: kkr_commit = 0;
-/// Before `on_activate`.
+/// Commits before `on_activate`.
 pub const KKR_COMMIT_ON_ACTIVATION: kkr_commit = 1;
-/// With the first valid target data: for an ability that winds up before it aims.
+/// Commits with the first valid target data, for an ability that winds up before it aims.
 pub const KKR_COMMIT_ON_TARGET: kkr_commit = 2;
-/// Only by `kkr_activation_commit`.
+/// Commits only when you call `kkr_activation_commit`.
 pub const KKR_COMMIT_MANUAL: kkr_commit = 3;
 
 /// An ability, for `kkr_world_define_ability`. A list of tags is one string, such as
@@ -116,35 +113,37 @@ pub const KKR_COMMIT_MANUAL: kkr_commit = 3;
 pub struct kkr_ability {
     pub size: usize,
     pub name: *const c_char,
-    /// What it is, for those that cancel by tag. Its name counts as one.
+    /// The tags by which the ability can be cancelled. The ability's name also counts as a tag.
     pub tags: *const c_char,
     /// The caster must have all of these tags.
     pub needs: *const c_char,
     /// The caster must have none of these tags.
     pub blocked_by: *const c_char,
-    /// The caster has these tags while it is active.
+    /// The caster has these tags while the ability is active.
     pub adds: *const c_char,
-    /// Activating it cancels the abilities that have one of these tags.
+    /// Activating the ability cancels other abilities that have one of these tags.
     pub cancels: *const c_char,
-    /// Seconds from its commit.
+    /// The cooldown in seconds, counted from the commit.
     pub cooldown: f64,
     pub commit: kkr_commit,
-    /// A tree to run as its body, or a null handle. Each activation starts a new one, which has the
-    /// caster's `user`, puppet and pace. Its success ends the ability, and its failure cancels it.
+    /// A tree to run as the ability's body, or a null handle. Each activation starts a new tree
+    /// with the caster's `user`, puppet and time scale. Success ends the ability, and failure
+    /// cancels it.
     pub tree: kkr_tree_asset,
-    /// Starts its tasks. It stays active until it is ended or cancelled. With a `tree`, this runs
-    /// before that starts, so that you can give `kkr_activation_tree` its context and parameters.
+    /// Starts the ability's tasks. The ability stays active until it is ended or cancelled. This
+    /// runs before a `tree` starts, so you can give `kkr_activation_tree` its context and
+    /// parameters.
     pub on_activate: Option<extern "C" fn(user: *mut c_void, activation: kkr_activation)>,
-    /// Hears each of its tasks that has no listener of its own.
+    /// Receives the reports of each task that has no listener of its own.
     pub on_task: kkr_task_fn,
-    /// In place of `on_activate`, when a save is loaded. Its tasks are there, but their listeners
-    /// are not: find them by name and listen again, or `on_task` hears them. With a `tree`, give that
-    /// its context again.
+    /// Called in place of `on_activate` when a save is loaded. The tasks are restored without their
+    /// listeners: find them by name and listen again, or `on_task` gets their reports. Give a
+    /// `tree` its context again.
     pub on_restored: Option<extern "C" fn(user: *mut c_void, activation: kkr_activation)>,
-    /// Once for each `on_activate` or `on_restored`, after its tasks have ended.
+    /// Called once for each `on_activate` or `on_restored`, after the ability's tasks have ended.
     pub on_end:
         Option<extern "C" fn(user: *mut c_void, activation: kkr_activation, ending: kkr_ending)>,
-    /// What these callbacks get. For the character, ask `kkr_caster_owner`.
+    /// Passed to the ability's callbacks. To find the character, call `kkr_caster_owner`.
     pub user: *mut c_void,
     /// Frees `user`, when the world has gone.
     pub destructor: kkr_destructor_fn,
@@ -203,7 +202,7 @@ pub(crate) unsafe fn with_ability<R>(
     work: impl FnOnce(Instance<'_, Caster>, NameId) -> Result<R>,
 ) -> Result<R> {
     with_caster(caster, |caster| {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         let name = unsafe { text(ability, "ability") }?;
         caster.catalog().ability_named(name)?;
         work(caster, NameId::of(name))
@@ -211,13 +210,13 @@ pub(crate) unsafe fn with_ability<R>(
 }
 
 /// Enters the world of an activation, task or targeter. An error then names its caster.
-pub(crate) fn with_piece<T: Stored, R>(
+pub(crate) fn with_record<T: Stored, R>(
     handle: u64,
     work: impl FnOnce(RecordRef<'_, T>) -> Result<R>,
 ) -> Result<R> {
-    enter(handle, T::KIND, |Inside { world, key, .. }| {
-        let piece = RecordRef::find(&world.casters, key)?;
-        work(piece).map_err(|error| error.about(piece.caster))
+    enter(handle, T::KIND, |WorldAccess { world, key, .. }| {
+        let record = RecordRef::find(&world.casters, key)?;
+        work(record).map_err(|error| error.about(record.caster))
     })
 }
 
@@ -225,15 +224,15 @@ pub(crate) fn with_activation<R>(
     activation: kkr_activation,
     work: impl FnOnce(Activation<'_>) -> Result<R>,
 ) -> Result<R> {
-    with_piece(activation.id, work)
+    with_record(activation.id, work)
 }
 
 impl kkr_ability {
     /// # Safety
-    /// Its strings are null or good.
+    /// Each string in the struct is null or a valid C string.
     unsafe fn read(&self, body: Box<dyn Body>) -> Result<Ability> {
         let tags = |list, what| -> Result<Vec<Tag>> {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller meets this function's safety conditions.
             let list = unsafe { text_or_empty(list, what) }?;
             tag_list(list).map(|tag| Tag::parse(tag).map_err(|error| error.about(what))).collect()
         };
@@ -252,7 +251,7 @@ impl kkr_ability {
             cancels: ids(self.cancels, "cancels")?,
             cooldown: flicks(self.cooldown, "cooldown")?,
             commit: choice(moments, self.commit, "commit")?,
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller meets this function's safety conditions.
             ..Ability::new(unsafe { text(self.name, "name") }?, body)
         })
     }
@@ -279,7 +278,7 @@ pin_numbers! {
 /// Fills in the defaults. Pass `sizeof *ability`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_ability_init(ability: *mut kkr_ability, size: usize) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(ability, size) })
 }
 
@@ -291,20 +290,20 @@ pub unsafe extern "C" fn kkr_world_define_ability(
     ability: *const kkr_ability,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let given = unsafe { required_options(ability, "ability") }?;
         let owned = Owned::new(given.user);
-        // SAFETY: likewise.
+        // SAFETY: the header requires valid pointers.
         let mut ability = unsafe { given.read(Box::new(Callbacks(given, owned.clone()))) }?;
         if given.tree.id != 0 {
             ability = TreeBody::wrap(ability, Reference::to(asset(given.tree.id, "tree asset")?));
         }
         with_world(world.id, |world| world.casters.catalog().define_ability(ability))?;
-        Ok(owned.adopt(given.destructor))
+        Ok(owned.set_destructor(given.destructor))
     })
 }
 
-/// A refusal in plain English, for logs. It lives as long as the library.
+/// A refusal in plain English, for logs. The string lives as long as the library.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_refusal_text(refusal: kkr_refusal) -> *const c_char {
     getter(NO_TEXT, || {

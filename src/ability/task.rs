@@ -1,28 +1,27 @@
 //! The tasks of an active ability.
 
-use super::{kkr_activation, with_activation, with_piece};
+use super::{kkr_activation, with_activation, with_record};
 use crate::boundary::*;
 use crate::caster::kkr_caster;
 use crate::given::{items, pin_numbers, text_or_empty};
 use crate::library::kkr_result;
 use crate::puppet::kkr_once_options;
 use crate::schema::{kkr_schema, schema_of};
-use crate::target::{kkr_verdict, lend_targets, read_targets};
-use crate::value::{Loans, kkr_event, kkr_field, kkr_target, kkr_value, take_value};
-use karakuri_core::host::NameId;
+use crate::target::{kkr_verdict, read_targets, targets_to_c};
+use crate::value::{ScratchPool, kkr_event, kkr_field, kkr_target, kkr_value, take_value};
 use karakuri_core::host::ability::{Activation, Cue, Listener, Report, Task, TaskEvent};
-use karakuri_core::host::flicks;
 use karakuri_core::host::puppet::Play;
 use karakuri_core::host::value::Field;
-use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Error, NameId, Result, flicks};
 use smallvec::SmallVec;
 use std::ffi::{c_char, c_void};
 
 /// Something that an active ability waits for. Create it, give it a listener if you like, and
 /// then call `kkr_task_start`; it reports nothing before that. It ends exactly once.
 ///
-/// Each function that creates one takes an instance `name`, which may be null. It answers
-/// `KKR_IGNORED`, with a null handle, if the activation is over or `on_activate` is yet to come.
+/// Each function that creates a task takes an instance `name`, which may be null. The function
+/// answers `KKR_IGNORED`, with a null handle, if the activation is over or `on_activate` is yet to
+/// come.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_task {
@@ -38,43 +37,43 @@ impl From<Task<'_>> for kkr_task {
 /// What a task reports: at most one result, or in `KKR_CONFIRM_CUSTOM_MULTI` many, and then its end.
 pub type kkr_task_report = i32;
 
-/// What it waited for has come: valid data, the spawn, the cue, the time.
+/// What the task waited for has come: valid data, the spawn, the cue or the time.
 pub const KKR_TASK_SUCCEEDED: kkr_task_report = 0;
-/// It did not spawn, its one-shot was interrupted, or its cue did not come.
+/// The spawn failed, the one-shot was interrupted, or the cue did not come.
 pub const KKR_TASK_FAILED: kkr_task_report = 1;
-/// It was cancelled. A wait for a target carries the best data so far.
+/// The task was cancelled. A wait for a target carries the best data so far.
 pub const KKR_TASK_CANCELLED: kkr_task_report = 2;
-/// Always its last report. If its ability ends first, also its only one.
+/// Always a task's last report, and its only report if the ability ends first.
 pub const KKR_TASK_ENDED: kkr_task_report = 3;
 
-/// It and all that it points to last until the callback returns. Later versions may add fields.
+/// A task's report, valid with all it points to until the callback returns. Fields may be added.
 #[repr(C)]
 pub struct kkr_task_event {
     pub report: kkr_task_report,
-    /// Of a wait for a target: `KKR_VERDICT_BEYOND` tells that the aim was out of range.
+    /// In a wait for a target, `KKR_VERDICT_BEYOND` tells that the aim was out of range.
     pub verdict: kkr_verdict,
     pub task: kkr_task,
     pub activation: kkr_activation,
     pub caster: kkr_caster,
     /// The task's instance name, or "".
     pub name: *const c_char,
-    /// Its target data. Valid data has at least one entry.
+    /// The task's target data. Valid data has at least one entry.
     pub targets: *const kkr_target,
     pub target_count: usize,
-    /// What a wait for an event has heard. Otherwise null.
+    /// The event that a wait for an event has received. Otherwise null.
     pub event: *const kkr_event,
 }
 
-/// Hears a task.
+/// Receives a task's reports.
 pub type kkr_task_fn = Option<extern "C" fn(user: *mut c_void, event: *const kkr_task_event)>;
 
 pub(super) fn deliver(callback: kkr_task_fn, user: *mut c_void, event: &TaskEvent<'_>) {
     let Some(callback) = callback else { return };
-    let (task, targets) = (event.task, lend_targets(event.data));
-    let loans = Loans::of(task.caster.runtime());
-    let mut loan = event.event.map(|_| loans.open());
+    let (task, targets) = (event.task, targets_to_c(event.data));
+    let pool = ScratchPool::of(task.caster.runtime());
+    let mut scratch = event.event.map(|_| pool.open());
     let event = kkr_task_event {
-        event: loan.as_mut().map_or(std::ptr::null(), |loan| loan.event(event.event)),
+        event: scratch.as_mut().map_or(std::ptr::null(), |scratch| scratch.event(event.event)),
         report: event.report as kkr_task_report,
         verdict: event.verdict as kkr_verdict,
         task: task.into(),
@@ -85,15 +84,15 @@ pub(super) fn deliver(callback: kkr_task_fn, user: *mut c_void, event: &TaskEven
         target_count: targets.len(),
     };
     callback(user, &event);
-    loan.into_iter().for_each(|loan| loans.close(loan));
+    scratch.into_iter().for_each(|scratch| pool.close(scratch));
 }
 
 pub(crate) fn with_task<R>(task: kkr_task, work: impl FnOnce(Task<'_>) -> Result<R>) -> Result<R> {
-    with_piece(task.id, work)
+    with_record(task.id, work)
 }
 
 impl kkr_task {
-    /// The body of a function that creates one.
+    /// The body of a function that creates a task.
     ///
     /// # Safety
     /// `name` is null or a C string, and `out` is null or writable.
@@ -103,7 +102,7 @@ impl kkr_task {
         out: *mut kkr_task,
         create: impl for<'w> FnOnce(Activation<'w>, &str) -> Result<Option<Task<'w>>>,
     ) -> Result {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         let (out, name) = unsafe { (Out::required(out, "out")?, text_or_empty(name, "name")?) };
         with_activation(activation, |it| Ok(out.set_some(create(it, name)?.map(Into::into))))
     }
@@ -116,7 +115,7 @@ pin_numbers! {
     KKR_TASK_ENDED = Report::Ended,
 }
 
-/// Succeeds in the first update by which `seconds` have passed.
+/// Creates a task that succeeds in the first update by which `seconds` have passed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_wait(
     activation: kkr_activation,
@@ -124,7 +123,7 @@ pub unsafe extern "C" fn kkr_task_wait(
     seconds: f64,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
             it.wait(name, flicks(seconds, "seconds")?)
@@ -132,7 +131,7 @@ pub unsafe extern "C" fn kkr_task_wait(
     })
 }
 
-/// Succeeds when `kkr_caster_send` brings this tag, or one below it.
+/// Creates a task that succeeds when `kkr_caster_send` brings this tag, or a tag below it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_wait_event(
     activation: kkr_activation,
@@ -140,38 +139,38 @@ pub unsafe extern "C" fn kkr_task_wait_event(
     tag: *const c_char,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| it.wait_event(name, text(tag, "tag")?))
     })
 }
 
-/// Succeeds on `kkr_caster_confirm`, and is cancelled by `kkr_caster_cancel`. A client's input
-/// reaches the authority and the observers.
+/// Creates a task that succeeds on `kkr_caster_confirm`, and is cancelled by `kkr_caster_cancel`. A
+/// client's input reaches the authority and the observers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_wait_input(
     activation: kkr_activation,
     name: *const c_char,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { kkr_task::create(activation, name, out, |it, name| it.wait_input(name)) })
 }
 
-/// Succeeds on `kkr_caster_report_overlap`, with the hit as its target data.
+/// Creates a task that succeeds on `kkr_caster_report_overlap`, with the hit as its target data.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_wait_overlap(
     activation: kkr_activation,
     name: *const c_char,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { kkr_task::create(activation, name, out, |it, name| it.wait_overlap(name)) })
 }
 
-/// Has the `begin_spawn` hook make an object at the targets. Set its properties, by
-/// `kkr_task_spawned`; starting the task then has `finish_spawn` put it in play. It succeeds with
-/// the object, or fails: always so on a side that is not the authority.
+/// Creates a task whose `begin_spawn` hook makes an object at the targets. Set the properties of
+/// `kkr_task_spawned`, then start the task, and `finish_spawn` puts the object in play. The task
+/// succeeds with the object, or fails. It always fails on a side that is not the authority.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_spawn(
     activation: kkr_activation,
@@ -181,7 +180,7 @@ pub unsafe extern "C" fn kkr_task_spawn(
     target_count: usize,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
             let at = read_targets(targets, target_count, &it.caster.runtime().lists)?;
@@ -196,8 +195,9 @@ pub extern "C" fn kkr_task_spawned(task: kkr_task) -> u64 {
     getter(0, || with_task(task, |it| Ok(it.spawned().0)))
 }
 
-/// Plays a one-shot on the caster's puppet. It succeeds when that finishes, and fails if it is
-/// interrupted. Ending the task stops this one-shot and no other. `options` may be null.
+/// Creates a task that plays a one-shot on the caster's puppet. The task succeeds when the one-shot
+/// finishes, and fails if the one-shot is interrupted. Ending the task stops this one-shot and no
+/// other. `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_play(
     activation: kkr_activation,
@@ -206,7 +206,7 @@ pub unsafe extern "C" fn kkr_task_play(
     options: *const kkr_once_options,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
             it.play_once(name, Play::Clip(text(clip, "clip")?), read_options(options)?.checked()?)
@@ -214,7 +214,7 @@ pub unsafe extern "C" fn kkr_task_play(
     })
 }
 
-/// The same, for whatever the puppet's anim map gives an intent.
+/// As `kkr_task_play`, for the clip that the puppet's anim map gives an intent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_play_intent(
     activation: kkr_activation,
@@ -223,7 +223,7 @@ pub unsafe extern "C" fn kkr_task_play_intent(
     options: *const kkr_once_options,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
             let play = Play::Intent(text(intent, "intent")?);
@@ -232,9 +232,10 @@ pub unsafe extern "C" fn kkr_task_play_intent(
     })
 }
 
-/// Succeeds in the update after the caster's puppet raises a cue with this name; with a null
-/// `cue`, with this `flag`. It fails if the one-shot ends without the cue. That is the one which
-/// this activation plays, now or next; or else the one which is running.
+/// Creates a task that succeeds in the update after the caster's puppet raises the cue named `cue`,
+/// or with a null `cue` a cue with this `flag`. The task fails if the one-shot ends without the
+/// cue. That is the one-shot which this activation plays, now or next, or else the running
+/// one-shot.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_wait_cue(
     activation: kkr_activation,
@@ -243,7 +244,7 @@ pub unsafe extern "C" fn kkr_task_wait_cue(
     flag: i32,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| match text_or_empty(cue, "cue")? {
             "" => it.wait_cue(name, Cue::Flag(flag)),
@@ -252,9 +253,9 @@ pub unsafe extern "C" fn kkr_task_wait_cue(
     })
 }
 
-/// Runs a task type that you have added to a schema: the same one that trees run. Its callbacks get
-/// the caster's `user`, and it finishes by its status, its node or its token. An input that
-/// `inputs` leaves out gets its default.
+/// Creates a task of a type that you have added to a schema, as trees do. Its callbacks get the
+/// caster's `user`, and it finishes by its status, its node or its token. An input that `inputs`
+/// leaves out gets its default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_host(
     activation: kkr_activation,
@@ -265,7 +266,7 @@ pub unsafe extern "C" fn kkr_task_host(
     input_count: usize,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
             let (schema, type_name) = (schema_of(schema)?, text(type_name, "type_name")?);
@@ -288,13 +289,13 @@ pub unsafe extern "C" fn kkr_task_host(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_output(task: kkr_task, output: *const c_char) -> kkr_value {
     getter(kkr_value::default(), || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let name = unsafe { text(output, "output") }?;
-        with_task(task, |it| Ok(Loans::of(it.caster.runtime()).read(&it.output(name)?)))
+        with_task(task, |it| Ok(ScratchPool::of(it.caster.runtime()).read(&it.output(name)?)))
     })
 }
 
-/// Has `listener` hear this task, in place of its ability's `on_task`. Null goes back to that. A
+/// Sends the task's reports to `listener` in place of the ability's `on_task`; null undoes this. A
 /// snapshot keeps both pointers, so under rollback `user` must outlive the task's end.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_task_listen(
@@ -313,7 +314,7 @@ pub extern "C" fn kkr_task_listen(
     guard(|| with_task(task, |it| Ok(it.listen(words.map(|words| Listener { relay, words })))))
 }
 
-/// Starts it. It may report, and even end, before this returns.
+/// Starts the task. The task may report, and even end, before this returns.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_task_start(task: kkr_task) -> kkr_result {
     guard(|| with_task(task, |it| it.start()))
@@ -326,7 +327,7 @@ pub unsafe extern "C" fn kkr_activation_task(
     name: *const c_char,
 ) -> kkr_task {
     getter(kkr_task::default(), || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let name = NameId::of(unsafe { text(name, "name") }?);
         with_activation(activation, |it| {
             Ok(it.task_named(name).map(Into::into).unwrap_or_default())
@@ -334,7 +335,7 @@ pub unsafe extern "C" fn kkr_activation_task(
     })
 }
 
-/// The activation that owns it.
+/// The activation that owns the task.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_task_activation(task: kkr_task) -> kkr_activation {
     getter(kkr_activation::default(), || with_task(task, |it| Ok(Some(it.activation()).into())))
@@ -342,19 +343,19 @@ pub extern "C" fn kkr_task_activation(task: kkr_task) -> kkr_activation {
 
 /// Confirms a wait for a target, in any mode, or a wait for input. `KKR_IGNORED` if the targeter
 /// refuses and goes on aiming, or if this side does not produce the data. From one of the task's
-/// own callbacks, it is done when that has returned.
+/// own callbacks, the confirm waits until the callback returns.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_task_confirm(task: kkr_task) -> kkr_result {
     guard(|| with_task(task, |it| Ok(it.confirm())))
 }
 
-/// Has it report `KKR_TASK_CANCELLED`, and end. Its ability goes on.
+/// Makes the task report `KKR_TASK_CANCELLED` and end. The ability goes on.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_task_cancel(task: kkr_task) -> kkr_result {
     guard(|| with_task(task, |it| Ok(it.cancel())))
 }
 
-/// Ends it with no result.
+/// Ends the task with no result.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_task_end(task: kkr_task) -> kkr_result {
     guard(|| with_task(task, |it| Ok(it.end())))

@@ -4,9 +4,8 @@ use super::kkr_animset;
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::load::{kkr_load_options, load};
-use karakuri_core::host::SpinLock;
 use karakuri_core::host::animset::{AnimsetSource, CueRow, MAX_ENTRIES};
-use karakuri_core::host::{Error, Outcome, Result};
+use karakuri_core::host::{Error, Outcome, Result, SpinLock};
 use std::ffi::c_char;
 use std::sync::Arc;
 
@@ -14,7 +13,8 @@ type Builder = SpinLock<AnimsetSource>;
 const NOUN: &str = "animset builder";
 
 /// Collects the parts of an animset, in any order. Each call checks its own arguments, and
-/// `kkr_animset_builder_build` checks what refers to what. It belongs to no world or thread.
+/// `kkr_animset_builder_build` checks the references between parts. A builder belongs to no world
+/// or thread.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_animset_builder {
@@ -29,10 +29,10 @@ fn edit(
 }
 
 /// # Safety
-/// The header's rule for pointers.
+/// The pointers are valid, as the header requires.
 unsafe fn cue_row<'a>(clip: *const c_char, name: *const c_char) -> Result<CueRow<'a>> {
     let name = if name.is_null() { NO_TEXT } else { name };
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     unsafe {
         Ok(CueRow { clip: text(clip, "clip")?, name: text(name, "name")?, ..CueRow::default() })
     }
@@ -42,7 +42,7 @@ unsafe fn cue_row<'a>(clip: *const c_char, name: *const c_char) -> Result<CueRow
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_animset_builder_create(out: *mut kkr_animset_builder) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { Out::required(out, "out") }?;
         Ok(out.set(kkr_animset_builder { id: add_asset(Arc::new(Builder::default()))? }))
     })
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn kkr_animset_builder_set_clip(
     name: *const c_char,
     seconds: f64,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| edit(builder, |source| source.set_clip(unsafe { text(name, "name") }?, seconds)))
 }
 
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn kkr_animset_builder_set_blend(
         // SAFETY: the header's rule for pointers; both arrays have `count` entries.
         let point = |i| unsafe { Ok((text(clips.add(i).read(), "a clip")?, at.add(i).read())) };
         let points = (0..count).map(point).collect::<Result<Vec<_>>>()?;
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         edit(builder, |source| source.set_blend(unsafe { text(name, "name") }?, &points))
     })
 }
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn kkr_animset_builder_add_cue(
     name: *const c_char,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let row = CueRow { time, flag, ..unsafe { cue_row(clip, name) }? };
         edit(builder, |source| source.add_cue(row))
     })
@@ -113,7 +113,7 @@ pub unsafe extern "C" fn kkr_animset_builder_add_window(
     name: *const c_char,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let row = CueRow { time, end: Some(end), flag, ..unsafe { cue_row(clip, name) }? };
         edit(builder, |source| source.add_cue(row))
     })
@@ -128,29 +128,29 @@ pub unsafe extern "C" fn kkr_animset_builder_set_intent(
     clip: *const c_char,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (intent, clip) = unsafe { (text(intent, "intent")?, text(clip, "clip")?) };
         edit(builder, |source| source.set_intent(intent, clip))
     })
 }
 
-/// Adds an intent and its ancestors to the template. Once there is one, only its intents may be
-/// mapped.
+/// Adds an intent and its ancestors to the template. Once there is a template, only its intents may
+/// be mapped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_animset_builder_add_to_template(
     builder: kkr_animset_builder,
     intent: *const c_char,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| edit(builder, |source| source.add_to_template(unsafe { text(intent, "intent") }?)))
 }
 
 /// Makes an animset, with faults as for a load. The builder stays as it is, and can build again.
 ///
-/// `text` may be null, with a size of 0. Otherwise it is an animset file that extends what the
-/// builder holds. That is how an engine supplies its clips: set each on a builder, and the file can
-/// leave them out. Where both have a clip the file wins, and a mismatch is a warning. `options` may
-/// be null.
+/// `text` may be null, with a size of 0. Otherwise `text` is an animset file that extends what the
+/// builder holds. That is how an engine supplies its clips: set each clip on a builder, and the
+/// file can leave the clips out. Where both have a clip the file wins, and a mismatch is a warning.
+/// `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_animset_builder_build(
     builder: kkr_animset_builder,
@@ -160,18 +160,18 @@ pub unsafe extern "C" fn kkr_animset_builder_build(
     out: *mut kkr_animset,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { Out::required(out, "out") }?;
-        // A copy, because a callback may edit or destroy the builder.
+        // The source is copied, because a callback may edit or destroy the builder.
         let source = asset::<Builder>(builder.id, NOUN)?.lock().clone();
         let text = if size == 0 { NO_TEXT } else { text };
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let animset = unsafe { load(text, size, options, |bytes, how| source.load(bytes, how)) }?;
         Ok(out.set(kkr_animset { id: add_asset(animset)? }))
     })
 }
 
-/// Destroys the builder. The animsets that it has built are not affected.
+/// Destroys the builder. Animsets from the builder are not affected.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_animset_builder_destroy(builder: kkr_animset_builder) -> kkr_result {
     guard(|| release_asset::<Builder>(builder.id, NOUN))

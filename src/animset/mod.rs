@@ -5,10 +5,8 @@ mod builder;
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::load::{kkr_load_options, load};
-use karakuri_core::host::Name;
 use karakuri_core::host::animset::Animset;
-use karakuri_core::host::seconds;
-use karakuri_core::host::{Error, ErrorKind, Outcome};
+use karakuri_core::host::{Error, ErrorKind, Name, Outcome, seconds};
 use std::ffi::c_char;
 
 /// A puppet's shared data: clips, blends, cue table and anim map. It is immutable, and belongs to
@@ -28,7 +26,7 @@ pub unsafe extern "C" fn kkr_animset_load(
     out: *mut kkr_animset,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (out, animset) =
             unsafe { (Out::required(out, "out")?, load(text, size, options, Animset::load)?) };
         Ok(out.set(kkr_animset { id: add_asset(animset)? }))
@@ -41,9 +39,9 @@ pub extern "C" fn kkr_animset_release(animset: kkr_animset) -> kkr_result {
     guard(|| release_asset::<Animset>(animset.id, "animset"))
 }
 
-/// What an intent plays. `*clip` is the clip or blend, or "" for none. `*through` is the intent, or
-/// its nearest ancestor, that has it; "" is the root. Both are valid until the animset is released,
-/// and either pointer may be null.
+/// Finds what an intent plays. `*clip` is the clip or blend, or "" for none. `*through` is the
+/// intent or the nearest ancestor that has the clip, where "" is the root. Both strings are valid
+/// until the animset is released, and either pointer may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_animset_resolve(
     animset: kkr_animset,
@@ -52,7 +50,7 @@ pub unsafe extern "C" fn kkr_animset_resolve(
     through: *mut *const c_char,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (clip, through, intent) =
             unsafe { (Out::optional(clip), Out::optional(through), text(intent, "intent")?) };
         let animset = asset::<Animset>(animset.id, "animset")?;
@@ -66,7 +64,7 @@ pub unsafe extern "C" fn kkr_animset_resolve(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_animset_clip_length(animset: kkr_animset, clip: *const c_char) -> f64 {
     getter(0.0, || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let clip = unsafe { text(clip, "clip") }?;
         asset::<Animset>(animset.id, "animset")?.clip_length(clip).map(seconds)
     })
@@ -74,9 +72,9 @@ pub unsafe extern "C" fn kkr_animset_clip_length(animset: kkr_animset, clip: *co
 
 /// Writes the names and lengths of the clips as an animset file, for a server that has no model.
 ///
-/// `*size` is set to the length of the text. It is written with a final NUL if `capacity` is above
-/// that; otherwise `out` is left empty, and the result is `KKR_ERR_FULL`. To ask for the size alone,
-/// pass a null `out` and a capacity of 0.
+/// `*size` is set to the length of the text. The text is written with a final NUL if `capacity` is
+/// above its length; otherwise `out` is left empty, and the result is `KKR_ERR_FULL`. To ask for
+/// the size alone, pass a null `out` and a capacity of 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_animset_export_clips(
     animset: kkr_animset,
@@ -85,13 +83,13 @@ pub unsafe extern "C" fn kkr_animset_export_clips(
     size: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let size = unsafe { Out::required(size, "size") }?;
         if capacity > isize::MAX as usize {
             return Err(Error::argument(format!("no buffer has a capacity of {capacity}")));
         }
         if capacity > 0 {
-            // SAFETY: likewise.
+            // SAFETY: the header requires valid pointers.
             unsafe { Out::required(out, "out") }?;
         }
         let text = asset::<Animset>(animset.id, "animset")?.export_clips() + "\0";

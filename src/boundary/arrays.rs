@@ -1,13 +1,13 @@
-//! The host's arrays: reading a list into one, and filling one with new instances.
+//! Writes into the host's arrays: the entries of a list, or the handles of new instances.
 
 use super::pointers::{Out, null};
-use karakuri_core::host::ones;
-use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
-use karakuri_core::host::{Instance, MAX_INSTANCES, Part, Pool, User};
+use karakuri_core::host::{
+    Error, ErrorKind, Instance, MAX_INSTANCES, Outcome, Part, Pool, Result, User, ones,
+};
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
-/// The `out, stride, capacity, count` of an array read. Make it first, as it clears the count.
+/// The `out, stride, capacity, count` of an array read. Creating this clears the count.
 pub(crate) struct ArrayOut<T> {
     first: *mut u8,
     stride: usize,
@@ -27,7 +27,7 @@ impl<T> ArrayOut<T> {
         capacity: usize,
         count: *mut usize,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         let count = unsafe { Out::required(count, "count") }?;
         if capacity > 0 && out.is_null() {
             return Err(null("out"));
@@ -46,7 +46,7 @@ impl<T> ArrayOut<T> {
     #[inline(always)]
     pub fn push(&mut self, element: T) {
         if self.total < self.capacity {
-            // SAFETY: within the array, and at most `stride` bytes.
+            // SAFETY: the write is within the array, and takes at most `stride` bytes.
             unsafe {
                 let place = self.first.add(self.total * self.stride);
                 if self.stride >= size_of::<T>() {
@@ -76,7 +76,7 @@ impl<T> ArrayOut<T> {
         }
     }
 
-    /// The same array, if it takes only each element's first field, an `F`.
+    /// Views the array as holding only each element's first field, an `F`, if the stride says so.
     #[inline]
     pub fn narrow<F>(self) -> std::result::Result<ArrayOut<F>, Self> {
         if self.stride != size_of::<F>() {
@@ -98,12 +98,12 @@ impl<T> ArrayOut<T> {
     }
 }
 
-/// Copies word by word where it can, so that the element stays in registers and what is cut off is
-/// never worked out.
+/// Writes the first `bytes` of an element. Copying word by word keeps the element in registers, and
+/// lets the compiler skip the fields that are cut off.
 #[inline(always)]
 unsafe fn write_part<T>(place: *mut u8, element: T, bytes: usize) {
     let source = (&raw const element).cast::<u8>();
-    // SAFETY: within the element, and within the `bytes` that `push` has checked.
+    // SAFETY: the copy is within the element, and within the `bytes` that `push` has checked.
     let copy = |at, size| unsafe { place.add(at).copy_from_nonoverlapping(source.add(at), size) };
     let fits = |at: usize, size| at + size <= bytes;
     if bytes.is_multiple_of(8) {
@@ -122,14 +122,14 @@ unsafe fn write_part<T>(place: *mut u8, element: T, bytes: usize) {
     }
 }
 
-/// The `count, users, out` of a call that creates many. Make it first, as it clears the handles.
-pub(crate) struct NewCrowd<H> {
+/// The `count, users, out` of a call that creates many. Creating this clears the handles.
+pub(crate) struct BatchOut<H> {
     count: usize,
     users: *const *mut c_void,
     out: *mut H,
 }
 
-impl<H: From<u64>> NewCrowd<H> {
+impl<H: From<u64>> BatchOut<H> {
     /// # Safety
     /// `out` is null or has `count` entries, and so has `users`.
     pub unsafe fn new(count: usize, users: *const *mut c_void, out: *mut H) -> Result<Self> {
@@ -146,13 +146,13 @@ impl<H: From<u64>> NewCrowd<H> {
     }
 
     fn write(&self, handles: impl Iterator<Item = u64>) {
-        // SAFETY: promised when this was made.
+        // SAFETY: the caller of `new` promised `count` entries in `out`.
         (0..self.count)
             .zip(handles)
             .for_each(|(at, id)| unsafe { self.out.add(at).write(id.into()) });
     }
 
-    /// Makes them all, or none. `create` runs no callback.
+    /// Creates all the instances, or none. `create` runs no callback.
     pub fn create<'w, T: Part>(
         &self,
         pool: &'w Pool<T>,
@@ -164,7 +164,7 @@ impl<H: From<u64>> NewCrowd<H> {
             let user = if self.users.is_null() {
                 User::NULL
             } else {
-                // SAFETY: promised when this was made.
+                // SAFETY: the caller of `new` promised `count` entries in `users`.
                 User(unsafe { self.users.add(at).read() })
             };
             match create(user) {

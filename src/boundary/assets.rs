@@ -1,21 +1,19 @@
-//! Handles to what belongs to no world: assets, and whatever builds them.
+//! The handles of assets, schemas and builders, which belong to no world.
 
-use super::handles::{Leases, bad_handle, find, set_live};
-use karakuri_core::host::Kind;
-use karakuri_core::host::SpinLock;
-use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
+use super::handles::{HandleAllocator, bad_handle, find, set_live};
+use karakuri_core::host::{Error, ErrorKind, Kind, Outcome, Result, SpinLock};
 use std::any::Any;
 use std::sync::Arc;
 
 struct Assets {
-    leases: Leases,
-    /// By local id.
+    handles: HandleAllocator,
+    /// The assets, indexed by local id.
     held: Vec<Option<Arc<dyn Any + Send + Sync>>>,
     vacant: Vec<u32>,
 }
 
 const NO_ASSETS: Assets =
-    Assets { leases: Leases::new(None), held: Vec::new(), vacant: Vec::new() };
+    Assets { handles: HandleAllocator::new(None), held: Vec::new(), vacant: Vec::new() };
 
 static ASSETS: SpinLock<Assets> = SpinLock::new(NO_ASSETS);
 
@@ -27,11 +25,11 @@ impl Assets {
     }
 }
 
-/// Returns its handle's id.
+/// Stores an asset, and returns the id of its new handle.
 pub(crate) fn add_asset<T: Any + Send + Sync>(asset: Arc<T>) -> Result<u64> {
     let mut assets = ASSETS.lock();
     let id = assets.vacant.last().copied().unwrap_or(assets.held.len() as u32);
-    let Some(handle) = assets.leases.issue(Kind::ASSET, id) else {
+    let Some(handle) = assets.handles.issue(Kind::ASSET, id) else {
         return Err(Error::new(ErrorKind::Full, "the process has run out of handles"));
     };
     match assets.vacant.pop() {
@@ -41,7 +39,7 @@ pub(crate) fn add_asset<T: Any + Send + Sync>(asset: Arc<T>) -> Result<u64> {
     Ok(handle.id)
 }
 
-/// `noun` says in an error what was expected.
+/// Finds an asset by its handle. `noun` names the expected kind in an error.
 pub(crate) fn asset<T: Any + Send + Sync>(handle: u64, noun: &str) -> Result<Arc<T>> {
     ASSETS.lock().get(handle, noun)
 }
@@ -53,7 +51,7 @@ pub(crate) fn release_asset<T: Any + Send + Sync>(handle: u64, noun: &str) -> Re
     set_live(key.handle, false);
     assets.held[key.id as usize] = None;
     assets.vacant.push(key.id);
-    // Freeing it may take long, or run a host's destructor.
+    // The lock is released first: freeing an asset may take long, or run a host's destructor.
     drop(assets);
     drop(last_share);
     Ok(Outcome::Done)
@@ -61,5 +59,5 @@ pub(crate) fn release_asset<T: Any + Send + Sync>(handle: u64, noun: &str) -> Re
 
 pub(super) fn release_all() {
     let mut assets = std::mem::replace(&mut *ASSETS.lock(), NO_ASSETS);
-    assets.leases.give_back();
+    assets.handles.release_pages();
 }

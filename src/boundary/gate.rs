@@ -1,46 +1,46 @@
-//! The gate that lets one thread at a time into a world, and the world's life behind it.
+//! The gate: a lock that admits one thread at a time to a world, and owns that world.
 
-use super::guard::{catch, describe_panic, guard, this_thread};
-use super::handles::{Found, Leases, bad_handle, find, find_quietly, set_live};
+use super::guard::{guard, this_thread};
+use super::handles::{HandleAllocator, LiveHandle, bad_handle, find, set_live, try_find};
 use crate::library::kkr_result;
-use karakuri_core::host::SpinLock;
-use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
-use karakuri_core::host::{Handle, Handles, Instance, Key, Kind};
-use karakuri_core::host::{Mailbox, Pooled, PostedMessage, World, WorldOptions};
+use karakuri_core::host::{
+    Error, ErrorKind, Handle, Handles, Instance, Key, Kind, Mailbox, Outcome, Pooled,
+    PostedMessage, Result, SpinLock, World, WorldOptions, catch_panic, describe_panic,
+};
 use std::any::Any;
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Outlives its world and is then reused, so that a thread with a stale handle can still knock.
+/// A gate outlives its world and is reused, so that a thread with a stale handle can still lock it.
 #[derive(Default)]
 #[repr(align(128))] // Worlds on different threads share no cache line.
 pub(super) struct Gate {
-    /// The thread inside, or 0. Only that thread touches the cells below.
+    /// The thread that holds the gate, or 0. Only that thread touches the cells below.
     holder: AtomicUsize,
     world: UnsafeCell<Option<Rc<World>>>,
-    is_poisoned: Cell<bool>,
     is_destroyed: Cell<bool>,
-    leases: RefCell<Option<Leases>>,
-    lent_text: RefCell<String>,
+    handles: RefCell<Option<HandleAllocator>>,
+    returned_text: RefCell<String>,
     mailbox: SpinLock<Option<Arc<Mailbox>>>,
 }
 
-// SAFETY: `holder` is a lock on the cells. Nothing that they own is shared outside the world, so
-// it may move from thread to thread with that lock.
+// SAFETY: `holder` is a lock on the cells. Nothing in the cells is shared outside the world, so
+// their contents may move from thread to thread with that lock.
 unsafe impl Sync for Gate {}
 
-/// How many gates exist, and those that are not in use.
+/// How many gates exist, and the gates that have no world.
 static GATES: SpinLock<(usize, Vec<&'static Gate>)> = SpinLock::new((0, Vec::new()));
 
 struct WorldHandles(&'static Gate);
 
 impl Handles for WorldHandles {
     fn issue(&self, kind: Kind, id: u32) -> Option<Handle> {
-        self.0.leases.borrow_mut().as_mut()?.issue(kind, id)
+        self.0.handles.borrow_mut().as_mut()?.issue(kind, id)
     }
 
     fn set_live(&self, handle: Handle, live: bool) {
@@ -48,28 +48,29 @@ impl Handles for WorldHandles {
     }
 }
 
-/// A thread's view from inside a world.
-pub(crate) struct Inside<'a> {
-    pub world: &'a Rc<World>,
-    /// What the call's handle stands for.
+/// What a call can reach while its thread holds a world's gate.
+pub(crate) struct WorldAccess<'a> {
+    pub world: &'a World,
+    /// The instance or record that the call's handle names.
     pub key: Key,
-    pub(super) found: Found,
+    pub(super) found: LiveHandle,
     gate: &'static Gate,
 }
 
-impl Inside<'_> {
-    /// Keeps a string for the host, until the next one that this world lends.
-    pub fn lend(&self, text: String) -> *const c_char {
-        let mut lent = self.gate.lent_text.borrow_mut();
-        *lent = text + "\0";
-        lent.as_ptr().cast()
+impl WorldAccess<'_> {
+    /// Keeps a string for the host, until this world next returns a string in this way.
+    pub fn return_text(&self, text: String) -> *const c_char {
+        let mut returned = self.gate.returned_text.borrow_mut();
+        *returned = text + "\0";
+        returned.as_ptr().cast()
     }
 
     fn destroy(&self) -> Outcome {
         if self.gate.is_destroyed.replace(true) {
             return Outcome::Ignored;
         }
-        self.world.tear_down();
+        // SAFETY: this thread holds the gate, and the cell is written only after this call's end.
+        unsafe { &*self.gate.world.get() }.iter().for_each(World::tear_down);
         Outcome::Done
     }
 }
@@ -82,11 +83,11 @@ pub(crate) fn open_world(options: WorldOptions, set_up: impl FnOnce(&World)) -> 
             Box::leak(Box::default())
         })
     };
-    // A thread with a stale handle may be inside for an instant.
-    while !gate.try_take(this_thread()) {
+    // A thread with a stale handle may hold the gate for an instant.
+    while !gate.try_lock(this_thread()) {
         std::thread::yield_now();
     }
-    gate.leases.replace(Some(Leases::new(Some(gate))));
+    gate.handles.replace(Some(HandleAllocator::new(Some(gate))));
     let opened = World::new(WorldOptions { handles: Box::new(WorldHandles(gate)), ..options })
         .and_then(|world| {
             set_up(&world);
@@ -97,9 +98,9 @@ pub(crate) fn open_world(options: WorldOptions, set_up: impl FnOnce(&World)) -> 
             handle.ok_or_else(|| Error::new(ErrorKind::Full, "the process has run out of handles"))
         });
     if opened.is_ok() {
-        gate.let_go()
+        gate.unlock()
     } else {
-        gate.vacate()
+        gate.free_world()
     }
     opened
 }
@@ -109,38 +110,39 @@ pub(crate) fn open_world(options: WorldOptions, set_up: impl FnOnce(&World)) -> 
 pub(crate) fn enter<R>(
     handle: u64,
     kind: Kind,
-    work: impl FnOnce(Inside<'_>) -> Result<R>,
+    work: impl FnOnce(WorldAccess<'_>) -> Result<R>,
 ) -> Result<R> {
-    // By reference, or each entry point would have the code to move it.
-    match Visit::begin(handle, kind) {
-        Ok(ref visit) => visit.run(work),
+    // Binding by reference saves each entry point the code that would move the call.
+    match ActiveCall::begin(handle, kind) {
+        Ok(ref call) => call.run(work),
         Err(error) => Err(error),
     }
 }
 
 pub(crate) fn destroy_world(handle: u64) -> Result {
-    Visit::begin_even_if_poisoned(handle, Kind::WORLD)?.run(|inside| Ok(inside.destroy()))
+    ActiveCall::begin_even_if_poisoned(handle, Kind::WORLD)?.run(|access| Ok(access.destroy()))
 }
 
-/// One call's stay behind a gate. Its beginning and end are out of line: hundreds of entry points
-/// have them.
+/// One call into a world. `begin` and `end` are not inlined, because hundreds of entry points use
+/// them.
 #[derive(Clone, Copy)]
-struct Visit {
-    /// Valid until the visit ends.
-    world: &'static Rc<World>,
+struct ActiveCall {
+    /// Dangles once the outermost call has ended, because that call may free the world.
+    world: NonNull<World>,
     gate: &'static Gate,
-    found: Found,
+    found: LiveHandle,
     is_outermost: bool,
 }
 
-impl Visit {
+impl ActiveCall {
     #[inline(never)]
     fn begin(handle: u64, kind: Kind) -> Result<Self> {
-        let visit = Self::begin_even_if_poisoned(handle, kind)?;
-        if visit.gate.is_poisoned.get() {
-            return Err(visit.end_with(poisoned()));
+        let call = Self::begin_even_if_poisoned(handle, kind)?;
+        // SAFETY: the call has only just begun.
+        match unsafe { call.world.as_ref() }.expect_not_poisoned() {
+            Ok(()) => Ok(call),
+            Err(error) => Err(call.end_with(error)),
         }
-        Ok(visit)
     }
 
     #[inline(always)]
@@ -149,15 +151,16 @@ impl Visit {
         let gate = found.gate().ok_or_else(|| bad_handle(handle, kind.name()))?;
         let thread = this_thread();
         let is_outermost = gate.holder.load(Ordering::Relaxed) != thread;
-        if is_outermost && !gate.try_take(thread) {
+        if is_outermost && !gate.try_lock(thread) {
             return Err(busy());
         }
-        // SAFETY: this thread holds the gate, and only its outermost call, at its end, writes it.
-        let world = unsafe { &*gate.world.get() };
-        // Another thread may have destroyed it between the look-up and the gate.
+        // SAFETY: this thread holds the gate, and only the end of an outermost call writes the
+        // cell.
+        let world = unsafe { &*gate.world.get() }.as_deref().map(NonNull::from);
+        // Another thread may have destroyed the handle between the look-up and the lock.
         let (Some(world), true) = (world, found.is_live()) else {
             if is_outermost {
-                gate.let_go();
+                gate.unlock();
             }
             return Err(bad_handle(handle, kind.name()));
         };
@@ -165,11 +168,12 @@ impl Visit {
     }
 
     #[inline(always)]
-    fn run<R>(&self, work: impl FnOnce(Inside<'_>) -> Result<R>) -> Result<R> {
-        let Self { world, gate, found, .. } = *self;
+    fn run<R>(&self, work: impl FnOnce(WorldAccess<'_>) -> Result<R>) -> Result<R> {
+        // SAFETY: the world lives until the call ends below, and the reference cannot outlive `work`.
+        let (world, Self { gate, found, .. }) = (unsafe { self.world.as_ref() }, *self);
         let result = catch_unwind(AssertUnwindSafe(
             #[inline(always)]
-            || work(Inside { world, key: found.key(), found, gate }),
+            || work(WorldAccess { world, key: found.key(), found, gate }),
         ));
         match result {
             Ok(Ok(value)) => self.end().map_or(Ok(value), Err),
@@ -181,10 +185,11 @@ impl Visit {
     #[inline(never)]
     fn end(&self) -> Option<Error> {
         if self.is_outermost {
-            if self.world.runtime.has_deferred_work() {
-                return self.gate.leave_with_care(false, true);
+            // SAFETY: a call ends once, and only this ending can free the world.
+            if unsafe { self.world.as_ref() }.runtime.has_deferred_work() {
+                return self.gate.end_slow_path(false, true);
             }
-            self.gate.let_go();
+            self.gate.unlock();
         }
         None
     }
@@ -199,34 +204,34 @@ impl Visit {
     #[cold]
     #[inline(never)]
     fn end_after(&self, panic: Box<dyn Any + Send>) -> Error {
-        self.gate.leave_with_care(true, self.is_outermost);
+        self.gate.end_slow_path(true, self.is_outermost);
         describe_panic(panic)
     }
 }
 
-/// A guard and a gate for an outermost call in its usual case. `None`, with nothing done, if
-/// `work` or anything else says that this is another case.
+/// Runs the usual case of an outermost call, with less overhead than `guard` and `enter`. Returns
+/// `None`, with nothing done, if `work` returns false or the case is unusual in another way.
 #[inline(always)]
 pub(crate) fn fast_path<T: Pooled>(
     handle: u64,
     work: impl FnOnce(&World, Instance<'_, T>) -> bool,
 ) -> Option<kkr_result> {
-    let found = find_quietly(handle, T::KIND)?;
+    let found = try_find(handle, T::KIND)?;
     let gate = found.gate()?;
     found.prefetch::<T>();
-    if !gate.try_take(this_thread()) {
+    if !gate.try_lock(this_thread()) {
         return None;
     }
     // SAFETY: this thread holds the gate, and no other call is in progress behind it.
     let world = unsafe { &*gate.world.get() }.as_deref().filter(|_| found.is_live());
-    let Some(world) = world.filter(|_| !gate.is_poisoned.get()) else {
-        gate.let_go();
+    let Some(world) = world.filter(|world| !world.is_poisoned()) else {
+        gate.unlock();
         return None;
     };
     let pool = T::pool(world);
     // SAFETY: the handle is live and of this kind, and this thread holds the gate of its world.
     let (instance, runtime) = (unsafe { found.known_instance(pool) }, pool.runtime());
-    match catch(
+    match catch_panic(
         #[inline(always)]
         || {
             Ok(instance.is_some_and(
@@ -236,11 +241,11 @@ pub(crate) fn fast_path<T: Pooled>(
         },
     ) {
         Ok(false) => {
-            gate.let_go();
+            gate.unlock();
             None
         }
         Ok(true) if !runtime.has_deferred_work() => {
-            gate.let_go();
+            gate.unlock();
             Some(guard(|| Ok(Outcome::Done)))
         }
         ended => Some(gate.end_fast_path(ended.err())),
@@ -253,72 +258,52 @@ fn busy() -> Error {
     Error::new(ErrorKind::Busy, message)
 }
 
-#[cold]
-fn poisoned() -> Error {
-    Error::new(
-        ErrorKind::Panic,
-        "a bug in karakuri has stopped this world; it can only be destroyed",
-    )
-}
-
 impl Gate {
     #[inline(always)]
-    fn try_take(&self, thread: usize) -> bool {
+    fn try_lock(&self, thread: usize) -> bool {
         self.holder.compare_exchange(0, thread, Ordering::Acquire, Ordering::Relaxed).is_ok()
     }
 
     #[inline(always)]
-    fn let_go(&self) {
+    fn unlock(&self) {
         self.holder.store(0, Ordering::Release);
     }
 
     #[cold]
     fn end_fast_path(&'static self, panic: Option<Error>) -> kkr_result {
-        let error = self.leave_with_care(panic.is_some(), true);
+        let error = self.end_slow_path(panic.is_some(), true);
         guard(|| panic.or(error).map_or(Ok(Outcome::Done), Err))
     }
 
-    /// Ends a call that has panicked, or that leaves the world with chores or destroyed.
+    /// Ends a call that has panicked, or that leaves the world destroyed or with deferred work.
     #[cold]
-    fn leave_with_care(&'static self, has_panicked: bool, is_outermost: bool) -> Option<Error> {
-        // SAFETY: this thread holds the gate, and the cell is written only by `vacate` below.
-        let runtime = &unsafe { &*self.world.get() }.as_ref()?.runtime;
-        let poison = || {
-            self.is_poisoned.set(true);
-            runtime.halt();
-        };
+    fn end_slow_path(&'static self, has_panicked: bool, is_outermost: bool) -> Option<Error> {
+        // SAFETY: this thread holds the gate, and the cell is written only by `free_world` below.
+        let world = unsafe { &*self.world.get() }.as_deref()?;
         if has_panicked {
-            poison();
+            world.poison();
         }
         if !is_outermost {
             return None;
         }
-        runtime.abandon_calls();
-        let deferred_work = catch(|| {
-            runtime.finish_call();
-            Ok(())
-        });
-        if deferred_work.is_err() {
-            poison();
-        }
+        world.finish_outermost_call();
+        let error = world.expect_not_poisoned().err();
         if self.is_destroyed.get() {
-            self.vacate();
+            self.free_world();
             return None;
         }
-        let error = self.is_poisoned.get().then(poisoned);
-        self.let_go();
+        self.unlock();
         error
     }
 
-    /// Frees the world, and makes the gate available. This thread holds it, in its outermost call.
-    fn vacate(&'static self) {
-        self.leases.take().into_iter().for_each(|mut leases| leases.give_back());
+    /// Frees the world, and makes the gate available. Only the holder's outermost call may do this.
+    fn free_world(&'static self) {
+        self.handles.take().into_iter().for_each(|mut handles| handles.release_pages());
         let mailbox = self.mailbox.lock().take();
         // SAFETY: no call is in progress behind the gate, and with its handles dead none can begin.
-        drop((unsafe { (*self.world.get()).take() }, mailbox, self.lent_text.take()));
-        self.is_poisoned.set(false);
+        drop((unsafe { (*self.world.get()).take() }, mailbox, self.returned_text.take()));
         self.is_destroyed.set(false);
-        self.let_go();
+        self.unlock();
         GATES.lock().1.push(self);
     }
 }
@@ -331,7 +316,7 @@ pub(crate) fn post(
 ) -> Result {
     let found = find(handle, kind)?;
     let (key, mailbox) = (found.key(), found.gate().and_then(|gate| gate.mailbox.lock().clone()));
-    // If it is still live, then the page had not passed to another world when it was read.
+    // A handle that is still live proves that the mailbox was read from the handle's own world.
     let mailbox =
         mailbox.filter(|_| found.is_live()).ok_or_else(|| bad_handle(handle, kind.name()))?;
     mailbox.post(message(key)?)
@@ -346,7 +331,7 @@ pub(super) unsafe fn free_gates() -> Result<()> {
         return Err(Error::argument(format!("worlds still exist ({worlds}); destroy them first")));
     }
     for gate in std::mem::take(spare) {
-        // SAFETY: it came from `Box::leak`, and only unleased pages still point to it.
+        // SAFETY: the gate came from `Box::leak`, and only unused pages still point to it.
         drop(unsafe { Box::from_raw(std::ptr::from_ref(gate).cast_mut()) });
     }
     *made = 0;

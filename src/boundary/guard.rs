@@ -1,11 +1,9 @@
 //! The guard around every entry point, and this thread's last result.
 
 use crate::library::*;
-use karakuri_core::host::{Error, ErrorKind, Outcome, Result};
-use std::any::Any;
+use karakuri_core::host::{Error, ErrorKind, Outcome, Result, catch_panic};
 use std::cell::Cell;
 use std::ffi::c_char;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 const MESSAGE_BYTES: usize = 4096;
 
@@ -21,10 +19,11 @@ thread_local! {
     static LAST: Last = const { Last { result: Cell::new(0), message: Cell::new([0; MESSAGE_BYTES]) } };
 }
 
-/// Not 0, and different for any two living threads.
+/// Returns a number that is not 0, and differs between any two living threads.
 #[inline(always)]
 pub(super) fn this_thread() -> usize {
-    // In a shared library, finding a thread-local is a call. The thread's own block is one load.
+    // In a shared library, finding a thread-local is a call. Reading the thread pointer is one
+    // load.
     #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
     {
         let block;
@@ -49,7 +48,7 @@ pub(crate) fn last_message() -> *const c_char {
 /// The body of a function that returns a `kkr_result`.
 #[inline(always)]
 pub(crate) fn guard<F: FnOnce() -> Result>(work: F) -> kkr_result {
-    let result = match catch(work) {
+    let result = match catch_panic(work) {
         Ok(Outcome::Done) => KKR_OK,
         Ok(Outcome::Ignored) => KKR_IGNORED,
         Err(error) => return refuse(std::any::type_name::<F>(), error),
@@ -61,7 +60,7 @@ pub(crate) fn guard<F: FnOnce() -> Result>(work: F) -> kkr_result {
 /// The body of a function that returns a value, or `fallback` on an error.
 #[inline(always)]
 pub(crate) fn getter<T, F: FnOnce() -> Result<T>>(fallback: T, work: F) -> T {
-    match catch(work) {
+    match catch_panic(work) {
         Ok(value) => {
             LAST.with(|last| last.result.set(KKR_OK));
             value
@@ -73,20 +72,8 @@ pub(crate) fn getter<T, F: FnOnce() -> Result<T>>(fallback: T, work: F) -> T {
     }
 }
 
-#[inline(always)]
-pub(super) fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(describe_panic(panic)))
-}
-
-#[cold]
-#[inline(never)]
-pub(super) fn describe_panic(panic: Box<dyn Any + Send>) -> Error {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-    Error::new(ErrorKind::Panic, format!("a bug in karakuri; please report it: {text}"))
-}
-
-/// `closure` is the path of the entry point's body, which holds the entry point's name.
+/// Records an error. `closure` is the type name of the entry point's body, and so names the
+/// function.
 #[cold]
 #[inline(never)]
 fn refuse(closure: &str, error: Error) -> kkr_result {

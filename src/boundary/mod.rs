@@ -1,4 +1,4 @@
-//! What stands between C and the core: the guard, handles, the gate of a world, and pointers.
+//! The layer between C and the core: the panic guard, handles, world locks and pointer checks.
 
 mod arrays;
 mod assets;
@@ -7,21 +7,19 @@ mod guard;
 mod handles;
 mod pointers;
 
-pub(crate) use arrays::{ArrayOut, NewCrowd};
+pub(crate) use arrays::{ArrayOut, BatchOut};
 pub(crate) use assets::{add_asset, asset, release_asset};
-pub(crate) use gate::{Inside, destroy_world, enter, fast_path, open_world, post};
+pub(crate) use gate::{WorldAccess, destroy_world, enter, fast_path, open_world, post};
 pub(crate) use guard::{getter, guard, last_message, last_result};
 pub(crate) use handles::{bad_handle, kind_of};
 pub(crate) use pointers::{Flag, Options, Out, init_options, read_options, text};
 
-use karakuri_core::host::{Error, Result};
-use karakuri_core::host::{Instance, Kind};
-use karakuri_core::host::{Pooled, World};
+use karakuri_core::host::{Error, Instance, Kind, Pooled, Result, World};
 
 /// Enters the world with this handle.
 #[inline(always)]
 pub(crate) fn with_world<R>(world: u64, work: impl FnOnce(&World) -> Result<R>) -> Result<R> {
-    enter(world, Kind::WORLD, |inside| work(inside.world))
+    enter(world, Kind::WORLD, |access| work(access.world))
 }
 
 /// Enters the world of the instance with this handle. An error then names the instance.
@@ -38,7 +36,7 @@ pub(crate) fn with<T: Pooled, R>(
         handle,
         T::KIND,
         #[inline(always)]
-        |Inside { world, key, found, .. }| {
+        |WorldAccess { world, key, found, .. }| {
             // SAFETY: `enter` has checked the handle and its kind, and holds the gate of its world.
             let instance = unsafe { found.instance(T::pool(world)) }?;
             work(world, instance).map_err(|error| name(error, T::KIND, key.id))
@@ -51,7 +49,7 @@ pub(crate) fn with<T: Pooled, R>(
 /// # Safety
 /// No other thread is in the library.
 pub(crate) unsafe fn free_tables() -> Result<()> {
-    // SAFETY: the caller's promise. With no world and no asset left, nothing refers to a page.
+    // SAFETY: the caller meets this function's safety conditions. With no world and no asset left, nothing refers to a page.
     unsafe {
         gate::free_gates()?;
         assets::release_all();

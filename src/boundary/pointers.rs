@@ -1,10 +1,10 @@
-//! The host's pointers, checked: text, outputs, and structs that begin with their size.
+//! Checks the host's pointers: to text, to outputs, and to structs that begin with their size.
 
 use karakuri_core::host::{Error, Outcome, Result};
 use std::ffi::c_char;
 
-const LONGEST_NAME: usize = 65_535;
-const LARGEST_STRUCT: usize = 4096;
+const MAX_TEXT_BYTES: usize = 65_535;
+const MAX_OPTIONS_BYTES: usize = 4096;
 
 #[cold]
 #[inline(never)]
@@ -21,15 +21,15 @@ pub(crate) unsafe fn text<'a>(text: *const c_char, what: &str) -> Result<&'a str
     }
     // SAFETY: the caller's promise; `strnlen` stops at the terminator.
     let bytes =
-        unsafe { std::slice::from_raw_parts(text.cast(), libc::strnlen(text, LONGEST_NAME + 1)) };
-    if bytes.len() > LONGEST_NAME {
-        return Err(Error::argument(format!("{what} is longer than {LONGEST_NAME} bytes")));
+        unsafe { std::slice::from_raw_parts(text.cast(), libc::strnlen(text, MAX_TEXT_BYTES + 1)) };
+    if bytes.len() > MAX_TEXT_BYTES {
+        return Err(Error::argument(format!("{what} is longer than {MAX_TEXT_BYTES} bytes")));
     }
     str::from_utf8(bytes)
         .map_err(|_| Error::argument(format!("{what} is not UTF-8: \"{}\"", bytes.escape_ascii())))
 }
 
-/// Where a result goes. Make it first: it is cleared at once, so a refused call leaves it null.
+/// An output pointer. Creating this clears the output, so that a refused call leaves it null.
 pub(crate) struct Out<T>(*mut T);
 
 impl<T: Default> Out<T> {
@@ -39,7 +39,7 @@ impl<T: Default> Out<T> {
         if place.is_null() {
             return Err(null(what));
         }
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         Ok(unsafe { Self::optional(place) })
     }
 
@@ -53,19 +53,19 @@ impl<T: Default> Out<T> {
 
     pub fn set(&self, value: T) -> Outcome {
         if !self.0.is_null() {
-            // SAFETY: promised when this was made.
+            // SAFETY: the caller of `optional` promised that the place is writable.
             unsafe { self.0.write_unaligned(value) };
         }
         Outcome::Done
     }
 
-    /// `None` means that the call was ignored.
+    /// Writes the value. `None` means that the call was ignored.
     pub fn set_some(&self, value: Option<T>) -> Outcome {
         value.map_or(Outcome::Ignored, |value| self.set(value))
     }
 }
 
-/// A C `bool` in a struct. Any byte is a valid one, which is not so for Rust's.
+/// A C `bool` in a struct. Unlike Rust's `bool`, it is valid for any byte.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(transparent)]
 pub(crate) struct Flag(u8);
@@ -82,24 +82,24 @@ impl From<bool> for Flag {
     }
 }
 
-/// A struct that may grow.
+/// An options struct, to which later versions may add fields.
 ///
 /// # Safety
-/// It is `repr(C)`, its first field is `size: usize`, and any bytes are a valid value of it.
+/// The type is `repr(C)`, its first field is `size: usize`, and any bytes are a valid value of it.
 /// A field added later must begin past the whole of the earlier struct, padding included.
 pub(crate) unsafe trait Options: Default + Copy {}
 
 #[inline(never)]
 fn check_size(size: usize, what: &str) -> Result<()> {
     // Any other size would end in the middle of a field.
-    if size == 0 || size > LARGEST_STRUCT || !size.is_multiple_of(size_of::<usize>()) {
+    if size == 0 || size > MAX_OPTIONS_BYTES || !size.is_multiple_of(size_of::<usize>()) {
         let advice = "fill the struct with its init function, passing sizeof";
         return Err(Error::argument(format!("{what} is {size}: {advice}")));
     }
     Ok(())
 }
 
-/// The defaults, under as much of the host's struct as it has. Null gives the defaults.
+/// Reads the host's options. Fields beyond the host's size, or all if null, get their defaults.
 ///
 /// # Safety
 /// `given` is null, or readable for the size that it begins with.

@@ -7,13 +7,10 @@ use crate::given::choice;
 use crate::instance::kkr_instance;
 use crate::library::NO_TEXT;
 use crate::value::{kkr_payload, take_event, take_value};
-use karakuri_core::host::Outcome;
-use karakuri_core::host::World;
 use karakuri_core::host::task::Visit;
-use karakuri_core::host::{Name, NameId};
-use karakuri_core::host::{flicks, seconds};
+use karakuri_core::host::{Name, NameId, Outcome, World, flicks, seconds};
 
-/// What a walk over the events does after one of them.
+/// What `kkr_node_visit_events` does after it has visited an event.
 pub type kkr_visit = i32;
 
 pub const KKR_VISIT_NEXT: kkr_visit = 0;
@@ -27,7 +24,7 @@ const VISITS: [(kkr_visit, Visit); 3] = [
     (KKR_VISIT_CONSUME, Visit::Consume),
 ];
 
-/// Returns a `kkr_visit`.
+/// Visits one event, and returns what to do next.
 pub type kkr_visit_fn =
     Option<extern "C" fn(user: *mut c_void, event: *const kkr_event) -> kkr_visit>;
 
@@ -49,13 +46,14 @@ pub extern "C" fn kkr_node_time(node: kkr_node) -> f64 {
     getter(0.0, || with_call(node, |call| Ok(seconds(call.invocation.owner.now()))))
 }
 
-/// An input, which has the type of its port. For a reference, the variable's present value.
+/// Reads an input, which has the type of its port. A reference gives the variable's present value.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_node_input(node: kkr_node, index: usize) -> kkr_value {
     getter(kkr_value::default(), || {
         with_call(node, |call| {
             let value = call.invocation.input(index)?;
-            Ok(kkr_value::plain(&value).unwrap_or_else(|| call.lend(|loan| loan.value(&value))))
+            Ok(kkr_value::plain(&value)
+                .unwrap_or_else(|| call.lend(|scratch| scratch.value(&value))))
         })
     })
 }
@@ -69,7 +67,7 @@ pub unsafe extern "C" fn kkr_node_write_input(
 ) -> kkr_result {
     guard(|| {
         with_call(node, |call| {
-            // SAFETY: the header's rule for pointers.
+            // SAFETY: the header requires valid pointers.
             call.invocation.write_input(index, unsafe { take_value(&value, call.lists()) }?)
         })
     })
@@ -84,13 +82,13 @@ pub unsafe extern "C" fn kkr_node_set_output(
 ) -> kkr_result {
     guard(|| {
         with_call(node, |call| {
-            // SAFETY: the header's rule for pointers.
+            // SAFETY: the header requires valid pointers.
             call.invocation.set_output(index, unsafe { take_value(&value, call.lists()) }?)
         })
     })
 }
 
-/// What the tree was given for the type's external data at `index`, or null.
+/// The pointer that the tree was given for the node type's external data at `index`, or null.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_node_external(node: kkr_node, index: usize) -> *mut c_void {
     getter(null_mut(), || {
@@ -110,23 +108,23 @@ pub extern "C" fn kkr_node_name_text(node: kkr_node, name: u64) -> *const c_char
     })
 }
 
-/// In an enter or an exit, what causes it. Null in any other callback.
+/// The transition that causes the running enter or exit. Null in any other callback.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_node_transition(node: kkr_node) -> *const kkr_transition {
     getter(null(), || {
         with_call(node, |call| {
-            Ok(call.lend(|loan| loan.transition(call.invocation.owner.transition().as_ref())))
+            Ok(call.lend(|scratch| scratch.transition(call.invocation.owner.transition().as_ref())))
         })
     })
 }
 
-/// What `event` means in the node's expressions, or null: for a task, the event that entered its
-/// state.
+/// The event that the node's expressions call `event`, or null. For a task, this is the event that
+/// entered the task's state.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_node_event(node: kkr_node) -> *const kkr_event {
     getter(null(), || {
         with_call(node, |call| {
-            Ok(call.lend(|loan| loan.event(call.invocation.owner.event().as_ref())))
+            Ok(call.lend(|scratch| scratch.event(call.invocation.owner.event().as_ref())))
         })
     })
 }
@@ -139,9 +137,9 @@ pub unsafe extern "C" fn kkr_node_find_event(
 ) -> *const kkr_event {
     getter(null(), || {
         with_call(node, |call| {
-            // SAFETY: the header's rule for pointers.
+            // SAFETY: the header requires valid pointers.
             let found = call.invocation.find_event(NameId::of(unsafe { text(tag, "tag") }?));
-            Ok(call.lend(|loan| loan.event(found.as_ref())))
+            Ok(call.lend(|scratch| scratch.event(found.as_ref())))
         })
     })
 }
@@ -158,7 +156,7 @@ pub extern "C" fn kkr_node_visit_events(
         with_call(node, |call| {
             let mut refusal = None;
             let walked = call.invocation.visit_events(|event| {
-                let answer = visit(user, call.lend(|loan| loan.event(Some(event))));
+                let answer = visit(user, call.lend(|scratch| scratch.event(Some(event))));
                 let next = choice(&VISITS, answer, "what visit returned");
                 next.map_err(|error| refusal = Some(error)).unwrap_or(Visit::Break)
             });
@@ -178,10 +176,11 @@ pub unsafe extern "C" fn kkr_node_send(
     guard(|| {
         with_call(node, |call| {
             let owner = call.invocation.acting()?;
-            let spelt =
+            let learn_name =
                 |text: &str| _ = World::of(owner.runtime()).inspect(|it| it.trees.learn_text(text));
-            // SAFETY: the header's rule for pointers.
-            let (event, keep) = unsafe { take_event(tag, payload, &owner.runtime().lists, spelt) }?;
+            // SAFETY: the header requires valid pointers.
+            let (event, keep) =
+                unsafe { take_event(tag, payload, &owner.runtime().lists, learn_name) }?;
             owner.send(event, keep)
         })
     })
@@ -197,7 +196,7 @@ pub unsafe extern "C" fn kkr_node_request(
     fallback: kkr_fallback,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let request = unsafe { take_request(to, priority, fallback) }?;
         with_call(node, |call| call.invocation.acting()?.request(request))
     })
@@ -209,14 +208,15 @@ pub extern "C" fn kkr_node_finish(node: kkr_node, success: bool) -> kkr_result {
     guard(|| with_call(node, |call| call.invocation.finish(success)))
 }
 
-/// Asks for a tick of this node within `seconds`, where 0 is the next frame, in place of its last
-/// such request. The tick uses the request up. This is how a task that does not tick sets a timer.
+/// Requests a tick of this node within `seconds`, where 0 is the next frame, in place of any
+/// earlier request. The tick uses the request up. This is how a task that does not tick sets a
+/// timer.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_node_schedule_tick(node: kkr_node, seconds: f64) -> kkr_result {
     guard(|| schedule(node, Some(flicks(seconds, "seconds")?)))
 }
 
-/// Removes that request.
+/// Cancels the request of `kkr_node_schedule_tick`.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_node_cancel_tick(node: kkr_node) -> kkr_result {
     guard(|| schedule(node, None))
@@ -234,8 +234,8 @@ pub extern "C" fn kkr_node_broadcast(node: kkr_node, index: usize) -> kkr_result
     guard(|| with_call(node, |call| call.invocation.broadcast(index)))
 }
 
-/// Starts or stops listening to a delegate, by the name id of `node.delegate`. The node's exit stops
-/// it too.
+/// Starts or stops listening to a delegate, by the name id of `node.delegate`. The node's exit also
+/// stops the listening.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_node_listen(node: kkr_node, delegate: u64, listens: bool) -> kkr_result {
     guard(|| with_call(node, |call| call.invocation.acting()?.listen(NameId(delegate), listens)))

@@ -5,12 +5,11 @@ use super::*;
 use crate::given::optional_text;
 use crate::owned::Owned;
 use crate::value::take_value;
-use karakuri_core::host::NameId;
 use karakuri_core::host::task::{
     Direct, DirectTest, DirectTick, Invocation, Node, NodeKind, Status,
 };
 use karakuri_core::host::value::Value;
-use karakuri_core::host::{Flicks, seconds};
+use karakuri_core::host::{Flicks, NameId, seconds};
 use std::any::Any;
 use std::mem::transmute;
 use std::sync::Arc;
@@ -20,9 +19,9 @@ pub(super) struct HostNode {
     pub owned: Arc<Owned>,
 }
 
-// SAFETY: only its callbacks and `user` are kept in use, which the header says serve every thread.
+// SAFETY: only the callbacks and `user` are used, and the header says that they serve every thread.
 unsafe impl Send for HostNode {}
-// SAFETY: as above.
+// SAFETY: the header says that the callbacks and `user` serve several threads at once.
 unsafe impl Sync for HostNode {}
 
 const MAX_WRITTEN_BYTES: usize = 16 << 20;
@@ -32,8 +31,8 @@ impl HostNode {
         Self { given, owned: Owned::new(given.user) }
     }
 
-    /// `callback` gets the tree's `user`, the node and its data. It cannot unwind while the
-    /// call is the innermost, except from a conversion, which never panics.
+    /// Runs `callback` with the tree's `user`, the node and the node's data. `callback` must not
+    /// unwind.
     #[inline(always)]
     fn call<R>(
         &self,
@@ -126,7 +125,8 @@ impl Node for HostNode {
             ));
         }
         let (function, lists) = (self.given.call?, &invocation.owner.runtime().lists);
-        // SAFETY: the rule of `kkr_call_fn`. It may return an input, so the loan is still open.
+        // SAFETY: the header requires a valid value. It may point into an input, so it is copied
+        // here.
         let result =
             self.call(invocation, |user, id, _| unsafe { take_value(&function(user, id), lists) });
         result
@@ -179,7 +179,7 @@ impl Node for HostNode {
     fn describe(&self, invocation: &Invocation<'_>) -> Option<String> {
         let describe = self.given.describe?;
         let line = self.call(invocation, |user, id, data| describe(user, id, data));
-        // SAFETY: the rule of `kkr_describe_fn`.
+        // SAFETY: the header requires the callback to return null or a C string.
         unsafe { optional_text(line, "a description") }.ok()?.map(str::to_owned)
     }
 }

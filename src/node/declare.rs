@@ -1,4 +1,4 @@
-//! Reads a host's `kkr_node_type` into the core's.
+//! Converts a host's `kkr_node_type` into the core's `NodeType`.
 
 use super::call::HostNode;
 use super::*;
@@ -8,10 +8,10 @@ use karakuri_core::host::task::{ExternalNeed, NodeKind, NodeType, Port, TaskFlag
 use karakuri_core::host::tree::Schema;
 use std::sync::Arc;
 
-/// Adds the type to the schema. Only then does it own the host's `user`.
+/// Adds the type to the schema. The type owns the host's `user` only if that succeeds.
 ///
 /// # Safety
-/// The header's rule for pointers.
+/// The pointers are valid, as the header requires.
 pub(crate) unsafe fn take_node_type(
     given: *const kkr_node_type,
     schema: &mut Schema,
@@ -19,15 +19,15 @@ pub(crate) unsafe fn take_node_type(
     if given.is_null() {
         return Err(Error::argument("type is a null pointer"));
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     let (given, name) =
         unsafe { read_options(given).and_then(|it| Ok((it, text(it.name, "type->name")?))) }?;
     let code = Arc::new(HostNode::new(given));
     let mut node = NodeType::new(name, choice(&KINDS, given.kind, "type->kind")?, code.clone());
     let subject = format!("{node:?}");
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     unsafe { describe(&given, schema, &mut node) }.map_err(|error| error.about(subject))?;
-    schema.add_node(node).map(|()| _ = code.owned.adopt(given.destructor))
+    schema.add_node(node).map(|()| _ = code.owned.set_destructor(given.destructor))
 }
 
 unsafe fn describe(given: &kkr_node_type, schema: &Schema, node: &mut NodeType) -> Result<()> {
@@ -51,7 +51,7 @@ unsafe fn describe(given: &kkr_node_type, schema: &Schema, node: &mut NodeType) 
             || given.restored.is_some();
     }
     node.data_size = given.data_size;
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     unsafe {
         node.about = optional_text(given.about, "about")?.unwrap_or_default().into();
         match optional_text(given.result, "result")? {
@@ -107,7 +107,7 @@ fn check_callbacks(given: &kkr_node_type, kind: NodeKind) -> Result<()> {
 }
 
 /// # Safety
-/// The header's rule for pointers.
+/// The pointers are valid, as the header requires.
 pub(crate) unsafe fn take_ports(
     ports: *const kkr_port,
     count: usize,
@@ -115,7 +115,7 @@ pub(crate) unsafe fn take_ports(
     schema: &Schema,
     texts: &mut Vec<Name>,
 ) -> Result<Vec<Port>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     unsafe {
         let take = |port: &kkr_port| {
             let (name, ty) =

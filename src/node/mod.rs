@@ -19,7 +19,7 @@ use karakuri_core::host::{Error, Result};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 
-/// Of a task or a tree.
+/// The status of a task or a tree.
 pub type kkr_status = i32;
 
 /// A tree that has never started.
@@ -30,7 +30,7 @@ pub const KKR_STOPPED: kkr_status = 2;
 pub const KKR_SUCCEEDED: kkr_status = 3;
 pub const KKR_FAILED: kkr_status = 4;
 
-/// Of a transition. Only those of the highest priority present compete.
+/// The priority of a transition. Only transitions of the highest priority present compete.
 pub type kkr_priority = i32;
 
 pub const KKR_PRIORITY_LOW: kkr_priority = 0;
@@ -42,9 +42,9 @@ pub const KKR_PRIORITY_CRITICAL: kkr_priority = 4;
 /// What a request does if the state that it asks for cannot be selected.
 pub type kkr_fallback = i32;
 
-/// It is dropped.
+/// The request is dropped.
 pub const KKR_FALLBACK_NONE: kkr_fallback = 0;
-/// It goes to the first later sibling that can be selected.
+/// The request goes to the first later sibling that can be selected.
 pub const KKR_FALLBACK_NEXT: kkr_fallback = 1;
 
 /// What a node type is for, and so which callbacks it has.
@@ -52,8 +52,8 @@ pub type kkr_node_kind = i32;
 
 /// Runs while its state is active: enter, tick, exit, state_completed, trigger_transitions, hear.
 pub const KKR_NODE_TASK: kkr_node_kind = 0;
-/// Called by expressions: test. To cache, it may also have enter, exit and state_completed, which
-/// it gets with the state that uses it.
+/// Called by expressions: test. To cache a result, a condition may also have enter, exit and
+/// state_completed, which follow the state that uses the condition.
 pub const KKR_NODE_CONDITION: kkr_node_kind = 1;
 /// Called by expressions: score.
 pub const KKR_NODE_CONSIDERATION: kkr_node_kind = 2;
@@ -62,17 +62,18 @@ pub const KKR_NODE_EVALUATOR: kkr_node_kind = 3;
 /// Called by expressions: call. It has no data, and no side effect.
 pub const KKR_NODE_FUNCTION: kkr_node_kind = 4;
 
-/// A node, during one of its callbacks. It is valid for that call alone, and on its thread: a kept
-/// one gives `KKR_ERR_HANDLE`. To act later, take a token.
+/// A node, during one of its callbacks. It is valid for that call alone, and on its thread: a node
+/// that is kept gives `KKR_ERR_HANDLE`. To act later, take a token.
 ///
-/// In test, score, call and describe it only reads: a side effect gives `KKR_ERR_REENTRANT`.
+/// In test, score, call and describe the node is read-only: a side effect gives
+/// `KKR_ERR_REENTRANT`.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_node {
     pub id: u64,
 }
 
-/// Why states are exited and entered. It lasts until your callback returns.
+/// Why states are exited and entered. The struct is valid until your callback returns.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_transition {
@@ -80,7 +81,7 @@ pub struct kkr_transition {
     pub from: *const c_char,
     /// The path of the state that was asked for. Null when the tree ends.
     pub to: *const c_char,
-    /// Null unless an event has caused it.
+    /// Null unless an event has caused the transition.
     pub event: *const kkr_event,
     pub priority: kkr_priority,
     /// The node's own state is selected again, as opposed to being left or newly entered.
@@ -112,19 +113,20 @@ pub type kkr_hear_fn =
 pub type kkr_test_fn =
     Option<extern "C" fn(user: *mut c_void, node: kkr_node, data: *mut c_void) -> Flag>;
 
-/// The result is clamped to 0...1.
+/// Scores a consideration. The result is clamped to the range 0 to 1.
 pub type kkr_score_fn =
     Option<extern "C" fn(user: *mut c_void, node: kkr_node, data: *mut c_void) -> f64>;
 
-/// What the value points to is copied just after this returns, so it cannot be a local.
+/// Returns a function's value. What the value points to is copied after the return, so it cannot be
+/// a local variable.
 pub type kkr_call_fn = Option<extern "C" fn(user: *mut c_void, node: kkr_node) -> kkr_value>;
 
-/// A line for a debugger, or null. It is copied just after this returns.
+/// Returns a line for a debugger, or null. The line is copied just after this returns.
 pub type kkr_describe_fn =
     Option<extern "C" fn(user: *mut c_void, node: kkr_node, data: *mut c_void) -> *const c_char>;
 
-/// Writes what a save holds in place of `data`, and returns its size. If that is above `capacity`,
-/// write nothing: it is called again with that much room. The node only reads.
+/// Writes what a save holds in place of `data`, and returns its size. If the size is above
+/// `capacity`, write nothing: the callback runs again with that much room. The node is read-only.
 pub type kkr_write_data_fn = Option<
     extern "C" fn(
         user: *mut c_void,
@@ -135,9 +137,9 @@ pub type kkr_write_data_fn = Option<
     ) -> usize,
 >;
 
-/// Fills in `data`, which is zeroed, from what was saved at that `data_version`. The bytes come from
-/// a file: check them. With false, a task gets its enter in place of `restored`. The node only
-/// reads.
+/// Fills in `data`, which is zeroed, from what was saved at that `data_version`. The bytes come
+/// from a file: check them. If you return false, a task gets its enter in place of `restored`. The
+/// node is read-only.
 pub type kkr_migrate_data_fn = Option<
     extern "C" fn(
         user: *mut c_void,
@@ -149,7 +151,7 @@ pub type kkr_migrate_data_fn = Option<
     ) -> Flag,
 >;
 
-/// An input, an output, or a property of a context. Callbacks know it by its place in its array.
+/// An input, an output, or a property of a context. Callbacks name a port by its index.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_port {
@@ -168,7 +170,7 @@ pub struct kkr_port {
 #[repr(C)]
 pub struct kkr_external {
     pub name: *const c_char,
-    /// A tree that lacks it refuses to start.
+    /// A tree that lacks this data refuses to start.
     pub required: Flag,
 }
 
@@ -180,74 +182,76 @@ pub struct kkr_external {
 #[repr(C)]
 pub struct kkr_node_type {
     pub size: usize,
-    /// Letters, digits and _. It hides a built-in task or function of the same name.
+    /// Letters, digits and _. The name hides a built-in task or function of the same name.
     pub name: *const c_char,
     /// One line for editors. May be null.
     pub about: *const c_char,
-    /// A function's type, spelt as a port's. Null is "float".
+    /// A function's result type, spelt as the type of a port. Null is "float".
     pub result: *const c_char,
-    /// A file gives them by name. An expression may also give them in order.
+    /// A file gives inputs by name. An expression may also give them in order.
     pub inputs: *const kkr_port,
     pub input_count: usize,
-    /// Expressions read them as `node.output`.
+    /// Expressions read outputs as `node.output`.
     pub outputs: *const kkr_port,
     pub output_count: usize,
     pub externals: *const kkr_external,
     pub external_count: usize,
-    /// The names of the delegates that it may broadcast. Files write them `node.delegate`.
+    /// The names of the delegates that the node may broadcast. Files write them `node.delegate`.
     pub delegates: *const *const c_char,
     pub delegate_count: usize,
-    /// At most 65,536. The bytes are aligned for any type of their size up to 16, and zeroed at the
-    /// node's enter; those of a condition or consideration at the tree's start.
+    /// The size of `data`, at most 65,536. The bytes are aligned for any type of their size up to
+    /// 16, and zeroed at the node's enter. The data of a condition or consideration is zeroed at
+    /// the tree's start.
     pub data_size: usize,
 
     pub enter: kkr_enter_fn,
     /// A tree in which nothing ticks sleeps.
     pub tick: kkr_tick_fn,
-    /// Once for every enter, whether or not the task has finished.
+    /// Called once for every enter, whether or not the task has finished.
     pub exit: kkr_node_fn,
-    /// Leaf to root, before the exits of a transition that a completion causes.
+    /// Called leaf to root, before the exits of a transition that a completion causes.
     pub state_completed: kkr_completed_fn,
-    /// After all tasks have ticked: a task's turn to call `kkr_node_request`.
+    /// Called after all tasks have ticked, so that the task can call `kkr_node_request`.
     pub trigger_transitions: kkr_node_fn,
-    /// A delegate that it listens to is being broadcast.
+    /// Called when a delegate that the node listens to is broadcast.
     pub hear: kkr_hear_fn,
     pub test: kkr_test_fn,
     pub score: kkr_score_fn,
     pub call: kkr_call_fn,
     pub describe: kkr_describe_fn,
-    /// In place of enter, when a save is loaded: issue outside work again, with a new token. `status`
-    /// is `KKR_RUNNING` unless the task had finished. It is followed by one exit, as an enter is.
+    /// Called in place of enter when a save is loaded: issue outside work again, with a new token.
+    /// `status` is `KKR_RUNNING` unless the task had finished. One exit follows, as after an enter.
     pub restored: kkr_completed_fn,
-    /// Without it, a save holds the bytes of `data` as they are. It needs `migrate_data`.
+    /// Without this callback, a save holds the bytes of `data` as they are. Needs `migrate_data`.
     pub write_data: kkr_write_data_fn,
     /// Reads what `write_data` wrote, and bytes that were saved at another version or size.
     pub migrate_data: kkr_migrate_data_fn,
 
     /// See `kkr_node_type_user`.
     pub user: *mut c_void,
-    /// Runs once, on any thread, when no schema and no asset has the type any more. It does not run
-    /// if the type is refused, and must not call the library.
+    /// Frees `user`. Runs once, on any thread, when no schema and no asset has the type any more.
+    /// It does not run if the type is refused, and must not call the library.
     pub destructor: kkr_destructor_fn,
 
     pub kind: kkr_node_kind,
-    /// Raise it when you change the layout of `data`. 0 by default.
+    /// Raise this when you change the layout of `data`. 0 by default.
     pub data_version: u32,
     /// Orders `trigger_transitions` among tasks, the highest first. Normal by default.
     pub transition_priority: kkr_priority,
-    /// Exits and enters again when its state is selected again. True by default.
+    /// The node exits and enters again when its state is selected again. True by default.
     pub reenters: Flag,
-    /// True by default. With false it gets only the ticks that it schedules.
+    /// The node ticks with its tree. True by default; with false it gets only the ticks it
+    /// schedules.
     pub ticks: Flag,
-    /// False by default.
+    /// The node ticks only in a tick that has events. False by default.
     pub ticks_only_on_events: Flag,
-    /// Its bound inputs are evaluated again before each tick. True by default.
+    /// The node's bound inputs are evaluated again before each tick. True by default.
     pub refreshes_on_tick: Flag,
-    /// And before its exit. True by default.
+    /// The node's bound inputs are evaluated again before its exit. True by default.
     pub refreshes_on_exit: Flag,
-    /// Its ticking keeps the tree awake. True by default; with false it ticks when the tree does.
+    /// Ticking keeps the tree awake. True by default; with false the node ticks when the tree does.
     pub counts_for_scheduling: Flag,
-    /// Its finishing completes its state. True by default.
+    /// Finishing the task completes its state. True by default.
     pub counts_for_completion: Flag,
 }
 
@@ -297,13 +301,13 @@ impl Default for kkr_node_type {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_node_type {}
 
 /// Fills in the defaults: a task with no callbacks. Pass `sizeof *type`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_node_type_init(r#type: *mut kkr_node_type, size: usize) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(r#type, size) })
 }
 
@@ -331,14 +335,14 @@ const KINDS: [(kkr_node_kind, NodeKind); 5] = [
 ];
 
 /// # Safety
-/// The header's rule for pointers.
+/// The pointers are valid, as the header requires.
 pub(crate) unsafe fn take_request<'a>(
     to: *const c_char,
     priority: kkr_priority,
     fallback: kkr_fallback,
 ) -> Result<Request<'a>> {
     Ok(Request {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         target: unsafe { text(to, "to") }?,
         priority: choice(&PRIORITIES, priority, "priority")?,
         fallback: choice(&FALLBACKS, fallback, "fallback")?,

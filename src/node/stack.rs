@@ -1,11 +1,10 @@
 //! The callbacks in progress on this thread, and the one that a `kkr_node` stands for.
 
 use super::kkr_node;
-use crate::value::{Loan, Loans};
-use karakuri_core::host::World;
+use crate::value::{Scratch, ScratchPool};
 use karakuri_core::host::task::{Invocation, Ticket};
 use karakuri_core::host::value::Recyclers;
-use karakuri_core::host::{Error, ErrorKind, Result};
+use karakuri_core::host::{Error, ErrorKind, Result, World};
 use std::cell::Cell;
 use std::ptr::null;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,7 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub(super) struct Call<'a> {
     pub invocation: &'a Invocation<'a>,
     id: u64,
-    loan: &'a Cell<Option<Box<Loan>>>,
+    scratch: &'a Cell<Option<Box<Scratch>>>,
 }
 
 /// A world update in progress. Its trees make direct calls, which only the world knows of.
@@ -22,9 +21,9 @@ struct Update<'a> {
     world: &'a World,
     /// What was innermost when it began.
     within: (*const Call<'static>, *const Update<'static>),
-    /// The direct call that `loan` was made to.
+    /// The direct call that `scratch` belongs to.
     borrower: Cell<Option<Ticket>>,
-    loan: Cell<Option<Box<Loan>>>,
+    scratch: Cell<Option<Box<Scratch>>>,
 }
 
 /// Each pointer is set only while what it points to is on this thread's stack.
@@ -64,13 +63,13 @@ pub(super) fn as_innermost<R>(invocation: &Invocation, callback: impl FnOnce(kkr
         id = first_id_of_a_new_block();
     }
     stack.last_id.set(id);
-    let loan = Cell::new(None);
-    let call = Call { invocation, id, loan: &loan };
+    let scratch = Cell::new(None);
+    let call = Call { invocation, id, scratch: &scratch };
     let outer = stack.call.replace((&raw const call).cast());
     let result = callback(kkr_node { id });
     stack.call.set(outer);
-    if let Some(loan) = loan.into_inner() {
-        Loans::of(invocation.owner.runtime()).close(loan);
+    if let Some(scratch) = scratch.into_inner() {
+        ScratchPool::of(invocation.owner.runtime()).close(scratch);
     }
     result
 }
@@ -79,33 +78,33 @@ pub(super) fn as_innermost<R>(invocation: &Invocation, callback: impl FnOnce(kkr
 pub(crate) fn update_world(world: &World, dt: f64) -> Result {
     let stack = stack();
     let within = (stack.call.get(), stack.update.get());
-    let update = Update { world, within, borrower: Cell::new(None), loan: Cell::new(None) };
+    let update = Update { world, within, borrower: Cell::new(None), scratch: Cell::new(None) };
     stack.update.set((&raw const update).cast());
     world.update(dt)
 }
 
 impl Update<'_> {
-    fn end_loan(&self) {
-        if let Some(loan) = self.loan.take() {
-            Loans::of(&self.world.runtime).close(loan);
+    fn release_scratch(&self) {
+        if let Some(scratch) = self.scratch.take() {
+            ScratchPool::of(&self.world.runtime).close(scratch);
         }
     }
 
     fn with_direct_call(&self, ticket: Ticket, work: &mut dyn FnMut(&Call<'_>)) {
         if self.borrower.replace(Some(ticket)) != Some(ticket) {
-            self.end_loan();
+            self.release_scratch();
         }
-        let (id, loan) = (ticket.0, &self.loan);
+        let (id, scratch) = (ticket.0, &self.scratch);
         self.world
             .trees
-            .with_direct_invocation(&mut |invocation| work(&Call { invocation, id, loan }));
+            .with_direct_invocation(&mut |invocation| work(&Call { invocation, id, scratch }));
     }
 }
 
 impl Drop for Update<'_> {
     fn drop(&mut self) {
         stack().update.set(self.within.1);
-        self.end_loan();
+        self.release_scratch();
     }
 }
 
@@ -146,11 +145,13 @@ impl Call<'_> {
         &self.invocation.owner.runtime().lists
     }
     /// Lends memory until the callback returns. `lend` runs nothing of the host's.
-    pub fn lend<R>(&self, lend: impl FnOnce(&mut Loan) -> R) -> R {
-        let mut loan =
-            self.loan.take().unwrap_or_else(|| Loans::of(self.invocation.owner.runtime()).open());
-        let lent = lend(&mut loan);
-        self.loan.set(Some(loan));
+    pub fn lend<R>(&self, lend: impl FnOnce(&mut Scratch) -> R) -> R {
+        let mut scratch = self
+            .scratch
+            .take()
+            .unwrap_or_else(|| ScratchPool::of(self.invocation.owner.runtime()).open());
+        let lent = lend(&mut scratch);
+        self.scratch.set(Some(scratch));
         lent
     }
 }

@@ -3,14 +3,13 @@
 use super::stack::with_call;
 use super::*;
 use crate::instance::kkr_instance;
-use karakuri_core::host::Kind;
-use karakuri_core::host::PostedMessage;
 use karakuri_core::host::ability::Caster;
 use karakuri_core::host::tree::Tree;
+use karakuri_core::host::{Kind, PostedMessage};
 
-/// Finishes one run of a task later. Once that run is over it does nothing, even if its state has
-/// been entered again. After a restore it works if the snapshot had that run; a replayed enter is
-/// another run, with another token.
+/// Lets you finish one run of a task later. Once that run is over the token does nothing, even if
+/// the state has been entered again. After a restore a token works if the snapshot had that run; a
+/// replayed enter is another run, with another token.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_token {
@@ -28,8 +27,9 @@ pub extern "C" fn kkr_node_token(node: kkr_node) -> kkr_token {
     })
 }
 
-/// Finishes the task. It only records that and wakes its instance, whose next update acts on it.
-/// `KKR_IGNORED` if the run is over, and `KKR_ERR_HANDLE` if its instance has been destroyed.
+/// Finishes the task. The call only records the result and wakes the instance, whose next update
+/// acts on the result. `KKR_IGNORED` if the run is over, and `KKR_ERR_HANDLE` if its instance has
+/// been destroyed.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_token_finish(token: kkr_token, success: bool) -> kkr_result {
     let kkr_token { instance: kkr_instance { id: owner }, serial } = token;
@@ -41,7 +41,7 @@ pub extern "C" fn kkr_token_finish(token: kkr_token, success: bool) -> kkr_resul
     })
 }
 
-/// The same from any thread; the next update of any kind delivers it.
+/// As `kkr_token_finish`, from any thread. The next update of any kind delivers the result.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_token_post_finish(token: kkr_token, success: bool) -> kkr_result {
     let kkr_token { instance: kkr_instance { id: owner }, serial } = token;

@@ -1,4 +1,4 @@
-//! Puppets: making them, and moving their time.
+//! Creates, advances and destroys puppets.
 
 mod play;
 
@@ -11,14 +11,13 @@ use crate::animset::kkr_animset;
 use crate::boundary::*;
 use crate::library::kkr_result;
 use crate::world::kkr_world;
-use karakuri_core::host::Result;
 use karakuri_core::host::animset::Animset;
 use karakuri_core::host::puppet::Puppet;
-use karakuri_core::host::{Instance, User};
+use karakuri_core::host::{Instance, Result, User};
 use std::ffi::c_void;
 
 /// Owns a character's animation time: a loop, a one-shot that covers it, fades and cues. You read
-/// its pose, and have your engine show that.
+/// its pose, and have your engine show the pose.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_puppet {
@@ -39,7 +38,7 @@ fn with_puppet<R>(
     with(puppet.id, |_, puppet| work(puppet))
 }
 
-/// Creates a puppet that plays nothing yet. It keeps the animset alive.
+/// Creates a puppet that plays nothing yet. The puppet keeps the animset alive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_create(
     world: kkr_world,
@@ -47,7 +46,7 @@ pub unsafe extern "C" fn kkr_puppet_create(
     out: *mut kkr_puppet,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { Out::required(out, "out") }?;
         with_world(world.id, |world| {
             let puppet = world
@@ -58,7 +57,7 @@ pub unsafe extern "C" fn kkr_puppet_create(
     })
 }
 
-/// Creates `count` puppets, or none. `users` is null, or has a pointer for each.
+/// Creates `count` puppets, or none. `users` is null, or has a pointer for each puppet.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_create_many(
     world: kkr_world,
@@ -68,8 +67,8 @@ pub unsafe extern "C" fn kkr_puppet_create_many(
     out: *mut kkr_puppet,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let crowd = unsafe { NewCrowd::new(count, users, out) }?;
+        // SAFETY: the header requires valid pointers.
+        let crowd = unsafe { BatchOut::new(count, users, out) }?;
         let animset = asset::<Animset>(animset.id, "animset")?;
         with_world(world.id, |world| {
             crowd.create(&world.puppets, |user| world.puppets.create_puppet(&animset, user))
@@ -87,21 +86,21 @@ pub extern "C" fn kkr_puppet_set_animset(puppet: kkr_puppet, animset: kkr_animse
     })
 }
 
-/// Sets the speed of its clips and fades. 0 or more.
+/// Sets the speed of the puppet's clips and fades, which is 0 or more.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_set_speed(puppet: kkr_puppet, speed: f64) -> kkr_result {
     guard(|| with_puppet(puppet, |it| it.set_speed(speed)))
 }
 
-/// Advances this puppet alone. Its cost does not grow with `dt`. While it is paused this only
-/// clears the last advance's events. `KKR_ERR_REENTRANT` inside the puppet's own callback.
+/// Advances this puppet alone. The cost does not grow with `dt`. While the puppet is paused, this
+/// only clears the last advance's events. `KKR_ERR_REENTRANT` inside the puppet's own callback.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_advance(puppet: kkr_puppet, dt: f64) -> kkr_result {
     guard(|| with::<Puppet, _>(puppet.id, |world, puppet| world.update_one(puppet, dt)))
 }
 
 /// Destroys the puppet. Its listener first hears open windows close, and a running one-shot end.
-/// From the puppet's own callback, this waits until that has returned.
+/// From the puppet's own callback, this waits until the callback has returned.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_destroy(puppet: kkr_puppet) -> kkr_result {
     guard(|| with_puppet(puppet, |it| Ok(it.destroy())))

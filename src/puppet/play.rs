@@ -4,24 +4,23 @@ use super::{kkr_puppet, with_puppet};
 use crate::boundary::*;
 use crate::library::kkr_result;
 use karakuri_core::host::puppet::{LoopOptions, OnceOptions, Play, Start};
-use karakuri_core::host::{Outcome, Result};
-use karakuri_core::host::{Speed, flicks};
+use karakuri_core::host::{Outcome, Result, Speed, flicks};
 use std::ffi::c_char;
 
-/// For `kkr_puppet_loop` and `kkr_puppet_loop_intent`.
+/// The options of `kkr_puppet_loop` and `kkr_puppet_loop_intent`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_loop_options {
     pub size: usize,
     /// Multiplies the puppet's speed for this loop. The default is 1.
     pub rate: f64,
-    /// Seconds over which it fades in. Under a one-shot, that one's `fade_back` is used instead.
+    /// Seconds over which the loop fades in. Under a one-shot, the one-shot's `fade_back` is used.
     pub fade: f64,
-    /// Seconds into the clip at which a new loop starts. Past the end, it wraps.
+    /// Seconds into the clip at which a new loop starts. A time past the end wraps.
     pub start: f64,
     /// A new loop starts anywhere, by the world's seed, so that a crowd is out of step.
     pub random_start: Flag,
-    /// At its end it goes back to 0 and drops the time left over, at most once per advance.
+    /// At its end the loop goes back to 0 and drops the time left over, at most once per advance.
     pub restart_at_end: Flag,
 }
 
@@ -32,20 +31,20 @@ impl Default for kkr_loop_options {
     }
 }
 
-/// For `kkr_puppet_once` and `kkr_puppet_once_intent`.
+/// The options of `kkr_puppet_once` and `kkr_puppet_once_intent`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_once_options {
     pub size: usize,
     /// Multiplies the puppet's speed for this one-shot. The default is 1.
     pub rate: f64,
-    /// Seconds over which it fades in.
+    /// Seconds over which the one-shot fades in.
     pub fade: f64,
-    /// Seconds over which the loop fades back in, once this has finished or was stopped.
+    /// Seconds over which the loop fades back in, once the one-shot has finished or was stopped.
     pub fade_back: f64,
-    /// Seconds into the clip at which it starts. Past the end, it starts at the end.
+    /// Seconds into the clip at which the one-shot starts. A time past the end means the end.
     pub start: f64,
-    /// Its last pose stays, as for a death, until it is stopped or another one-shot starts.
+    /// The last pose stays, as for a death, until the one-shot is stopped or another starts.
     pub hold_pose: Flag,
 }
 
@@ -56,9 +55,9 @@ impl Default for kkr_once_options {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_loop_options {}
-// SAFETY: likewise.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_once_options {}
 
 fn play_loop(puppet: kkr_puppet, play: Play<'_>, given: kkr_loop_options) -> Result {
@@ -98,7 +97,7 @@ pub unsafe extern "C" fn kkr_loop_options_init(
     options: *mut kkr_loop_options,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(options, size) })
 }
 
@@ -108,32 +107,32 @@ pub unsafe extern "C" fn kkr_once_options_init(
     options: *mut kkr_once_options,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(options, size) })
 }
 
 /// Keeps a clip or a blend going. Asking for the current loop again takes the new `rate` and
-/// `restart_at_end`, and never restarts it, so you may ask every frame. Under a one-shot this sets
-/// what comes next. An unknown name is `KKR_ERR_ARGUMENT`. `options` may be null.
+/// `restart_at_end`, and never restarts the loop, so you may ask every frame. Under a one-shot this
+/// sets what comes next. An unknown name is `KKR_ERR_ARGUMENT`. `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_loop(
     puppet: kkr_puppet,
     clip: *const c_char,
     options: *const kkr_loop_options,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { play_loop(puppet, Play::Clip(text(clip, "clip")?), read_options(options)?) })
 }
 
-/// The same, for whatever the anim map gives an intent such as "move/run". No intent is an error:
-/// one that resolves to nothing clears the loop.
+/// As `kkr_puppet_loop`, for what the anim map gives an intent such as "move/run". Every intent is
+/// accepted: an intent that resolves to nothing clears the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_loop_intent(
     puppet: kkr_puppet,
     intent: *const c_char,
     options: *const kkr_loop_options,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         play_loop(puppet, Play::Intent(text(intent, "intent")?), read_options(options)?)
     })
@@ -153,38 +152,38 @@ pub unsafe extern "C" fn kkr_puppet_set_blend(
     blend: *const c_char,
     value: f64,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| with_puppet(puppet, |it| it.set_blend(unsafe { text(blend, "blend") }?, value)))
 }
 
 /// Starts a clip now, even if it is already playing, and interrupts any other one-shot. The loop
-/// stands still underneath, and carries on when this finishes. `kkr_puppet_shot` gives its id. An
-/// unknown name, or a blend's, is `KKR_ERR_ARGUMENT`. `options` may be null.
+/// stands still underneath, and carries on when the clip finishes. `kkr_puppet_shot` gives the
+/// one-shot's id. An unknown name, or a blend's, is `KKR_ERR_ARGUMENT`. `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_once(
     puppet: kkr_puppet,
     clip: *const c_char,
     options: *const kkr_once_options,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { play_once(puppet, Play::Clip(text(clip, "clip")?), read_options(options)?) })
 }
 
-/// The same, for whatever the anim map gives an intent; of a blend, its heaviest clip. No intent is
-/// an error: one that resolves to nothing finishes in the next advance.
+/// As `kkr_puppet_once`, for what the anim map gives an intent; a blend plays its heaviest clip.
+/// Every intent is accepted: an intent that resolves to nothing finishes in the next advance.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_once_intent(
     puppet: kkr_puppet,
     intent: *const c_char,
     options: *const kkr_once_options,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         play_once(puppet, Play::Intent(text(intent, "intent")?), read_options(options)?)
     })
 }
 
-/// Interrupts the one-shot with the id `shot`, or with 0 whichever is running. It also lets go of a
+/// Interrupts the one-shot with the id `shot`, or with 0 whichever is running. This also releases a
 /// held last pose. `KKR_IGNORED` if that one-shot is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_stop_once(puppet: kkr_puppet, shot: u32) -> kkr_result {

@@ -8,18 +8,17 @@ use karakuri_core::host::animset::Animset;
 use karakuri_core::host::puppet::{
     Event, EventKind, Layer, Listener, MAX_POSE_ENTRIES, PoseEntry, Puppet,
 };
-use karakuri_core::host::seconds;
-use karakuri_core::host::{Handle, Instance, User};
+use karakuri_core::host::{Handle, Instance, User, seconds};
 use std::ffi::{c_char, c_void};
 use std::rc::Rc;
 
-/// Which layer of a puppet is in charge.
+/// Which layer of a puppet is dominant: a one-shot covers the loop.
 pub type kkr_layer = i32;
 
 /// Nothing plays.
 pub const KKR_LAYER_NONE: kkr_layer = 0;
 pub const KKR_LAYER_LOOP: kkr_layer = 1;
-/// A one-shot plays, or a finished one's last pose stays.
+/// A one-shot plays, or a finished one-shot's last pose stays.
 pub const KKR_LAYER_ONCE: kkr_layer = 2;
 
 /// What has happened to a puppet.
@@ -29,7 +28,7 @@ pub type kkr_puppet_event_kind = i32;
 pub const KKR_PUPPET_STARTED: kkr_puppet_event_kind = 0;
 /// A cue was raised, or a window opened.
 pub const KKR_PUPPET_CUE: kkr_puppet_event_kind = 1;
-/// A window closed, at its end or because its clip lost charge.
+/// A window closed, at its end or because its clip stopped being dominant.
 pub const KKR_PUPPET_CLOSED: kkr_puppet_event_kind = 2;
 /// The loop wrapped.
 pub const KKR_PUPPET_LOOPED: kkr_puppet_event_kind = 3;
@@ -38,7 +37,7 @@ pub const KKR_PUPPET_FINISHED: kkr_puppet_event_kind = 4;
 /// A one-shot was stopped or replaced.
 pub const KKR_PUPPET_INTERRUPTED: kkr_puppet_event_kind = 5;
 
-/// A pose never has more entries than this.
+/// A pose never has more entries than this number.
 pub const KKR_MAX_POSE_ENTRIES: usize = 6;
 const _: () = assert!(KKR_MAX_POSE_ENTRIES == MAX_POSE_ENTRIES);
 
@@ -48,8 +47,8 @@ pub struct kkr_puppet_event {
     pub kind: kkr_puppet_event_kind,
     /// The flag of a cue or a window, else 0.
     pub flag: i32,
-    /// How often it happened; more than 1 only after a hitch. If over 64 one-shots are replaced
-    /// between two advances, a list gives the rest as one event, with ids from `shot` up.
+    /// How often the event happened; more than 1 only after a hitch. If over 64 one-shots are
+    /// replaced between two advances, a list gives the rest as one event, with ids from `shot` up.
     pub count: i32,
     /// The id of the one-shot, or 0 for the loop.
     pub shot: u32,
@@ -85,16 +84,16 @@ impl kkr_puppet_event {
     }
 }
 
-/// Hears each event once, after the advance that raised it. `event` is valid during this call.
+/// Receives each event once, after the advance that raised it. `event` is valid during this call.
 pub type kkr_puppet_fn =
     Option<extern "C" fn(user: *mut c_void, puppet: kkr_puppet, event: *const kkr_puppet_event)>;
 
-/// One clip of a pose. A clip stands in a pose twice while it fades into its own restart.
+/// One clip of a pose. A clip is in a pose twice while it fades into its own restart.
 #[repr(C)]
 pub struct kkr_pose_entry {
     /// The clip's name. Valid as long as the animset.
     pub clip: *const c_char,
-    /// Its time before the last advance, for root motion. Later than `time` if it wrapped.
+    /// The clip's time before the last advance, for root motion. After a wrap it is above `time`.
     pub previous_time: f64,
     /// Seconds into the clip.
     pub time: f64,
@@ -103,7 +102,7 @@ pub struct kkr_pose_entry {
     pub puppet: kkr_puppet,
     /// The puppet's `user`.
     pub user: *mut c_void,
-    /// The clip's place among those of the animset, which stand in the order of their names.
+    /// The clip's index among the animset's clips, which are sorted by name.
     pub clip_index: i32,
 }
 
@@ -122,7 +121,7 @@ impl kkr_pose_entry {
     }
 }
 
-/// Sets the callback for the puppet's events; null removes it. It gets the `user` of
+/// Sets the callback for the puppet's events; null removes it. The callback gets the `user` of
 /// `kkr_instance_set_user`.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_listen(puppet: kkr_puppet, listener: kkr_puppet_fn) -> kkr_result {
@@ -137,8 +136,8 @@ pub extern "C" fn kkr_puppet_listen(puppet: kkr_puppet, listener: kkr_puppet_fn)
     })
 }
 
-/// An array read of the last advance's events, in time order. What happened more than once stands
-/// where it last happened.
+/// An array read of the last advance's events, in time order. An event that happened more than once
+/// is listed at its last time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_events(
     puppet: kkr_puppet,
@@ -148,7 +147,7 @@ pub unsafe extern "C" fn kkr_puppet_events(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_puppet(puppet, |it| {
             for event in it.events().iter() {
@@ -159,7 +158,8 @@ pub unsafe extern "C" fn kkr_puppet_events(
     })
 }
 
-/// An array read of the pose, with the clip in charge first. It is empty until something plays.
+/// An array read of the pose, with the dominant clip first. The pose is empty until something
+/// plays.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_pose(
     puppet: kkr_puppet,
@@ -169,7 +169,7 @@ pub unsafe extern "C" fn kkr_puppet_pose(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_puppet(puppet, |it| {
             it.pose(|entry, clip| out.push(kkr_pose_entry::new(it, entry, clip.as_ptr())));
@@ -184,18 +184,18 @@ pub extern "C" fn kkr_puppet_cue_count(puppet: kkr_puppet, flag: i32) -> i32 {
     getter(0, || with_puppet(puppet, |it| Ok(it.cue_count(flag))))
 }
 
-/// The same for the cues with this name.
+/// How often the last advance raised a cue with this name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_named_cue_count(
     puppet: kkr_puppet,
     name: *const c_char,
 ) -> i32 {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(0, || with_puppet(puppet, |it| Ok(it.named_cue_count(unsafe { text(name, "name") }?))))
 }
 
-/// How often the puppet has ever raised a cue with this flag. Compare it with the total that you
-/// last saw, and you miss none, whoever advances the puppet.
+/// How often the puppet has ever raised a cue with this flag. Compare this with the total that you
+/// last saw, and you miss no cue, whoever advances the puppet.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_cue_total(puppet: kkr_puppet, flag: i32) -> u64 {
     getter(0, || with_puppet(puppet, |it| Ok(it.cue_total(flag))))
@@ -207,20 +207,20 @@ pub extern "C" fn kkr_puppet_is_window_open(puppet: kkr_puppet, flag: i32) -> bo
     getter(false, || with_puppet(puppet, |it| Ok(it.has_open_window(|cue| cue.flag == flag))))
 }
 
-/// The same for the windows with this name.
+/// Whether a window with this name is open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_is_named_window_open(
     puppet: kkr_puppet,
     name: *const c_char,
 ) -> bool {
     getter(false, || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let name = unsafe { text(name, "name") }?;
         with_puppet(puppet, |it| Ok(it.has_open_window(|cue| cue.name.as_str() == name)))
     })
 }
 
-/// Which layer is in charge.
+/// The puppet's dominant layer.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_layer(puppet: kkr_puppet) -> kkr_layer {
     getter(KKR_LAYER_NONE, || {
@@ -234,7 +234,7 @@ pub extern "C" fn kkr_puppet_layer(puppet: kkr_puppet) -> kkr_layer {
     })
 }
 
-/// The clip in charge, which in a blend is the heaviest, or "". Valid as long as the animset.
+/// The dominant clip, which in a blend is the heaviest, or "". Valid as long as the animset.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_clip(puppet: kkr_puppet) -> *const c_char {
     getter(NO_TEXT, || {
@@ -244,13 +244,13 @@ pub extern "C" fn kkr_puppet_clip(puppet: kkr_puppet) -> *const c_char {
     })
 }
 
-/// Seconds into the clip in charge.
+/// Seconds into the dominant clip.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_time(puppet: kkr_puppet) -> f64 {
     getter(0.0, || with_puppet(puppet, |it| Ok(seconds(it.status().time))))
 }
 
-/// Its speed. It is 1 at first.
+/// The puppet's speed, which is 1 at first.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_speed(puppet: kkr_puppet) -> f64 {
     getter(0.0, || with_puppet(puppet, |it| Ok(it.status().speed.factor())))
@@ -259,17 +259,17 @@ pub extern "C" fn kkr_puppet_speed(puppet: kkr_puppet) -> f64 {
 /// The value of a blend.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_blend(puppet: kkr_puppet, blend: *const c_char) -> f64 {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(0.0, || with_puppet(puppet, |it| it.blend_value(unsafe { text(blend, "blend") }?)))
 }
 
-/// The id of its latest one-shot, running or not. Ids count from 1; 0 if it has played none.
+/// The id of the puppet's latest one-shot, running or not. Ids count from 1, and 0 means none.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_shot(puppet: kkr_puppet) -> u32 {
     getter(0, || with_puppet(puppet, |it| Ok(it.status().shot)))
 }
 
-/// Whether its latest one-shot has reached its end. False while it runs, and if it was interrupted.
+/// Whether the latest one-shot has reached its end. False while it runs, or if it was interrupted.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_is_shot_finished(puppet: kkr_puppet) -> bool {
     getter(false, || with_puppet(puppet, |it| Ok(it.status().is_shot_finished)))

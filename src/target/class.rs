@@ -16,43 +16,44 @@ use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
 /// The aiming that the library does for a class, with your `cast`, `overlap` and `exists` hooks.
-/// Every world has a class for each, from "line" to "object", with zero settings.
+/// Every world has a class for each shape, from "line" to "object", with zero settings.
 pub type kkr_shape = i32;
 
-/// None: your `on_step` calls `kkr_targeter_set_targets`.
+/// The library does no aiming: your `on_step` calls `kkr_targeter_set_targets`.
 pub const KKR_SHAPE_CUSTOM: kkr_shape = 0;
-/// From the caster along the aim, out to the range, through what the filter turns down. It gives a
-/// hit, or on a miss the end point as a location.
+/// Casts from the caster along the aim, out to the range, through objects that fail the filter.
+/// Gives a hit, or on a miss the end point as a location.
 pub const KKR_SHAPE_LINE: kkr_shape = 1;
-/// Along the aim and then down to the floor, through what the filter turns down. It gives a
+/// Casts along the aim and then down to the floor, through objects that fail the filter. Gives a
 /// location that faces away from the caster.
 pub const KKR_SHAPE_GROUND: kkr_shape = 2;
 /// The objects around the aim that pass the filter, nearest first. With range 0, around the caster.
 pub const KKR_SHAPE_RADIUS: kkr_shape = 3;
-/// As ground, but it is blocked by any object within `radius` that passes the filter.
+/// Aims as `KKR_SHAPE_GROUND`, but is blocked by any object within `radius` that passes the filter.
 pub const KKR_SHAPE_PLACEMENT: kkr_shape = 4;
-/// A hit on the object that the aim names or its ray meets; with none, on the nearest within `radius`
-/// of the aim. The object must pass the filter. One beyond the range is refused, and not clamped.
+/// A hit on the object that the aim names or its ray meets; with no such object, on the nearest
+/// object within `radius` of the aim. The object must pass the filter. An object beyond the range
+/// is refused, and not clamped.
 pub const KKR_SHAPE_OBJECT: kkr_shape = 5;
 
 /// What becomes of an aim beyond the range.
 pub type kkr_beyond = i32;
 
-/// It is brought back to the range.
+/// The aim is brought back to the range.
 pub const KKR_BEYOND_CLAMP: kkr_beyond = 0;
-/// It cannot be confirmed.
+/// The aim cannot be confirmed.
 pub const KKR_BEYOND_REFUSE: kkr_beyond = 1;
-/// It can be confirmed, with `KKR_VERDICT_BEYOND`: your ability may walk closer.
+/// The aim can be confirmed, with `KKR_VERDICT_BEYOND`: your ability may walk closer.
 pub const KKR_BEYOND_REPORT: kkr_beyond = 2;
 
-/// What a filter makes of the caster's owner.
+/// How a filter treats the caster's owner.
 pub type kkr_self_rule = i32;
 
-/// It is an object like any other.
+/// The owner is an object like any other.
 pub const KKR_SELF_ALLOW: kkr_self_rule = 0;
-/// It does not pass.
+/// The owner does not pass.
 pub const KKR_SELF_EXCLUDE: kkr_self_rule = 1;
-/// Nothing else passes.
+/// Only the owner passes.
 pub const KKR_SELF_DEMAND: kkr_self_rule = 2;
 
 /// A targeter's properties. Lengths are in your own unit. All defaults are zero.
@@ -60,32 +61,32 @@ pub const KKR_SELF_DEMAND: kkr_self_rule = 2;
 #[repr(C)]
 pub struct kkr_targeter_settings {
     pub size: usize,
-    /// From the caster; for ground and placement, across `up`. For a custom class only the
-    /// authority's check uses it, and 0 is no limit.
+    /// The range from the caster; for ground and placement, measured across `up`. For a custom
+    /// class only the authority's check uses the range, and 0 is no limit.
     pub range: f64,
-    /// Of a line's sweep, of the area, or of the footprint.
+    /// The radius of a line's sweep, of the area, or of the footprint.
     pub radius: f64,
     /// How far above or below the caster the floor may be.
     pub height: f64,
     /// Which way is up, for ground and placement. Leave it zero in a flat game: the aim is then on
     /// the floor already.
     pub up: kkr_vec3,
-    /// How far off the authority lets a client be, for lag.
+    /// The distance by which the authority lets a client's data be wrong, to allow for lag.
     pub tolerance: f64,
     pub beyond: kkr_beyond,
-    /// The most objects that a radius gives. 0 is all.
+    /// The most objects that `KKR_SHAPE_RADIUS` gives. 0 means no limit.
     pub count: u32,
     /// Handed to your `cast` and `overlap` hooks.
     pub channel: u32,
-    /// An object passes the filter if it meets this and the next three.
+    /// An object passes the filter if it meets this rule and the next three fields.
     pub filter_self: kkr_self_rule,
     /// Null, or a class for your `is_a` hook.
     pub filter_class: *const c_char,
-    /// Null, or a list of tags for your `has_tag` hook. It must have all.
+    /// Null, or a list of tags for your `has_tag` hook. An object must have every tag.
     pub filter_tags: *const c_char,
     /// Your `accepts` hook must agree.
     pub filter_asks_host: Flag,
-    /// Just the objects that would not pass do.
+    /// Inverts the filter, so that only the objects that fail it pass.
     pub filter_inverted: Flag,
 }
 
@@ -93,9 +94,9 @@ zeroed_options!(kkr_targeter_settings);
 
 impl kkr_targeter_settings {
     /// # Safety
-    /// Its strings are null or good.
+    /// Each string in the struct is null or a valid C string.
     pub(super) unsafe fn read(&self, catalog: &Catalog) -> Result<Settings> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         let (class, tags) = unsafe {
             let class = text_or_empty(self.filter_class, "filter_class")?;
             (class, text_or_empty(self.filter_tags, "filter_tags")?)
@@ -159,23 +160,23 @@ impl kkr_targeter_settings {
     }
 }
 
-/// The moments of a targeter's life, in order. Those from initialise to stop come once for each
-/// task that it serves.
+/// The moments of a targeter's life, in order. The steps from `INIT` to `STOP` come once for each
+/// task that the targeter serves.
 pub type kkr_targeter_step = i32;
 
-/// It was made. Its properties are set next.
+/// The targeter was created. Its properties are set next.
 pub const KKR_TARGETER_CREATE: kkr_targeter_step = 0;
-/// Its task was started. It has a controller.
+/// The targeter's task was started, and the targeter has a controller.
 pub const KKR_TARGETER_INIT: kkr_targeter_step = 1;
-/// It has joined its caster's active targeters.
+/// The targeter has joined its caster's active targeters.
 pub const KKR_TARGETER_START: kkr_targeter_step = 2;
-/// At the start, in each update and before each confirm; after the aiming of its shape.
+/// Comes at the start, in each update and before each confirm, after the shape has aimed.
 pub const KKR_TARGETER_AIM: kkr_targeter_step = 3;
-/// Once for each initialise.
+/// Comes once for each `KKR_TARGETER_INIT`.
 pub const KKR_TARGETER_STOP: kkr_targeter_step = 4;
-/// Once for each create.
+/// Comes once for each `KKR_TARGETER_CREATE`.
 pub const KKR_TARGETER_DESTROY: kkr_targeter_step = 5;
-/// A save was loaded into it, with its data. This stands for the steps that it had had.
+/// The targeter and its data were loaded from a save. This replaces the steps that it had had.
 pub const KKR_TARGETER_RESTORE: kkr_targeter_step = 6;
 
 /// A class of targeter, for `kkr_world_define_targeter`. All but `name` may be zero.
@@ -184,10 +185,10 @@ pub const KKR_TARGETER_RESTORE: kkr_targeter_step = 6;
 pub struct kkr_targeter_class {
     pub size: usize,
     pub name: *const c_char,
-    /// What each of its targeters starts with.
+    /// The settings that each targeter of the class starts with.
     pub settings: *const kkr_targeter_settings,
     pub shape: kkr_shape,
-    /// The authority and observers have a targeter too, so that they can show it.
+    /// The authority and observers have a targeter too, so that they can show the aim.
     pub replicated: Flag,
     /// The authority aims by itself, and the client sends only "confirmed".
     pub produces_on_authority: Flag,
@@ -195,9 +196,9 @@ pub struct kkr_targeter_class {
     pub data_size: usize,
     pub on_step:
         Option<extern "C" fn(user: *mut c_void, targeter: kkr_targeter, step: kkr_targeter_step)>,
-    /// Asked of valid data. With false, the targeter goes on aiming.
+    /// Called before valid data is confirmed. If this returns false, the targeter goes on aiming.
     pub can_confirm: Option<extern "C" fn(user: *mut c_void, targeter: kkr_targeter) -> bool>,
-    /// What these callbacks get.
+    /// Passed to `on_step` and `can_confirm`.
     pub user: *mut c_void,
     /// Frees `user`, when the world has gone.
     pub destructor: kkr_destructor_fn,
@@ -246,7 +247,7 @@ pub unsafe extern "C" fn kkr_targeter_settings_init(
     settings: *mut kkr_targeter_settings,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(settings, size) })
 }
 
@@ -256,7 +257,7 @@ pub unsafe extern "C" fn kkr_targeter_class_init(
     targeter_class: *mut kkr_targeter_class,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(targeter_class, size) })
 }
 
@@ -266,7 +267,7 @@ pub unsafe extern "C" fn kkr_world_define_targeter(
     world: kkr_world,
     targeter_class: *const kkr_targeter_class,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         let given = required_options(targeter_class, "targeter_class")?;
         let shapes = &[
@@ -294,6 +295,6 @@ pub unsafe extern "C" fn kkr_world_define_targeter(
                 )
             })
         })?;
-        Ok(owned.adopt(given.destructor))
+        Ok(owned.set_destructor(given.destructor))
     })
 }

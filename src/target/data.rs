@@ -1,4 +1,4 @@
-//! Target data, into and out of the library.
+//! Converts target data between C and the core.
 
 use crate::boundary::ArrayOut;
 use crate::value::{kkr_target, kkr_value_targets, kkr_vec3, take_value};
@@ -22,8 +22,8 @@ impl From<kkr_hit> for Hit {
     }
 }
 
-/// They point into `data`.
-pub(crate) fn lend_targets(data: &[Target]) -> SmallVec<[kkr_target; 8]> {
+/// Converts targets for the host. The results point into `data`.
+pub(crate) fn targets_to_c(data: &[Target]) -> SmallVec<[kkr_target; 8]> {
     data.iter().map(Into::into).collect()
 }
 
@@ -39,7 +39,7 @@ pub(crate) unsafe fn read_targets(
     count: usize,
     lists: &Recyclers,
 ) -> Result<TargetData> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     match unsafe { take_value(&kkr_value_targets(first, count), lists) }? {
         Value::Targets(data) => check_targets(&data).map(|()| data),
         _ => unreachable!("a value keeps its type"),

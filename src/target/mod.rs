@@ -1,12 +1,12 @@
-//! Targeters, and the task that waits for one.
+//! Targeters, and the task that waits for a target.
 
 mod data;
 
 mod class;
 
-pub(crate) use data::{kkr_hit, lend_targets, read_out_targets, read_targets};
+pub(crate) use data::{kkr_hit, read_out_targets, read_targets, targets_to_c};
 
-use crate::ability::{kkr_activation, kkr_task, with_piece, with_task};
+use crate::ability::{kkr_activation, kkr_task, with_record, with_task};
 use crate::boundary::*;
 use crate::caster::{kkr_caster, with_caster};
 use crate::given::{choice, pin_numbers, required_options};
@@ -17,7 +17,7 @@ use karakuri_core::host::ability::{Confirmation, Targeter, Verdict};
 use karakuri_core::host::{Error, ErrorKind, Result};
 use std::ffi::{c_char, c_void};
 
-/// Produces target data for a task. It belongs to one caster, and goes when that does.
+/// Produces target data for a task. A targeter belongs to one caster, and is destroyed with it.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_targeter {
@@ -30,22 +30,22 @@ impl From<Option<Targeter<'_>>> for kkr_targeter {
     }
 }
 
-/// What confirms an aim. `kkr_task_confirm` does in every mode.
+/// What confirms an aim. `kkr_task_confirm` confirms in every mode.
 pub type kkr_confirmation = i32;
 
-/// Starting the task. If the targeter refuses, the task is cancelled.
+/// Starting the task confirms. If the targeter refuses, the task is cancelled.
 pub const KKR_CONFIRM_INSTANT: kkr_confirmation = 0;
-/// `kkr_caster_confirm`; and `kkr_caster_cancel` cancels.
+/// `kkr_caster_confirm` confirms, and `kkr_caster_cancel` cancels.
 pub const KKR_CONFIRM_PLAYER: kkr_confirmation = 1;
-/// Only `kkr_task_confirm`, from your ability or your targeter.
+/// Only `kkr_task_confirm` confirms, from your ability or your targeter.
 pub const KKR_CONFIRM_CUSTOM: kkr_confirmation = 2;
-/// The same, but the task goes on after valid data, until it is cancelled or ended.
+/// As `KKR_CONFIRM_CUSTOM`, but the task goes on after valid data, until it is cancelled or ended.
 pub const KKR_CONFIRM_CUSTOM_MULTI: kkr_confirmation = 3;
 
-/// What a targeter makes of its present data. Only valid and beyond can be confirmed.
+/// How a targeter judges its present data. Only `VALID` and `BEYOND` can be confirmed.
 pub type kkr_verdict = i32;
 
-/// It has nothing yet.
+/// The targeter has no data yet.
 pub const KKR_VERDICT_NO_TARGET: kkr_verdict = 0;
 /// A good target.
 pub const KKR_VERDICT_VALID: kkr_verdict = 1;
@@ -70,7 +70,7 @@ fn mode_of(mode: kkr_confirmation) -> Result<Confirmation> {
 }
 
 fn with_targeter<R>(it: kkr_targeter, work: impl FnOnce(Targeter<'_>) -> Result<R>) -> Result<R> {
-    with_piece(it.id, work)
+    with_record(it.id, work)
 }
 
 pin_numbers! {
@@ -87,7 +87,8 @@ pin_numbers! {
 }
 
 /// Waits for target data from a new targeter of this class, which the task owns and destroys.
-/// Before you start the task you may change its settings, or reach it by `kkr_task_targeter`.
+/// Before you start the task you may change its settings, or get the targeter from
+/// `kkr_task_targeter`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_wait_target(
     activation: kkr_activation,
@@ -96,7 +97,7 @@ pub unsafe extern "C" fn kkr_task_wait_target(
     mode: kkr_confirmation,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
             let class = it.caster.catalog().class_named(text(class_name, "class_name")?)?;
@@ -105,9 +106,10 @@ pub unsafe extern "C" fn kkr_task_wait_target(
     })
 }
 
-/// Waits for target data from a targeter that you lend. It can serve again as soon as this task
-/// reports its last result. With a null or destroyed one, the task ends when it is started. If
-/// `kkr_task_targeter` is null, this side does not need yours, and you may destroy it.
+/// Waits for target data from a targeter that you lend. The targeter can serve again as soon as
+/// this task reports its last result. With a null or destroyed targeter, the task ends when it is
+/// started. If `kkr_task_targeter` is null, this side does not need your targeter, and you may
+/// destroy it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_wait_target_with(
     activation: kkr_activation,
@@ -116,7 +118,7 @@ pub unsafe extern "C" fn kkr_task_wait_target_with(
     mode: kkr_confirmation,
     out: *mut kkr_task,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         kkr_task::create(activation, name, out, |it, name| {
             let key =
@@ -136,7 +138,7 @@ pub extern "C" fn kkr_task_targeter(task: kkr_task) -> kkr_targeter {
     getter(kkr_targeter::default(), || with_task(task, |it| Ok(it.targeter().into())))
 }
 
-/// Reads the settings of a wait for a target. Pass `sizeof *out`. Its strings live as long as the
+/// Reads the settings of a wait for a target. Pass `sizeof *out`. The strings live as long as the
 /// world. A side with no targeter has settings too: the authority checks a client's data by them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_settings(
@@ -144,7 +146,7 @@ pub unsafe extern "C" fn kkr_task_settings(
     out: *mut kkr_targeter_settings,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         init_options(out, size)?;
         with_task(task, |it| {
@@ -153,13 +155,13 @@ pub unsafe extern "C" fn kkr_task_settings(
     })
 }
 
-/// Changes them, on any side. They count from the next time that it aims.
+/// Changes the settings of a wait for a target, on any side. They apply from the next aim.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_task_set_settings(
     task: kkr_task,
     settings: *const kkr_targeter_settings,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe {
         let given = required_options(settings, "settings")?;
         with_task(task, |it| it.set_settings(given.read(&it.caster.catalog())?))
@@ -174,7 +176,7 @@ pub unsafe extern "C" fn kkr_targeter_create(
     out: *mut kkr_targeter,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (out, name) = unsafe { (Out::required(out, "out")?, text(class_name, "class_name")?) };
         with_caster(caster, |it| {
             let made = it.create_targeter(it.catalog().class_named(name)?)?;
@@ -183,13 +185,13 @@ pub unsafe extern "C" fn kkr_targeter_create(
     })
 }
 
-/// Destroys it, and cancels the task that it serves.
+/// Destroys the targeter, and cancels the task that it serves.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_targeter_destroy(targeter: kkr_targeter) -> kkr_result {
     guard(|| with_targeter(targeter, |it| Ok(it.destroy())))
 }
 
-/// Its caster's active targeters, oldest first. It is aiming if there is any. An array read.
+/// An array read of a caster's active targeters, oldest first. A caster with any is aiming.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_targeters(
     caster: kkr_caster,
@@ -199,7 +201,7 @@ pub unsafe extern "C" fn kkr_caster_targeters(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_caster(caster, |it| {
             it.active_targeters().for_each(|targeter| out.push(Some(targeter).into()));
@@ -208,13 +210,13 @@ pub unsafe extern "C" fn kkr_caster_targeters(
     })
 }
 
-/// Its caster.
+/// The caster that the targeter belongs to.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_targeter_caster(targeter: kkr_targeter) -> kkr_caster {
     getter(kkr_caster::default(), || with_targeter(targeter, |it| Ok(it.caster.into())))
 }
 
-/// The task that it serves, or a null handle.
+/// The task that the targeter serves, or a null handle.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_targeter_task(targeter: kkr_targeter) -> kkr_task {
     getter(kkr_task::default(), || {
@@ -222,14 +224,15 @@ pub extern "C" fn kkr_targeter_task(targeter: kkr_targeter) -> kkr_task {
     })
 }
 
-/// Its caster's controller, from when it is initialised until it has stopped. Otherwise 0.
+/// The caster's controller, from `KKR_TARGETER_INIT` until the targeter has stopped. Otherwise 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_targeter_controller(targeter: kkr_targeter) -> u64 {
     getter(0, || with_targeter(targeter, |it| Ok(it.controller().0)))
 }
 
-/// Its class's `data_size` bytes, or null: your own properties. They start as zeros, are aligned
-/// to 16, and are snapshotted and hashed, so keep no pointer in them. Ask again after a restore.
+/// The targeter's `data_size` bytes for your own properties, or null. The bytes start as zeros, are
+/// aligned to 16, and are snapshotted and hashed, so keep no pointer in them. Ask again after a
+/// restore.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_targeter_data(targeter: kkr_targeter) -> *mut c_void {
     let none = std::ptr::null_mut();
@@ -240,7 +243,7 @@ pub extern "C" fn kkr_targeter_data(targeter: kkr_targeter) -> *mut c_void {
     })
 }
 
-/// Its best target data so far, as of the last update: for drawing a reticle. An array read.
+/// An array read of the targeter's best data as of the last update, for drawing a reticle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_targeter_targets(
     targeter: kkr_targeter,
@@ -250,21 +253,21 @@ pub unsafe extern "C" fn kkr_targeter_targets(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_targeter(targeter, |it| read_out_targets(&it.data(), out))
     })
 }
 
-/// What it makes of that data.
+/// How the targeter judges its present data.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_targeter_verdict(targeter: kkr_targeter) -> kkr_verdict {
     getter(0, || with_targeter(targeter, |it| Ok(it.verdict() as kkr_verdict)))
 }
 
-/// Sets its best data so far: the work of a custom class. A confirm drops the objects that have
-/// vanished or fail the filter, and is refused if no entry is left. `KKR_IGNORED` unless it has
-/// been initialised for a task.
+/// Sets the targeter's best data so far, as a custom class must. A confirm drops the objects that
+/// have vanished or fail the filter, and is refused if no entry is left. `KKR_IGNORED` unless the
+/// targeter has been initialised for a task.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_targeter_set_targets(
     targeter: kkr_targeter,
@@ -275,7 +278,7 @@ pub unsafe extern "C" fn kkr_targeter_set_targets(
     guard(|| {
         with_targeter(targeter, |it| {
             let lists = &it.caster.runtime().lists;
-            // SAFETY: the header's rule for pointers.
+            // SAFETY: the header requires valid pointers.
             let data = unsafe { read_targets(targets, target_count, lists) }?;
             let verdicts = Verdict::ALL.map(|it| (it as kkr_verdict, it));
             it.set_data(data, choice(&verdicts, verdict, "verdict")?)

@@ -6,8 +6,7 @@ use crate::crowd::kkr_member;
 use crate::given::items;
 use crate::instance::kkr_instance;
 use crate::value::{kkr_payload, take_event};
-use karakuri_core::host::Name;
-use karakuri_core::host::Outcome;
+use karakuri_core::host::{Name, Outcome};
 
 /// One move of a tree, or of a tree that runs in parallel within it. Its strings are valid until the
 /// next update or restore.
@@ -23,7 +22,7 @@ pub struct kkr_tree_change {
 }
 
 /// Sends one event to `count` trees of a world, or to none if a handle is bad or a queue is full.
-/// Those that are not running are passed over. `payload` may be null.
+/// Trees that are not running are skipped. `payload` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_send_many(
     world: kkr_world,
@@ -34,12 +33,12 @@ pub unsafe extern "C" fn kkr_tree_send_many(
 ) -> kkr_result {
     guard(|| {
         with_world(world.id, |world| {
-            let spelt = |text: &str| world.trees.learn_text(text);
-            // SAFETY: the header's rule for pointers.
+            let learn_name = |text: &str| world.trees.learn_text(text);
+            // SAFETY: the header requires valid pointers.
             let (trees, (event, keep)) = unsafe {
                 (
                     items(trees, count, "trees")?,
-                    take_event(tag, payload, &world.runtime.lists, spelt)?,
+                    take_event(tag, payload, &world.runtime.lists, learn_name)?,
                 )
             };
             for tree in trees {
@@ -58,9 +57,9 @@ pub unsafe extern "C" fn kkr_tree_send_many(
     })
 }
 
-/// An array read of the trees in which the state at `path` is active, by rising local id. With an
-/// `asset` it has only the trees of that; with the null one, all. It costs in proportion to the trees
-/// in such a state, except the first time that you ask for a list, and after a restore.
+/// An array read of the trees in which the state at `path` is active, by rising local id. A
+/// non-null `asset` limits the list to the trees of that asset. The cost is in proportion to the
+/// trees in such a state, except the first time that you ask for a list, and after a restore.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_world_trees_in(
     world: kkr_world,
@@ -72,7 +71,7 @@ pub unsafe extern "C" fn kkr_world_trees_in(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (out, path) =
             unsafe { (ArrayOut::new(out, stride, capacity, count)?, text(path, "path")?) };
         let of =
@@ -105,7 +104,7 @@ pub unsafe extern "C" fn kkr_world_tree_changes(
     count: *mut usize,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let mut out = unsafe { ArrayOut::new(out, stride, capacity, count) }?;
         with_world(world.id, |world| {
             world.trees.each_state_change(|change| {

@@ -6,16 +6,14 @@ use crate::library::NO_TEXT;
 use crate::node::KKR_UNSET;
 use crate::puppet::kkr_puppet;
 use crate::value::{kkr_value, take_value};
-use karakuri_core::host::nodes;
 use karakuri_core::host::puppet::Puppet;
 use karakuri_core::host::value::Object;
-use karakuri_core::host::{Error, ErrorKind};
-use karakuri_core::host::{Name, NameId};
+use karakuri_core::host::{Error, ErrorKind, Name, NameId, nodes};
 
-/// What a condition is made to give while debugging.
+/// The result that a condition is forced to give while debugging.
 pub type kkr_force = i32;
 
-/// Its own result again.
+/// The condition gives its own result again.
 pub const KKR_FORCE_OFF: kkr_force = 0;
 pub const KKR_FORCE_TRUE: kkr_force = 1;
 pub const KKR_FORCE_FALSE: kkr_force = 2;
@@ -29,12 +27,12 @@ pub extern "C" fn kkr_tree_status(tree: kkr_tree) -> kkr_status {
 /// state, and a parallel tree's below its task's name. A path that the tree lacks is an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_is_active(tree: kkr_tree, path: *const c_char) -> bool {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(false, || with_tree(tree, |tree| tree.is_active(unsafe { text(path, "path") }?)))
 }
 
-/// The path of its deepest active state, or "". Valid until the tree is destroyed, swapped, restored
-/// or overridden.
+/// The path of the tree's deepest active state, or "". Valid until the tree is destroyed, swapped,
+/// restored or overridden.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_tree_state(tree: kkr_tree) -> *const c_char {
     getter(NO_TEXT, || {
@@ -46,16 +44,16 @@ pub extern "C" fn kkr_tree_state(tree: kkr_tree) -> *const c_char {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_time_in_state(tree: kkr_tree, path: *const c_char) -> f64 {
     getter(0.0, || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         with_tree(tree, |tree| tree.time_in(unsafe { text(path, "path") }?).map(seconds))
     })
 }
 
 unsafe fn read(tree: kkr_tree, is_parameter: bool, name: *const c_char) -> Result<kkr_value> {
     with_tree(tree, |tree| {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         let value = tree.variable(is_parameter, unsafe { text(name, "name") }?)?;
-        Ok(kkr_value::plain(&value).unwrap_or_else(|| Loans::of(tree.runtime()).read(&value)))
+        Ok(kkr_value::plain(&value).unwrap_or_else(|| ScratchPool::of(tree.runtime()).read(&value)))
     })
 }
 
@@ -66,17 +64,17 @@ unsafe fn write(
     value: &kkr_value,
 ) -> Result {
     with_tree(tree, |tree| {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's safety conditions.
         let (name, value) =
             unsafe { (text(name, "name")?, take_value(value, &tree.runtime().lists)?) };
         tree.set_variable(is_parameter, name, value)
     })
 }
 
-/// A variable, by its name without `vars.`.
+/// Reads a variable, by its name without `vars.`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_var(tree: kkr_tree, name: *const c_char) -> kkr_value {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(kkr_value::default(), || unsafe { read(tree, false, name) })
 }
 
@@ -87,29 +85,29 @@ pub unsafe extern "C" fn kkr_tree_set_var(
     name: *const c_char,
     value: kkr_value,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { write(tree, false, name, &value) })
 }
 
-/// One of the file's parameters.
+/// Reads one of the file's parameters.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_param(tree: kkr_tree, name: *const c_char) -> kkr_value {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(kkr_value::default(), || unsafe { read(tree, true, name) })
 }
 
-/// Sets one, also while the tree runs. A restart keeps it.
+/// Sets a parameter, also while the tree runs. A restart keeps the value.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_set_param(
     tree: kkr_tree,
     name: *const c_char,
     value: kkr_value,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { write(tree, true, name, &value) })
 }
 
-/// The text of a name that the tree's files spell, or "". Valid as that of `kkr_tree_state` is.
+/// The text of a name that the tree's files spell, or "". Valid as long as `kkr_tree_state`'s text.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_tree_name_text(tree: kkr_tree, name: u64) -> *const c_char {
     getter(NO_TEXT, || {
@@ -117,7 +115,7 @@ pub extern "C" fn kkr_tree_name_text(tree: kkr_tree, name: u64) -> *const c_char
     })
 }
 
-/// Gives it the object that its schema promises under this name.
+/// Gives the tree the object that its schema promises under this name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_set_context(
     tree: kkr_tree,
@@ -125,13 +123,13 @@ pub unsafe extern "C" fn kkr_tree_set_context(
     object: u64,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         with_tree(tree, |tree| tree.set_context(unsafe { text(name, "name") }?, Object(object)))
     })
 }
 
-/// Gives it the external data that node types of its schema declare under this name. The pointer is
-/// only handed back to them; keep what it points to alive as long as the tree and its snapshots.
+/// Gives the tree the external data that node types declare under this name. The pointer is only
+/// handed back to those nodes; keep what it points to alive as long as the tree and its snapshots.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_set_external(
     tree: kkr_tree,
@@ -140,15 +138,15 @@ pub unsafe extern "C" fn kkr_tree_set_external(
 ) -> kkr_result {
     guard(|| {
         with_tree(tree, |tree| {
-            // SAFETY: the header's rule for pointers.
+            // SAFETY: the header requires valid pointers.
             tree.set_external(unsafe { text(name, "name") }?, data.expose_provenance())
         })
     })
 }
 
-/// Gives it the puppet that `loop`, `play`, `wait_cue` and `window_open` use, and whose cues then
-/// arrive as the events `cue.NAME`. The null puppet takes it away. `name` is null, except for a
-/// second puppet, which those nodes name with their input `puppet`.
+/// Gives the tree the puppet that `loop`, `play`, `wait_cue` and `window_open` use, and whose cues
+/// then arrive as the events `cue.NAME`. A null handle removes the puppet. `name` is null, except
+/// for a second puppet, which those nodes name with their input `puppet`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_set_puppet(
     tree: kkr_tree,
@@ -156,7 +154,7 @@ pub unsafe extern "C" fn kkr_tree_set_puppet(
     puppet: kkr_puppet,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let name = unsafe { optional_text(name, "name") }?.unwrap_or_default();
         with::<Tree, _>(tree.id, |world, tree| match puppet.id {
             0 => Ok(nodes::set_puppet(tree, name, None)),
@@ -175,7 +173,7 @@ pub(super) fn expect_same(world: &World, other: &World) -> Result<()> {
 }
 
 /// For debugging: makes a condition of the state at `path` give a fixed result in this tree.
-/// `transition` counts from 0 in the state's list, and -1 is its `enter_if`.
+/// `transition` counts from 0 in the state's list, and -1 is the state's `enter_if`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_force_condition(
     tree: kkr_tree,
@@ -190,7 +188,7 @@ pub unsafe extern "C" fn kkr_tree_force_condition(
             "force",
         )?;
         let transition = (transition != -1).then_some(transition as u32);
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         with_tree(tree, |tree| tree.force_condition(unsafe { text(path, "path") }?, transition, to))
     })
 }

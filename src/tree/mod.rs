@@ -1,4 +1,4 @@
-//! Trees: their assets, and creating them.
+//! Loads tree assets, and creates and destroys trees.
 
 mod crowd;
 mod data;
@@ -10,14 +10,11 @@ use crate::library::kkr_result;
 use crate::load::{kkr_load_options, load};
 use crate::node::{kkr_status, kkr_transition};
 use crate::schema::schema_of;
-use crate::value::{Loans, kkr_field, take_params};
+use crate::value::{ScratchPool, kkr_field, take_params};
 use crate::world::kkr_world;
-use karakuri_core::host::Result;
-use karakuri_core::host::World;
-use karakuri_core::host::seconds;
 use karakuri_core::host::task::{Status, Transition};
 use karakuri_core::host::tree::{Hooks, NextTick, Reference, Setup, Tree, TreeAsset};
-use karakuri_core::host::{Instance, User};
+use karakuri_core::host::{Instance, Result, User, World, seconds};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
@@ -53,7 +50,7 @@ pub type kkr_next_tick = i32;
 pub const KKR_TICK_NEVER: kkr_next_tick = 0;
 pub const KKR_TICK_NEXT_FRAME: kkr_next_tick = 1;
 pub const KKR_TICK_EVERY_FRAME: kkr_next_tick = 2;
-/// After some seconds on its own clock.
+/// After some seconds on the tree's own clock.
 pub const KKR_TICK_AFTER: kkr_next_tick = 3;
 
 /// `KKR_RUNNING` comes before the first enter, and any other status after the last exit.
@@ -65,17 +62,17 @@ pub type kkr_transition_fn =
     Option<extern "C" fn(user: *mut c_void, tree: kkr_tree, transition: *const kkr_transition)>;
 
 /// For a host with a scheduler of its own: when the tree next needs a tick, as `kkr_tree_next_tick`
-/// gives it. Called at the end of an outermost call that has ticked or woken it.
+/// gives it. Called at the end of an outermost call that has ticked or woken the tree.
 pub type kkr_schedule_fn =
     Option<extern "C" fn(user: *mut c_void, tree: kkr_tree, next: kkr_next_tick, seconds: f64)>;
 
 pub type kkr_tree_fn = Option<extern "C" fn(user: *mut c_void, tree: kkr_tree)>;
 
-/// What a description calls the tree, or null. It is copied just after this returns.
+/// Returns the tree's name in a description, or null. The name is copied just after this returns.
 pub type kkr_tree_name_fn =
     Option<extern "C" fn(user: *mut c_void, tree: kkr_tree) -> *const c_char>;
 
-/// Every callback may be null.
+/// The options of `kkr_tree_create`. Every callback may be null.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_tree_options {
@@ -92,7 +89,7 @@ pub struct kkr_tree_options {
     pub on_status: kkr_status_fn,
     pub on_transition: kkr_transition_fn,
     pub on_schedule: kkr_schedule_fn,
-    /// An override was set or removed.
+    /// Called when an override has been set or removed.
     pub on_overrides: kkr_tree_fn,
     pub describe: kkr_tree_name_fn,
 }
@@ -115,11 +112,12 @@ impl Default for kkr_tree_options {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_tree_options {}
 
 impl kkr_tree_options {
-    /// Most trees of a crowd have none, and building one only to drop it is a twentieth of a spawn.
+    /// Returns `None` for the defaults: building a setup only to drop it costs a twentieth of a
+    /// spawn.
     #[inline]
     fn setup(&self) -> Result<Option<Rc<Setup>>> {
         match self {
@@ -142,34 +140,35 @@ impl kkr_tree_options {
 
     #[inline(never)]
     fn build_setup(&self) -> Result<Option<Rc<Setup>>> {
-        type It<'a> = Instance<'a, Tree>;
         let mut hooks = Hooks::default();
         if let Some(hook) = self.on_status {
-            let call = move |it: It, status: Status| {
+            let call = move |it: Instance<Tree>, status: Status| {
                 hook(it.user().0, handle_of(it), status as kkr_status)
             };
             hooks.status_changed = Some(Box::new(call));
         }
         if let Some(hook) = self.on_transition {
-            hooks.before_transition = Some(Box::new(move |it: It, transition: &Transition| {
-                let loans = Loans::of(it.runtime());
-                let mut loan = loans.open();
-                hook(it.user().0, handle_of(it), loan.transition(Some(transition)));
-                loans.close(loan);
-            }));
+            hooks.before_transition =
+                Some(Box::new(move |it: Instance<Tree>, transition: &Transition| {
+                    let pool = ScratchPool::of(it.runtime());
+                    let mut scratch = pool.open();
+                    hook(it.user().0, handle_of(it), scratch.transition(Some(transition)));
+                    pool.close(scratch);
+                }));
         }
         if let Some(hook) = self.on_schedule {
-            hooks.schedule = Some(Box::new(move |it: It, next| {
-                let (next, seconds) = spell(next);
+            hooks.schedule = Some(Box::new(move |it: Instance<Tree>, next| {
+                let (next, seconds) = next_tick_to_c(next);
                 hook(it.user().0, handle_of(it), next, seconds);
             }));
         }
         if let Some(hook) = self.on_overrides {
-            hooks.overrides_set = Some(Box::new(move |it: It| hook(it.user().0, handle_of(it))));
+            hooks.overrides_set =
+                Some(Box::new(move |it: Instance<Tree>| hook(it.user().0, handle_of(it))));
         }
         if let Some(hook) = self.describe {
-            hooks.describe = Some(Box::new(move |it: It| {
-                // SAFETY: the rule of `kkr_tree_name_fn`.
+            hooks.describe = Some(Box::new(move |it: Instance<Tree>| {
+                // SAFETY: the header requires the hook to return null or a C string.
                 let name = unsafe { optional_text(hook(it.user().0, handle_of(it)), "a name") };
                 name.ok().flatten().map_or_else(|| it.to_string(), str::to_owned)
             }));
@@ -183,7 +182,7 @@ fn handle_of(tree: Instance<'_, Tree>) -> kkr_tree {
     tree.handle().id.into()
 }
 
-fn spell(next: NextTick) -> (kkr_next_tick, f64) {
+fn next_tick_to_c(next: NextTick) -> (kkr_next_tick, f64) {
     match next {
         NextTick::Never => (KKR_TICK_NEVER, 0.0),
         NextTick::NextFrame => (KKR_TICK_NEXT_FRAME, 0.0),
@@ -198,7 +197,7 @@ fn with_tree<R>(tree: kkr_tree, work: impl FnOnce(Instance<'_, Tree>) -> Result<
 }
 
 /// # Safety
-/// The header's rule for pointers.
+/// The pointers are valid, as the header requires.
 pub(crate) unsafe fn take_reference(
     world: &World,
     of: kkr_tree_asset,
@@ -209,7 +208,7 @@ pub(crate) unsafe fn take_reference(
     if count == 0 {
         return Ok(Reference::to(asset));
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     Reference::with(asset, unsafe { take_params(params, count, &world.runtime.lists) }?)
 }
 
@@ -222,7 +221,7 @@ pub unsafe extern "C" fn kkr_tree_asset_load(
     out: *mut kkr_tree_asset,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         unsafe {
             let (out, schema) =
                 (Out::required(out, "out")?, schema_of(read_options(options)?.schema)?);
@@ -246,7 +245,7 @@ pub unsafe extern "C" fn kkr_tree_options_init(
     options: *mut kkr_tree_options,
     size: usize,
 ) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(options, size) })
 }
 
@@ -259,10 +258,10 @@ pub unsafe extern "C" fn kkr_tree_create(
     out: *mut kkr_tree,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (out, given) = unsafe { (Out::required(out, "out")?, read_options(options)?) };
         with_world(world.id, |world| {
-            // SAFETY: as above.
+            // SAFETY: the header requires valid pointers.
             let reference =
                 unsafe { take_reference(world, asset, given.params, given.param_count) }?;
             let tree =
@@ -272,7 +271,8 @@ pub unsafe extern "C" fn kkr_tree_create(
     })
 }
 
-/// Creates `count` trees, or none. `users` has a pointer for each, or is null for that of `options`.
+/// Creates `count` trees, or none. `users` has a pointer for each tree, or is null for the `user`
+/// of `options`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_create_many(
     world: kkr_world,
@@ -283,10 +283,10 @@ pub unsafe extern "C" fn kkr_tree_create_many(
     out: *mut kkr_tree,
 ) -> kkr_result {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let (crowd, given) = unsafe { (NewCrowd::new(count, users, out)?, read_options(options)?) };
+        // SAFETY: the header requires valid pointers.
+        let (crowd, given) = unsafe { (BatchOut::new(count, users, out)?, read_options(options)?) };
         with_world(world.id, |world| {
-            // SAFETY: as above.
+            // SAFETY: the header requires valid pointers.
             let reference =
                 unsafe { take_reference(world, asset, given.params, given.param_count) }?;
             let setup = given.setup()?;
@@ -298,7 +298,7 @@ pub unsafe extern "C" fn kkr_tree_create_many(
     })
 }
 
-/// Runs the exits that it owes, and destroys it.
+/// Exits the tree's active states, and destroys the tree.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_tree_destroy(tree: kkr_tree) -> kkr_result {
     guard(|| with_tree(tree, |tree| Ok(tree.destroy())))

@@ -1,71 +1,70 @@
-//! Values that the host is given, and the memory in which their lists are lent to it.
+//! Converts values for the host, and owns the scratch memory that their lists point into.
 
 use super::*;
 use crate::node::kkr_transition;
-use karakuri_core::host::Name;
-use karakuri_core::host::Runtime;
-use karakuri_core::host::entry;
 use karakuri_core::host::task::{Event, Transition};
 use karakuri_core::host::value::{Object, Target, TargetKind, Value};
+use karakuri_core::host::{Name, Runtime, entry};
 use std::cell::RefCell;
 
 /// Arrays that do not move until they are cleared, and whose memory is then used again.
-struct Shelf<T> {
+struct Arena<T> {
     arrays: Vec<Vec<T>>,
     used: usize,
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for Arena<T> {
     fn default() -> Self {
         Self { arrays: Vec::new(), used: 0 }
     }
 }
 
-/// Everything that one callback, or one read, has been lent.
+/// The memory behind all the values that one callback, or one read, has been given.
 #[derive(Default)]
-pub(crate) struct Loan {
-    values: Shelf<kkr_value>,
-    targets: Shelf<kkr_target>,
-    tags: Shelf<kkr_tag>,
-    ids: Shelf<u64>,
-    events: Shelf<kkr_event>,
-    transitions: Shelf<kkr_transition>,
+pub(crate) struct Scratch {
+    values: Arena<kkr_value>,
+    targets: Arena<kkr_target>,
+    tags: Arena<kkr_tag>,
+    ids: Arena<u64>,
+    events: Arena<kkr_event>,
+    transitions: Arena<kkr_transition>,
 }
 
-/// A world's loans.
+/// A world's scratch memory.
 #[derive(Default)]
-pub(crate) struct Loans {
-    /// For callbacks, which may nest.
+pub(crate) struct ScratchPool {
+    /// Each callback in progress takes its own scratch memory from here, because callbacks may
+    /// nest.
     #[allow(clippy::vec_box)] // A callback that borrows nothing then sets up one word.
-    spare: RefCell<Vec<Box<Loan>>>,
-    latest_read: RefCell<Loan>,
+    spare: RefCell<Vec<Box<Scratch>>>,
+    latest_read: RefCell<Scratch>,
 }
 
-impl Loans {
+impl ScratchPool {
     pub fn of(runtime: &Runtime) -> &Self {
         let kept = runtime.binding.get_or_init(|| Box::new(Self::default()));
         kept.downcast_ref().expect("the C ABI keeps nothing else in a world")
     }
 
-    /// The value, good until the next one that is read in this way.
+    /// Converts a value, which stays valid until the next value is read in this way.
     pub fn read(&self, value: &Value) -> kkr_value {
-        let mut loan = self.latest_read.borrow_mut();
-        loan.clear();
-        loan.value(value)
+        let mut scratch = self.latest_read.borrow_mut();
+        scratch.clear();
+        scratch.value(value)
     }
 
-    pub fn open(&self) -> Box<Loan> {
+    pub fn open(&self) -> Box<Scratch> {
         self.spare.borrow_mut().pop().unwrap_or_default()
     }
 
-    pub fn close(&self, mut loan: Box<Loan>) {
-        loan.clear();
-        self.spare.borrow_mut().push(loan);
+    pub fn close(&self, mut scratch: Box<Scratch>) {
+        scratch.clear();
+        self.spare.borrow_mut().push(scratch);
     }
 }
 
 impl kkr_value {
-    /// The value, if it has no list to lend.
+    /// Converts a value that needs no scratch memory, or returns `None`.
     #[inline]
     pub(crate) fn plain(value: &Value) -> Option<Self> {
         Some(match *value {
@@ -86,7 +85,7 @@ fn set_of(target: &Target) -> &[Object] {
     if let TargetKind::Objects(set) = &target.kind { set } else { &[] }
 }
 
-/// Its `objects` point into the target.
+/// The `objects` of the result point into the target.
 impl From<&Target> for kkr_target {
     fn from(target: &Target) -> Self {
         let (kind, object, direction) = match target.kind {
@@ -109,81 +108,87 @@ impl From<&Target> for kkr_target {
     }
 }
 
-impl Loan {
+impl Scratch {
     fn clear(&mut self) {
         let Self { values, targets, tags, ids, events, transitions } = self;
         [values.used, targets.used, tags.used, ids.used, events.used, transitions.used] = [0; 6];
     }
 
-    /// Converts `given` into an array of one shelf. Converting an entry may use any shelf.
-    fn lend<G, T>(
+    /// Converts `given` into an array in one arena. Converting an entry may use any arena.
+    fn convert_all<G, T>(
         &mut self,
-        shelf: fn(&mut Self) -> &mut Shelf<T>,
+        arena: fn(&mut Self) -> &mut Arena<T>,
         given: &[G],
         convert: impl Fn(&mut Self, &G) -> T,
     ) -> *const T {
-        let Shelf { arrays, used } = shelf(self);
+        let Arena { arrays, used } = arena(self);
         let at = std::mem::replace(used, *used + 1);
         let mut array = std::mem::take(entry(arrays, at));
         array.clear();
         array.extend(given.iter().map(|one| convert(self, one)));
-        let place = &mut shelf(self).arrays[at];
+        let place = &mut arena(self).arrays[at];
         *place = array;
         if given.is_empty() { null() } else { place.as_ptr() }
     }
 
     pub fn value(&mut self, value: &Value) -> kkr_value {
         match value {
-            Value::Tags(all) => {
-                kkr_value_tags(self.lend(|it| &mut it.tags, all, |_, tag| (*tag).into()), all.len())
-            }
+            Value::Tags(all) => kkr_value_tags(
+                self.convert_all(|it| &mut it.tags, all, |_, tag| (*tag).into()),
+                all.len(),
+            ),
             Value::Targets(all) => kkr_value_targets(self.targets(all), all.len()),
             Value::List(all) => {
-                kkr_value_list(self.lend(|it| &mut it.values, all, Self::value), all.len())
+                kkr_value_list(self.convert_all(|it| &mut it.values, all, Self::value), all.len())
             }
             _ => kkr_value::plain(value).unwrap_or_default(),
         }
     }
 
     pub fn targets(&mut self, targets: &[Target]) -> *const kkr_target {
-        self.lend(
+        self.convert_all(
             |it| &mut it.targets,
             targets,
-            |loan, target| {
-                let objects = loan.lend(|it| &mut it.ids, set_of(target), |_, object| object.0);
+            |scratch, target| {
+                let objects =
+                    scratch.convert_all(|it| &mut it.ids, set_of(target), |_, object| object.0);
                 kkr_target { objects, ..target.into() }
             },
         )
     }
 
-    /// Null for none.
+    /// Converts an event, or returns null for `None`.
     pub fn event(&mut self, event: Option<&Event>) -> *const kkr_event {
-        self.lend(
+        self.convert_all(
             |it| &mut it.events,
             event.as_slice(),
-            |loan, event| kkr_event {
+            |scratch, event| kkr_event {
                 tag: event.tag.into(),
                 origin: event.origin.0,
                 count: event.payload.len(),
-                names: loan.lend(|it| &mut it.ids, &event.payload, |_, field| field.name.0),
-                values: loan.lend(
+                names: scratch.convert_all(
+                    |it| &mut it.ids,
+                    &event.payload,
+                    |_, field| field.name.0,
+                ),
+                values: scratch.convert_all(
                     |it| &mut it.values,
                     &event.payload,
-                    |loan, field| loan.value(&field.value),
+                    |scratch, field| scratch.value(&field.value),
                 ),
             },
         )
     }
 
-    /// Null for none.
+    /// Converts a transition, or returns null for `None`.
     pub fn transition(&mut self, transition: Option<&Transition>) -> *const kkr_transition {
-        self.lend(
+        self.convert_all(
             |it| &mut it.transitions,
             transition.as_slice(),
-            |loan, it| kkr_transition {
+            |scratch, it| kkr_transition {
                 from: it.source.map_or(null(), Name::as_ptr),
                 to: it.target.map_or(null(), Name::as_ptr),
-                event: loan.event(it.event),
+                event: scratch.event(it.event),
                 priority: it.priority as i32,
                 reselected: it.reselected,
             },

@@ -3,22 +3,21 @@
 mod loan;
 mod take;
 
-pub(crate) use loan::{Loan, Loans};
+pub(crate) use loan::{Scratch, ScratchPool};
 pub(crate) use take::{take_event, take_params, take_value};
 
 use crate::boundary::*;
 use crate::given::items;
 use crate::library::kkr_result;
-use karakuri_core::host::Error;
-use karakuri_core::host::NameId;
 use karakuri_core::host::value::{MAX_TAG_PARTS, Tag};
+use karakuri_core::host::{Error, NameId};
 use std::ffi::c_char;
 use std::ptr::null;
 
 /// Which member of a `kkr_value` is set.
 pub type kkr_type = i32;
 
-/// No value: what a getter gives on an error, and an event for a field that it lacks.
+/// No value: the result of a getter on an error, and of a field that an event lacks.
 pub const KKR_TYPE_NONE: kkr_type = 0;
 pub const KKR_TYPE_BOOL: kkr_type = 1;
 pub const KKR_TYPE_INT: kkr_type = 2;
@@ -61,7 +60,7 @@ impl From<kkr_vec3> for [f64; 3] {
 }
 
 /// A dotted name of at most 8 parts. `noise.loud` is the name ids of `noise` and of `noise.loud`,
-/// and then zeros; so a listener for `noise` hears it. Make one with `kkr_tag_of`.
+/// and then zeros; so a listener for `noise` hears it. Make a tag with `kkr_tag_of`.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct kkr_tag {
@@ -91,9 +90,9 @@ pub const KKR_TARGET_OBJECTS: kkr_target_kind = 2;
 #[repr(C)]
 pub struct kkr_target {
     pub kind: kkr_target_kind,
-    /// Of `objects`.
+    /// The number of `objects`.
     pub count: u32,
-    /// Where it was aimed from. For a set, this and `point` are its centre.
+    /// Where the aim came from. For a set, this and `point` are the set's centre.
     pub origin: kkr_vec3,
     pub point: kkr_vec3,
     /// A hit's normal, or a location's direction.
@@ -114,7 +113,7 @@ pub union kkr_value_data {
     pub number: f64,
     pub vec2: kkr_vec2,
     pub vec3: kkr_vec3,
-    /// As `kkr_name_id` gives it.
+    /// A name's id, as `kkr_name_id` gives it.
     pub name: u64,
     /// Your own id for one of your things. 0 is none.
     pub object: u64,
@@ -123,19 +122,19 @@ pub union kkr_value_data {
     pub items: *const NestedValue,
 }
 
-/// The header spells this `struct kkr_value`, which C accepts before that is defined.
+/// The header spells this `struct kkr_value`, which C accepts before the struct is defined.
 pub(crate) type NestedValue = kkr_value;
 
 /// A variable, an input, an output, or a field of an event.
 ///
 /// An int is taken where a float is wanted, never the reverse. The library copies the tags, targets
-/// and items that you give it. Those that it gives you last until your callback returns if they
-/// come from a `kkr_node`, and otherwise until the next value that you read from that world.
+/// and items that you give it. Lists that the library gives you last until your callback returns if
+/// they come from a `kkr_node`, and otherwise until the next value that you read from that world.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_value {
     pub r#type: kkr_type,
-    /// Of `tags`, `targets` or `items`.
+    /// The number of `tags`, `targets` or `items`.
     pub count: u32,
     pub r#as: kkr_value_data,
 }
@@ -147,7 +146,7 @@ impl Default for kkr_value {
 }
 
 impl kkr_value {
-    /// The bytes that `set` leaves are zero.
+    /// Builds a value. The bytes that `set` does not write are zero.
     #[inline]
     fn of(r#type: kkr_type, count: usize, set: impl FnOnce(&mut kkr_value_data)) -> Self {
         let mut value =
@@ -170,13 +169,13 @@ pub struct kkr_field {
 #[repr(C)]
 pub struct kkr_payload {
     pub size: usize,
-    /// What expressions read as `event.NAME`.
+    /// The fields, which expressions read as `event.NAME`.
     pub fields: *const kkr_field,
     pub count: usize,
-    /// The object that caused it, which expressions read as `event.origin`.
+    /// The object that caused the event, which expressions read as `event.origin`.
     pub origin: u64,
     /// Keeps the event for this many seconds of the tree's clock, until it is consumed or a newer
-    /// one with its tag replaces it. This is an input buffer. With 0 it lasts one tick.
+    /// event with its tag replaces it, as an input buffer does. With 0 the event lasts one tick.
     pub keep: f64,
 }
 
@@ -186,16 +185,16 @@ impl Default for kkr_payload {
     }
 }
 
-// SAFETY: `repr(C)`, begins with its size, and has no field with invalid values.
+// SAFETY: the struct is `repr(C)`, begins with its size, and is valid for any bytes.
 unsafe impl Options for kkr_payload {}
 
-/// An event as a node sees it. It lasts until your callback returns.
+/// An event as a node sees it. The event is valid until your callback returns.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct kkr_event {
     pub tag: kkr_tag,
     pub origin: u64,
-    /// Of `names` and of `values`.
+    /// The number of `names`, and of `values`.
     pub count: usize,
     pub names: *const u64,
     pub values: *const kkr_value,
@@ -230,7 +229,7 @@ pub extern "C" fn kkr_value_vec3(x: f64, y: f64, z: f64) -> kkr_value {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_value_name(name: *const c_char) -> kkr_value {
     getter(kkr_value::default(), || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let id = NameId::of(unsafe { text(name, "name") }?);
         Ok(kkr_value::of(KKR_TYPE_NAME, 0, |it| it.name = id.0))
     })
@@ -241,7 +240,7 @@ pub extern "C" fn kkr_value_object(object: u64) -> kkr_value {
     kkr_value::of(KKR_TYPE_OBJECT, 0, |it| it.object = object)
 }
 
-/// This and the next two keep your pointer, until the call that takes the value copies from it.
+/// A value of tags, targets or items keeps your pointer, until a call copies from the value.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_value_tags(tags: *const kkr_tag, count: usize) -> kkr_value {
     kkr_value::of(KKR_TYPE_TAGS, count, |it| it.tags = tags)
@@ -258,10 +257,10 @@ pub extern "C" fn kkr_value_list(items: *const kkr_value, count: usize) -> kkr_v
     kkr_value::of(KKR_TYPE_LIST, count, |it| it.items = items)
 }
 
-/// The tag with this text, such as "noise.loud". It is the same in every process.
+/// The tag with this text, such as "noise.loud". A tag is the same in every process.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tag_of(tag: *const c_char) -> kkr_tag {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     getter(kkr_tag::default(), || Tag::parse(unsafe { text(tag, "tag") }?).map(kkr_tag::from))
 }
 
@@ -269,7 +268,7 @@ pub unsafe extern "C" fn kkr_tag_of(tag: *const c_char) -> kkr_tag {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tag_matches(tag: kkr_tag, wanted: *const c_char) -> bool {
     getter(false, || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         Ok(Tag(tag.ids.map(NameId)).matches(NameId::of(unsafe { text(wanted, "wanted") }?)))
     })
 }
@@ -277,18 +276,18 @@ pub unsafe extern "C" fn kkr_tag_matches(tag: kkr_tag, wanted: *const c_char) ->
 /// Fills in the defaults. Pass `sizeof *payload`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_payload_init(payload: *mut kkr_payload, size: usize) -> kkr_result {
-    // SAFETY: the header's rule for pointers.
+    // SAFETY: the header requires valid pointers.
     guard(|| unsafe { init_options(payload, size) })
 }
 
-/// A field of an event, or a value of `KKR_TYPE_NONE` if it has none of that name.
+/// A field of an event, or a value of `KKR_TYPE_NONE` if the event has no such field.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_event_field(
     event: *const kkr_event,
     name: *const c_char,
 ) -> kkr_value {
     getter(kkr_value::default(), || {
-        // SAFETY: the header's rule for pointers.
+        // SAFETY: the header requires valid pointers.
         let (names, values, name) = unsafe {
             let event = event.as_ref().ok_or_else(|| Error::argument("event is a null pointer"))?;
             let names = items(event.names, event.count, "event->names")?;

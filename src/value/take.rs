@@ -1,13 +1,12 @@
-//! Values that the host gives, checked and copied.
+//! Checks and copies the values that the host gives.
 
 use super::*;
 use crate::given::items;
-use karakuri_core::host::Result;
 use karakuri_core::host::task::Event;
 use karakuri_core::host::value::{
     Field, Object, Recycler, Recyclers, Shared, Target, TargetKind, Value,
 };
-use karakuri_core::host::{Flicks, flicks};
+use karakuri_core::host::{Flicks, Result, flicks};
 
 fn collect<G, T>(
     recycler: &Recycler<T>,
@@ -20,7 +19,7 @@ fn collect<G, T>(
 }
 
 /// # Safety
-/// The member that its type names is set, and its pointers follow the header's rule.
+/// The member that the value's type names is set, and the value's pointers are valid.
 #[inline]
 pub(crate) unsafe fn take_value(value: &kkr_value, lists: &Recyclers) -> Result<Value> {
     let (data, count) = (&value.r#as, value.count as usize);
@@ -65,7 +64,7 @@ unsafe fn take_target(target: &kkr_target, lists: &Recyclers) -> Result<Target> 
         }
         KKR_TARGET_LOCATION => TargetKind::Location { point, direction },
         KKR_TARGET_OBJECTS => {
-            // SAFETY: the header's rule for pointers.
+            // SAFETY: the header requires valid pointers.
             let objects =
                 unsafe { items(target.objects, target.count as usize, "a target's objects") }?;
             TargetKind::Objects(lists.objects.collect(objects.iter().copied().map(Object)))
@@ -75,25 +74,25 @@ unsafe fn take_target(target: &kkr_target, lists: &Recyclers) -> Result<Target> 
     Ok(Target { origin: target.origin.into(), kind })
 }
 
-/// An event, and how long it is kept. `spelt` hears its tag and the name of each field.
+/// Reads an event, and how long it is kept. `learn_name` gets the tag and the name of each field.
 ///
 /// # Safety
-/// The header's rule for pointers. `payload` may be null.
+/// The pointers are valid, as the header requires. `payload` may be null.
 pub(crate) unsafe fn take_event(
     tag: *const c_char,
     payload: *const kkr_payload,
     lists: &Recyclers,
-    spelt: impl Fn(&str),
+    learn_name: impl Fn(&str),
 ) -> Result<(Event, Flicks)> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     unsafe {
         let (tag, given) = (text(tag, "tag")?, read_options(payload)?);
         let mut event = Event { origin: Object(given.origin), ..Event::new(Tag::parse(tag)?) };
-        spelt(tag);
+        learn_name(tag);
         if given.count > 0 {
             let fields = items(given.fields, given.count, "payload->fields")?;
             event.payload = collect(&lists.fields, fields, |field| {
-                let name = text(field.name, "a field's name").inspect(|name| spelt(name))?;
+                let name = text(field.name, "a field's name").inspect(|name| learn_name(name))?;
                 Ok(Field { name: NameId::of(name), value: take_value(&field.value, lists)? })
             })?;
         }
@@ -102,13 +101,13 @@ pub(crate) unsafe fn take_event(
 }
 
 /// # Safety
-/// The header's rule for pointers.
+/// The pointers are valid, as the header requires.
 pub(crate) unsafe fn take_params<'a>(
     params: *const kkr_field,
     count: usize,
     lists: &Recyclers,
 ) -> Result<Vec<(&'a str, Value)>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets this function's safety conditions.
     unsafe {
         let take = |it: &kkr_field| {
             Ok((text(it.name, "a parameter's name")?, take_value(&it.value, lists)?))

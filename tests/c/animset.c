@@ -130,6 +130,11 @@ TEST(an_animset_saved_by_notepad_loads_like_a_clean_one) {
         kkr_load_options options = noting_options(NULL);
         options.file_name = paths[0];
         kkr_animset animset;
+        if (encoding != UTF8 && !has_bom) {
+            REFUSED(kkr_animset_load(saved, size, NULL, &animset), KKR_ERR_LOAD,
+                    "save the file as UTF-8");
+            continue;
+        }
         OK(kkr_animset_load(saved, size, &options, &animset));
         CHECK_TEXT(resolution(animset, "act/attack/kick"), "slash through act/attack");
         note_cues(animset, "slash");

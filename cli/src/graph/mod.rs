@@ -84,9 +84,10 @@ impl Graph {
         let files = Files::default();
         let drawing = match files.kind(&self.file)? {
             Kind::Tree => {
-                let cast = files.cast(&self.file, self.schema.as_deref(), self.animset.as_deref());
-                show_noted(&files, cast)?
-                    .map(|cast| tree::draw(&cast.tree, cast.animset.as_deref()))
+                let assets =
+                    files.assets(&self.file, self.schema.as_deref(), self.animset.as_deref());
+                show_noted(&files, assets)?
+                    .map(|assets| tree::draw(&assets.tree, assets.animset.as_deref()))
             }
             Kind::Animset => {
                 show_noted(&files, files.animset(&self.file))?.map(|it| anim_map::draw(&it))

@@ -4,16 +4,17 @@ use super::{Drawing, Edge, Shape};
 use crate::console::{Out, printable};
 
 /// A label is cut here. Graphviz refuses very long strings, and nobody reads them in a box.
-const LONGEST_LINE: usize = 100;
+const MAX_LINE_CHARS: usize = 100;
 const MAX_LINES: usize = 24;
 
-/// `escape` gets each letter with what stands before it in its line.
+/// `escape` gets each character with what stands before it in its line.
 fn label(lines: &[String], line_end: &str, escape: fn(&str, char) -> Option<String>) -> String {
     let spell = |line: &String| {
         let line = printable(line).to_string();
-        let shown = line.char_indices().take(LONGEST_LINE);
-        let shown = shown.map(|(at, letter)| escape(&line[..at], letter).unwrap_or(letter.into()));
-        shown.chain(line.chars().nth(LONGEST_LINE).map(|_| "…".into())).collect::<String>()
+        let shown = line.char_indices().take(MAX_LINE_CHARS);
+        let shown =
+            shown.map(|(at, character)| escape(&line[..at], character).unwrap_or(character.into()));
+        shown.chain(line.chars().nth(MAX_LINE_CHARS).map(|_| "…".into())).collect::<String>()
     };
     let more = lines.get(MAX_LINES).map(|_| "…".into());
     lines.iter().take(MAX_LINES).map(spell).chain(more).collect::<Vec<_>>().join(line_end)
@@ -21,25 +22,25 @@ fn label(lines: &[String], line_end: &str, escape: fn(&str, char) -> Option<Stri
 
 /// Labels are HTML and Markdown there, so all but the plainest signs are written by number.
 fn for_mermaid(lines: &[String]) -> String {
-    label(lines, "<br>", |before, letter| {
-        let is_sign = letter.is_ascii_punctuation() && !",./=()'?".contains(letter);
-        (is_sign || begins_markup(before, letter)).then(|| format!("#{};", letter as u32))
+    label(lines, "<br>", |before, character| {
+        let is_sign = character.is_ascii_punctuation() && !",./=()'?".contains(character);
+        (is_sign || begins_markup(before, character)).then(|| format!("#{};", character as u32))
     })
 }
 
 /// Mermaid takes `1. A` for a list, `www.a.b` for a link, and `direction LR` for a statement.
-fn begins_markup(before: &str, letter: char) -> bool {
+fn begins_markup(before: &str, character: char) -> bool {
     let is_number = before.trim_start().bytes().all(|it| it.is_ascii_digit());
-    match letter {
+    match character {
         '.' => is_number || before.to_ascii_lowercase().ends_with("www"),
         ')' => is_number,
-        _ => letter.is_ascii_uppercase() && before.trim_end().ends_with("direction"),
+        _ => character.is_ascii_uppercase() && before.trim_end().ends_with("direction"),
     }
 }
 
 fn for_dot(lines: &[String]) -> String {
-    label(lines, "\\n", |_, letter| match letter {
-        '"' | '\\' => Some(format!("\\{letter}")),
+    label(lines, "\\n", |_, character| match character {
+        '"' | '\\' => Some(format!("\\{character}")),
         '&' => Some("&amp;".into()),
         _ => None,
     })

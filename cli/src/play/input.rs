@@ -13,12 +13,12 @@ use karakuri_core::host::{Flicks, flicks};
 use serde_json::Value as Json;
 
 pub struct Input {
-    pub(super) deed: Deed,
+    pub(super) action: Action,
     /// The names in it.
     pub(super) texts: Vec<String>,
 }
 
-pub(super) enum Deed {
+pub(super) enum Action {
     Send(Event, Flicks),
     Write { is_parameter: bool, name: String, value: Value },
     Script(Vec<Instruction>),
@@ -52,26 +52,26 @@ impl Input {
         }
         event.payload = fields.into_iter().collect();
         let texts = texts(payload).into_iter().chain([tag.into()]).collect();
-        Ok(Self { deed: Deed::Send(event, keep), texts })
+        Ok(Self { action: Action::Send(event, keep), texts })
     }
 
     /// Writes a variable or parameter, or else tells the game's stand-ins what to answer.
     pub fn set(asset: &TreeAsset, name: &str, given: &Json) -> Result<Self> {
-        let deed = match variable(asset, name) {
+        let action = match variable(asset, name) {
             Some(Variable { name: own, is_parameter, slot, .. }) => {
                 let value = typed(name, given, &slot.ty)?;
-                Deed::Write { is_parameter: *is_parameter, name: own.to_string(), value }
+                Action::Write { is_parameter: *is_parameter, name: own.to_string(), value }
             }
-            None => Deed::Script(instructions(asset, name, given)?),
+            None => Action::Script(instructions(asset, name, given)?),
         };
-        Ok(Self { deed, texts: texts(given) })
+        Ok(Self { action, texts: texts(given) })
     }
 
     pub fn request(asset: &TreeAsset, target: &str) -> Result<Self> {
         if !TARGET_WORDS.iter().any(|word| word.eq_ignore_ascii_case(target)) {
             asset.state_called(target)?;
         }
-        Ok(Self { deed: Deed::Request(target.into()), texts: Vec::new() })
+        Ok(Self { action: Action::Request(target.into()), texts: Vec::new() })
     }
 
     pub fn broadcast(asset: &TreeAsset, delegate: &str) -> Result<Self> {
@@ -81,7 +81,7 @@ impl Input {
             "the tree has no delegate {}",
             with_hint(delegate, known())
         );
-        Ok(Self { deed: Deed::Broadcast(delegate.into()), texts: Vec::new() })
+        Ok(Self { action: Action::Broadcast(delegate.into()), texts: Vec::new() })
     }
 }
 

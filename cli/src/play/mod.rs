@@ -8,8 +8,8 @@ pub use input::{Input, variable};
 pub use script::Script;
 
 use crate::files::Game;
-use anyhow::{Context, Result, ensure};
-use input::{Deed, context_object};
+use anyhow::{Result, ensure};
+use input::{Action, context_object};
 use karakuri_core::host::animset::Animset;
 use karakuri_core::host::nodes;
 use karakuri_core::host::task::Request;
@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 /// What a run is made of.
 #[derive(Clone)]
-pub struct Cast {
+pub struct Assets {
     pub game: Game,
     pub tree: Arc<TreeAsset>,
     /// For a puppet that the tree drives.
@@ -58,7 +58,7 @@ pub fn check_rate(hz: f64) -> Result<f64> {
 }
 
 impl Play {
-    pub fn new(cast: &Cast, hz: f64, seed: u64) -> Result<Self> {
+    pub fn new(assets: &Assets, hz: f64, seed: u64) -> Result<Self> {
         let heard = Rc::new(RefCell::new(Frame::default()));
         let (for_log, for_trace) = (heard.clone(), heard.clone());
         let log = move |level, text: &CStr| {
@@ -69,26 +69,11 @@ impl Play {
         let trace =
             move |line: &CStr| for_trace.borrow_mut().lines.push(line.to_string_lossy().into());
         let world = World::new(WorldOptions { seed, log: Some(Box::new(log)), ..<_>::default() })?;
-        world.start_trace(TraceScope::All, TraceSink::Callback(Rc::new(trace)))?;
-
-        let tree = world.trees.create_tree(Reference::to(cast.tree.clone()), None, User::NULL)?;
-        let tree = tree.context("the world is closed")?;
-        let script = cast.game.script.clone();
-        script.clear();
-        for (at, context) in cast.game.schema.contexts().iter().enumerate() {
-            tree.set_context(context.name.as_str(), context_object(at))?;
-            for port in &context.properties {
-                script.follow(Instruction::Property(at, port.name.id(), port.initial()));
-            }
-        }
-        // No stand-in looks at its external data, but a start needs it to be there.
-        for supply in cast.tree.supplies.iter().filter(|supply| !supply.is_context) {
-            tree.set_external(supply.name.as_str(), 1)?;
-        }
-        if let Some(animset) = &cast.animset {
-            nodes::set_puppet(tree, "", world.puppets.create_puppet(animset, User::NULL)?);
-        }
-        let tree = tree.key();
+        let tree = world.guard(|| {
+            world.start_trace(TraceScope::All, TraceSink::Callback(Rc::new(trace)))?;
+            create_character(&world, assets)
+        })?;
+        let script = assets.game.script.clone();
         Ok(Self { world, tree, script, heard, dt: 1.0 / hz, seed, frame: 0 })
     }
 
@@ -98,16 +83,19 @@ impl Play {
 
     /// Makes the inputs, and then the start or the next tick.
     pub fn step<'i>(&mut self, inputs: impl Iterator<Item = &'i Input> + Clone) -> Result<Frame> {
-        if self.frame == 0 {
+        self.world.guard(|| {
+            if self.frame > 0 {
+                inputs.for_each(|input| self.make(input));
+                return self.world.update(self.dt);
+            }
             // A tree that has not started would ignore all but writes.
-            let is_write = |it: &&Input| matches!(it.deed, Deed::Write { .. } | Deed::Script(_));
+            let is_write =
+                |it: &&Input| matches!(it.action, Action::Write { .. } | Action::Script(_));
             inputs.clone().filter(is_write).for_each(|input| self.make(input));
-            self.tree().start(self.seed)?;
+            let started = self.tree().start(self.seed)?;
             inputs.filter(|it| !is_write(it)).for_each(|input| self.make(input));
-        } else {
-            inputs.for_each(|input| self.make(input));
-            self.world.update(self.dt)?;
-        }
+            Ok(started)
+        })?;
         self.script.end_frame();
         let mut frame = self.heard.take();
         frame.lines.iter_mut().for_each(|line| stamp(line, self.frame));
@@ -118,16 +106,16 @@ impl Play {
     fn make(&self, input: &Input) {
         input.texts.iter().for_each(|text| self.world.trees.learn_text(text));
         let (tree, before) = (self.tree(), self.heard.borrow().lines.len());
-        let made = match &input.deed {
-            Deed::Send(event, keep) => tree.send(event.clone(), *keep),
-            Deed::Write { is_parameter, name, value } => {
+        let made = match &input.action {
+            Action::Send(event, keep) => tree.send(event.clone(), *keep),
+            Action::Write { is_parameter, name, value } => {
                 tree.set_variable(*is_parameter, name, value.clone())
             }
-            Deed::Request(target) => {
+            Action::Request(target) => {
                 tree.request(Request { target, priority: <_>::default(), fallback: <_>::default() })
             }
-            Deed::Broadcast(delegate) => tree.broadcast(delegate),
-            Deed::Script(instructions) => {
+            Action::Broadcast(delegate) => tree.broadcast(delegate),
+            Action::Script(instructions) => {
                 return instructions.iter().for_each(|it| self.script.follow(it.clone()));
             }
         };
@@ -136,6 +124,27 @@ impl Play {
         heard.echoes.extend(before..after);
         heard.warnings.extend(made.err().map(|why| format!("an input was refused: {why}")));
     }
+}
+
+/// Creates the tree, and gives it stand-ins for everything that its schema promises.
+fn create_character(world: &World, assets: &Assets) -> karakuri_core::host::Result<Key> {
+    let tree = world.trees.create_tree(Reference::to(assets.tree.clone()), None, User::NULL)?;
+    let tree = tree.expect("a new world is not closing");
+    assets.game.script.clear();
+    for (at, context) in assets.game.schema.contexts().iter().enumerate() {
+        tree.set_context(context.name.as_str(), context_object(at))?;
+        for port in &context.properties {
+            assets.game.script.follow(Instruction::Property(at, port.name.id(), port.initial()));
+        }
+    }
+    // No stand-in looks at its external data, but a start needs the data to be there.
+    for supply in assets.tree.supplies.iter().filter(|supply| !supply.is_context) {
+        tree.set_external(supply.name.as_str(), 1)?;
+    }
+    if let Some(animset) = &assets.animset {
+        nodes::set_puppet(tree, "", world.puppets.create_puppet(animset, User::NULL)?);
+    }
+    Ok(tree.key())
 }
 
 /// A world counts what is done between two updates to the first. A run counts it to the frame that

@@ -10,7 +10,7 @@ use karakuri_core::host::tree::file::Select;
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-pub struct Spot {
+pub struct CoverageItem {
     pub place: Place,
     pub is_state: bool,
     pub name: String,
@@ -19,7 +19,7 @@ pub struct Spot {
 
 /// By the real path of the file, line and column.
 #[derive(Default)]
-pub struct Coverage(BTreeMap<(PathBuf, u32, u32, bool), Spot>);
+pub struct Coverage(BTreeMap<(PathBuf, u32, u32, bool), CoverageItem>);
 
 /// What the scenarios of one tree have reached.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Coverage {
     /// What is disabled, or leads to a sibling that does not exist, cannot be covered and is left out.
     pub fn add(&mut self, tree: &TreeAsset, reached: &Reached) {
         let mut real_paths = BTreeMap::new();
-        let mut add = |spot: Spot| {
+        let mut add = |spot: CoverageItem| {
             let Place { file, line, column } = &spot.place;
             let real = || std::fs::canonicalize(&**file).unwrap_or(PathBuf::from(&**file));
             let key = (
@@ -69,17 +69,17 @@ impl Coverage {
                     let is_covered =
                         reached.transitions.contains(&(name.clone(), place.to_string()));
                     let name = format!("{name}'s transition on {on} to {to}");
-                    add(Spot { place, is_state: false, name, is_covered });
+                    add(CoverageItem { place, is_state: false, name, is_covered });
                 }
             }
             if state.role == Role::Written {
                 let is_covered = reached.states.contains(&name);
-                add(Spot { place: state.place.clone(), is_state: true, name, is_covered });
+                add(CoverageItem { place: state.place.clone(), is_state: true, name, is_covered });
             }
         }
     }
 
-    pub fn missed(&self) -> impl Iterator<Item = &Spot> {
+    pub fn missed(&self) -> impl Iterator<Item = &CoverageItem> {
         self.0.values().filter(|spot| !spot.is_covered)
     }
 

@@ -28,7 +28,7 @@ pub struct Verdict {
 }
 
 pub fn play(suite: &Suite, scenario: &Scenario) -> Result<Verdict> {
-    let mut play = Play::new(&suite.cast, suite.hz, scenario.seed)?;
+    let mut play = Play::new(&suite.assets, suite.hz, scenario.seed)?;
     let (mut verdict, mut recent, mut next) = (Verdict::default(), Vec::new(), 0);
     for steps in scenario.steps.chunk_by(|a, b| a.frame == b.frame) {
         let frame = steps[0].frame;

@@ -73,7 +73,7 @@ impl Test {
                 self.write_trace(passed + failed, &scenario.name, &verdict)?;
                 self.report(path, &scenario.name, &verdict, out);
             }
-            coverage.add(&suite.cast.tree, &reached);
+            coverage.add(&suite.assets.tree, &reached);
         }
         let broken = paths.len() - suites.len();
         self.sum_up(&coverage, [passed, failed, broken], out);

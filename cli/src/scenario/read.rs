@@ -2,7 +2,7 @@
 
 use super::keys;
 use crate::files::Files;
-use crate::play::{Cast, Input, check_rate, values, variable};
+use crate::play::{Assets, Input, check_rate, values, variable};
 use anyhow::Result;
 use karakuri_core::host::task::Status;
 use karakuri_core::host::text::{Item, Loader, Place, Shape, Table};
@@ -13,10 +13,10 @@ use serde_json::Value as Json;
 use std::path::{Path, PathBuf};
 
 /// Two days at 60 Hz. A slip of the finger must not hang a game's CI.
-const LAST_FRAME: i64 = 10_000_000;
+const MAX_FRAME: i64 = 10_000_000;
 
 pub struct Suite {
-    pub cast: Cast,
+    pub assets: Assets,
     pub hz: f64,
     pub scenarios: Vec<Scenario>,
 }
@@ -94,13 +94,14 @@ fn suite(top: &Table, loader: &Loader, files: &Files) -> Option<Suite> {
         ["schema", "animset"].map(|key| top.get(key).map_or(Some(None), |it| path(it).map(Some)));
     let hz = top.get("hz").and_then(|item| at(item, "out-of-range", check_rate(item.float()?)));
     let listed = top.need("scenario");
-    let cast = files.cast(&tree?, schema?.as_deref(), animset?.as_deref());
-    let cast = at(top.get("tree")?, "missing-file", cast)??;
-    let scenarios: Vec<_> = listed?.list().filter_map(|item| scenario(item, &cast.tree)).collect();
+    let assets = files.assets(&tree?, schema?.as_deref(), animset?.as_deref());
+    let assets = at(top.get("tree")?, "missing-file", assets)??;
+    let scenarios: Vec<_> =
+        listed?.list().filter_map(|item| scenario(item, &assets.tree)).collect();
     if scenarios.is_empty() && !top.faults().has_errors() {
         listed?.error::<()>("out-of-range", "there is no scenario in this list");
     }
-    Some(Suite { cast, hz: hz.unwrap_or(60.0), scenarios })
+    Some(Suite { assets, hz: hz.unwrap_or(60.0), scenarios })
 }
 
 fn scenario(item: Item, tree: &TreeAsset) -> Option<Scenario> {
@@ -121,7 +122,7 @@ fn scenario(item: Item, tree: &TreeAsset) -> Option<Scenario> {
 
 fn step(item: Item, tree: &TreeAsset) -> Option<Step> {
     let table = fields(item, keys::STEP)?;
-    let frame = table.need("frame").and_then(|frame| frame.int_in(0..=LAST_FRAME));
+    let frame = table.need("frame").and_then(|frame| frame.int_in(0..=MAX_FRAME));
     let mut inputs = Vec::new();
     for entry in table.entries() {
         let item = entry.value;

@@ -19,14 +19,14 @@ pub struct History {
     /// Of each asset that it has run.
     pub outlines: Vec<Rc<Record>>,
     /// By path, and then in time.
-    pub stays: BTreeMap<String, Vec<Stay>>,
+    pub stays: BTreeMap<String, Vec<Interval>>,
     /// Each value with the frame from which it holds.
     pub variables: BTreeMap<String, Vec<(u64, Json)>>,
 }
 
 /// From a state's enter to its exit.
 #[derive(Debug, Clone, Copy)]
-pub struct Stay {
+pub struct Interval {
     pub from: u64,
     /// The frame in which it was left.
     pub to: Option<u64>,
@@ -45,7 +45,7 @@ pub fn lineage(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(at, _)| &path[..at]).chain([path])
 }
 
-fn close(stays: &mut [Stay], frame: u64) {
+fn close(stays: &mut [Interval], frame: u64) {
     if let Some(last) = stays.last_mut() {
         last.to.get_or_insert(frame);
     }
@@ -101,7 +101,7 @@ impl History {
         left.for_each(|(_, stays)| close(stays, present.frame));
         for path in active {
             match self.stays.get(path).and_then(|stays| stays.last()) {
-                Some(Stay { to: None, .. }) => {}
+                Some(Interval { to: None, .. }) => {}
                 Some(_) => self.open(path, present.frame, None),
                 None => self.open(path, cut_at.unwrap_or(present.frame), None),
             }
@@ -115,7 +115,7 @@ impl History {
     fn open(&mut self, path: &str, from: u64, enter: Option<usize>) {
         let stays = self.stays.entry(path.into()).or_default();
         close(stays, from);
-        stays.push(Stay { from, to: None, enter });
+        stays.push(Interval { from, to: None, enter });
     }
 
     fn write(&mut self, name: &str, frame: u64, value: &Json) {
@@ -134,7 +134,7 @@ impl History {
     }
 
     /// The stay of a state that goes on at the end of a frame.
-    pub fn stay(&self, path: &str, frame: u64) -> Option<Stay> {
+    pub fn stay(&self, path: &str, frame: u64) -> Option<Interval> {
         let stays = self.stays.get(path)?;
         let last = stays[..stays.partition_point(|stay| stay.from <= frame)].last()?;
         last.to.is_none_or(|to| to > frame).then_some(*last)

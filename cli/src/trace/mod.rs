@@ -9,8 +9,8 @@ pub use record::{Record, items, plain};
 pub use wording::Weight;
 
 use crate::console::warn;
-use anyhow::{Context, Result, bail, ensure};
-use karakuri_core::host::TRACE_VERSION;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use karakuri_core::host::{TRACE_VERSION, text::decode};
 use std::collections::HashMap;
 use std::io::Read;
 use std::ops::RangeInclusive;
@@ -34,12 +34,15 @@ impl Trace {
             false => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
         };
         read.with_context(|| format!("cannot read {}", path.display()))?;
-        // PowerShell redirects into UTF-16, and a game that crashes can stop within a character.
-        let text = karakuri_core::host::text::decode(&bytes).unwrap_or_else(|bad| {
-            warn(format_args!("{} is read only up to where it stops being text", path.display()));
-            bad.before
-        });
-        Self::parse(&path.display().to_string(), text.lines())
+        let name = path.display().to_string();
+        // A game that crashes can stop within a character, which only its last line can suffer.
+        let whole_lines = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+        let text = decode(&bytes).or_else(|error| {
+            let text = decode(&bytes[..whole_lines]).ok().filter(|text| !text.is_empty());
+            text.inspect(|_| warn_of_cut_line(&name, error.line))
+                .ok_or_else(|| anyhow!("{name}:{}:{}: {error}", error.line, error.column))
+        })?;
+        Self::parse(&name, text.lines())
     }
 
     pub fn parse<'t>(name: &str, lines: impl Iterator<Item = &'t str>) -> Result<Self> {
@@ -49,7 +52,7 @@ impl Trace {
             let record = match Record::parse(line) {
                 Ok(record) => record,
                 Err(_) if lines.peek().is_none() && !records.is_empty() => {
-                    warn(format_args!("{name}:{number}: the last line is cut short, and left out"));
+                    warn_of_cut_line(name, number);
                     break;
                 }
                 Err(_) => bail!(
@@ -87,6 +90,10 @@ impl Trace {
         name_attached(&mut instances);
         Ok(Self { dropped, frames: first..=last, instances })
     }
+}
+
+fn warn_of_cut_line(name: &str, line: u32) {
+    warn(format_args!("{name}:{line}: the last line is cut short, and left out"));
 }
 
 /// A local id that is used again is another instance.

@@ -11,7 +11,7 @@ pub enum Weight {
     Setting,
     /// Says why something did or did not happen.
     Reason,
-    Deed,
+    Action,
 }
 
 impl Record {
@@ -23,7 +23,7 @@ impl Record {
             }
             // The completion that follows says the same.
             "task" if self.text("part") == "tree" => Weight::Reason,
-            _ => Weight::Deed,
+            _ => Weight::Action,
         }
     }
 

@@ -1,7 +1,7 @@
 
 // Keys, the pointer and playback. Each changes `view`, and the next animation frame draws it.
 
-const FEWEST_FRAMES = 10;
+const MIN_FRAMES = 10;
 let isStale = false;
 let playback = null;
 
@@ -17,7 +17,7 @@ function redraw() {
 
 /** Shows so many frames, from about `from` on. */
 function frameWindow(from, count) {
-  count = Math.min(Math.max(count, FEWEST_FRAMES), data.last + 1 - data.first);
+  count = Math.min(Math.max(count, MIN_FRAMES), data.last + 1 - data.first);
   view.from = clamp(from, data.first, data.last + 1 - count);
   view.to = view.from + count;
   redraw();
@@ -32,7 +32,7 @@ function goTo(frame) {
 }
 
 function zoom(factor, around = view.frame) {
-  const count = Math.max((view.to - view.from) * factor, FEWEST_FRAMES);
+  const count = Math.max((view.to - view.from) * factor, MIN_FRAMES);
   frameWindow(around - ((around - view.from) * count) / (view.to - view.from), count);
 }
 
@@ -53,17 +53,17 @@ function skip(list, direction) {
   goTo(frameOf(items[direction > 0 ? before : before - 1]));
 }
 
-/** Plays at the pace of the trace's own clock. */
+/** Plays at the speed of the trace's own clock. */
 function togglePlayback() {
   playback = playback ? null : { at: performance.now(), frame: view.frame === data.last ? data.first : view.frame };
   byId("play").textContent = playback ? "Pause" : "Play";
   const own = playback;
-  const pace = (data.last - data.first) / (timeAt(data.last) - timeAt(data.first));
+  const speed = (data.last - data.first) / (timeAt(data.last) - timeAt(data.first));
   const advance = () => {
     if (playback !== own) return;
     const now = performance.now();
     if (own.shown !== undefined && own.shown !== view.frame) own.frame = view.frame;
-    own.frame += ((Number.isFinite(pace) && pace > 0 ? pace : 60) * (now - own.at)) / 1000;
+    own.frame += ((Number.isFinite(speed) && speed > 0 ? speed : 60) * (now - own.at)) / 1000;
     goTo(own.frame);
     [own.at, own.shown] = [now, view.frame];
     if (view.frame === data.last) togglePlayback();

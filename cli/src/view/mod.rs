@@ -146,7 +146,7 @@ fn row(record: &Record, texts: &mut Texts) -> Json {
         ("rejected" | "passed" | "lost" | "blocking", _) => "refusal",
         ("unhandled" | "refused", _) => "missed",
         ("event" | "completed" | "request", _) | (_, Weight::Reason) => "cause",
-        _ => "deed",
+        _ => "action",
     };
     let note = match &*record.kind {
         "rejected" => Some(record.refusal()),

@@ -1,7 +1,7 @@
 
 // The panels of the chosen character at the chosen frame. Names only ever become text nodes.
 
-const MOST_ROWS = 200;
+const MAX_ROWS = 200;
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -11,8 +11,8 @@ function element(tag, className, ...children) {
 }
 
 function fillList(id, items, toRow, ifEmpty) {
-  const rows = items.slice(0, MOST_ROWS).map(toRow);
-  if (items.length > MOST_ROWS) rows.push(element("li", "empty", `and ${items.length - MOST_ROWS} more`));
+  const rows = items.slice(0, MAX_ROWS).map(toRow);
+  if (items.length > MAX_ROWS) rows.push(element("li", "empty", `and ${items.length - MAX_ROWS} more`));
   byId(id).replaceChildren(...(rows.length ? rows : [element("li", "empty", ifEmpty)]));
 }
 
@@ -40,7 +40,7 @@ function showStates(character, records) {
   }
   // A large tree shows what is around its active path, or else that path alone.
   for (const isNear of [({ path }) => active.has(parentOf(path)), ({ path }) => active.has(path)]) {
-    if (states.length > MOST_ROWS) states = states.filter(isNear);
+    if (states.length > MAX_ROWS) states = states.filter(isNear);
   }
   const toRow = ({ path, stay }) => {
     const noted = notes.get(path);

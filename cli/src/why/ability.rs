@@ -3,7 +3,7 @@
 use super::Answer;
 use crate::trace::{History, Record, items};
 
-/// The abilities that a record speaks of, as a caster's deed or as the reason of a condition.
+/// The abilities that a record speaks of, as a caster's action or as the reason of a condition.
 fn subjects(record: &Record) -> impl Iterator<Item = &str> {
     let is_deed = matches!(&*record.kind, "activated" | "refused" | "committed" | "ended");
     let reasons = items(record.get("because")).filter_map(|it| it.as_str()?.rsplit_once(": "));

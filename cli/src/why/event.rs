@@ -5,7 +5,7 @@ use crate::trace::{History, Record, items};
 use std::collections::BTreeSet;
 
 /// One event, by the places of its records.
-struct Fate {
+struct EventOutcome {
     sent: usize,
     takers: Vec<usize>,
     /// Where it was consumed, dropped or replaced.
@@ -33,7 +33,7 @@ pub fn answers(instance: &History, tag: &str, frame: Option<u64>) -> Vec<Answer>
     }
     let frame_of = |at: usize| instance.records[at].frame;
     let fates = fates(instance, tag);
-    let is_asked = |fate: &&Fate| {
+    let is_asked = |fate: &&EventOutcome| {
         let last = fate.end.or(fate.takers.last().copied()).map_or(u64::MAX, frame_of);
         frame.is_none_or(|frame| (frame_of(fate.sent)..=last).contains(&frame))
     };
@@ -54,15 +54,17 @@ pub fn answers(instance: &History, tag: &str, frame: Option<u64>) -> Vec<Answer>
     vec![Answer { frame, sentence: format!("There was no event {tag} at frame {frame}"), details }]
 }
 
-fn fates(instance: &History, tag: &str) -> Vec<Fate> {
+fn fates(instance: &History, tag: &str) -> Vec<EventOutcome> {
     let records = &instance.records;
-    let (mut all, mut open) = (Vec::<Fate>::new(), Vec::<usize>::new());
+    let (mut all, mut open) = (Vec::<EventOutcome>::new(), Vec::<usize>::new());
     for (at, record) in records.iter().enumerate().filter(|it| hears(tag, it.1.text("event"))) {
-        let is_kept = |fate: &Fate| records[fate.sent].get("keep").as_f64() > Some(0.0);
-        let has_tag = |fate: &Fate| records[fate.sent].text("event") == record.text("event");
+        let is_kept = |fate: &EventOutcome| records[fate.sent].get("keep").as_f64() > Some(0.0);
+        let has_tag =
+            |fate: &EventOutcome| records[fate.sent].text("event") == record.text("event");
         // One that was taken, but not consumed, ends with that tick and no record.
-        let is_over =
-            |fate: &Fate| fate.takers.last().is_some_and(|&it| records[it].frame < record.frame);
+        let is_over = |fate: &EventOutcome| {
+            fate.takers.last().is_some_and(|&it| records[it].frame < record.frame)
+        };
         open.retain(|&it| all[it].end.is_none() && (is_kept(&all[it]) || !is_over(&all[it])));
         match &*record.kind {
             "event" => {
@@ -72,10 +74,10 @@ fn fates(instance: &History, tag: &str) -> Vec<Fate> {
                     }
                 }
                 open.push(all.len());
-                all.push(Fate { sent: at, takers: Vec::new(), end: None });
+                all.push(EventOutcome { sent: at, takers: Vec::new(), end: None });
             }
             "taken" | "unhandled" => {
-                let is_it = |fate: &Fate| {
+                let is_it = |fate: &EventOutcome| {
                     has_tag(fate) && records[fate.sent].get("payload") == record.get("payload")
                 };
                 let found = open.iter().copied().find(|&it| is_it(&all[it]));
@@ -94,7 +96,7 @@ fn fates(instance: &History, tag: &str) -> Vec<Fate> {
     all
 }
 
-fn tell(instance: &History, fate: &Fate) -> Answer {
+fn tell(instance: &History, fate: &EventOutcome) -> Answer {
     let (records, event) = (&instance.records, instance.records[fate.sent].event());
     if let [first, others @ ..] = &fate.takers[..] {
         let (frame, taker) = (records[*first].frame, records[*first].taker());

@@ -240,8 +240,16 @@ fn a_trace_is_read_as_it_was_saved_or_refused_with_the_cause() {
     );
     let with_points =
         desk.ok(r#"sed -E 's/("(frame|id|transition|format)":[0-9]+)/\1.0/g' t"#).into_bytes();
-    for saved in [utf16, later.into_bytes(), with_points] {
+    let cut_in_a_character = [trace.as_bytes(), b"{\"frame\":61,\"state\":\"\xe5\xbe"].concat();
+    for saved in [utf16.clone(), later.into_bytes(), with_points, cut_in_a_character] {
         assert_eq!(desk.write("t", saved).ok("karakuri why t Look"), answer);
+    }
+    let latin_1 = [trace.as_bytes(), b"\xe9\n", trace.as_bytes()].concat();
+    for saved in [&utf16[2..], &latin_1] {
+        desk.write("t", saved)
+            .sh("karakuri why t Look")
+            .exits(2)
+            .complains("save the file as UTF-8");
     }
     for (text, complaint) in [
         (trace.replacen("\"format\":1", "\"format\":2", 1), "update karakuri"),
@@ -256,7 +264,7 @@ fn a_trace_is_read_as_it_was_saved_or_refused_with_the_cause() {
 }
 
 #[test]
-fn an_ability_has_its_deeds_and_what_held_it_back() {
+fn an_ability_has_its_actions_and_what_held_it_back() {
     let rejected = |frame: u32, reason: &str| {
         format!(
             r#"{{"frame":{frame},"time":0,"kind":"rejected","part":"tree","id":0,"state":"Cast","reason":"its condition is false","condition":"can_activate('curse')","values":{{}},"because":["curse: {reason}"]}}"#

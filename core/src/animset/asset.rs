@@ -7,7 +7,7 @@ use crate::text::{Place, quoted};
 
 /// Clips, blends and cue rows are each numbered in 16 bits, and the last number means none.
 pub const MAX_ENTRIES: usize = u16::MAX as usize;
-pub const LONGEST_CLIP: Flicks = 24 * 3600 * SECOND;
+pub const MAX_CLIP_LENGTH: Flicks = 24 * 3600 * SECOND;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ClipId(pub u16);
@@ -28,9 +28,9 @@ pub struct Animset {
     pub clips: Vec<Clip>,
     pub blends: Vec<Blend>,
     pub cues: Vec<Cue>,
-    /// Sorted by id.
+    /// Clips and blends by the ids of their names, sorted by id.
     pub(super) motions: Vec<(NameId, Motion)>,
-    /// By the names that they had before, sorted by id.
+    /// Clips and blends by the ids of their former names, sorted by id.
     pub(super) former_motions: Vec<(NameId, Motion)>,
     /// The intents that have a clip of their own, sorted by id.
     pub(super) intents: Vec<(Name, Motion)>,
@@ -71,11 +71,11 @@ pub struct Mark {
 /// A row of the cue table.
 #[derive(Debug)]
 pub struct Cue {
-    /// Empty if the row has none.
+    /// Empty if the row has no name.
     pub name: Name,
     pub clip: ClipId,
     pub time: Flicks,
-    /// Makes the row a window. Later than `time`, and within the clip.
+    /// The end of a window, which is later than `time` and within the clip.
     pub end: Option<Flicks>,
     pub flag: i32,
 }
@@ -83,7 +83,7 @@ pub struct Cue {
 #[derive(Debug)]
 pub struct Blend {
     pub name: Name,
-    /// At least one, at finite and strictly rising places. No clip here has length 0.
+    /// There is at least one point. Positions are finite and strictly rising, and no clip is empty.
     pub points: Vec<(f64, ClipId)>,
 }
 
@@ -128,7 +128,7 @@ impl Animset {
         Some(self.motions[at].1)
     }
 
-    /// What a save or another animset means by this name. One in use wins over a former one.
+    /// Finds a clip or blend by its present name, or else by a former name.
     pub fn match_motion(&self, name: NameId) -> Option<Motion> {
         let former = self.former_motions.binary_search_by_key(&name, |&(id, _)| id);
         self.find(name).or(former.ok().map(|at| self.former_motions[at].1))
@@ -152,7 +152,7 @@ impl Animset {
         &self.places.cues[usize::from(id.0)]
     }
 
-    /// `None` if the animset has none, and so takes any intent.
+    /// Returns `None` if the animset has no template, and so accepts any intent.
     pub fn template(&self) -> Option<&Template> {
         self.template.as_ref()
     }
@@ -162,7 +162,8 @@ impl Animset {
         self.intents.iter().map(|(name, _)| name.as_str())
     }
 
-    /// Falls back along the intent's own path, then to the root.
+    /// Finds what an intent plays. An intent with no clip falls back to its ancestors, then the
+    /// root.
     pub fn resolve(&self, intent: &str) -> Resolution<'_> {
         let mut path = intent;
         while !path.is_empty() {

@@ -1,9 +1,9 @@
-//! Checks what refers to what in a source, and lays out the immutable animset.
+//! Checks the references within a source, and builds the immutable animset.
 
 use super::asset::{
     Animset, Blend, BlendId, Clip, ClipId, Cue, CueId, MAX_ENTRIES, Mark, Motion, Places,
 };
-use super::source::{AnimsetSource, CueSource, MotionSource, Placed, Reference};
+use super::source::{AnimsetSource, CueSource, Located, MotionSource, Reference};
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, seconds};
 use crate::text::{Faults, Place, Severity, check_former_names, quoted};
@@ -41,7 +41,7 @@ fn clips(source: &AnimsetSource) -> impl Iterator<Item = (&str, Option<Flicks>, 
     })
 }
 
-/// The result is whole only if no error was reported.
+/// Builds the animset, which is complete only if no error was reported.
 pub(super) fn compile(source: AnimsetSource, faults: &Faults) -> Option<Animset> {
     let rows = rows_in_force(&source.cues);
     let mut compiler = Compiler { source: &source, faults, ids: HashMap::new() };
@@ -115,7 +115,7 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    /// Gives the next id of a kind, and records where its owner was written.
+    /// Gives the next id of a kind, and records where the clip, blend or cue was written.
     fn number(&self, places: &mut Vec<Place>, place: &Place, kind: &str) -> Option<u16> {
         if places.len() == MAX_ENTRIES {
             let message = format!("an animset may have at most {MAX_ENTRIES} {kind}");
@@ -135,7 +135,7 @@ impl Compiler<'_> {
         found
     }
 
-    /// The clip, and its length unless that has a fault.
+    /// Finds a clip and its length. The length is `None` if it has a fault.
     fn clip(&self, name: &Reference) -> Option<(ClipId, Option<Flicks>)> {
         match (self.motion(name)?, &self.source.motions[&name.value].value) {
             (Motion::Clip(id), &MotionSource::Clip(length)) => Some((id, length)),
@@ -151,7 +151,7 @@ impl Compiler<'_> {
         &self,
         name: &str,
         place: &Place,
-        written: &[(Option<Placed<f64>>, Option<Reference>)],
+        written: &[(Option<Located<f64>>, Option<Reference>)],
     ) -> Blend {
         let fault = |place, problem: String| {
             self.faults.error(place, "bad-blend", format!("blend {} {problem}", quoted(name)));
@@ -207,7 +207,7 @@ impl Compiler<'_> {
     fn intents(&self) -> Vec<(Name, Motion)> {
         let template = self.source.template.as_ref().filter(|_| !self.source.is_partial);
         let mut mapped = Vec::new();
-        for (path, Placed { value: clip, place }) in &self.source.intents {
+        for (path, Located { value: clip, place }) in &self.source.intents {
             if let Some(template) = template.filter(|template| !template.contains(path)) {
                 let message = format!("the intent {} is not in the template", quoted(path));
                 let nearest = self.faults.nearest(path, template.intents());
@@ -223,8 +223,8 @@ impl Compiler<'_> {
     fn former_motions(&self) -> Vec<(NameId, Motion)> {
         let renamed = &self.source.formerly;
         let in_use = self.source.motions.keys().map(|name| (name.as_str(), &[][..]));
-        let heirs = renamed.iter().map(|(name, former)| (name.value.as_str(), &former[..]));
-        check_former_names(in_use.chain(heirs), self.faults);
+        let with_former = renamed.iter().map(|(name, former)| (name.value.as_str(), &former[..]));
+        check_former_names(in_use.chain(with_former), self.faults);
         let found = renamed.iter().filter_map(|(name, former)| Some((self.motion(name)?, former)));
         let mut all: Vec<_> = found
             .flat_map(|(motion, former)| {
@@ -235,7 +235,7 @@ impl Compiler<'_> {
         all
     }
 
-    /// A running puppet knows names only by their ids.
+    /// Refuses names that have the same hash, because a running puppet knows only the hashes.
     fn check_ids<'n>(&self, names: impl Iterator<Item = (&'n String, &'n Place)>) {
         let mut seen = HashMap::new();
         for (name, place) in names {

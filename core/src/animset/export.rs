@@ -1,4 +1,4 @@
-//! Clip lengths as animset text, for a server that has no model to read them from.
+//! Writes clip lengths as an animset file, for a server that has no model to read them from.
 
 use super::asset::Animset;
 use crate::base::time::{Flicks, SECOND, flicks, seconds};
@@ -15,7 +15,7 @@ impl Animset {
     }
 }
 
-/// Names have no control characters, which leaves two to escape.
+/// Writes a TOML key. Names have no control characters, so only `\` and `"` need an escape.
 fn key(name: &str) -> String {
     if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
         name.into()
@@ -24,8 +24,8 @@ fn key(name: &str) -> String {
     }
 }
 
-/// Seconds that load as exactly `length`. The plain quotient can lie just within snapping distance
-/// of the grid, where the host's own number did not.
+/// Returns seconds that load as exactly `length`. A load snaps times that are near a common frame
+/// time, and the plain quotient can be near enough although the host's own number was not.
 fn exact_seconds(length: Flicks) -> f64 {
     let near = [0.0, 0.4999, -0.4999].map(|nudge| (length as f64 + nudge) / SECOND as f64);
     near.into_iter().find(|&value| flicks(value, "") == Ok(length)).unwrap_or(seconds(length))

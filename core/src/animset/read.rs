@@ -1,7 +1,8 @@
-//! Animset files into a source. What a file names is read first, so that the file overrides it.
+//! Reads animset files into a source. Named files are read first, so the naming file overrides
+//! them.
 
 use super::source::{
-    AnimsetSource, CueSource, MotionSource, Placed, Reference, check_intent, check_point,
+    AnimsetSource, CueSource, Located, MotionSource, Reference, check_intent, check_point,
     clip_length,
 };
 use crate::base::time::{Flicks, flicks};
@@ -40,7 +41,7 @@ impl FileKind {
     }
 }
 
-/// `None` if the first file cannot be read at all.
+/// Returns `None` if the first file cannot be read at all.
 pub(super) fn read(base: AnimsetSource, loader: &Loader, bytes: &[u8]) -> Option<AnimsetSource> {
     let mut reader = Reader { source: base, loader, done: HashSet::new() };
     loader.read(bytes, |root| reader.file(&root, FileKind::Animset))?;
@@ -50,7 +51,7 @@ pub(super) fn read(base: AnimsetSource, loader: &Loader, bytes: &[u8]) -> Option
 struct Reader<'a> {
     source: AnimsetSource,
     loader: &'a Loader<'a>,
-    /// A file that two others extend counts once, where it is first named.
+    /// The files read so far. A file that two others extend counts once, where it is first named.
     done: HashSet<(String, FileKind)>,
 }
 
@@ -80,7 +81,7 @@ impl Reader<'_> {
             let names = former_names(Some(entry.value), |name| name.name().is_some());
             self.source
                 .formerly
-                .push((Placed { value: entry.key.into(), place: entry.place() }, names));
+                .push((Located { value: entry.key.into(), place: entry.place() }, names));
         }
         if let Some(clip) = get("default_clip") {
             self.source.default = reference_or_blank(clip);
@@ -133,7 +134,7 @@ impl Reader<'_> {
             let Some(table) = item.map(Item::table) else { continue };
             self.source.is_partial |= table.is_none();
             for entry in table.iter().flat_map(Table::with_nulls) {
-                let motion = Placed { value: read(entry), place: entry.place() };
+                let motion = Located { value: read(entry), place: entry.place() };
                 let Some(name) = entry.name() else { continue };
                 if here.insert(name) {
                     self.source.motions.insert(name.into(), motion);
@@ -150,7 +151,7 @@ impl Reader<'_> {
             Shape::Table => entry.value.expected(r#"a clip (write a path as "act/attack")"#),
             _ => reference_or_blank(entry.value),
         };
-        let intent = Placed { value: clip, place: entry.place() };
+        let intent = Located { value: clip, place: entry.place() };
         match check_intent(entry.key) {
             Ok(()) => _ = self.source.intents.insert(entry.key.into(), intent),
             Err(why) => self.loader.faults().error(&intent.place, "bad-name", why),
@@ -158,12 +159,12 @@ impl Reader<'_> {
     }
 }
 
-fn placed<T>(item: Item, value: Option<T>) -> Option<Placed<T>> {
-    Some(Placed { value: value?, place: item.place() })
+fn located<T>(item: Item, value: Option<T>) -> Option<Located<T>> {
+    Some(Located { value: value?, place: item.place() })
 }
 
 fn reference(item: Item) -> Option<Reference> {
-    placed(item, item.name().map(String::from))
+    located(item, item.name().map(String::from))
 }
 
 fn reference_or_blank(item: Item) -> Option<Reference> {
@@ -184,7 +185,7 @@ fn blend(Entry { value, .. }: Entry) -> MotionSource {
     let at = |item: Item| {
         let at = item.float()?;
         check_point(at)
-            .map_or_else(|why| item.error("out-of-range", why), |()| placed(item, Some(at)))
+            .map_or_else(|why| item.error("out-of-range", why), |()| located(item, Some(at)))
     };
     let point = |item: Item| match item.fields(&["clip", "at"]) {
         Some(point) => (point.need("at").and_then(at), point.need("clip").and_then(reference)),
@@ -202,7 +203,7 @@ fn frame_rate(item: Item) -> Option<f64> {
     if fps > 0.0 { Some(fps) } else { item.error("out-of-range", r#""fps" must be above 0"#) }
 }
 
-/// A stated frame rate. The inner `None` is one whose fault is reported.
+/// A frame rate, if the file gives one. The inner `None` means that the rate has a reported fault.
 type Fps = Option<Option<f64>>;
 
 fn cue(item: Item, file_fps: Fps, layer: usize) -> Option<CueSource> {
@@ -227,11 +228,11 @@ fn cue(item: Item, file_fps: Fps, layer: usize) -> Option<CueSource> {
     })
 }
 
-/// A time that may be given under either key.
-fn instant(row: &Table, in_seconds: &str, in_frames: &str, fps: Fps) -> Option<Placed<Flicks>> {
+/// Reads a time that is given either in seconds or in frames.
+fn instant(row: &Table, in_seconds: &str, in_frames: &str, fps: Fps) -> Option<Located<Flicks>> {
     match (row.get(in_seconds), row.get(in_frames)) {
         (None, None) => None,
-        (Some(time), None) => placed(time, time.seconds()),
+        (Some(time), None) => located(time, time.seconds()),
         (Some(_), Some(frame)) => frame
             .error("conflicting-keys", format!("give {in_seconds:?} or {in_frames:?}, not both")),
         (None, Some(frame)) => {
@@ -241,7 +242,7 @@ fn instant(row: &Table, in_seconds: &str, in_frames: &str, fps: Fps) -> Option<P
                 return frame.error("missing-key", message);
             };
             match flicks(number / fps?, "") {
-                Ok(time) => placed(frame, Some(time)),
+                Ok(time) => located(frame, Some(time)),
                 Err(_) => frame.error("out-of-range", format!("no clip has a frame {number:?}")),
             }
         }

@@ -1,27 +1,28 @@
-//! The editable animset. A call checks its own arguments; what refers to what is checked at the end.
+//! The editable animset. Each call checks its own arguments, and a build checks the references.
 
-use super::asset::{Animset, LONGEST_CLIP, Template};
+use super::asset::{Animset, MAX_CLIP_LENGTH, Template};
 use crate::base::error::{Error, Result};
 use crate::base::time::{Flicks, flicks, seconds};
 use crate::text::{Fault, LoadOptions, Loader, Place, Text, check_name, quoted};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// Far beyond any use, and small enough that the distance between two points is finite.
-const FARTHEST_POINT: f64 = 1e9;
+/// The limit on a blend point's position, which keeps the distance between two points finite.
+const MAX_BLEND_POSITION: f64 = 1e9;
 
-/// The maps are ordered by name, so that ids do not depend on the order of a file or an engine.
+/// An animset before it is checked. The maps are sorted by name, so ids do not depend on input
+/// order.
 #[derive(Debug, Clone, Default)]
 pub struct AnimsetSource {
-    pub(super) motions: BTreeMap<String, Placed<MotionSource>>,
+    pub(super) motions: BTreeMap<String, Located<MotionSource>>,
     pub(super) cues: Vec<CueSource>,
-    /// The place is the intent's. A blank has no clip.
-    pub(super) intents: BTreeMap<String, Placed<Option<Reference>>>,
+    /// Each intent's place and clip. A blank intent has no clip.
+    pub(super) intents: BTreeMap<String, Located<Option<Reference>>>,
     /// Clips and blends, each with the names that it had before.
     pub(super) formerly: Vec<(Reference, Vec<Text>)>,
     pub(super) default: Option<Reference>,
     pub(super) template: Option<Template>,
-    /// A part could not be read, so a name that is not found may yet be right.
+    /// Part of the input could not be read, so unknown names are not reported.
     pub(super) is_partial: bool,
 }
 
@@ -38,31 +39,32 @@ pub struct CueRow<'a> {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Placed<T> {
+pub(super) struct Located<T> {
     pub value: T,
     pub place: Place,
 }
 
 /// The name of a clip or blend, where it is used.
-pub(super) type Reference = Placed<String>;
+pub(super) type Reference = Located<String>;
 
-/// In this and the next, `None` is a value whose fault is reported. The rest is still checked.
+/// Here and in `CueSource`, `None` is a value whose fault is reported. The rest is still checked.
 #[derive(Debug, Clone)]
 pub(super) enum MotionSource {
     Clip(Option<Flicks>),
-    Blend(Vec<(Option<Placed<f64>>, Option<Reference>)>),
+    Blend(Vec<(Option<Located<f64>>, Option<Reference>)>),
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct CueSource {
     pub place: Place,
-    /// Rises with each file. A named row replaces those of lower layers with its clip and name.
+    /// The layer rises with each file. A named row replaces those of lower layers with its clip and
+    /// name.
     pub layer: usize,
     pub name: String,
     pub clip: Option<Reference>,
-    pub time: Option<Placed<Flicks>>,
-    /// Also `None` if the row is no window.
-    pub end: Option<Placed<Flicks>>,
+    pub time: Option<Located<Flicks>>,
+    /// `None` also if the row is not a window.
+    pub end: Option<Located<Flicks>>,
     pub flag: i32,
 }
 
@@ -129,12 +131,12 @@ impl AnimsetSource {
         Ok(())
     }
 
-    /// The animset that the calls alone describe.
+    /// Builds the animset that the calls alone describe.
     pub fn build(&self) -> (Option<Arc<Animset>>, Vec<Fault>) {
         self.load(b"", LoadOptions::default())
     }
 
-    /// The animset of a file that extends this source, which is left as it is.
+    /// Builds the animset of a file that extends this source. The source is left as it is.
     ///
     /// This is how an engine gives the lengths of its animations: the file may leave clips out.
     /// Where both have a clip the file wins, and a mismatch warns.
@@ -148,8 +150,8 @@ impl AnimsetSource {
     }
 }
 
-fn by_call<T>(value: T) -> Placed<T> {
-    Placed { value, place: Place::outside_text("<calls>") }
+fn by_call<T>(value: T) -> Located<T> {
+    Located { value, place: Place::outside_text("<calls>") }
 }
 
 fn reference(clip: &str) -> Result<Reference> {
@@ -158,17 +160,17 @@ fn reference(clip: &str) -> Result<Reference> {
 }
 
 pub(super) fn clip_length(name: &str, length: f64) -> std::result::Result<Flicks, String> {
-    flicks(length, "").ok().filter(|&length| length <= LONGEST_CLIP).ok_or_else(|| {
-        let (name, most) = (quoted(name), seconds(LONGEST_CLIP));
+    flicks(length, "").ok().filter(|&length| length <= MAX_CLIP_LENGTH).ok_or_else(|| {
+        let (name, most) = (quoted(name), seconds(MAX_CLIP_LENGTH));
         format!("the length of clip {name} is {length:?}; it must be from 0 to {most} seconds")
     })
 }
 
 pub(super) fn check_point(at: f64) -> std::result::Result<(), String> {
-    match at.abs() <= FARTHEST_POINT {
+    match at.abs() <= MAX_BLEND_POSITION {
         true => Ok(()),
         false => {
-            Err(format!("a blend point is at {at:?}; it must be within {FARTHEST_POINT} of 0"))
+            Err(format!("a blend point is at {at:?}; it must be within {MAX_BLEND_POSITION} of 0"))
         }
     }
 }

@@ -58,11 +58,11 @@ fn a_template_holds_its_paths_and_their_ancestors() {
 #[test]
 fn exported_clips_load_with_the_same_names_and_lengths() {
     let mut random = Random(3);
-    let letters: Vec<char> = "a1 .\"'\\#=[]{}é歩\u{2028}\u{feff}".chars().collect();
+    let characters: Vec<char> = "a1 .\"'\\#=[]{}é歩\u{2028}\u{feff}".chars().collect();
     let mut source = AnimsetSource::default();
     for round in 0..3000 {
         let name: String = (0..=random.below(6))
-            .map(|_| letters[random.below(letters.len() as u64) as usize])
+            .map(|_| characters[random.below(characters.len() as u64) as usize])
             .collect();
         let on_grid = random.below(100_000) as f64 / 18_000.0;
         let just_off_grid = on_grid * (1.0 + 1.001 / f64::from(1 << 23));

@@ -1,6 +1,6 @@
 //! Reading files, and their faults.
 
 pub use crate::text::{
-    Fault, Faults, Item, LARGEST_FILE, LoadOptions, Loader, Place, Resolver, Severity, Shape,
-    Table, check_name, decode, quoted, refusal,
+    DecodeError, Fault, Faults, Item, LoadOptions, Loader, MAX_FILE_BYTES, Place, Resolver,
+    Severity, Shape, Table, check_name, decode, quoted, refusal,
 };

@@ -77,17 +77,16 @@ impl Modes {
 
 #[derive(Default)]
 #[repr(C, align(64))]
-pub(super) struct Slot<T> {
-    pub head: Head,
-    pub part: T,
+pub struct Slot<T> {
+    pub(super) head: Head,
+    pub(super) part: T,
 }
 
 /// The storage of the instances with [`PAGE`] consecutive ids. A host that keeps a view saves the
 /// look-up of the page.
-#[repr(C)]
 pub struct PageView<'w, T: Part> {
-    slots: &'w [Slot<T>; PAGE],
-    cold: &'w [T::Cold; PAGE],
+    pub slots: &'w [Slot<T>; PAGE],
+    pub cold: &'w [T::Cold; PAGE],
 }
 
 impl<'w, T: Part> PageView<'w, T> {

@@ -1,55 +1,29 @@
-//! Bytes to text, as editors really save it.
+//! Turns the bytes of a file into text. Every host uses this one decoder.
 
-use std::borrow::Cow;
+/// The largest file that a load accepts.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
 
-pub const LARGEST_FILE: usize = 16 << 20;
-
-/// Bytes that are not text.
-pub struct Undecodable {
-    /// What could be read, which ends where the fault is.
-    pub before: String,
-    pub message: &'static str,
+/// The bytes are neither UTF-8, nor UTF-16 with a byte order mark.
+#[derive(Debug, thiserror::Error)]
+#[error("the text is not valid from here; save the file as UTF-8")]
+pub struct DecodeError {
+    /// The line of the first invalid character, counted from 1.
+    pub line: u32,
+    /// The column of the first invalid character, counted from 1.
+    pub column: u32,
 }
 
-/// The text has no BOM and no NUL, and its lines end in LF alone.
-pub fn decode(bytes: &[u8]) -> Result<String, Undecodable> {
-    // Both formats begin with an ASCII character, so a zero byte there gives UTF-16 away.
-    let (text, mut problem) = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] | [1..=127, 0, 0, 0, 1..=127, ..] => {
-            (Cow::from(""), Some("the file is UTF-32; save it as UTF-8"))
-        }
-        [0xff, 0xfe, ..] | [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
-    };
+/// Decodes UTF-8, or the encoding that a byte order mark names. The result has no byte order mark
+/// and no NUL, and its lines end in LF alone.
+pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // A C caller may count the terminator, and DOS tools end a file with Ctrl-Z.
-    let mut text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']);
-    if let Some(at) = text.find('\0') {
-        text = &text[..at];
-        problem = Some("a NUL character stands here; this is not a text file");
-    }
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    match problem {
-        None => Ok(text),
-        Some(message) => Err(Undecodable { before: text, message }),
-    }
-}
-
-fn utf8(bytes: &[u8]) -> (Cow<'_, str>, Option<&'static str>) {
-    let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    let problem = "the text is not valid UTF-8 from here; save the file as UTF-8";
-    (valid.into(), (valid.len() < bytes.len()).then_some(problem))
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (Cow<'_, str>, Option<&'static str>) {
-    let problem = Some("the text is not valid UTF-16 from here; save the file as UTF-8");
-    let (pairs, odd) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        match character {
-            Ok(character) => text.push(character),
-            Err(_) => return (text.into(), problem),
-        }
-    }
-    (text.into(), problem.filter(|_| !matches!(odd, [] | [0])))
+    // UTF-32, and UTF-16 with no byte order mark, decode without an error but are full of NULs.
+    let is_invalid = |found| found == '\0' || (is_malformed && found == '\u{fffd}');
+    let Some(offset) = text.find(is_invalid) else { return Ok(text) };
+    let lines = text[..offset].split('\n');
+    let column = lines.clone().next_back().map_or(0, |line| line.chars().count()) + 1;
+    Err(DecodeError { line: lines.count() as u32, column: column as u32 })
 }

@@ -4,10 +4,11 @@ use super::fault::{Faults, quoted};
 use super::place::Lines;
 use std::collections::HashMap;
 
-/// Of tables and lists. The parsers recurse, and a host's thread may have a small stack.
-pub(super) const DEEPEST: usize = 32;
+/// How deep tables and lists may nest. The parsers recurse, and a host's thread may have a small
+/// stack.
+pub(super) const MAX_DEPTH: usize = 32;
 
-const SEARCHED: usize = 16;
+const UNINDEXED_KEYS: usize = 16;
 
 pub(super) type NodeId = usize;
 pub(super) const ROOT: NodeId = 0;
@@ -41,33 +42,34 @@ pub(super) struct Key {
 }
 
 /// A document that a parser is filling in.
-pub(super) struct Draft<'a> {
+pub(super) struct DocumentBuilder<'a> {
     pub lines: &'a Lines,
     pub nodes: Vec<Node>,
     faults: &'a Faults,
-    /// The places of the entries past the first [`SEARCHED`] of a table. Indexing every key would
-    /// scatter a large file all over memory, and make its load slower than linear.
+    /// The index of each entry past the first [`UNINDEXED_KEYS`] of a table. Indexing every key
+    /// would scatter a large file all over memory, and make its load slower than linear.
     index: HashMap<(NodeId, Box<str>), usize>,
 }
 
 impl Document {
-    /// `None` if the syntax is too broken to tell what the file means.
+    /// Returns `None` if the syntax is too broken to tell what the file means.
     pub fn parse(lines: Lines, faults: &Faults) -> Option<Self> {
-        let mut draft = Draft { lines: &lines, nodes: Vec::new(), faults, index: HashMap::new() };
+        let mut document =
+            DocumentBuilder { lines: &lines, nodes: Vec::new(), faults, index: HashMap::new() };
         let start = lines.text.trim_start();
         let is_json_list =
             start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']']));
         if is_json_list || start.starts_with(['{', '/']) {
-            super::json::parse(&mut draft)?;
+            super::json::parse(&mut document)?;
         } else {
-            super::toml::parse(&mut draft)?;
+            super::toml::parse(&mut document)?;
         }
-        let nodes = draft.nodes;
+        let nodes = document.nodes;
         Some(Self { lines, nodes })
     }
 }
 
-impl Draft<'_> {
+impl DocumentBuilder<'_> {
     pub fn add(&mut self, offset: usize, data: Data) -> NodeId {
         self.nodes.push(Node { offset, data });
         self.nodes.len() - 1
@@ -75,7 +77,7 @@ impl Draft<'_> {
 
     fn entry(&self, table: NodeId, key: &Key) -> Option<&(Key, NodeId)> {
         let Data::Table(entries) = &self.nodes[table].data else { return None };
-        let (searched, indexed) = entries.split_at(entries.len().min(SEARCHED));
+        let (searched, indexed) = entries.split_at(entries.len().min(UNINDEXED_KEYS));
         match searched.iter().find(|entry| entry.0.text == key.text) {
             None if !indexed.is_empty() => {
                 entries.get(*self.index.get(&(table, key.text.clone()))?)
@@ -88,14 +90,14 @@ impl Draft<'_> {
         self.entry(table, key).map(|&(_, value)| value)
     }
 
-    /// A key that the table has already is a fault, and keeps its first value.
+    /// Adds an entry. A duplicate key is a fault, and keeps its first value.
     pub fn insert(&mut self, table: NodeId, key: Key, value: NodeId) {
         if let Some((first, _)) = self.entry(table, &key) {
             let line = self.lines.line_and_column(first.offset).0;
             let message = format!("{} is already defined on line {line}", quoted(&key.text));
             self.error(key.offset, "duplicate-key", message);
         } else if let Data::Table(entries) = &mut self.nodes[table].data {
-            if entries.len() >= SEARCHED {
+            if entries.len() >= UNINDEXED_KEYS {
                 self.index.insert((table, key.text.clone()), entries.len());
             }
             entries.push((key, value));
@@ -108,7 +110,7 @@ impl Draft<'_> {
         }
     }
 
-    /// A float, unless it is too large to be one.
+    /// Parses a float, and reports a number that is too large.
     pub fn float(&self, offset: usize, written: &str) -> Data {
         match written.parse::<f64>() {
             Ok(value) if !value.is_infinite() || written.ends_with("inf") => Data::Float(value),
@@ -122,7 +124,7 @@ impl Draft<'_> {
     }
 
     pub fn too_deep(&self, offset: usize) {
-        self.error(offset, "too-deep", format!("tables and lists may nest {DEEPEST} deep"));
+        self.error(offset, "too-deep", format!("tables and lists may nest {MAX_DEPTH} deep"));
     }
 
     pub fn error(&self, offset: usize, code: &'static str, message: impl Into<String>) {
@@ -136,7 +138,7 @@ impl Draft<'_> {
     }
 }
 
-/// What pasting from a web page or a word processor has left near a fault, and is hard to see.
+/// Finds a character near a fault that is hard to see, and that pasting from a web page can leave.
 fn pasted_near(text: &str, offset: usize) -> Option<&'static str> {
     const REACH: usize = 40;
     let (before, after) = text.split_at(text.floor_char_boundary(offset));

@@ -6,11 +6,11 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-/// Of each severity.
+/// How many faults of each severity are listed.
 const MAX_FAULTS: usize = 1000;
 /// What one load may spend on suggestions, in pairs of characters compared.
 const SUGGESTION_BUDGET: usize = 20_000_000;
-const LONGEST_QUOTE: usize = 120;
+const MAX_QUOTED_CHARS: usize = 120;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Severity {
@@ -19,35 +19,36 @@ pub enum Severity {
     Warning,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, thiserror::Error)]
+#[error("{place}: {}[{code}]: {message}{}", .severity.as_str(), self.hint())]
 pub struct Fault {
     pub severity: Severity,
     pub place: Place,
-    /// Stable, such as `unknown-key`.
+    /// A stable code, such as `unknown-key`.
     pub code: &'static str,
     pub message: String,
     /// The name that was probably meant.
     pub suggestion: Option<String>,
 }
 
-impl std::fmt::Display for Fault {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let severity = match self.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-        };
-        write!(out, "{}: {severity}[{}]: {}", self.place, self.code, self.message)?;
-        match &self.suggestion {
-            Some(name) => write!(out, "; did you mean {}?", quoted(name)),
-            None => Ok(()),
-        }
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        if self == Self::Error { "error" } else { "warning" }
+    }
+}
+
+impl Fault {
+    /// The suggestion as the end of a message, or an empty string if there is no suggestion.
+    pub fn hint(&self) -> String {
+        let hint = |name| format!("; did you mean {}?", quoted(name));
+        self.suggestion.as_deref().map(hint).unwrap_or_default()
     }
 }
 
 /// A user's text for a message: in quotes, on one line, and cut if it is long.
 #[inline(never)]
 pub fn quoted(text: &str) -> String {
-    let cut = text.char_indices().nth(LONGEST_QUOTE);
+    let cut = text.char_indices().nth(MAX_QUOTED_CHARS);
     cut.map_or_else(|| format!("{text:?}"), |(at, _)| format!("{:?}...", &text[..at]))
 }
 
@@ -62,12 +63,13 @@ pub fn refusal(faults: &[Fault]) -> Error {
     Error::new(ErrorKind::Load, message)
 }
 
-/// Collects faults. One that is reported twice, as from a file that is named twice, is kept once.
+/// Collects faults. A fault that is reported twice, as from a file that is named twice, is kept
+/// once.
 #[derive(Default)]
 pub struct Faults {
     list: RefCell<Vec<Fault>>,
     seen: RefCell<HashSet<Fault>>,
-    /// By severity.
+    /// How many faults of each severity are in the list.
     kept: [Cell<usize>; 2],
     errors: Cell<usize>,
     spent_on_suggestions: Cell<usize>,
@@ -84,7 +86,7 @@ impl Faults {
         self.add(Severity::Warning, place, code, message.into(), None);
     }
 
-    /// The error `unknown WHAT "NAME"`, with the nearest of `known` as its suggestion.
+    /// Reports the error `unknown WHAT "NAME"`, with the nearest of `known` as its suggestion.
     pub fn unknown<'k>(
         &self,
         place: &Place,
@@ -135,7 +137,7 @@ impl Faults {
             self.spent_on_suggestions.update(|spent| spent.saturating_add(cost));
             self.spent_on_suggestions.get() <= SUGGESTION_BUDGET
         };
-        if name.len() > 4 * LONGEST_QUOTE || !spend(1) {
+        if name.len() > 4 * MAX_QUOTED_CHARS || !spend(1) {
             return None;
         }
         let name = name.to_lowercase();
@@ -156,7 +158,7 @@ impl Faults {
         nearest
     }
 
-    /// Rises with every error, listed or not.
+    /// Counts every error, including those beyond the limit of the list.
     pub fn error_count(&self) -> usize {
         self.errors.get()
     }
@@ -165,7 +167,7 @@ impl Faults {
         self.error_count() > 0
     }
 
-    /// File by file, and within a file by position.
+    /// Returns the faults file by file, and within a file by position.
     pub fn into_sorted(self) -> Vec<Fault> {
         let mut list = self.list.into_inner();
         let mut ranks = HashMap::new();

@@ -3,7 +3,7 @@
 use super::{Faults, Item, Shape, Text, quoted};
 use std::collections::BTreeMap;
 
-/// One name, or a list of them. `is_sound` reports its own faults.
+/// Reads one name, or a list of names. `is_sound` checks a name, and reports its own faults.
 pub fn former_names(item: Option<Item>, is_sound: impl Fn(Item) -> bool) -> Vec<Text> {
     let names = match item {
         Some(item) if item.shape() == Shape::List => item.list().collect(),
@@ -12,7 +12,7 @@ pub fn former_names(item: Option<Item>, is_sound: impl Fn(Item) -> bool) -> Vec<
     names.into_iter().filter(|name| is_sound(*name)).filter_map(Item::text).collect()
 }
 
-/// Takes each name in use with its former ones. A former name has one heir, and is not in use.
+/// Checks that each former name belongs to one present name, and is not itself in use.
 pub fn check_former_names<'a>(
     all: impl Iterator<Item = (&'a str, &'a [Text])> + Clone,
     faults: &Faults,
@@ -20,15 +20,15 @@ pub fn check_former_names<'a>(
     if all.clone().all(|(_, formerly)| formerly.is_empty()) {
         return;
     }
-    let mut heirs: BTreeMap<&str, &str> = all.clone().map(|(name, _)| (name, name)).collect();
+    let mut owners: BTreeMap<&str, &str> = all.clone().map(|(name, _)| (name, name)).collect();
     for (name, former) in all.flat_map(|(name, all)| all.iter().map(move |it| (name, it))) {
-        let (heir, spelt) =
-            (*heirs.entry(former.as_str()).or_insert(name), quoted(former.as_str()));
-        if heir == former.as_str() {
+        let (owner, spelt) =
+            (*owners.entry(former.as_str()).or_insert(name), quoted(former.as_str()));
+        if owner == former.as_str() {
             let message = format!("{spelt} is still in use, so saves go on meaning that one");
             faults.warning(former.place(), "former-name-in-use", message);
-        } else if heir != name {
-            let message = format!("{spelt} is a former name of {} already", quoted(heir));
+        } else if owner != name {
+            let message = format!("{spelt} is a former name of {} already", quoted(owner));
             faults.error(former.place(), "duplicate-name", message);
         }
     }

@@ -1,8 +1,8 @@
-//! JSON into a document. Comments and trailing commas are allowed, as editors write them.
+//! Parses JSON into a document. Comments and trailing commas are allowed, as editors write them.
 //!
 //! Only the library's scanner is used: its parser stops at the first fault and nests 512 deep.
 
-use super::document::{DEEPEST, Data, Draft, Key, NodeId, ROOT};
+use super::document::{Data, DocumentBuilder, Key, MAX_DEPTH, NodeId, ROOT};
 use super::fault::quoted;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::tokens::Token;
@@ -17,9 +17,9 @@ const STRICT: ScannerOptions = ScannerOptions {
     allow_extended_string_escapes: false,
 };
 
-pub(super) fn parse(draft: &mut Draft) -> Option<()> {
-    let scanner = Scanner::new(&draft.lines.text, &STRICT);
-    let mut parser = Parser { draft, scanner, token: None };
+pub(super) fn parse(document: &mut DocumentBuilder) -> Option<()> {
+    let scanner = Scanner::new(&document.lines.text, &STRICT);
+    let mut parser = Parser { document, scanner, token: None };
     parser.advance()?;
     if parser.token != Some(Token::OpenBrace) {
         return parser.expected("`{`, which begins a JSON file");
@@ -30,7 +30,7 @@ pub(super) fn parse(draft: &mut Draft) -> Option<()> {
 }
 
 struct Parser<'a, 'd> {
-    draft: &'d mut Draft<'a>,
+    document: &'d mut DocumentBuilder<'a>,
     scanner: Scanner<'a>,
     token: Option<Token<'a>>,
 }
@@ -50,7 +50,7 @@ impl Parser<'_, '_> {
                     if matches!(error.kind(), ParseErrorKind::UnexpectedToken) {
                         message += "; expected text in double quotes, a number, true or false";
                     }
-                    self.draft.error(error.range().start, "syntax", message);
+                    self.document.error(error.range().start, "syntax", message);
                     return None;
                 }
             }
@@ -58,12 +58,16 @@ impl Parser<'_, '_> {
     }
 
     fn offset(&self) -> usize {
-        if self.token.is_some() { self.scanner.token_start() } else { self.draft.lines.text.len() }
+        if self.token.is_some() {
+            self.scanner.token_start()
+        } else {
+            self.document.lines.text.len()
+        }
     }
 
     fn expected<T>(&self, what: &str) -> Option<T> {
         let found = self.token.as_ref().map_or("the end".into(), |token| quoted(token.as_str()));
-        self.draft.error(self.offset(), "syntax", format!("expected {what}, found {found}"));
+        self.document.error(self.offset(), "syntax", format!("expected {what}, found {found}"));
         None
     }
 
@@ -75,17 +79,17 @@ impl Parser<'_, '_> {
             Some(Token::Boolean(value)) => Data::Bool(*value),
             Some(Token::String(text)) => Data::Text(text.as_ref().into()),
             Some(Token::Number(written)) => {
-                written.parse().map_or_else(|_| self.draft.float(offset, written), Data::Int)
+                written.parse().map_or_else(|_| self.document.float(offset, written), Data::Int)
             }
             _ => return self.expected("a value"),
         };
         self.advance()?;
-        Some(self.draft.add(offset, data))
+        Some(self.document.add(offset, data))
     }
 
     fn container(&mut self, depth: usize) -> Option<NodeId> {
-        if depth > DEEPEST {
-            self.draft.too_deep(self.offset());
+        if depth > MAX_DEPTH {
+            self.document.too_deep(self.offset());
             return None;
         }
         let is_table = self.token == Some(Token::OpenBrace);
@@ -93,14 +97,14 @@ impl Parser<'_, '_> {
             true => (Data::Table(Vec::new()), Some(Token::CloseBrace), "`,` or `}`"),
             false => (Data::List(Vec::new()), Some(Token::CloseBracket), "`,` or `]`"),
         };
-        let container = self.draft.add(self.offset(), data);
+        let container = self.document.add(self.offset(), data);
         self.advance()?;
         while self.token != close {
             let key = if is_table { Some(self.key()?) } else { None };
             let value = self.value(depth + 1)?;
             match key {
-                Some(key) => self.draft.insert(container, key, value),
-                None => self.draft.append(container, value),
+                Some(key) => self.document.insert(container, key, value),
+                None => self.document.append(container, value),
             }
             match &self.token {
                 Some(Token::Comma) => self.advance()?,

@@ -1,6 +1,6 @@
 //! One load: a first file, the files that it names, and the faults of them all.
 
-use super::decode::{LARGEST_FILE, decode};
+use super::decode::{MAX_FILE_BYTES, decode};
 use super::document::{Document, ROOT};
 use super::fault::{Fault, Faults, quoted};
 use super::place::{Lines, Place};
@@ -10,12 +10,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// How many files may each name the next.
-const LONGEST_CHAIN: usize = 64;
+/// How long a chain of files that each name the next may be.
+const MAX_CHAIN: usize = 64;
 /// How much text one load may read. A file counts each time it is named.
-const LARGEST_EXPANSION: usize = 4 * LARGEST_FILE;
-/// What a file counts for at least, which bounds their number.
-const SMALLEST_CHARGE: usize = 1024;
+const MAX_LOAD_BYTES: usize = 4 * MAX_FILE_BYTES;
+/// Each file counts for at least this many bytes, which bounds the number of files.
+const MIN_FILE_COST: usize = 1024;
 
 /// Gives the bytes of the file at a path, or says why it cannot. Asked once per path and load.
 ///
@@ -24,18 +24,18 @@ pub type Resolver<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
 
 #[derive(Clone, Copy, Default)]
 pub struct LoadOptions<'a> {
-    /// Stands in faults, and is what the names of other files are relative to. May be empty.
+    /// The name that faults show, and that other files' names are relative to. May be empty.
     pub file_name: &'a str,
     pub resolver: Option<Resolver<'a>>,
 }
 
-/// `Ok(None)` is a file whose faults are reported, and `Err` says why one cannot be had.
+/// `Ok(None)` is a file whose faults are reported, and `Err` says why a file cannot be read.
 type Fetched = Result<Option<Rc<Document>>, String>;
 
 pub struct Loader<'a> {
     options: LoadOptions<'a>,
     faults: Faults,
-    /// By path.
+    /// The files fetched so far, by path.
     files: RefCell<HashMap<String, Fetched>>,
     /// The paths being read, the outermost first.
     chain: RefCell<Vec<String>>,
@@ -63,7 +63,7 @@ impl<'a> Loader<'a> {
         self.enter(join("", self.options.file_name), &document, read)
     }
 
-    /// The path of the file that is called `name` at `from`. The same for every way to spell it.
+    /// The path of the file that is called `name` at `from`. Every spelling gives the same path.
     pub fn path_of(&self, from: &Place, name: &str) -> String {
         join(&from.file, name)
     }
@@ -87,7 +87,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Drops the result if there was an error.
+    /// Ends the load, and returns its faults. The result is dropped if there was an error.
     pub fn finish<T>(self, result: Option<T>) -> (Option<T>, Vec<Fault>) {
         debug_assert!(result.is_some() || self.faults.has_errors(), "a load failed in silence");
         (result.filter(|_| !self.faults.has_errors()), self.faults.into_sorted())
@@ -99,7 +99,7 @@ impl<'a> Loader<'a> {
 
     fn fetch(&self, path: &str) -> Result<Option<Rc<Document>>, (&'static str, String)> {
         self.check_chain(path)?;
-        self.charge(SMALLEST_CHARGE)?;
+        self.charge(MIN_FILE_COST)?;
         let known = self.files.borrow().get(path).cloned();
         let file = match known {
             Some(file) => {
@@ -112,7 +112,7 @@ impl<'a> Loader<'a> {
                     Some(resolver) => resolver(path),
                     None => Err("this load was given no resolver".into()),
                 };
-                self.charge(bytes.as_ref().map_or(0, |bytes| bytes.len().min(LARGEST_FILE)))?;
+                self.charge(bytes.as_ref().map_or(0, |bytes| bytes.len().min(MAX_FILE_BYTES)))?;
                 let file = bytes.map(|bytes| self.parse(path, &bytes).map(Rc::new));
                 self.files.borrow_mut().insert(path.into(), file.clone());
                 file
@@ -126,8 +126,8 @@ impl<'a> Loader<'a> {
         if let Some(at) = chain.iter().position(|open| open == path) {
             let circle = chain[at..].join(" -> ");
             Err(("file-cycle", format!("files name each other in a circle: {circle} -> {path}")))
-        } else if chain.len() > LONGEST_CHAIN {
-            Err(("too-deep", format!("more than {LONGEST_CHAIN} files each name the next")))
+        } else if chain.len() > MAX_CHAIN {
+            Err(("too-deep", format!("more than {MAX_CHAIN} files each name the next")))
         } else {
             Ok(())
         }
@@ -135,26 +135,26 @@ impl<'a> Loader<'a> {
 
     fn charge(&self, size: usize) -> Result<(), (&'static str, String)> {
         self.expansion.update(|total| total.saturating_add(size));
-        if self.expansion.get() <= LARGEST_EXPANSION {
+        if self.expansion.get() <= MAX_LOAD_BYTES {
             return Ok(());
         }
-        let most = LARGEST_EXPANSION >> 20;
+        let most = MAX_LOAD_BYTES >> 20;
         Err(("too-large", format!("the files that this load names add up to over {most} MiB")))
     }
 
     fn parse(&self, name: &str, bytes: &[u8]) -> Option<Document> {
-        if bytes.len() > LARGEST_FILE {
+        if bytes.len() > MAX_FILE_BYTES {
             let place = Place { file: name.into(), line: 1, column: 1 };
-            let message = format!("a file may have at most {} MiB", LARGEST_FILE >> 20);
+            let message = format!("a file may have at most {} MiB", MAX_FILE_BYTES >> 20);
             self.faults.error(&place, "too-large", message);
             return None;
         }
         let name = Arc::from(name);
         match decode(bytes) {
             Ok(text) => Document::parse(Lines::new(name, text), &self.faults),
-            Err(bad) => {
-                let end = Lines::new(name, bad.before).place(usize::MAX);
-                self.faults.error(&end, "encoding", bad.message);
+            Err(error) => {
+                let place = Place { file: name, line: error.line, column: error.column };
+                self.faults.error(&place, "encoding", error.to_string());
                 None
             }
         }

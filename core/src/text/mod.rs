@@ -1,8 +1,8 @@
-//! What every file format stands on: bytes become a document with positions, and faults are
-//! collected on the way. Uses `base`.
+//! The base of every file format: bytes become a document with positions, and faults are collected
+//! on the way. Uses `base`.
 //!
 //! ```
-//! use karakuri_core::text::{LoadOptions, Loader};
+//! use karakuri_core::host::text::{LoadOptions, Loader};
 //!
 //! let loader = Loader::new(LoadOptions { file_name: "a.toml", resolver: None });
 //! let speed = loader.read(b"speed = 2\nsped = 3", |root| {
@@ -30,7 +30,7 @@ mod reader;
 mod tests;
 mod toml;
 
-pub use decode::{LARGEST_FILE, decode};
+pub use decode::{DecodeError, MAX_FILE_BYTES, decode};
 pub use fault::{Fault, Faults, Severity, quoted, refusal};
 pub use formerly::{check_former_names, former_names};
 pub use loader::{LoadOptions, Loader, Resolver};

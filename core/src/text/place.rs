@@ -6,7 +6,7 @@ use std::sync::Arc;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Place {
     pub file: Arc<str>,
-    /// 0 for what was not read from text.
+    /// The line is 0 for anything that was not read from text.
     pub line: u32,
     pub column: u32,
 }
@@ -27,12 +27,12 @@ impl std::fmt::Display for Place {
     }
 }
 
-/// A string value that knows where each of its characters was written. Outlives the load.
+/// A string value that knows where each of its characters was written. It outlives the load.
 #[derive(Debug, Clone)]
 pub struct Text {
     pub(super) value: Box<str>,
     pub(super) place: Place,
-    /// Offset, line and column: at the start, and after each escape and line break.
+    /// An offset, line and column for the string's start, and for after each escape and line break.
     pub(super) anchors: Vec<(usize, u32, u32)>,
 }
 

@@ -6,7 +6,7 @@ use super::place::{Place, Text};
 use crate::base::time::{Flicks, flicks};
 use std::cell::RefCell;
 
-const LONGEST_NAME: usize = 4096;
+const MAX_NAME_BYTES: usize = 4096;
 
 /// One value of a file.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub struct Item<'a> {
     pub(super) document: &'a Document,
     pub(super) faults: &'a Faults,
     pub(super) node: NodeId,
-    /// The key that it stands under, for messages.
+    /// The key of the value, for messages.
     pub(super) key: &'a str,
 }
 
@@ -31,7 +31,7 @@ pub enum Shape<'a> {
     Table,
 }
 
-/// A key whose value is JSON's `null` counts as absent.
+/// A table of a file. A key whose value is JSON's `null` counts as absent.
 pub struct Table<'a> {
     item: Item<'a>,
     entries: &'a [(Key, NodeId)],
@@ -50,8 +50,8 @@ pub struct Entry<'a> {
 pub fn check_name(name: &str) -> Result<(), String> {
     if name.is_empty() {
         Err("a name cannot be empty".into())
-    } else if name.len() > LONGEST_NAME {
-        Err(format!("the name {} is longer than {LONGEST_NAME} bytes", quoted(name)))
+    } else if name.len() > MAX_NAME_BYTES {
+        Err(format!("the name {} is longer than {MAX_NAME_BYTES} bytes", quoted(name)))
     } else if name.contains(char::is_control) {
         Err(format!("the name {} has a control character", quoted(name)))
     } else {
@@ -117,7 +117,7 @@ impl<'a> Item<'a> {
         }
     }
 
-    /// Takes `1.0` for `1`.
+    /// Reads a whole number, and accepts `1.0` for `1`.
     pub fn int(self) -> Option<i64> {
         self.int_in(i64::MIN..=i64::MAX)
     }
@@ -134,7 +134,7 @@ impl<'a> Item<'a> {
         })
     }
 
-    /// A finite number. Takes `1` for `1.0`.
+    /// Reads a finite number, and accepts `1` for `1.0`.
     pub fn float(self) -> Option<f64> {
         match self.shape() {
             Shape::Int(value) => Some(value as f64),
@@ -150,7 +150,7 @@ impl<'a> Item<'a> {
             .map_or_else(|error| self.error("out-of-range", error.to_string()), Some)
     }
 
-    /// Any text that C can hold: none with a NUL.
+    /// Reads text. A NUL is a fault, because a C string cannot hold it.
     #[inline(never)]
     pub fn str(self) -> Option<&'a str> {
         match self.shape() {
@@ -188,7 +188,7 @@ impl<'a> Item<'a> {
         None
     }
 
-    /// The items of a list. Anything else is a fault, and has none.
+    /// The items of a list. Any other value is a fault, and gives no items.
     pub fn list(self) -> impl ExactSizeIterator<Item = Item<'a>> + Clone + use<'a> {
         let nodes: &[NodeId] = match self.data() {
             Data::List(nodes) => nodes,
@@ -197,7 +197,7 @@ impl<'a> Item<'a> {
         nodes.iter().map(move |&node| Item { node, ..self })
     }
 
-    /// A table with keys of the user's choice, or one for which [`Table::allow`] follows.
+    /// Reads a table with any keys. To limit the keys, call [`Table::allow`] next.
     #[inline(never)]
     pub fn table(self) -> Option<Table<'a>> {
         match self.data() {
@@ -235,12 +235,12 @@ impl<'a> Table<'a> {
         self.item.faults
     }
 
-    /// In file order.
+    /// The entries in file order, without those whose value is `null`.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + Clone + use<'a> {
         self.with_nulls().filter(|entry| !matches!(entry.value.data(), Data::Null))
     }
 
-    /// Also the keys whose value is `null`, for a table in which the key itself means something.
+    /// The entries including those whose value is `null`, for a table whose keys mean something.
     pub fn with_nulls(&self) -> impl Iterator<Item = Entry<'a>> + Clone + use<'a> {
         let table = self.item;
         self.entries.iter().map(move |(key, node)| Entry {
@@ -277,7 +277,7 @@ impl<'a> Table<'a> {
         self.misspelt.borrow().iter().any(|meant| meant == key)
     }
 
-    /// Reports every other key, and each of these that stands twice in different letter case.
+    /// Reports each key that is not in `keys`, and each key that is given twice in different case.
     pub fn allow(&self, keys: &[&str]) {
         let faults = self.faults();
         let mut seen = smallvec::SmallVec::<[bool; 32]>::from_elem(false, keys.len());

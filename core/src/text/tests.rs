@@ -7,12 +7,12 @@ fn load<T>(bytes: &[u8], read: impl FnOnce(Table) -> Option<T>) -> (Option<T>, V
     loader.finish(result)
 }
 
-fn fast_path(faults: &[Fault]) -> Vec<String> {
+fn summarize(faults: &[Fault]) -> Vec<String> {
     faults.iter().map(|f| format!("{}:{} {}", f.place.line, f.place.column, f.code)).collect()
 }
 
 fn faults_of(text: impl AsRef<[u8]>) -> Vec<String> {
-    fast_path(&load(text.as_ref(), |_| Some(())).1)
+    summarize(&load(text.as_ref(), |_| Some(())).1)
 }
 
 fn show_table(table: &Table) -> String {
@@ -54,18 +54,15 @@ fn toml_and_json_give_one_document_in_file_order() {
 }
 
 #[test]
-fn every_way_that_editors_save_loads_alike() {
+fn every_line_ending_and_byte_order_mark_loads_alike() {
     for text in [TOML, JSON] {
         for ending in ["\n", "\r\n", "\r"] {
-            for bom in ["", "\u{feff}"] {
-                let saved = format!("{bom}{}", text.replace('\n', ending));
-                let wide = |unit: fn(u16) -> [u8; 2]| {
-                    saved.encode_utf16().flat_map(unit).collect::<Vec<_>>()
-                };
-                for bytes in [saved.clone().into(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)]
-                {
-                    assert_eq!(shown(bytes), shown(text));
-                }
+            let plain = text.replace('\n', ending);
+            let marked = format!("\u{feff}{plain}");
+            let [little, big] = [u16::to_le_bytes, u16::to_be_bytes]
+                .map(|unit| marked.encode_utf16().flat_map(unit).collect());
+            for bytes in [plain.into_bytes(), marked.into_bytes(), little, big] {
+                assert_eq!(shown(bytes), shown(text));
             }
         }
     }
@@ -74,10 +71,12 @@ fn every_way_that_editors_save_loads_alike() {
 #[test]
 fn what_is_not_text_is_refused_at_its_place() {
     assert_eq!(faults_of(b"a = 1\r\nb = 'caf\xe9'"), ["2:9 encoding"]);
+    assert_eq!(faults_of(b"a\0=\x001\0"), ["1:2 encoding"]);
+    assert_eq!(faults_of(b"\0a\0=\x001"), ["1:1 encoding"]);
     assert_eq!(faults_of(b"a = 1\0\nb = 2"), ["1:6 encoding"]);
     assert_eq!(faults_of(b"\xff\xfe\0\0a\0\0\0"), ["1:1 encoding"]);
     assert_eq!(faults_of(b"\xff\xfea\0\0\xd8b\0"), ["1:2 encoding"]);
-    assert_eq!(faults_of(vec![b' '; LARGEST_FILE + 1]), ["1:1 too-large"]);
+    assert_eq!(faults_of(vec![b' '; MAX_FILE_BYTES + 1]), ["1:1 too-large"]);
 }
 
 #[test]
@@ -164,7 +163,7 @@ fn the_reader_forgives_spelling_and_reports_each_mistake_once() {
         root.need("time").or(root.need("flag")).map(drop)
     });
     let expected = ["1:1 missing-key", "4:9 unknown-keyword", "5:1 unknown-key", "6:8 bad-name"];
-    assert_eq!(fast_path(&faults), expected);
+    assert_eq!(summarize(&faults), expected);
     assert_eq!(faults[1].suggestion.as_deref(), Some("loop"));
     assert_eq!(faults[2].suggestion.as_deref(), Some("time"));
 }
@@ -173,7 +172,7 @@ fn the_reader_forgives_spelling_and_reports_each_mistake_once() {
 fn the_format_is_1_if_absent_and_a_newer_one_is_refused() {
     assert_eq!(load(b"", |root| root.format(2)).0, Some(1));
     assert_eq!(load(b"format = 2", |root| root.format(2)).0, Some(2));
-    assert_eq!(fast_path(&load(b"format = 3", |root| root.format(2)).1), ["1:10 newer-format"]);
+    assert_eq!(summarize(&load(b"format = 3", |root| root.format(2)).1), ["1:10 newer-format"]);
 }
 
 #[test]
@@ -222,7 +221,7 @@ fn cycles_endless_chains_and_runaway_expansion_are_faults() {
 #[test]
 fn damaged_files_give_faults_and_never_panic() {
     let mut random = Random(7);
-    let pieces =
+    let fragments =
         ["[", "]", "{", "}", "\"", "'", "\\", "\n", ".", ",", "=", "é", "\"\"\"", "#", ":"];
     let mut refused = 0;
     for round in 0..20_000 {
@@ -230,7 +229,7 @@ fn damaged_files_give_faults_and_never_panic() {
         for _ in 0..=random.below(4) {
             let at = text.floor_char_boundary(random.below(text.len() as u64) as usize);
             let end = text.floor_char_boundary(at + random.below(4) as usize);
-            text.replace_range(at..end, pieces[random.below(pieces.len() as u64) as usize]);
+            text.replace_range(at..end, fragments[random.below(fragments.len() as u64) as usize]);
         }
         let (shown, faults) = load(text.as_bytes(), |root| Some(show_table(&root)));
         assert_eq!(shown.is_some(), faults.is_empty(), "{text}");

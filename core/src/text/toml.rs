@@ -1,6 +1,6 @@
-//! TOML into a document. The library knows the grammar; this file puts its events into tables.
+//! Parses TOML into a document. `toml_parser` knows the grammar, and this file builds the tables.
 
-use super::document::{DEEPEST, Data, Draft, Key, NodeId, ROOT};
+use super::document::{Data, DocumentBuilder, Key, MAX_DEPTH, NodeId, ROOT};
 use super::fault::quoted;
 use std::collections::HashMap;
 use toml_parser::decoder::{Encoding, ScalarKind};
@@ -8,11 +8,11 @@ use toml_parser::lexer::{Token, TokenKind};
 use toml_parser::parser::{EventReceiver, parse_document};
 use toml_parser::{ErrorSink, Expected, ParseError, Raw, Source, Span};
 
-pub(super) fn parse(draft: &mut Draft) -> Option<()> {
-    let lines = draft.lines;
-    draft.add(0, Data::Table(Vec::new()));
+pub(super) fn parse(document: &mut DocumentBuilder) -> Option<()> {
+    let lines = document.lines;
+    document.add(0, Data::Table(Vec::new()));
     let mut builder = Builder {
-        draft,
+        document,
         origins: HashMap::new(),
         section: Open { node: ROOT, depth: 0 },
         open: Vec::new(),
@@ -20,7 +20,7 @@ pub(super) fn parse(draft: &mut Draft) -> Option<()> {
         too_deep: None,
         bad_scalars: Vec::new(),
     };
-    // The first fault of a line is the cause of its others.
+    // The first fault of a line usually causes the line's other faults.
     let mut errors: Vec<(u32, ParseError)> = Vec::new();
     parse_document(&tokens(&lines.text), &mut builder, &mut |error: ParseError| {
         let line = lines.line_and_column(offset_of(&error)).0;
@@ -29,25 +29,25 @@ pub(super) fn parse(draft: &mut Draft) -> Option<()> {
         }
     });
     if let Some(offset) = builder.too_deep {
-        builder.draft.too_deep(offset);
+        builder.document.too_deep(offset);
         return None;
     }
     for (offset, message) in builder.bad_scalars {
         let line = lines.line_and_column(offset).0;
         if errors.iter().all(|error| error.0 != line) {
-            draft.error(offset, "syntax", message);
+            document.error(offset, "syntax", message);
         }
     }
     for (_, error) in &errors {
-        draft.error(offset_of(error), "syntax", describe(error));
+        document.error(offset_of(error), "syntax", describe(error));
     }
     errors.is_empty().then_some(())
 }
 
-/// More than a list of faults holds.
+/// This is more errors than a list of faults can hold.
 const MAX_SYNTAX_ERRORS: usize = 2000;
 
-/// Stops early in a file of nothing but opening brackets, which is refused anyway.
+/// Splits the text into tokens. Stops early in a file of opening brackets, which is refused anyway.
 fn tokens(text: &str) -> Vec<Token> {
     let mut depth = 0_usize;
     let within_reason = |token: &Token| {
@@ -80,7 +80,7 @@ fn describe(error: &ParseError) -> String {
     }
 }
 
-/// How a table or list came to be, which decides what may add to it. Inline ones have no origin.
+/// How a table or list came to be, which decides what may add to it. Inline values have no origin.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
     /// `a` in `[a.b]`.
@@ -100,7 +100,7 @@ struct Open {
 }
 
 struct Builder<'a, 'd> {
-    draft: &'d mut Draft<'a>,
+    document: &'d mut DocumentBuilder<'a>,
     origins: HashMap<NodeId, Origin>,
     /// The table of the last header.
     section: Open,
@@ -115,7 +115,7 @@ struct Builder<'a, 'd> {
 
 impl<'a> Builder<'a, '_> {
     fn raw(&self, span: Span, encoding: Option<Encoding>) -> Raw<'a> {
-        Raw::new_unchecked(&self.draft.lines.text[span.start()..span.end()], encoding, span)
+        Raw::new_unchecked(&self.document.lines.text[span.start()..span.end()], encoding, span)
     }
 
     fn bad_scalar(&mut self, offset: usize, message: String) {
@@ -125,23 +125,23 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn below(&mut self, parent: Open, node: NodeId) -> Open {
-        if parent.depth >= DEEPEST {
-            self.too_deep.get_or_insert(self.draft.nodes[node].offset);
+        if parent.depth >= MAX_DEPTH {
+            self.too_deep.get_or_insert(self.document.nodes[node].offset);
         }
         Open { node, depth: parent.depth + 1 }
     }
 
-    /// The table or list under `key`, if its origin is one of `allowed`, and otherwise a new one.
-    /// After a duplicate key the new one belongs to nothing, and so swallows what follows.
+    /// Returns the table or list under `key` if its origin is `allowed`, and otherwise adds a new
+    /// one. After a duplicate key the new node is detached, so the entries that follow are ignored.
     fn descend(&mut self, from: Open, key: Key, origin: Origin, allowed: &[Origin]) -> Open {
         let may_enter = |node: &_| self.origins.get(node).is_some_and(|was| allowed.contains(was));
-        let node = self.draft.find(from.node, &key).filter(may_enter).unwrap_or_else(|| {
+        let node = self.document.find(from.node, &key).filter(may_enter).unwrap_or_else(|| {
             let data = match origin {
                 Origin::Rows => Data::List(Vec::new()),
                 _ => Data::Table(Vec::new()),
             };
-            let node = self.draft.add(key.offset, data);
-            self.draft.insert(from.node, key, node);
+            let node = self.document.add(key.offset, data);
+            self.document.insert(from.node, key, node);
             node
         });
         let was = self.origins.entry(node).or_insert(origin);
@@ -159,7 +159,7 @@ impl<'a> Builder<'a, '_> {
         let mut at = Open { node: ROOT, depth: 0 };
         for key in path {
             at = self.descend(at, key, Implied, &[Implied, Header, Dotted, Rows]);
-            if let Data::List(rows) = &self.draft.nodes[at.node].data
+            if let Data::List(rows) = &self.document.nodes[at.node].data
                 && let Some(&row) = rows.last()
             {
                 at = self.below(at, row);
@@ -168,16 +168,16 @@ impl<'a> Builder<'a, '_> {
         let offset = last.offset;
         at = self.descend(at, last, origin, if origin == Rows { &[Rows] } else { &[Implied] });
         if origin == Rows {
-            let row = self.draft.add(offset, Data::Table(Vec::new()));
-            self.draft.append(at.node, row);
+            let row = self.document.add(offset, Data::Table(Vec::new()));
+            self.document.append(at.node, row);
             at = self.below(at, row);
         }
         self.section = at;
     }
 
-    /// Adds a value under the key just read, or to the open list. Returns it and its parent.
+    /// Adds a value under the key just read, or to the open list. Returns the parent and the value.
     fn value(&mut self, span: Span, data: Data) -> (Open, NodeId) {
-        let node = self.draft.add(span.start(), data);
+        let node = self.document.add(span.start(), data);
         let mut at = self.open.last().copied().unwrap_or(self.section);
         let mut path = std::mem::take(&mut self.path);
         match path.pop() {
@@ -185,9 +185,9 @@ impl<'a> Builder<'a, '_> {
                 for key in path {
                     at = self.descend(at, key, Origin::Dotted, &[Origin::Implied, Origin::Dotted]);
                 }
-                self.draft.insert(at.node, last, node);
+                self.document.insert(at.node, last, node);
             }
-            None => self.draft.append(at.node, node),
+            None => self.document.append(at.node, node),
         }
         (at, node)
     }
@@ -219,14 +219,14 @@ impl<'a> Builder<'a, '_> {
         match kind {
             ScalarKind::String => Data::Text(text.into()),
             ScalarKind::Boolean(value) => Data::Bool(value),
-            ScalarKind::Float => self.draft.float(offset, &text),
+            ScalarKind::Float => self.document.float(offset, &text),
             ScalarKind::Integer(radix) => match i64::from_str_radix(&text, radix.value()) {
                 Ok(value) => Data::Int(value),
-                Err(_) if radix.value() == 10 => self.draft.float(offset, &text),
-                Err(_) => self.draft.broken(offset, "out-of-range", "this number is too large"),
+                Err(_) if radix.value() == 10 => self.document.float(offset, &text),
+                Err(_) => self.document.broken(offset, "out-of-range", "this number is too large"),
             },
             ScalarKind::DateTime => {
-                self.draft.broken(offset, "wrong-type", "no key takes a date or a time of day")
+                self.document.broken(offset, "wrong-type", "no key takes a date or a time of day")
             }
         }
     }
@@ -258,7 +258,7 @@ impl EventReceiver for Builder<'_, '_> {
     }
 
     fn simple_key(&mut self, span: Span, encoding: Option<Encoding>, _: &mut dyn ErrorSink) {
-        if self.path.len() > DEEPEST {
+        if self.path.len() > MAX_DEPTH {
             self.too_deep.get_or_insert(span.start());
             return;
         }

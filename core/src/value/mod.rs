@@ -30,7 +30,7 @@ impl Object {
     pub const NONE: Self = Self(0);
 }
 
-/// Copying one never allocates: what does not fit in place is immutable and shared.
+/// Copying a value never allocates: data that does not fit in place is immutable and shared.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     Bool(bool),
@@ -47,14 +47,15 @@ pub enum Value {
     List(List),
 }
 
-/// The bits of a float, with every NaN as one, because platforms differ in the NaNs they make.
+/// The bits of a float, with one pattern for every NaN, because platforms differ in the NaNs they
+/// make.
 #[inline]
 pub fn float_bits(number: f64) -> u64 {
     if number.is_nan() { 0x7ff8_0000_0000_0000 } else { number.to_bits() }
 }
 
 impl Value {
-    /// The name of its type, as files spell it.
+    /// The name of the value's type, as files spell it.
     pub fn type_name(&self) -> &'static str {
         match self {
             Self::Bool(_) => "bool",

@@ -35,7 +35,7 @@ impl<T: PartialEq> PartialEq for Shared<T> {
     }
 }
 
-/// Allocates. Code that runs during an update uses a [`Recycler`] instead.
+/// Collecting allocates. Code that runs during an update uses a [`Recycler`] instead.
 impl<T> FromIterator<T> for Shared<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let items: Vec<T> = items.into_iter().collect();
@@ -43,10 +43,10 @@ impl<T> FromIterator<T> for Shared<T> {
     }
 }
 
-/// Makes [`Shared`] lists in the memory of earlier ones that nobody holds any more.
+/// Makes [`Shared`] lists in the memory of earlier lists that nobody holds any more.
 #[derive(Debug)]
 pub struct Recycler<T> {
-    /// Oldest first, since the oldest is the likeliest to be free.
+    /// The lists made so far, oldest first, because the oldest is the likeliest to be free.
     made: RefCell<VecDeque<Arc<Vec<T>>>>,
 }
 
@@ -64,7 +64,7 @@ impl<T> Recycler<T> {
         self.fill(|list| list.extend(items)).0
     }
 
-    /// The list that `fill` writes, and what `fill` returns. It may use this recycler too.
+    /// Returns the list that `fill` writes, and `fill`'s result. `fill` may use this recycler too.
     pub fn fill<R>(&self, fill: impl FnOnce(&mut Vec<T>) -> R) -> (Shared<T>, R) {
         let mut memory = self.take_free().unwrap_or_default();
         let list = Arc::get_mut(&mut memory).expect("nobody else holds a free list");

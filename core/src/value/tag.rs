@@ -6,7 +6,7 @@ use crate::base::name::NameId;
 
 pub const MAX_TAG_PARTS: usize = 8;
 
-/// `noise.loud` is the ids of `noise` and of `noise.loud`, and then none.
+/// `noise.loud` is the ids of `noise` and of `noise.loud`, followed by empty ids.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Tag(pub [NameId; MAX_TAG_PARTS]);
@@ -46,7 +46,7 @@ impl Tag {
 pub type TagSet = Shared<Tag>;
 
 impl TagSet {
-    /// Whether it holds `wanted`, or a tag below it.
+    /// Whether the set holds `wanted`, or a tag below it.
     pub fn has(&self, wanted: NameId) -> bool {
         self.iter().any(|tag| tag.matches(wanted))
     }

@@ -9,7 +9,7 @@ pub type TargetData = Shared<Target>;
 /// One entry of target data.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Target {
-    /// Where it was aimed from.
+    /// Where the aim came from.
     pub origin: Vec3,
     pub kind: TargetKind,
 }
@@ -22,7 +22,7 @@ pub enum TargetKind {
 }
 
 impl Target {
-    /// The objects that it names: none, one or many.
+    /// The objects that the target names: none, one or many.
     pub fn objects(&self) -> &[Object] {
         match &self.kind {
             TargetKind::Hit { object, .. } if *object != Object::NONE => {
@@ -33,7 +33,7 @@ impl Target {
         }
     }
 
-    /// Where it points. A set of objects has only its origin.
+    /// Where the target is. A set of objects has only its origin.
     pub fn point(&self) -> Vec3 {
         match self.kind {
             TargetKind::Hit { point, .. } | TargetKind::Location { point, .. } => point,

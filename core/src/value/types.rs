@@ -9,7 +9,7 @@ use crate::base::name::{Name, NameId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Type {
-    /// Known only while running, as the fields of an event are.
+    /// A type that is known only at run time, as for the fields of an event.
     Any,
     Bool,
     Int,
@@ -27,7 +27,7 @@ pub enum Type {
 #[derive(Debug, PartialEq, Eq)]
 pub struct EnumType {
     pub name: Name,
-    /// At least one. The first is the default.
+    /// There is at least one choice, and the first is the default.
     pub choices: Vec<Name>,
 }
 
@@ -75,7 +75,7 @@ impl Type {
         }
     }
 
-    /// What a place of this type holds until it is written.
+    /// The value that a variable of this type holds until it is written.
     pub fn zero(&self) -> Value {
         match self {
             Self::Any | Self::Bool => Value::Bool(false),
@@ -92,7 +92,7 @@ impl Type {
         }
     }
 
-    /// Whether a place of this type may be given what has the type `from`.
+    /// Whether a variable of this type accepts a value of the type `from`.
     pub fn accepts(&self, from: &Self) -> bool {
         match (self, from) {
             (Self::Any, _) | (_, Self::Any) => true,
@@ -102,7 +102,8 @@ impl Type {
         }
     }
 
-    /// The value as this type, if it is one: an int widens, and names and enums go by name.
+    /// Converts the value to this type if it fits: an int widens, and names and enums convert by
+    /// name.
     #[inline]
     pub fn admit(&self, value: Value) -> Option<Value> {
         match (self, &value) {
@@ -126,7 +127,7 @@ impl Type {
         }
     }
 
-    /// Allocates only if an item has to change its type.
+    /// Converts each item of a list. This allocates only if an item has to change its type.
     fn admit_each(&self, items: &List) -> Option<List> {
         let admitted = || items.iter().map(|item| self.admit(item.clone()));
         let mut pairs = admitted().zip(items.iter());
@@ -136,7 +137,7 @@ impl Type {
         admitted().collect()
     }
 
-    /// How many plain words hold a value of this type, if plain words can.
+    /// How many 64-bit words hold a value of this type, or `None` if the type has no fixed size.
     pub fn words(&self) -> Option<usize> {
         match self {
             Self::Any | Self::Tags | Self::Targets | Self::List(_) => None,

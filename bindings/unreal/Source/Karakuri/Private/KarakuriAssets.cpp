@@ -55,21 +55,23 @@ bool UKarakuriAsset::Import(const FString& Filename) {
     }
     Files = {Own};
 
-    // A load asks for each file that is named, which is how they are found.
-    TArray<FKarakuriFile> Found = Files;
-    kkr::LoadOptions Options = MakeOptions();
-    Options.resolver = [&](const char* Path) -> std::optional<std::string> {
-        FKarakuriFile File;
+    const auto Read = [&](const char* Path, FKarakuriFile& File) {
         File.Path = Karakuri::ToText(Path);
-        if (!FFileHelper::LoadFileToArray(File.Bytes, *(FPaths::GetPath(Filename) / File.Path),
-                                          FILEREAD_Silent)) {
-            return std::nullopt;
-        }
-        Found.Add(File);
-        return std::string(Karakuri::BytesOf(File));
+        return FFileHelper::LoadFileToArray(File.Bytes, *(FPaths::GetPath(Filename) / File.Path),
+                                            FILEREAD_Silent);
     };
-    Check(Options);
-    Files = MoveTemp(Found);
+    kkr::LoadOptions FromDisk = MakeOptions();
+    FromDisk.resolver = [&](const char* Path) -> std::optional<std::string> {
+        FKarakuriFile File;
+        return Read(Path, File) ? std::optional(std::string(Karakuri::BytesOf(File)))
+                                : std::nullopt;
+    };
+    for (const std::string& Path : kkr::named_files(GetFormat(), GetText(), FromDisk)) {
+        if (FKarakuriFile File; Read(Path.c_str(), File)) {
+            Files.Add(File);
+        }
+    }
+    LogFaults();
 #if WITH_EDITORONLY_DATA
     SourceFile = Filename;
 #endif
@@ -103,7 +105,7 @@ UAnimSequenceBase* UKarakuriAnimset::FindAnimation(const FString& Clip) const {
     return Found ? Found->Animation.Get() : nullptr;
 }
 
-kkr::Owned<kkr::Animset> UKarakuriAnimset::LoadWith(const kkr::LoadOptions& Options) const {
+kkr::Owned<kkr::Animset> UKarakuriAnimset::Load() const {
     const kkr::Owned<kkr::AnimsetBuilder> Builder = kkr::AnimsetBuilder::create();
     for (const FKarakuriClip& Clip : Clips) {
         if (Clip.Animation) {
@@ -111,16 +113,17 @@ kkr::Owned<kkr::Animset> UKarakuriAnimset::LoadWith(const kkr::LoadOptions& Opti
                 this, Builder.set_clip(TCHAR_TO_UTF8(*Clip.Name), Clip.Animation->GetPlayLength()));
         }
     }
-    return Builder.build(GetText(), Options);
+    return Builder.build(GetText(), MakeOptions());
 }
 
-kkr::Owned<kkr::TreeAsset> UKarakuriTreeAsset::LoadWith(kkr::LoadOptions Options) const {
+kkr::Owned<kkr::TreeAsset> UKarakuriTreeAsset::Load() const {
     const kkr::Owned<kkr::Schema> Schema = Karakuri::MakeSchema();
     for (const TSubclassOf<UKarakuriNode>& Class : Nodes) {
         if (Class && !Class->HasAnyClassFlags(CLASS_Abstract)) {
             Class.GetDefaultObject()->AddTo(Schema);
         }
     }
+    kkr::LoadOptions Options = MakeOptions();
     Options.schema = Schema;
     return kkr::TreeAsset::load(GetText(), Options);
 }

@@ -43,7 +43,8 @@ public:
 #endif
 
 protected:
-    virtual void Check(const kkr::LoadOptions& Options) const {}
+    virtual kkr::FileFormat GetFormat() const { return kkr::FileFormat::tree; }
+    virtual void LogFaults() const {}
     std::string_view GetText() const;
     kkr::LoadOptions MakeOptions() const;
 };
@@ -64,7 +65,7 @@ class KARAKURI_API UKarakuriAnimset : public UKarakuriAsset {
     GENERATED_BODY()
 
 public:
-    kkr::Owned<kkr::Animset> Load() const { return LoadWith(MakeOptions()); }
+    kkr::Owned<kkr::Animset> Load() const;
     UAnimSequenceBase* FindAnimation(const FString& Clip) const;
 
     /** The animation of each clip. They supply their lengths, so the file can leave those out. */
@@ -72,8 +73,8 @@ public:
     TArray<FKarakuriClip> Clips;
 
 private:
-    virtual void Check(const kkr::LoadOptions& Options) const override { (void)LoadWith(Options); }
-    kkr::Owned<kkr::Animset> LoadWith(const kkr::LoadOptions& Options) const;
+    virtual kkr::FileFormat GetFormat() const override { return kkr::FileFormat::animset; }
+    virtual void LogFaults() const override { (void)Load(); }
 };
 
 UCLASS(BlueprintType)
@@ -81,13 +82,12 @@ class KARAKURI_API UKarakuriTreeAsset : public UKarakuriAsset {
     GENERATED_BODY()
 
 public:
-    kkr::Owned<kkr::TreeAsset> Load() const { return LoadWith(MakeOptions()); }
+    kkr::Owned<kkr::TreeAsset> Load() const;
 
     /** Your tasks and conditions that the file uses. */
     UPROPERTY(EditAnywhere, Category = "Karakuri")
     TArray<TSubclassOf<UKarakuriNode>> Nodes;
 
 private:
-    virtual void Check(const kkr::LoadOptions& Options) const override { (void)LoadWith(Options); }
-    kkr::Owned<kkr::TreeAsset> LoadWith(kkr::LoadOptions Options) const;
+    virtual void LogFaults() const override { (void)Load(); }
 };
