@@ -52,7 +52,12 @@ TEST(a_tree_loads_with_a_bom_crlf_tabs_and_in_utf_16) {
                 saved[size + (encoding == UTF16_BE)] = *typed;
             }
         }
-        check_every_key(saved, size);
+        kkr_tree_asset asset;
+        if (encoding == UTF8 || has_bom) {
+            check_every_key(saved, size);
+        } else {
+            REFUSED(kkr_tree_asset_load(saved, size, NULL, &asset), KKR_ERR_LOAD, "as UTF-8");
+        }
         free(saved);
     }
 }

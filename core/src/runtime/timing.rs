@@ -42,7 +42,7 @@ impl<T: Part> Instance<'_, T> {
             is_manual,
             is_paused,
             scale,
-            frames_per_update: frames_per_update,
+            frames_per_update,
             owed,
             fraction,
             own_update_fraction,
