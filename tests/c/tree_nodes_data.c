@@ -253,10 +253,13 @@ TEST(a_schema_is_written_to_a_file_that_checks_trees_without_the_game) {
     OK(kkr_schema_add_node(schema, &type));
 
     const char *file = read_file("tests/fixtures/tree/v1/game.schema.toml");
-    CHECK_TEXT(kkr_schema_text(schema), file);
+    const char *written = kkr_schema_text(schema);
+    CHECK_CONTAINS(written, "[context.actor]\nvelocity = \"vec3\"\nfoe = \"object\"\n\n[[node]]\n");
+    OK(kkr_schema_load(written, strlen(written), NULL, &loaded));
+    CHECK_TEXT(kkr_schema_text(loaded), written);
     REFUSED(kkr_schema_load("format = 2", 10, NULL, &loaded), KKR_ERR_LOAD, "newer-format");
     OK(kkr_schema_load(file, strlen(file), NULL, &loaded));
-    CHECK_TEXT(kkr_schema_text(loaded), file);
+    CHECK_TEXT(kkr_schema_text(loaded), written);
     CHECK_TEXT(load_error(loaded, "vars.n = 0\ntasks = [{ task = 'walk', count = 'n' }]"), "");
     CHECK_CONTAINS(load_error(loaded, "root.enter_if = 'actor.velocty.x > 0'"),
                    "1:24: error[unknown-name]: unknown property \"velocty\"; did you mean");

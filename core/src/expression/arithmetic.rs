@@ -1,9 +1,9 @@
-//! What operators and pure functions give. `None` is a value of the wrong type.
+//! The results of operators and pure functions. `None` means that an operand has the wrong type.
 
 use std::cell::Cell;
 use std::cmp::Ordering;
 
-use super::{Comparison, Function, Operator, Part};
+use super::{Comparison, Component, Function, Operator};
 use crate::value::{Target, Value, Vec3};
 
 /// What went wrong in a calculation that still has a result.
@@ -54,13 +54,13 @@ pub fn apply(
     operator: Operator,
     left: &Value,
     right: &Value,
-    mishaps: &ArithmeticFaults,
+    faults: &ArithmeticFaults,
 ) -> Option<Value> {
     use Operator::{Add, Divide, Multiply, Subtract};
-    let float = |left, right| float(operator, left, right, mishaps);
+    let float = |left, right| float(operator, left, right, faults);
     Some(match (left, operator, right) {
         (Value::Int(left), _, Value::Int(right)) if operator != Divide => {
-            Value::Int(whole(operator, *left, *right, mishaps))
+            Value::Int(whole(operator, *left, *right, faults))
         }
         (Value::Vec2(a), Add | Subtract, Value::Vec2(b)) => {
             Value::Vec2([0, 1].map(|axis| float(a[axis], b[axis])))
@@ -85,55 +85,55 @@ fn each_axis(vector: &Value, change: impl Fn(f64) -> f64) -> Option<Value> {
     }
 }
 
-fn whole(operator: Operator, left: i64, right: i64, mishaps: &ArithmeticFaults) -> i64 {
+fn whole(operator: Operator, left: i64, right: i64, faults: &ArithmeticFaults) -> i64 {
     let (left, right) = (i128::from(left), i128::from(right));
     let exact = match operator {
         Operator::Add => left + right,
         Operator::Subtract => left - right,
         Operator::Multiply => left * right,
         Operator::Divide | Operator::Remainder => left.checked_rem(right).unwrap_or_else(|| {
-            mishaps.set(Some(ArithmeticFault::DivisionByZero));
+            faults.set(Some(ArithmeticFault::DivisionByZero));
             0
         }),
     };
     i64::try_from(exact).unwrap_or_else(|_| {
-        mishaps.set(Some(ArithmeticFault::Overflow));
+        faults.set(Some(ArithmeticFault::Overflow));
         if exact < 0 { i64::MIN } else { i64::MAX }
     })
 }
 
-fn float(operator: Operator, left: f64, right: f64, mishaps: &ArithmeticFaults) -> f64 {
+fn float(operator: Operator, left: f64, right: f64, faults: &ArithmeticFaults) -> f64 {
     let result = match operator {
         Operator::Add => left + right,
         Operator::Subtract => left - right,
         Operator::Multiply => left * right,
         Operator::Divide | Operator::Remainder if right == 0.0 => {
-            mishaps.set(Some(ArithmeticFault::DivisionByZero));
+            faults.set(Some(ArithmeticFault::DivisionByZero));
             0.0
         }
         Operator::Divide => left / right,
         Operator::Remainder => left % right,
     };
     if result.is_infinite() {
-        mishaps.set(Some(ArithmeticFault::Overflow));
+        faults.set(Some(ArithmeticFault::Overflow));
     }
     result.clamp(f64::MIN, f64::MAX)
 }
 
-pub fn negate(value: &Value, mishaps: &ArithmeticFaults) -> Option<Value> {
+pub fn negate(value: &Value, faults: &ArithmeticFaults) -> Option<Value> {
     match value {
-        Value::Int(value) => Some(Value::Int(whole(Operator::Subtract, 0, *value, mishaps))),
+        Value::Int(value) => Some(Value::Int(whole(Operator::Subtract, 0, *value, faults))),
         Value::Float(value) => Some(Value::Float(-value)),
         _ => each_axis(value, |x| -x),
     }
 }
 
-pub fn part(value: &Value, part: Part) -> Option<Value> {
+pub fn part(value: &Value, part: Component) -> Option<Value> {
     match (value, part) {
-        (Value::Vec2(axes), Part::Axis(axis)) => axes.get(axis).copied().map(Value::Float),
-        (Value::Vec3(axes), Part::Axis(axis)) => axes.get(axis).copied().map(Value::Float),
-        (Value::Targets(all), Part::Point) => all.first().map(|one| Value::Vec3(one.point())),
-        (Value::Targets(all), Part::Object) => {
+        (Value::Vec2(axes), Component::Axis(axis)) => axes.get(axis).copied().map(Value::Float),
+        (Value::Vec3(axes), Component::Axis(axis)) => axes.get(axis).copied().map(Value::Float),
+        (Value::Targets(all), Component::Point) => all.first().map(|one| Value::Vec3(one.point())),
+        (Value::Targets(all), Component::Object) => {
             let first = all.iter().flat_map(Target::objects).next();
             Some(Value::Object(first.copied().unwrap_or_default()))
         }
@@ -145,7 +145,7 @@ pub fn length(vector: Vec3) -> f64 {
     vector.iter().map(|x| x * x).sum::<f64>().sqrt().min(f64::MAX)
 }
 
-/// The lesser of two numbers, or the greater. It is an int only if both are.
+/// Returns the lesser or the greater of two numbers. The result is an int only if both numbers are.
 pub fn extreme(is_max: bool, left: &Value, right: &Value) -> Option<Value> {
     let wanted = if is_max { Comparison::Greater } else { Comparison::Less };
     let chosen = if compare(wanted, right, left)? { right } else { left };
@@ -155,12 +155,13 @@ pub fn extreme(is_max: bool, left: &Value, right: &Value) -> Option<Value> {
     }
 }
 
-/// A function that needs nothing but its arguments, which `next` gives one by one.
+/// Evaluates a function that needs nothing but its arguments. `next` gives the arguments one by
+/// one.
 pub fn pure(
     function: Function,
     count: usize,
     next: &mut dyn FnMut() -> Option<Value>,
-    mishaps: &ArithmeticFaults,
+    faults: &ArithmeticFaults,
 ) -> Option<Value> {
     let first = next()?;
     let mut number = || next()?.as_float();
@@ -171,7 +172,7 @@ pub fn pure(
         Function::Min | Function::Max => (1..count)
             .try_fold(first, |so_far, _| extreme(function == Function::Max, &so_far, &next()?))?,
         Function::Clamp => extreme(false, &extreme(true, &first, &next()?)?, &next()?)?,
-        Function::Abs if first.as_float()? < 0.0 => negate(&first, mishaps)?,
+        Function::Abs if first.as_float()? < 0.0 => negate(&first, faults)?,
         Function::Abs => first,
         Function::Curve => Value::Float(curve(first.as_float()?, count / 2, &mut number)?),
         Function::Count => Value::Int(match first {
@@ -184,7 +185,7 @@ pub fn pure(
     })
 }
 
-/// The height at `x` of straight lines through the points, level before and after them.
+/// Interpolates linearly between the points. The curve is level outside the first and last point.
 fn curve(x: f64, points: usize, number: &mut dyn FnMut() -> Option<f64>) -> Option<f64> {
     let (mut from_x, mut from_y) = (number()?, number()?);
     for _ in 1..points {

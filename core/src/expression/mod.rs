@@ -10,16 +10,17 @@ use crate::base::name::{Name, NameId};
 use crate::text::Place;
 use crate::value::{Type, Value};
 
-/// What an expression can refer to, each as an index into a list of the asset that holds it.
+/// An expression refers to things by their indices in the lists of the asset that holds the
+/// expression.
 pub type StateId = u32;
 pub type TaskId = u32;
 pub type CallId = u32;
 pub type VariableId = u32;
 
-/// Of parentheses, calls and signs within one expression.
-pub const DEEPEST_EXPRESSION: usize = 64;
+/// How deeply parentheses, calls and signs may nest in one expression.
+pub const MAX_EXPRESSION_DEPTH: usize = 64;
 
-/// A whole expression, with the text that explains it.
+/// A whole expression, with its source text for messages.
 #[derive(Debug)]
 pub struct Expression {
     pub text: Box<str>,
@@ -30,7 +31,7 @@ pub struct Expression {
 #[derive(Debug, Clone)]
 pub struct Expr {
     pub op: Op,
-    /// The bytes of the text that it stands for.
+    /// The bytes of the source text from which this node was parsed.
     pub span: Range<u32>,
 }
 
@@ -40,14 +41,15 @@ pub enum Op {
     Constant(Value),
     Variable(VariableId),
     Output(TaskId, usize),
-    /// A state's parameter: the expression that it stands for, as that state would read it.
+    /// A state's parameter, as the state that reads the parameter's expression, and that
+    /// expression.
     Parameter(StateId, Arc<Expr>),
-    /// Where the context stands among the asset's supplies.
+    /// The index of the context in the asset's list of host data.
     Context(usize),
     Property(Box<PropertyRead>),
     EventField(NameId),
-    Part(Box<Expr>, Part),
-    /// Gives the value as this type, or nothing.
+    Component(Box<Expr>, Component),
+    /// Converts the value to this type, and has no value if that is impossible.
     Admit(Box<Expr>, Type),
     Not(Box<Expr>),
     Negate(Box<Expr>),
@@ -71,9 +73,9 @@ pub struct PropertyRead {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum Component {
     Axis(usize),
-    /// Of the first entry of target data.
+    /// `Point` and `Object` read the first entry of target data.
     Point,
     Object,
 }
@@ -118,7 +120,7 @@ pub enum Function {
     HasAll,
 }
 
-/// Every built-in function, how it is called, and what it is if its arguments are values.
+/// Every built-in function: its name, its usage, and its [`Function`] if its arguments are values.
 pub const FUNCTIONS: [(&str, &str, Option<Function>); 19] = [
     ("distance", "distance(a, b), of points, objects or targets", Some(Function::Distance)),
     ("length", "length(vector)", Some(Function::Length)),
@@ -142,7 +144,7 @@ pub const FUNCTIONS: [(&str, &str, Option<Function>); 19] = [
 ];
 
 impl Expression {
-    /// The text of one of its parts.
+    /// Returns the source text of a subexpression.
     pub fn text_of(&self, span: &Range<u32>) -> &str {
         self.text.get(span.start as usize..span.end as usize).unwrap_or(&self.text)
     }

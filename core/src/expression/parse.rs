@@ -1,8 +1,8 @@
-//! From the text of an expression to its syntax. No name is resolved here.
+//! Parses the text of an expression into syntax. No name is resolved here.
 
 use std::ops::Range;
 
-use super::{Comparison, DEEPEST_EXPRESSION, Operator};
+use super::{Comparison, MAX_EXPRESSION_DEPTH, Operator};
 use crate::text::quoted;
 use crate::value::Value;
 
@@ -12,7 +12,7 @@ pub struct Syntax<'t> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Word<'t> {
+pub struct Identifier<'t> {
     pub text: &'t str,
     pub at: u32,
 }
@@ -21,10 +21,10 @@ pub enum Form<'t> {
     Constant(Value),
     Text(&'t str),
     /// Names joined by dots.
-    Names(Vec<Word<'t>>),
+    Names(Vec<Identifier<'t>>),
     /// Names after a call or parentheses.
-    Parts(Box<Syntax<'t>>, Vec<Word<'t>>),
-    Call(Word<'t>, Vec<Argument<'t>>),
+    Components(Box<Syntax<'t>>, Vec<Identifier<'t>>),
+    Call(Identifier<'t>, Vec<Argument<'t>>),
     Not(Box<Syntax<'t>>),
     Negate(Box<Syntax<'t>>),
     And(Vec<Syntax<'t>>),
@@ -34,10 +34,12 @@ pub enum Form<'t> {
 }
 
 pub struct Argument<'t> {
-    pub name: Option<Word<'t>>,
+    pub name: Option<Identifier<'t>>,
     pub value: Syntax<'t>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct SyntaxError {
     pub at: usize,
     pub code: &'static str,
@@ -57,8 +59,9 @@ const COMPARISONS: [(&str, Comparison); 6] = [
 const SUMS: &[(&str, Operator)] = &[("+", Operator::Add), ("-", Operator::Subtract)];
 const PRODUCTS: &[(&str, Operator)] =
     &[("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)];
-/// What people bring from other languages, and what to write here.
-const HABITS: [(&str, &str); 4] = [("&&", "and"), ("||", "or"), ("!", "not"), ("=", "==")];
+/// Operators from other languages, each with the spelling that an error suggests.
+const FOREIGN_OPERATORS: [(&str, &str); 4] =
+    [("&&", "and"), ("||", "or"), ("!", "not"), ("=", "==")];
 
 pub fn parse(text: &str) -> Parsed<Syntax<'_>> {
     let mut parser = Parser { text, at: 0, end_of_last: 0, depth: 0 };
@@ -155,11 +158,11 @@ impl<'t> Parser<'t> {
         Ok(match value.form {
             _ if parts.is_empty() => value,
             Form::Names(first) => self.since(start, Form::Names([first, parts].concat())),
-            _ => self.since(start, Form::Parts(Box::new(value), parts)),
+            _ => self.since(start, Form::Components(Box::new(value), parts)),
         })
     }
 
-    fn parts(&mut self) -> Parsed<Vec<Word<'t>>> {
+    fn parts(&mut self) -> Parsed<Vec<Identifier<'t>>> {
         let mut parts = Vec::new();
         while self.sign(".") {
             parts.push(self.word().ok_or_else(|| self.expected("a name"))?);
@@ -233,8 +236,8 @@ impl<'t> Parser<'t> {
     }
 
     fn nested<T>(&mut self, parse: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == DEEPEST_EXPRESSION {
-            let message = format!("an expression may nest {DEEPEST_EXPRESSION} deep");
+        if self.depth == MAX_EXPRESSION_DEPTH {
+            let message = format!("an expression may nest {MAX_EXPRESSION_DEPTH} deep");
             return Err(Box::new(SyntaxError { at: self.at, code: "too-deep", message }));
         }
         self.depth += 1;
@@ -257,8 +260,8 @@ impl<'t> Parser<'t> {
         &rest[..rest.find(|c| !is_letter(c)).unwrap_or(rest.len())]
     }
 
-    fn word(&mut self) -> Option<Word<'t>> {
-        let word = Word { text: self.next_word(), at: self.at as u32 };
+    fn word(&mut self) -> Option<Identifier<'t>> {
+        let word = Identifier { text: self.next_word(), at: self.at as u32 };
         (!word.text.is_empty()).then(|| self.advance(word.text.len())).map(|()| word)
     }
 
@@ -280,8 +283,8 @@ impl<'t> Parser<'t> {
 
     fn expected(&self, wanted: &str) -> Box<SyntaxError> {
         let (rest, word) = (self.rest(), self.next_word());
-        let habit = HABITS.iter().find(|(sign, _)| rest.starts_with(sign));
-        self.fault(match (habit, rest.chars().next()) {
+        let foreign = FOREIGN_OPERATORS.iter().find(|(sign, _)| rest.starts_with(sign));
+        self.fault(match (foreign, rest.chars().next()) {
             (_, None) => format!("expected {wanted}, but the expression ends"),
             (Some((sign, ours)), _) if !rest.starts_with("==") && !rest.starts_with("!=") => {
                 format!("write \"{ours}\" in place of \"{sign}\"")

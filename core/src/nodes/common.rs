@@ -1,4 +1,4 @@
-//! What the kit's nodes share.
+//! Helpers that the built-in nodes share.
 
 use crate::base::error::Result;
 use crate::base::name::{Name, NameId};
@@ -8,7 +8,7 @@ use crate::tree::Tree;
 use crate::world::World;
 use std::sync::Arc;
 
-/// A task that never ticks.
+/// Declares a task that never ticks.
 pub(super) fn task(
     name: &str,
     code: Arc<dyn Node>,
@@ -33,7 +33,7 @@ pub(super) fn text<'a>(invocation: &Invocation<'a>, input: usize) -> &'a str {
     invocation.owner.text(name(invocation, input)).map_or("", Name::as_str)
 }
 
-/// A node that cannot do its work says why.
+/// Runs a node's work on its world and tree, and logs a warning if the work fails.
 pub(super) fn attempt<R>(
     invocation: &Invocation<'_>,
     work: impl FnOnce(&World, Instance<'_, Tree>) -> Result<R>,
@@ -43,7 +43,7 @@ pub(super) fn attempt<R>(
     result.map_err(|why| invocation.owner.warn(&format!("{}: {why}", invocation.node.name))).ok()
 }
 
-/// A link as a word of a node's data.
+/// Packs a link into one word of a node's data.
 pub(super) fn word_of(link: Link) -> u64 {
     u64::from(link.serial) << 32 | u64::from(link.id)
 }

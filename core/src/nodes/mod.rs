@@ -11,7 +11,7 @@ pub use puppet::{CUE_TAG, set_puppet};
 
 use crate::tree::Schema;
 
-/// A schema with every built-in node, to which a game adds its own.
+/// Returns a schema with every built-in node, to which a game adds its own nodes.
 pub fn schema() -> Schema {
     let of_abilities = ability::nodes();
     Schema::with_builtins(puppet::nodes().into_iter().chain(of_abilities))

@@ -1,27 +1,21 @@
-//! A node's data in a portrait, and the small types of this layer as bytes.
+//! A node's data as a saved state holds it.
 
 use std::cell::Cell;
 
-use super::{Event, Invocation, NodeType, Priority, Status};
-use crate::serialize::Blob;
-use crate::{saved_fields, saved_structs, saved_variants};
+use super::{Invocation, NodeType};
+use crate::serialize::{Blob, Saved};
 
-saved_variants!(Status { 0 => Unset, 1 => Running, 2 => Stopped, 3 => Succeeded, 4 => Failed });
-saved_variants!(Priority { 0 => Low, 1 => Normal, 2 => Medium, 3 => High, 4 => Critical });
-saved_fields!(Event { tag, origin, payload });
-
-saved_structs! {
-    #[derive(Default)]
-    pub struct Data {
-        version: u32,
-        /// By [`super::Node::write_data`], so only its counterpart can read it.
-        is_written: bool,
-        bytes: Blob,
-    }
+#[derive(Default, Saved)]
+pub struct Data {
+    version: u32,
+    /// [`super::Node::write_data`] wrote the bytes, so only [`super::Node::migrate_data`] can read
+    /// them.
+    is_written: bool,
+    bytes: Blob,
 }
 
 impl Data {
-    /// The first `size` bytes, as they lie in memory.
+    /// Captures the first `size` bytes of the words, as the bytes lie in memory.
     pub fn of_words(words: &[Cell<u64>], size: usize, version: u32) -> Self {
         let bytes = words.iter().flat_map(|word| word.get().to_ne_bytes()).take(size).collect();
         Self { version, is_written: false, bytes: Blob(bytes) }
@@ -31,7 +25,7 @@ impl Data {
         Self::of_words(words, node.data_size, node.code.data_version())
     }
 
-    /// As the node wants it saved. This may call the host.
+    /// Captures the data in the form that the node wants saved. This may call the host.
     pub fn written(invocation: &Invocation<'_>) -> Self {
         let Invocation { node, data, .. } = *invocation;
         match node.code.write_data(&Invocation { read_only: true, ..*invocation }) {
@@ -59,7 +53,8 @@ impl Data {
         self.copy_to_words(words, node.data_size, node.code.data_version())
     }
 
-    /// Copies it, or else asks the node. Unless that works, the node's data is left zeroed.
+    /// Copies the bytes into the node's data, or else asks the node to migrate them. If neither
+    /// works, the node's data is left zeroed and the result is false.
     pub fn migrate(&self, invocation: &Invocation<'_>) -> bool {
         let Invocation { node, data, .. } = *invocation;
         let clear = || data.iter().for_each(|word| word.set(0));
@@ -74,7 +69,7 @@ impl Data {
     }
 }
 
-/// For a built-in node whose data is whole words: the same bytes on every platform.
+/// Encodes a built-in node's data words as bytes that are the same on every platform.
 pub fn write_words(words: &[Cell<u64>]) -> Vec<u8> {
     words.iter().flat_map(|word| word.get().to_le_bytes()).collect()
 }

@@ -1,7 +1,8 @@
-//! Calling a host's C function with a ticket in place of an [`Invocation`].
+//! Calls a host's C function with an id in place of an [`Invocation`].
 //!
-//! Most ticks and tests never use their invocation, and making one costs more than the call. So the
-//! owner only notes whom it is calling, and makes the invocation if the host shows the ticket.
+//! Most ticks and tests never use their invocation, and building one costs more than the call. So
+//! the owner only notes which node it is calling, and builds the invocation if the host uses the
+//! id.
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -10,42 +11,43 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::{Invocation, Status};
 use crate::runtime::User;
 
-/// Names one direct call. No other call in the process has the same, so a kept one does nothing.
+/// Names one direct call. No other call in the process has the same id, so a kept id does nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(C)]
-pub struct Ticket(pub u64);
+pub struct DirectCallId(pub u64);
 
 /// Takes the node's data and dt, and returns the number of a [`Status`].
-pub type DirectTick = extern "C" fn(User, Ticket, *mut c_void, f64) -> i32;
+pub type DirectTick = extern "C" fn(User, DirectCallId, *mut c_void, f64) -> i32;
 /// Returns a C `bool`.
-pub type DirectTest = extern "C" fn(User, Ticket, *mut c_void) -> u8;
+pub type DirectTest = extern "C" fn(User, DirectCallId, *mut c_void) -> u8;
 
-/// What [`super::Node::tick`] and [`super::Node::evaluate`] do, for a node that only forwards them.
+/// The C functions behind [`super::Node::tick`] and [`super::Node::evaluate`], for a node that only
+/// forwards those two methods.
 #[derive(Clone, Copy)]
 pub struct Direct {
     pub tick: Option<DirectTick>,
     pub test: Option<DirectTest>,
-    /// Reads what `tick` has returned, which may be any number.
+    /// Converts the number that `tick` has returned, which may be out of range.
     pub status_of: fn(i32, &Invocation<'_>) -> Status,
 }
 
-/// A block holds the tickets of one update twice over.
+/// A world reserves ids in blocks of this size. Half a block is enough for one update.
 const BLOCK: u64 = 1 << 32;
-/// A binding numbers the calls that do have an invocation from 0 up.
+/// Ids begin here, because a binding numbers the calls that do have an invocation from 0 up.
 const FIRST_BLOCK: u64 = 1 << 63;
 
-/// The direct calls of one world. They never nest.
+/// The direct calls of one world. Direct calls never nest.
 #[derive(Default)]
-pub struct Tickets {
-    /// Odd during a call, and then its ticket.
+pub struct DirectCalls {
+    /// During a call this counter is odd, and is the id of the call.
     count: Cell<u64>,
     callee: Cell<u32>,
 }
 
-impl Tickets {
-    /// Before each update.
+impl DirectCalls {
+    /// Makes sure that enough ids are left for one update. The world calls this before each update.
     #[inline]
-    pub fn stock_up(&self) {
+    pub fn reserve_ids(&self) {
         static NEXT_BLOCK: AtomicU64 = AtomicU64::new(0);
         if self.count.get() & (FIRST_BLOCK | (BLOCK / 2)) != FIRST_BLOCK {
             self.count.set(FIRST_BLOCK | NEXT_BLOCK.fetch_add(BLOCK, Ordering::Relaxed));
@@ -53,17 +55,17 @@ impl Tickets {
     }
 
     #[inline(always)]
-    pub fn call<R>(&self, callee: u32, call: impl FnOnce(Ticket) -> R) -> R {
-        let ticket = self.count.get() + 1;
-        self.count.set(ticket);
+    pub fn call<R>(&self, callee: u32, call: impl FnOnce(DirectCallId) -> R) -> R {
+        let call_id = self.count.get() + 1;
+        self.count.set(call_id);
         self.callee.set(callee);
-        let result = call(Ticket(ticket));
+        let result = call(DirectCallId(call_id));
         self.count.update(|count| count + 1);
         result
     }
 
-    /// The call in progress, and its `callee`.
-    pub fn current(&self) -> Option<(Ticket, u32)> {
-        (self.count.get() & 1 == 1).then(|| (Ticket(self.count.get()), self.callee.get()))
+    /// Returns the call in progress, and its `callee`.
+    pub fn current(&self) -> Option<(DirectCallId, u32)> {
+        (self.count.get() & 1 == 1).then(|| (DirectCallId(self.count.get()), self.callee.get()))
     }
 }

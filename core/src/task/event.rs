@@ -1,13 +1,14 @@
 //! An event, as tasks and transitions see it.
 
+use crate::serialize::Saved;
 use crate::value::{Object, Payload, Tag};
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Saved)]
 pub struct Event {
     pub tag: Tag,
-    pub payload: Payload,
-    /// Who or what caused it, if the sender says.
+    /// The object that caused the event, if the sender names one.
     pub origin: Object,
+    pub payload: Payload,
 }
 
 impl Event {

@@ -1,4 +1,4 @@
-//! What a node's callback is given: its data, its inputs, and a way to act on its owner.
+//! What a node's callback is given: the node's data, its inputs, and a way to act on its owner.
 
 use std::cell::Cell;
 
@@ -7,9 +7,11 @@ use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
 use crate::runtime::Runtime;
+use crate::serialize::Saved;
 use crate::value::Value;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Saved)]
+#[saved(variants(Low, Normal, Medium, High, Critical))]
 pub enum Priority {
     Low,
     #[default]
@@ -47,9 +49,9 @@ pub struct Request<'a> {
 /// Why a node is being entered or exited.
 #[derive(Debug, Clone, Copy)]
 pub struct Transition<'a> {
-    /// The path of the leaf that was active. None at the start.
+    /// The path of the leaf that was active, or `None` at the start.
     pub source: Option<&'a Name>,
-    /// The path of the state that was asked for. None when the tree ends.
+    /// The path of the state that was asked for, or `None` when the tree ends.
     pub target: Option<&'a Name>,
     pub priority: Priority,
     pub event: Option<&'a Event>,
@@ -57,29 +59,30 @@ pub struct Transition<'a> {
     pub reselected: bool,
 }
 
-/// What a walk over the events does after one of them.
+/// What a walk over the events does after visiting an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Visit {
     Next,
     Break,
-    /// Takes the event from everyone after, and goes on.
+    /// Hides the event from all later listeners, and goes on with the walk.
     Consume,
 }
 
 /// A tree or an ability, as one of its nodes sees it during one call.
 ///
-/// [`Invocation`] has checked indices, types and the right to write before it calls any of these.
+/// [`Invocation`] has checked indices, types and the right to write before it calls these methods.
 #[allow(unused_variables)]
 pub trait Owner {
     /// The handle of the instance.
     fn handle(&self) -> u64;
-    /// Built-in nodes that join the parts find the world through it.
+    /// Built-in nodes that join the parts find the world through the runtime.
     fn runtime(&self) -> &Runtime;
-    /// The local id of the instance, if it is a tree.
+    /// The local id of the instance, if the instance is a tree.
     fn tree(&self) -> Option<u32> {
         None
     }
-    /// Tells this use of a task from others in a tree, and is the same in each run.
+    /// A number that tells this use of a task from the others in a tree, and is the same in each
+    /// run.
     fn site(&self) -> u64 {
         0
     }
@@ -93,14 +96,15 @@ pub trait Owner {
 
     fn set_output(&self, index: usize, value: Value);
     fn finish(&self, status: Status) -> Outcome;
-    /// Asks for a tick of this node within `after`, in place of its last such request, even if
-    /// its flags say that it does not tick. The tick uses the request up. `None` removes it.
+    /// Asks for a tick of this node within `after`, even if the node's flags say that it does not
+    /// tick. The request replaces the node's earlier request, and the tick uses it up. `None`
+    /// removes the request.
     fn schedule_tick(&self, after: Option<Flicks>);
-    /// `keep` holds the event for that long, unless it is consumed.
+    /// Sends an event, which stays queued for the time `keep` unless it is consumed.
     fn send(&self, event: Event, keep: Flicks) -> Result;
     /// Walks the events that this tick sees, oldest first.
     fn visit_events(&self, visit: &mut dyn FnMut(&Event) -> Visit);
-    /// 64 bits from the instance's seeded generator.
+    /// Draws 64 bits from the instance's seeded generator.
     fn random(&self) -> u64;
 
     /// What the host supplied for the node's external data at `index`, or 0.
@@ -111,7 +115,7 @@ pub trait Owner {
     fn text(&self, name: NameId) -> Option<&Name> {
         None
     }
-    /// In an enter or exit: what causes it.
+    /// During an enter or an exit, the transition that causes it.
     fn transition(&self) -> Option<Transition<'_>> {
         None
     }
@@ -140,15 +144,15 @@ fn needs_a_tree(what: &str) -> Error {
     Error::argument(format!("{what} needs a tree, and this task does not run in one"))
 }
 
-/// Valid for one call.
+/// The arguments of one callback. An invocation is valid for that callback alone.
 #[derive(Clone, Copy)]
 pub struct Invocation<'a> {
     pub node: &'a NodeType,
-    /// The node's [`NodeType::data_words`], aligned to 16 bytes if it has more than one.
+    /// The node's [`NodeType::data_words`]. More than one word is aligned to 16 bytes.
     pub data: &'a [Cell<u64>],
     /// The instance's `user` pointer.
     pub user: usize,
-    /// In tests, scores, functions and descriptions.
+    /// This is true in tests, scores, functions and descriptions.
     pub read_only: bool,
     pub owner: &'a dyn Owner,
 }
@@ -189,7 +193,7 @@ impl<'a> Invocation<'a> {
         self.acting()?.broadcast(index)
     }
 
-    /// The first event of this tick that a listener for `tag` hears.
+    /// Returns the first event of this tick that matches `tag`.
     pub fn find_event(&self, tag: NameId) -> Option<Event> {
         let mut found = None;
         self.owner.visit_events(&mut |event| {
@@ -199,7 +203,8 @@ impl<'a> Invocation<'a> {
         found
     }
 
-    /// Walks the events of this tick. A read-only walk ends where it tries to consume.
+    /// Walks the events of this tick. A read-only walk ends with an error if `visit` tries to
+    /// consume.
     pub fn visit_events(&self, mut visit: impl FnMut(&Event) -> Visit) -> Result {
         let mut result = Ok(Outcome::Done);
         self.owner.visit_events(&mut |event| match visit(event) {
@@ -212,7 +217,8 @@ impl<'a> Invocation<'a> {
         result
     }
 
-    /// The owner, for a call that has a side effect.
+    /// Returns the owner for a call that has a side effect, or refuses the call if it may only
+    /// read.
     #[inline]
     pub fn acting(&self) -> Result<&'a dyn Owner> {
         if self.read_only {

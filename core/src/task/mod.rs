@@ -1,7 +1,7 @@
 //! The one task model: node types, their registry, the invocation of a node, and tokens.
 //!
-//! Uses `base`, `value` and `runtime`. Trees and abilities own tasks through it, each as an
-//! [`Owner`]; it knows neither.
+//! Uses `base`, `value`, `serialize` and `runtime`. Trees and abilities each implement [`Owner`] to
+//! run tasks, and this module knows neither of them.
 
 mod data;
 mod direct;
@@ -12,7 +12,7 @@ mod registry;
 mod run;
 
 pub use data::{Data, read_words, write_words};
-pub use direct::{Direct, DirectTest, DirectTick, Ticket, Tickets};
+pub use direct::{Direct, DirectCallId, DirectCalls, DirectTest, DirectTick};
 pub use event::Event;
 pub use invocation::{Fallback, Invocation, Owner, Priority, Request, Transition, Visit};
 pub use node::{DeclaredOnly, ExternalNeed, Node, NodeKind, NodeType, Port, PortMode, TaskFlags};

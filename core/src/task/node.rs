@@ -1,4 +1,4 @@
-//! Node types: what a host declares, and the code behind it.
+//! Node types: what a host declares, and the code behind the declaration.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub trait Node: Send + Sync + std::any::Any {
 
     fn state_completed(&self, invocation: &Invocation<'_>, status: Status) {}
 
-    /// A task's turn to request a transition, if its flags ask for one.
+    /// Lets a task request a transition. This is called only if the task's flags ask for it.
     fn trigger_transitions(&self, invocation: &Invocation<'_>) {}
 
     /// A delegate that the node listens to was broadcast.
@@ -37,36 +37,40 @@ pub trait Node: Send + Sync + std::any::Any {
         None
     }
 
-    /// Lets an owner go past `tick` and `evaluate`, and so spare itself the invocation.
+    /// Returns C functions that an owner may call in place of `tick` and `evaluate`, which saves
+    /// building an invocation.
     fn direct(&self) -> Option<Direct> {
         None
     }
 
-    /// A line for a debugger.
+    /// Returns a line for a debugger.
     fn describe(&self, invocation: &Invocation<'_>) -> Option<String> {
         None
     }
 
-    /// In place of `enter`, once a save is loaded. A task may have finished by `status`.
+    /// Called in place of `enter` after a load. `status` says whether the task had finished.
     fn restored(&self, invocation: &Invocation<'_>, status: Status) {}
 
-    /// Saved with its data. Data of another version goes through [`Self::migrate_data`].
+    /// The version is saved with the data. Data of another version goes through
+    /// [`Self::migrate_data`].
     fn data_version(&self) -> u32 {
         0
     }
 
-    /// What a save holds in place of the data's own bytes.
+    /// Returns the bytes that a save holds in place of the data's own bytes.
     fn write_data(&self, invocation: &Invocation<'_>) -> Option<Vec<u8>> {
         None
     }
 
-    /// Fills in zeroed data from bytes that cannot be copied as they are. They may be anything.
+    /// Fills in zeroed data from saved bytes that cannot be copied as they are. The bytes are
+    /// untrusted.
     fn migrate_data(&self, invocation: &Invocation<'_>, version: u32, bytes: &[u8]) -> bool {
         false
     }
 }
 
-/// The code of a node that is only declared: a task that runs for ever, a result of zero.
+/// The code of a node that is only declared. Such a task runs for ever, and such a function gives
+/// zero.
 pub struct DeclaredOnly;
 
 impl Node for DeclaredOnly {}
@@ -88,7 +92,7 @@ impl NodeKind {
         ["task", "condition", "consideration", "evaluator", "function"][self as usize]
     }
 
-    /// Whether expressions call it, rather than states listing it.
+    /// Whether expressions call nodes of this kind. Nodes of the other kinds are listed in states.
     pub fn is_called(self) -> bool {
         !matches!(self, Self::Task | Self::Evaluator)
     }
@@ -96,32 +100,36 @@ impl NodeKind {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct TaskFlags {
-    /// Exit and enter again when its state is selected again.
+    /// The task exits and enters again when its state is selected again.
     pub reenters: bool,
     pub ticks: bool,
     pub ticks_only_on_events: bool,
-    /// Evaluate bound inputs again before each tick.
+    /// Bound inputs are evaluated again before each tick.
     pub refreshes_on_tick: bool,
     pub refreshes_on_exit: bool,
-    /// Get [`Node::trigger_transitions`], the highest priority first.
+    /// The task gets [`Node::trigger_transitions`]. Tasks of higher priority are called first.
     pub triggers_transitions: Option<Priority>,
-    /// Its ticking keeps its owner awake.
+    /// The task's ticks keep its owner awake.
     pub counts_for_scheduling: bool,
     pub counts_for_completion: bool,
 }
 
+impl TaskFlags {
+    pub const DEFAULT: Self = Self {
+        reenters: true,
+        ticks: true,
+        ticks_only_on_events: false,
+        refreshes_on_tick: true,
+        refreshes_on_exit: true,
+        triggers_transitions: None,
+        counts_for_scheduling: true,
+        counts_for_completion: true,
+    };
+}
+
 impl Default for TaskFlags {
     fn default() -> Self {
-        Self {
-            reenters: true,
-            ticks: true,
-            ticks_only_on_events: false,
-            refreshes_on_tick: true,
-            refreshes_on_exit: true,
-            triggers_transitions: None,
-            counts_for_scheduling: true,
-            counts_for_completion: true,
-        }
+        Self::DEFAULT
     }
 }
 
@@ -131,8 +139,8 @@ pub struct Port {
     pub name: Name,
     pub ty: Type,
     pub mode: PortMode,
-    /// For an input that is left out; without one the input is required. For an output, what it
-    /// holds until it is written.
+    /// The value of an input that is left out, or of an output until the output is written. An
+    /// input with no default is required.
     pub default: Option<Value>,
 }
 
@@ -154,7 +162,7 @@ impl Port {
         Self { default: Some(default), ..self }
     }
 
-    /// Makes it an input that may be left out, and is then its type's zero.
+    /// Lets the input be left out, in which case the input is its type's zero.
     pub fn optional(self) -> Self {
         let zero = self.ty.zero();
         self.or(zero)
@@ -165,7 +173,7 @@ impl Port {
     }
 }
 
-/// Something of the host's that a node needs, supplied for each instance.
+/// Host data that a node needs, and that the host gives to each instance.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ExternalNeed {
     pub name: Name,
@@ -180,17 +188,19 @@ pub struct NodeType {
     pub about: String,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
-    /// What an expression that calls it gets.
+    /// The type that a call of the node has in an expression.
     pub result: Type,
-    /// Plain bytes for each use of the node in each instance, zeroed at its enter.
+    /// The number of bytes for each use of the node in each instance. A task's enter zeroes the
+    /// bytes.
     pub data_size: usize,
     pub flags: TaskFlags,
-    /// A condition that gets enter, exit and state completed with the state that uses it.
+    /// The node is a condition that gets enter, exit and state completed along with the state that
+    /// uses it.
     pub caches: bool,
     pub externals: Vec<ExternalNeed>,
-    /// The delegates that it may broadcast.
+    /// The delegates that the node may broadcast.
     pub delegates: Vec<Name>,
-    /// The texts of the names and tags in its ports' defaults.
+    /// The texts of the names and tags in the defaults of the node's ports.
     pub texts: Vec<Name>,
     pub code: Arc<dyn Node>,
 }

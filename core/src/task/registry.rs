@@ -32,7 +32,7 @@ impl Registry {
         self.types.get(name)
     }
 
-    /// In the order of their names.
+    /// Returns the node types in the order of their names.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<NodeType>> {
         self.types.values()
     }
@@ -73,7 +73,7 @@ fn check(node: &mut NodeType) -> Result<()> {
     }
     check_names("input", node.inputs.iter().map(|port| &port.name))?;
     check_names("external", node.externals.iter().map(|need| &need.name))?;
-    // Expressions and transitions write both as `node.name`.
+    // Outputs and delegates share a namespace, because files write both as `node.name`.
     let published = node.outputs.iter().map(|port| &port.name).chain(&node.delegates);
     check_names("output or delegate", published)?;
     node.inputs.iter_mut().chain(&mut node.outputs).try_for_each(check_port)

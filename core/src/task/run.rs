@@ -1,7 +1,11 @@
-//! One run of a task, from its enter to its exit, and the token that names it.
+//! One run of a task, from its enter to its exit, and the token that names the run.
 
-/// Of a task, a state or a whole tree. The numbers are those of the C ABI.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+use crate::runtime::State;
+use crate::serialize::Saved;
+
+/// The status of a task, a state or a whole tree. The numbers are those of the C ABI.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, State, Saved)]
+#[saved(variants(Unset, Running, Stopped, Succeeded, Failed))]
 #[repr(u8)]
 pub enum Status {
     /// Never started.
@@ -34,9 +38,9 @@ impl Status {
 
 /// A task's status and the serial number of its run, in one word. Zero is no run.
 ///
-/// Serials come from a counter of the world that never rolls back. A snapshot keeps them, so a
-/// token works whenever its run exists; a replayed enter draws a new one, so no token hits a
-/// successor. For that reason the state hash takes the status alone.
+/// Serials come from a counter of the world that never rolls back. A snapshot keeps the serials, so
+/// a token works whenever its run exists. A replayed enter draws a new serial, so an old token
+/// never finishes a later run. For that reason the state hash takes the status alone.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Run(pub u64);
 
@@ -72,7 +76,7 @@ impl Run {
     }
 }
 
-/// Finishes one run of a task later. It does nothing once that run is over.
+/// Finishes one run of a task later. A token does nothing once its run is over.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Token {
     /// The handle of the instance that owns the task.

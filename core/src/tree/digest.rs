@@ -1,6 +1,7 @@
-//! Tells whether two assets say the same, apart from their numbering and places in files.
+//! Digests that tell whether two assets say the same, apart from their numbering and places in
+//! files.
 
-use super::asset::{Action, Input, State, Task, Transition, TreeAsset, Trigger};
+use super::asset::{Input, State, Task, Transition, TreeAsset, Trigger};
 use crate::base::name::NameId;
 use crate::base::random::scramble;
 use crate::expression::{Expr, Expression, Op};
@@ -8,11 +9,12 @@ use crate::task::{NodeType, TaskFlags};
 
 pub(super) struct Digests {
     pub tasks: Vec<u64>,
-    /// For each state: of the nodes that are entered with it.
+    /// For each state, the digest of the nodes that are entered with the state.
     pub nodes: Vec<u64>,
-    /// Of all that a tree must look at again if it has changed. Saves hold it.
+    /// The digest of everything whose change makes a tree look at its transitions again. Saves hold
+    /// this.
     pub whole: u64,
-    /// Also of what transitions wait for, and of which variables are parameters.
+    /// Covers `whole`, and also what the transitions wait for and which variables are parameters.
     exact: u64,
 }
 
@@ -82,16 +84,7 @@ impl Digest<'_> {
         self.word(task.name.id().0);
         let TaskFlags { ticks, ticks_only_on_events, counts_for_completion, .. } = task.flags;
         self.words([ticks, ticks_only_on_events, counts_for_completion]);
-        match &task.action {
-            Action::Call | Action::Wait | Action::Parallel(_) => {}
-            Action::Finish(status) => self.word(*status as u64),
-            Action::Log(moment) | Action::Set(moment) => self.word(*moment as u64),
-            Action::WaitEvent(tag) => self.word(tag.0),
-            Action::Send { moment, tag, fields } => {
-                self.words([*moment as u64, tag.id().0]);
-                self.words(fields.iter().map(|field| field.0));
-            }
-        }
+        task.action.digest(&mut |word| self.word(word));
         for input in &task.inputs {
             match input {
                 Input::Literal(value) => value.to_words(&mut |word| self.word(word)),
@@ -129,7 +122,7 @@ impl Digest<'_> {
         }
     }
 
-    /// Its text does not show what the parameters of states stand for.
+    /// Digests the typed form as well as the text, which does not show what parameters stand for.
     fn expression(&mut self, expression: &Expression) {
         self.text(&expression.text.replace(' ', ""));
         self.expr(&expression.root);
@@ -146,7 +139,7 @@ impl Digest<'_> {
             Op::EventField(name) | Op::HasEvent(name) => self.word(name.0),
             Op::IsActive(_) | Op::TimeInState(_) => self.word(0),
             Op::Parameter(_, inner) => self.expr(inner),
-            Op::Part(inner, _) | Op::Admit(inner, _) | Op::Not(inner) | Op::Negate(inner) => {
+            Op::Component(inner, _) | Op::Admit(inner, _) | Op::Not(inner) | Op::Negate(inner) => {
                 self.expr(inner);
             }
             Op::And(all) | Op::Or(all) => all.iter().for_each(|it| self.expr(it)),

@@ -1,39 +1,40 @@
-//! Finds in an asset what another one, or a save, has named. Reload and load both match this way.
+//! Finds in an asset what another asset or a save has named. Both reload and load match by these
+//! rules.
 
 use std::collections::BTreeMap;
 
 use super::asset::{Role, StateId, TreeAsset, VariableId};
 use super::digest::Digests;
 use crate::base::name::NameId;
-use crate::saved_structs;
-use crate::serialize::{SavedText, text};
 
-saved_structs! {
-    #[derive(Clone)]
-    pub struct StateName {
-        pub path: SavedText,
-        /// Tells apart the states that share a path: 0 is the one that it names, and 1 holds the
-        /// global nodes above that. Then, for each link within, come its global nodes and its root.
-        part: u32,
-    }
+use crate::serialize::{Saved, SavedText, text};
+
+#[derive(Clone, Saved)]
+pub struct StateName {
+    pub path: SavedText,
+    /// Tells apart the states that share a path. 0 is the state that the path names, and 1 holds
+    /// the global nodes above that state. Each link within adds two numbers: its global nodes, and
+    /// its root.
+    part: u32,
 }
 
 impl StateName {
-    /// It is not the root, nor a part of a link that no path names.
+    /// Whether a file writes this state with a path. The root and the inner states of a link have
+    /// none.
     pub(super) fn is_written(&self) -> bool {
         self.part == 0 && !self.path.as_str().is_empty()
     }
 }
 
-/// Worked out when an asset is first saved, loaded into, reloaded, hashed or traced.
-pub(super) struct Index {
-    /// For the top of each file or subtree: the former paths below it.
+/// A cache that is built when an asset is first saved, loaded into, reloaded, hashed or traced.
+pub(super) struct MatchIndex {
+    /// For the top of each file or subtree, the former paths below that top.
     former_states: BTreeMap<StateId, BTreeMap<Box<str>, StateId>>,
     former_variables: BTreeMap<(bool, NameId), VariableId>,
     pub digests: Digests,
 }
 
-impl Index {
+impl MatchIndex {
     fn of(asset: &TreeAsset) -> Self {
         let mut former_states: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         for (id, state) in (0..).zip(&asset.states) {
@@ -53,7 +54,7 @@ impl Index {
     }
 }
 
-/// The state at which a path of a file or subtree begins, and the rest of the path.
+/// Returns the state at which a path of a file or subtree begins, and the rest of the path.
 fn below_mount<'p>(asset: &TreeAsset, mount: u32, path: &'p str) -> (StateId, &'p str) {
     let mount = &asset.paths.mounts[mount as usize];
     match (path.strip_prefix(&*mount.prefix).and_then(|it| it.strip_prefix('/')), mount.outer) {
@@ -64,8 +65,8 @@ fn below_mount<'p>(asset: &TreeAsset, mount: u32, path: &'p str) -> (StateId, &'
 }
 
 impl TreeAsset {
-    pub(super) fn index(&self) -> &Index {
-        self.index.get_or_init(|| Box::new(Index::of(self)))
+    pub(super) fn index(&self) -> &MatchIndex {
+        self.index.get_or_init(|| Box::new(MatchIndex::of(self)))
     }
 
     pub(super) fn name_of(&self, id: StateId) -> StateName {
@@ -74,25 +75,29 @@ impl TreeAsset {
 
     fn part_of(&self, id: StateId) -> u32 {
         let state = self.state(id);
-        if id <= state.face {
-            return state.face - id;
+        if id <= state.canonical {
+            return state.canonical - id;
         }
-        let roots = (state.face + 1..id).filter(|&above| self.state(above).role == Role::Root);
+        let roots = (state.canonical + 1..id).filter(|&above| self.state(above).role == Role::Root);
         2 + 2 * roots.count() as u32 + u32::from(state.role == Role::Root)
     }
 
-    /// A name that is in use wins over a former one. A state's children follow it when it is renamed.
+    /// A name that is in use wins over a former name. The children of a renamed state are found
+    /// below it.
     pub(super) fn match_state(&self, name: &StateName) -> Option<StateId> {
         let path = name.path.as_str();
-        let face = self.find_state(path).or_else(|| self.find_former_state(path))?;
-        let near = face.saturating_sub(1)..self.state(face).end;
-        let parts = near.take_while(|&id| id < face || self.state(id).face == face);
-        parts.filter(|&id| self.state(id).face == face).find(|&id| self.part_of(id) == name.part)
+        let canonical = self.find_state(path).or_else(|| self.find_former_state(path))?;
+        let near = canonical.saturating_sub(1)..self.state(canonical).end;
+        let parts = near.take_while(|&id| id < canonical || self.state(id).canonical == canonical);
+        parts
+            .filter(|&id| self.state(id).canonical == canonical)
+            .find(|&id| self.part_of(id) == name.part)
     }
 
     fn find_former_state(&self, path: &str) -> Option<StateId> {
         let former = &self.index().former_states;
-        // The files and subtrees that the path has led into, and where in it each begins.
+        // The files and subtrees that the path has led into, each with the offset in the path where
+        // it begins.
         let mut mounts = Vec::new();
         let (mut at, mut start) = (Some(self.regions[0].root), 0);
         for name in path.split('/') {

@@ -1,11 +1,10 @@
-//! State trees: schemas, files, the shared asset, and the instances that run it.
-//! Uses `task`, `runtime`, `text`, `value` and `base`.
+//! State trees: schemas, files, the shared asset, and the instances that run an asset. Uses `task`,
+//! `expression`, `runtime` and the layers below those.
 //!
-//! `file` reads a source, `link` checks it against a [`Schema`] into an [`asset`], and `run`
-//! ticks it.
+//! `file` reads a source, `link` checks the source against a [`Schema`] and builds an [`asset`],
+//! and `run` ticks instances. `tasks` holds the runtime's own tasks.
 
 pub mod asset;
-mod builtin;
 mod digest;
 pub mod file;
 mod link;
@@ -13,6 +12,7 @@ mod matching;
 mod overrides;
 mod run;
 pub mod schema;
+mod tasks;
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ pub use schema::Schema;
 use crate::text::{Fault, LoadOptions, Loader};
 
 impl TreeAsset {
-    /// The asset unless the file has errors, and all its errors and warnings.
+    /// Returns the asset unless the file has errors, and all the file's errors and warnings.
     pub fn load(
         bytes: &[u8],
         options: LoadOptions,

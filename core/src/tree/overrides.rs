@@ -1,7 +1,7 @@
-//! References, and the assets that overrides derive from a loaded one.
+//! References, and the assets that overrides derive from a loaded asset.
 //!
-//! An override links the source again with another tree in place, so it costs nothing in a tick.
-//! Instances with the same overrides share the result.
+//! An override links the source again with another tree in place, so an override costs nothing in a
+//! tick. Instances with the same overrides share the derived asset.
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -35,7 +35,8 @@ impl Reference {
         Ok(Self { asset, params })
     }
 
-    /// With `after` if it has `before`, and then with the parameters that `after` can take.
+    /// Returns this reference with `after` in place of `before`, and with the parameters that
+    /// `after` can take.
     pub fn replacing(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) -> Self {
         if !Arc::ptr_eq(&self.asset, before) {
             return self.clone();
@@ -61,19 +62,19 @@ impl Reference {
     }
 }
 
-/// What an asset has in place of what its files say.
+/// The overrides that an asset has in place of what its files say.
 #[derive(Default)]
 pub(super) struct Derivation {
-    /// The asset as it was loaded, if this is another.
+    /// The asset as it was loaded, if this asset is derived.
     pub base: Option<Arc<TreeAsset>>,
-    /// By rising id of the tag.
+    /// The overrides are sorted by the id of the tag.
     pub overrides: Vec<(NameId, Reference)>,
-    /// What has been derived from this asset, and is still in use.
+    /// The assets that are derived from this asset, and are still in use.
     derived: Mutex<Vec<Weak<TreeAsset>>>,
 }
 
 impl Derivation {
-    /// An override for `combat` also serves `combat.melee`, unless that has its own.
+    /// An override for `combat` also serves `combat.melee`, unless that tag has its own override.
     pub fn override_for(&self, tag: &Tag) -> Option<&Reference> {
         let find = |id: &NameId| self.overrides.iter().find(|(tag, _)| tag == id);
         tag.0.iter().rev().find_map(find).map(|(_, reference)| reference)
@@ -88,12 +89,13 @@ impl Derivation {
 }
 
 impl TreeAsset {
-    /// The asset as it was loaded.
+    /// Returns the asset as it was loaded, with no overrides.
     pub fn base(self: &Arc<Self>) -> &Arc<Self> {
         self.derivation.base.as_ref().unwrap_or(self)
     }
 
-    /// This asset with the links of a tag leading to `reference`, or with `None` as written.
+    /// Returns this asset with the links of a tag leading to `reference`. `None` removes the
+    /// override.
     pub fn overridden(
         self: &Arc<Self>,
         tag: Tag,
@@ -110,7 +112,8 @@ impl TreeAsset {
         self.derive(other.derivation.overrides.clone())
     }
 
-    /// This asset with `after` wherever it has `before`, or `None` if that is nowhere.
+    /// Returns this asset with `after` wherever it uses `before`, or `None` if it does not use
+    /// `before`.
     pub fn replacing(
         self: &Arc<Self>,
         before: &Arc<Self>,
@@ -129,7 +132,8 @@ impl TreeAsset {
         if overrides.is_empty() {
             return Ok(base.clone());
         }
-        // Not held while linking: other worlds share it, and must outlast a panic in this one.
+        // The lock is not held while linking. Other worlds share the lock, and must outlast a panic
+        // in this world.
         let lock = || base.derivation.derived.lock().unwrap_or_else(PoisonError::into_inner);
         let find = |derived: &[Weak<Self>], overrides: &[_]| {
             derived.iter().filter_map(Weak::upgrade).find(|it| it.derivation.is_for(overrides))
@@ -141,7 +145,8 @@ impl TreeAsset {
         let faults = Faults::default();
         let linked = super::link::link(&base.source, &base.schema, derivation, &faults);
         let mut asset = linked.ok_or_else(|| refusal(&faults.into_sorted()))?;
-        // The values of a reference's parameters may be names that only its own asset spells.
+        // The values of a reference's parameters may be names that only the referenced asset
+        // spells.
         for (_, reference) in &asset.derivation.overrides {
             asset.texts.extend(reference.asset.texts.clone());
         }
@@ -155,7 +160,7 @@ impl TreeAsset {
         Ok(asset)
     }
 
-    /// As [`Self::find_variable`], with an error that suggests a name.
+    /// Works like [`Self::find_variable`], but gives an error that suggests a name.
     pub fn variable_called(&self, is_parameter: bool, name: &str) -> Result<u32> {
         self.find_variable(is_parameter, NameId::of(name)).ok_or_else(|| {
             let known = self.variables.iter().filter(|it| it.is_parameter == is_parameter);
@@ -164,7 +169,7 @@ impl TreeAsset {
         })
     }
 
-    /// As [`Self::find_state`], with an error that suggests a path.
+    /// Works like [`Self::find_state`], but gives an error that suggests a path.
     pub fn state_called(&self, path: &str) -> Result<u32> {
         let known = || self.states.iter().map(|state| state.path.as_str());
         self.find_state(path).ok_or_else(|| unknown("state", path, known()))
@@ -179,7 +184,7 @@ impl super::asset::Variable {
     }
 }
 
-/// The refusal of a name that a host has given.
+/// Returns the error for an unknown name that a host has given.
 #[cold]
 pub(super) fn unknown<'k>(what: &str, name: &str, known: impl Iterator<Item = &'k str>) -> Error {
     let nearest = Faults::default().nearest(name, known).filter(|name| !name.is_empty());

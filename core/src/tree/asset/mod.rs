@@ -4,9 +4,10 @@
 mod paths;
 mod summary;
 
+pub use super::tasks::Action;
 pub use paths::TARGET_WORDS;
 pub(super) use paths::{Mount, Paths, destination};
-pub(super) use summary::{Along, FastPath, Question, Turn};
+pub(super) use summary::{FastCondition, FastPath, FastTask, PathSummary};
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,20 +19,21 @@ use super::schema::Schema;
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
 use crate::expression::{Expr, Expression, Op};
+use crate::serialize::Saved;
 use crate::task::{NodeKind, NodeType, Port, Priority, Status, TaskFlags};
 use crate::text::Place;
-use crate::value::{Tag, Type, Value};
+use crate::value::{Type, Value};
 
 /// States are numbered depth first, region by region, so a state's descendants follow it.
 pub use crate::expression::StateId;
 pub use crate::expression::{CallId, TaskId, VariableId};
 pub type TransitionId = u32;
-/// 0 is the tree itself, and each other is a parallel tree.
+/// Region 0 is the tree itself, and each other region is a parallel tree.
 pub type RegionId = u32;
 /// An index into an instance's words.
 pub type Word = u32;
 
-/// The words with which every instance begins. `run` gives them their meaning.
+/// The number of words with which every instance begins. The module `run` gives them their meaning.
 pub(super) const HEADER_WORDS: Word = 4;
 
 pub struct TreeAsset {
@@ -44,7 +46,7 @@ pub struct TreeAsset {
     pub variables: Vec<Variable>,
     pub regions: Vec<Region>,
     /// The host's data that the nodes use: the schema's contexts, then external data.
-    pub supplies: Vec<Supply>,
+    pub supplies: Vec<HostData>,
     pub delegates: Vec<Name>,
     /// Every name and tag that the files spell.
     pub texts: BTreeMap<NameId, Name>,
@@ -52,37 +54,37 @@ pub struct TreeAsset {
     pub(super) words: Vec<u64>,
     pub(super) boxed: Vec<Value>,
     /// The words that each start clears: cooldowns, history and the data of conditions.
-    pub(super) memories: Range<Word>,
-    /// By kind (true for a parameter) and name.
+    pub(super) persistent_words: Range<Word>,
+    /// The key is true for a parameter and false for a variable, followed by the name.
     pub(super) variables_by_name: BTreeMap<(bool, NameId), VariableId>,
     pub(super) paths: Paths,
     /// The schema forbids scheduled ticks.
     pub(super) never_sleeps: bool,
     pub(super) source: Arc<Source>,
     pub(super) derivation: Derivation,
-    /// Threads race to fill it, since none may park.
-    pub(super) index: once_cell::race::OnceBox<super::matching::Index>,
+    /// Threads race to fill this cache, because no thread may park on a lock.
+    pub(super) index: once_cell::race::OnceBox<super::matching::MatchIndex>,
 }
 
-/// A tree that has an active path of its own.
+/// A part of the asset that has an active path of its own: the tree itself, or a parallel tree.
 #[derive(Debug)]
 pub struct Region {
     /// The state of the global nodes if there are any, else the root.
     pub top: StateId,
     pub root: StateId,
-    /// The task that runs it.
+    /// The `parallel` task that runs the region.
     pub task: Option<TaskId>,
-    /// Its flags, and its active leaf plus one. The next word is the time of its last tick.
+    /// The word that holds the region's flags, and its active leaf plus one.
     pub(super) word: Word,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// Written in a file, and reported by traces.
+    /// A state that a file writes, and that traces report.
     Written,
     /// The root of a tree or of a link's contents.
     Root,
-    /// Holds a file's evaluators and global tasks, above its root.
+    /// The state above a file's root, which holds the file's evaluators and global tasks.
     Globals,
 }
 
@@ -90,22 +92,23 @@ pub enum Role {
 pub struct State {
     pub path: Name,
     pub place: Place,
-    /// Its former paths, as its file writes them.
+    /// The state's former paths, as its file writes them.
     pub(super) formerly: Vec<Box<str>>,
     pub role: Role,
     pub ty: StateType,
     pub select: Select,
     pub region: RegionId,
     pub parent: Option<StateId>,
-    /// The state that its path names: itself, or for the top of a link the linking state.
-    pub face: StateId,
-    /// The nearest linking state above it.
+    /// The state that this state's path names. That is the state itself, except at the top of a
+    /// link's contents, where it is the linking state.
+    pub canonical: StateId,
+    /// The nearest linking state above this state.
     pub link: Option<StateId>,
     pub children: Vec<StateId>,
     pub next: Option<StateId>,
-    /// One past its last descendant.
+    /// The id after that of the state's last descendant.
     pub end: StateId,
-    /// From the top of its region down to itself.
+    /// The states from the top of the region down to this state.
     pub lineage: Box<[StateId]>,
     pub enter_if: Option<Box<Expression>>,
     pub required_event: Option<NameId>,
@@ -114,41 +117,43 @@ pub struct State {
     pub weight: f64,
     pub completes_on_all: bool,
     pub is_final: bool,
-    /// 0 if it has no tick rate of its own.
+    /// This is 0 if the state has no tick rate of its own.
     pub tick_every: Flicks,
     pub tasks: Range<TaskId>,
-    /// By rank.
+    /// The transitions are sorted by rank.
     pub transitions: Range<TransitionId>,
-    /// Its conditions that are told of its enter and exit.
+    /// The conditions that are told of the state's enter and exit.
     pub caching: Vec<CallId>,
-    /// How many of those it has entered.
+    /// The word that counts how many of the conditions in `caching` are entered.
     pub(super) cached: Word,
-    /// The same in two assets that are linked from one source, unless an override lies between.
-    pub(super) origin: u64,
-    /// When it was entered.
+    /// This number is the same for the state in two assets that are linked from one source, unless
+    /// an override above the state differs.
+    pub(super) identity: u64,
+    /// The word that holds the time at which the state was entered.
     pub(super) entered: Word,
-    /// Its `Completion`, if it can complete.
+    /// The word that holds the state's completion, if the state can complete. See
+    /// `run::completion`.
     pub(super) completion: Option<Word>,
-    /// The child that history remembers plus one, or 0.
+    /// The word that holds the child that `history` remembers plus one, or 0.
     pub(super) history: Option<Word>,
     pub(super) mount: u32,
-    /// The leaf that selecting it gives whatever happens, if there is one.
-    pub(super) sure_leaf: Option<StateId>,
-    pub(super) along: Along,
+    /// The leaf that selecting this state always gives, if no test or draw can change that.
+    pub(super) static_leaf: Option<StateId>,
+    pub(super) summary: PathSummary,
     pub(super) fast_path: Option<FastPath>,
-    /// While it is the leaf: the `tick` transitions by rank, if testing their conditions is all that
-    /// a quiet tick does after its tasks.
-    pub(super) watches: Option<Box<[TransitionId]>>,
+    /// The `tick` transitions that apply while this state is the leaf, by rank. This is `None` if
+    /// an uneventful tick has more to do after its tasks than to test their conditions.
+    pub(super) tick_transitions: Option<Box<[TransitionId]>>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Cooldown {
     pub length: Flicks,
-    /// When it is over.
+    /// The word that holds the time at which the cooldown is over.
     pub(super) word: Word,
 }
 
-/// Where a value lives: in an instance's words if its type fits them, else in its boxed values.
+/// Where a value lives: in an instance's words if the type fits in words, else in its boxed values.
 #[derive(Debug, Clone)]
 pub struct Slot {
     pub ty: Type,
@@ -166,10 +171,10 @@ pub struct Variable {
 }
 
 #[derive(Debug)]
-pub struct Supply {
+pub struct HostData {
     pub name: Name,
     pub is_context: bool,
-    /// A start is refused without it.
+    /// A tree refuses to start without this data.
     pub required: bool,
     pub(super) word: Word,
 }
@@ -183,17 +188,16 @@ pub struct Task {
     pub node: Arc<NodeType>,
     pub action: Action,
     pub enabled: bool,
-    /// The node's, with what the file overrides.
+    /// The flags of the node type, with the file's overrides applied.
     pub flags: TaskFlags,
     pub inputs: Box<[Input]>,
     pub outputs: Box<[Slot]>,
-    /// Outputs that go to variables when it finishes.
+    /// Each output that is copied to a variable when the task finishes, with that variable.
     pub copies: Box<[(usize, VariableId)]>,
-    /// Its node's delegates, as `name.delegate`.
+    /// The delegates of the task's node type, as `name.delegate`.
     pub delegates: Box<[NameId]>,
     pub(super) has_bindings: bool,
-    /// Its `Run`. The next word is when it asked to be ticked, and the one after that its last
-    /// tick, which only a task that does not tick every time has.
+    /// The word that holds the task's `Run`.
     pub(super) word: Word,
     pub(super) data: Range<Word>,
 }
@@ -201,34 +205,10 @@ pub struct Task {
 #[derive(Debug)]
 pub enum Input {
     Literal(Value),
-    /// A host's node reads the value kept in the slot; a built-in task evaluates when it acts.
+    /// A host's node reads the value kept in the slot. A built-in task has no slot, and evaluates
+    /// the expression when the task acts.
     Bound(Box<Expression>, Option<Slot>),
     Reference(VariableId),
-}
-
-/// What a task does. See `builtin` for the inputs of each.
-#[derive(Debug)]
-pub enum Action {
-    /// Calls the node's code.
-    Call,
-    Wait,
-    Finish(Status),
-    Log(Moment),
-    Set(Moment),
-    /// The payload's fields follow the declared inputs.
-    Send {
-        moment: Moment,
-        tag: Tag,
-        fields: Box<[NameId]>,
-    },
-    WaitEvent(NameId),
-    Parallel(RegionId),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
-    Enter,
-    Exit,
 }
 
 /// One place where an expression calls a condition, consideration or function.
@@ -245,11 +225,11 @@ pub struct Call {
 pub struct Transition {
     pub place: Place,
     pub owner: StateId,
-    /// Where it stands in its state's list in the file.
+    /// The transition's index in its state's list in the file.
     pub position: u32,
     pub trigger: Trigger,
     pub condition: Option<Box<Expression>>,
-    /// The target as it is written.
+    /// The target as the file writes it.
     pub to: Name,
     pub destination: Destination,
     pub priority: Priority,
@@ -258,7 +238,8 @@ pub struct Transition {
     pub delay: Option<Delay>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Saved)]
+#[saved(variants(Succeeded, Failed, Completed, Tick, Event, Delegate))]
 pub enum Trigger {
     Succeeded,
     Failed,
@@ -268,7 +249,7 @@ pub enum Trigger {
     Delegate(NameId),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, crate::runtime::State)]
 pub enum Destination {
     State(StateId),
     /// `@root` or `@parent`.
@@ -280,7 +261,7 @@ pub enum Destination {
     CompleteLink(StateId, Status),
     /// `@none`.
     Stay,
-    /// A sibling or parent that does not exist. It can never be selected.
+    /// A sibling or parent that does not exist, and so can never be selected.
     Missing,
 }
 
@@ -289,7 +270,8 @@ pub struct Delay {
     pub length: Flicks,
     pub variance: Flicks,
     pub holds: bool,
-    /// When it expires, or 0. For a completion, the next word is the status.
+    /// The word that holds the time at which the timer expires, or 0. For a transition on a
+    /// completion, the next word holds the status of the completion.
     pub(super) word: Word,
 }
 
@@ -314,7 +296,7 @@ impl TreeAsset {
         &self.variables[id as usize]
     }
 
-    /// The state at a whole path. The empty path is the root.
+    /// Returns the state at a whole path. The empty path is the root.
     pub fn find_state(&self, path: &str) -> Option<StateId> {
         self.paths.find(0, path)
     }
@@ -327,30 +309,62 @@ impl TreeAsset {
         self.texts.get(&name)
     }
 
+    /// Returns the names of the external data that a host can give to an instance.
+    pub fn external_names(&self) -> impl Iterator<Item = &Name> {
+        self.supplies.iter().filter(|it| !it.is_context).map(|it| &it.name)
+    }
+
     pub(super) fn destination(&self, from: StateId, target: &str) -> Option<Destination> {
         destination(&self.states, &self.regions, &self.paths, from, target)
     }
 }
 
 impl State {
-    /// How many states stand above it in its region.
+    /// Returns the number of states above this state in its region.
     #[inline]
     pub fn depth(&self) -> usize {
         self.lineage.len() - 1
     }
 
-    /// Its path for a message.
+    /// Returns the state's path for a message.
     pub fn label(&self) -> &str {
         if self.path.as_str().is_empty() { "@root" } else { self.path.as_str() }
     }
 
-    /// Whether selecting it tests anything before its selection applies.
+    /// Whether selecting the state tests anything before its children are tried.
     pub(super) fn has_tests(&self) -> bool {
         self.enter_if.is_some() || self.required_event.is_some() || self.cooldown.is_some()
     }
 }
 
+impl Region {
+    #[inline(always)]
+    pub(super) fn last_tick_word(&self) -> Word {
+        self.word + 1
+    }
+}
+
+impl Variable {
+    /// Returns the name as an expression spells it, such as `vars.health`.
+    pub fn full_name(&self) -> impl std::fmt::Display {
+        let kind = if self.is_parameter { "params" } else { "vars" };
+        std::fmt::from_fn(move |out| write!(out, "{kind}.{}", self.name))
+    }
+}
+
 impl Task {
+    /// The word that holds the time at which the task has asked to be ticked.
+    #[inline(always)]
+    pub(super) fn next_tick_word(&self) -> Word {
+        self.word + 1
+    }
+
+    /// This word exists only if [`Self::keeps_last_tick`] is true.
+    #[inline(always)]
+    pub(super) fn last_tick_word(&self) -> Word {
+        self.word + 2
+    }
+
     pub(super) fn keeps_last_tick(&self) -> bool {
         matches!(self.action, Action::Call) && !self.ticks_every_time()
     }
@@ -369,9 +383,10 @@ impl Task {
 }
 
 impl Expression {
-    /// The commonest condition of all is one question to the host, with no arguments.
+    /// Returns the call if the expression is one call of a host's condition with no arguments. Most
+    /// conditions have that form.
     #[inline]
-    pub(super) fn as_question<'a>(&self, calls: &'a [Call]) -> Option<(CallId, &'a Call)> {
+    pub(super) fn as_plain_call<'a>(&self, calls: &'a [Call]) -> Option<(CallId, &'a Call)> {
         let Op::Call(id) = self.root.op else { return None };
         let call = calls.get(id as usize)?;
         (call.arguments.is_empty() && call.node.kind == NodeKind::Condition).then_some((id, call))

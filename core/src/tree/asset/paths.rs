@@ -9,23 +9,23 @@ use crate::task::Status;
 /// Finds states by their paths.
 #[derive(Debug, Default)]
 pub(in crate::tree) struct Paths {
-    /// From a state and one name to the state below it.
+    /// Maps a state and the name of one of its children to that child.
     pub steps: BTreeMap<(StateId, NameId), StateId>,
     pub mounts: Vec<Mount>,
 }
 
-/// Where the paths of a file or of a subtree begin once it is linked.
+/// Where the paths of a file or of a subtree begin in the linked asset.
 #[derive(Debug)]
 pub(in crate::tree) struct Mount {
-    /// The subtree's path. Empty for a file.
+    /// The subtree's path, or the empty text for a file.
     pub prefix: Box<str>,
     pub at: StateId,
-    /// For a subtree: where paths outside it are found.
+    /// For a subtree, the mount in which paths outside the subtree are found.
     pub outer: Option<u32>,
 }
 
 impl Paths {
-    /// The state that `path` means in a file or subtree.
+    /// Returns the state that `path` means in a file or subtree.
     pub fn find(&self, mount: u32, path: &str) -> Option<StateId> {
         let Mount { prefix, at, outer } = &self.mounts[mount as usize];
         let rest = match path.strip_prefix(&**prefix) {
@@ -38,7 +38,7 @@ impl Paths {
     }
 }
 
-/// The targets that are words, in the order that [`destination`] knows them by.
+/// The targets that are words. Those from `@parent` to `@next_selectable_parent` are relative.
 pub const TARGET_WORDS: [&str; 9] = [
     "@root",
     "@parent",
@@ -51,7 +51,7 @@ pub const TARGET_WORDS: [&str; 9] = [
     "@none",
 ];
 
-/// What `target` means from a state, or `None` if it names nothing.
+/// Returns what `target` means from a state, or `None` if the target names nothing.
 pub(in crate::tree) fn destination(
     states: &[State],
     regions: &[Region],
@@ -65,8 +65,9 @@ pub(in crate::tree) fn destination(
         let found = paths.find(own.mount, target).filter(|_| !target.is_empty());
         return found.filter(|&to| state(to).region == own.region).map(Destination::State);
     };
-    let parent = state(own.face).parent.map(|id| state(id).face).filter(|&id| id != own.face);
-    let (next, parents_next) = (state(own.face).next, parent.and_then(|id| state(id).next));
+    let parent =
+        state(own.canonical).parent.map(|id| state(id).canonical).filter(|&id| id != own.canonical);
+    let (next, parents_next) = (state(own.canonical).next, parent.and_then(|id| state(id).next));
     let end = |status| {
         own.link.map_or(Destination::End(status), |link| Destination::CompleteLink(link, status))
     };

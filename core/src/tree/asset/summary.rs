@@ -1,4 +1,4 @@
-//! What the linker works out for each state, so that a tick need not search for it.
+//! Facts that the linker works out for each state, so that a tick need not search for them.
 
 use std::num::NonZero;
 use std::sync::Arc;
@@ -7,23 +7,23 @@ use super::{CallId, StateId, TaskId, Word};
 use crate::base::time::Flicks;
 use crate::task::{DirectTest, DirectTick};
 
-/// What a quiet tick does while a state is the leaf. These are copies: following each task and
-/// transition to its node would be the longest part of the tick.
+/// What an uneventful tick does while a state is the leaf. The fields are copies, because following
+/// each task and transition to its node would be the longest part of the tick.
 #[derive(Debug)]
 pub(in crate::tree) enum FastPath {
     /// The commonest form, with no list to walk.
-    Short { turn: Option<Turn>, question: Option<Question> },
+    Short { task: Option<FastTask>, condition: Option<FastCondition> },
     Long {
         /// The tasks that tick every time.
-        turns: Box<[Turn]>,
-        /// The conditions of the state's `watches`, if each is one direct call.
-        questions: Option<Box<[Question]>>,
+        tasks: Box<[FastTask]>,
+        /// The conditions of the state's `tick_transitions`, if each condition is one direct call.
+        conditions: Option<Box<[FastCondition]>>,
     },
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(in crate::tree) struct Turn {
-    /// `None` unless its tick is one direct call.
+pub(in crate::tree) struct FastTask {
+    /// This is `None` unless the task's tick is one direct call.
     pub tick: Option<DirectTick>,
     pub task: TaskId,
     pub run: Word,
@@ -31,32 +31,33 @@ pub(in crate::tree) struct Turn {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(in crate::tree) struct Question {
+pub(in crate::tree) struct FastCondition {
     pub test: DirectTest,
     pub call: CallId,
     pub data: Option<NonZero<Word>>,
 }
 
-/// What a state and its ancestors add up to, so that a tick skips what the path does not have.
+/// A summary of a state and its ancestors, so that a tick can skip what the path does not have.
 #[derive(Debug, Clone, Default)]
-pub(in crate::tree) struct Along {
-    /// The tasks that tick every time, root first, in runs that states share with their parents.
+pub(in crate::tree) struct PathSummary {
+    /// The tasks that tick every time, root first. There is one list per state, shared with its
+    /// descendants.
     pub ticking: Arc<[Arc<[TaskId]>]>,
-    /// The nearest state, itself included, with transitions that a round looks at.
-    pub watcher: Option<StateId>,
-    /// A bit for each priority that those transitions have.
+    /// The deepest state on the path that has transitions for a round to look at.
+    pub nearest_with_transitions: Option<StateId>,
+    /// A bit for each priority among the transitions that a round looks at.
     pub priorities: u8,
     /// The shortest `tick_every`.
     pub interval: Option<Flicks>,
-    /// How often `tick` transitions and held delays are looked at, if there are any: 0 is every
-    /// frame.
-    pub watch_interval: Option<Flicks>,
-    /// Its own tick rate, or the nearest above it.
+    /// How often `tick` transitions and held delays are looked at, if the path has any. 0 means
+    /// every frame.
+    pub poll_interval: Option<Flicks>,
+    /// The tick rate of the deepest state on the path that has one.
     pub tick_every: Flicks,
     /// The deepest final state.
     pub final_state: Option<StateId>,
     pub has_delays: bool,
     pub has_transition_tasks: bool,
-    /// Some state has a test, or a selection, that can refuse a jump through it.
+    /// Some state on the path has a test or a selection that can refuse a jump through that state.
     pub is_guarded: bool,
 }

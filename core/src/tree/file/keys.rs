@@ -1,11 +1,12 @@
-//! The keys of a tree file, as data: the reader checks against it, and tools describe it.
+//! The keys of a tree file, as data. The reader checks files against these lists, and tools
+//! describe them.
 
 use super::{Select, StateType};
 use crate::task::{NodeKind, Priority};
 
 pub const NEWEST_FORMAT: u32 = 1;
 pub const MAX_STATES: usize = 65_535;
-pub const DEEPEST_STATE: usize = 64;
+pub const MAX_STATE_DEPTH: usize = 64;
 
 pub struct Key {
     pub name: &'static str,
@@ -19,11 +20,11 @@ pub enum Takes {
     Number,
     Seconds,
     Text,
-    /// One text, or a list of them.
+    /// One text, or a list of texts.
     Texts,
     /// Text, or a plain bool or number.
     Expression,
-    /// One of these, in any letter case.
+    /// One of these words, in any letter case.
     Word(fn() -> Vec<&'static str>),
     /// A path, or one of `TARGET_WORDS`.
     Target,
@@ -95,9 +96,9 @@ const LINK_TO_ASSET: Key = key("asset", Takes::Text, "The tree file that it runs
 const LINK_ARGUMENTS: Key = key("args", Takes::Arguments, "Parameters for what it runs.");
 const LINK_TAG: Key = key("tag", Takes::Text, "The tag by which a host overrides what it runs.");
 
-/// What the task `parallel` takes besides [`TASK`].
+/// The keys that the task `parallel` takes besides [`TASK`].
 pub const LINK: &[Key] = &[LINK_TO_SUBTREE, LINK_TO_ASSET, LINK_ARGUMENTS, LINK_TAG];
-/// What the task `send` takes besides its inputs.
+/// The key that the task `send` takes besides its inputs.
 pub const PAYLOAD: Key = key("payload", Takes::Arguments, "The fields of the event.");
 
 pub const TRANSITION: &[Key] = &[

@@ -1,4 +1,4 @@
-//! Values as they are written, before it is known which type they should have.
+//! Values as a file writes them, before their types are known.
 
 use std::collections::BTreeMap;
 
@@ -9,11 +9,11 @@ use crate::value::{Object, Tag, Type, Value};
 #[derive(Debug, Clone)]
 pub struct Literal {
     pub place: Place,
-    pub data: Data,
+    pub data: LiteralData,
 }
 
 #[derive(Debug, Clone)]
-pub enum Data {
+pub enum LiteralData {
     Bool(bool),
     Int(i64),
     Float(f64),
@@ -44,59 +44,61 @@ impl Literal {
     pub fn read(item: Item) -> Option<Self> {
         let data = match item.shape() {
             Shape::Nothing => return item.expected("a value"),
-            Shape::Bool(value) => Data::Bool(value),
-            Shape::Int(value) => Data::Int(value),
-            Shape::Float(_) => Data::Float(item.float()?),
-            Shape::Text(_) => Data::Text(item.text()?),
-            Shape::List => Data::List(item.list().filter_map(Self::read).collect()),
+            Shape::Bool(value) => LiteralData::Bool(value),
+            Shape::Int(value) => LiteralData::Int(value),
+            Shape::Float(_) => LiteralData::Float(item.float()?),
+            Shape::Text(_) => LiteralData::Text(item.text()?),
+            Shape::List => LiteralData::List(item.list().filter_map(Self::read).collect()),
             Shape::Table => {
                 let entries = item.table()?.entries();
                 let read = entries.filter_map(|entry| {
                     Some((entry.name()?.into(), entry.place(), Self::read(entry.value)?))
                 });
-                Data::Table(read.collect())
+                LiteralData::Table(read.collect())
             }
         };
         Some(Self { place: item.place(), data })
     }
 
     pub fn text(&self) -> Option<&Text> {
-        if let Data::Text(text) = &self.data { Some(text) } else { None }
+        if let LiteralData::Text(text) = &self.data { Some(text) } else { None }
     }
 
-    /// Roughly how many bytes it takes to write.
+    /// Returns roughly how many bytes the literal takes in a file.
     pub fn size(&self) -> usize {
         match &self.data {
-            Data::Text(text) => text.as_str().len(),
-            Data::List(items) => items.iter().map(|item| 1 + item.size()).sum(),
-            Data::Table(entries) => entries.iter().map(|one| one.0.len() + one.2.size()).sum(),
+            LiteralData::Text(text) => text.as_str().len(),
+            LiteralData::List(items) => items.iter().map(|item| 1 + item.size()).sum(),
+            LiteralData::Table(entries) => {
+                entries.iter().map(|one| one.0.len() + one.2.size()).sum()
+            }
             _ => 1,
         }
     }
 
     fn number(&self) -> Option<f64> {
         match self.data {
-            Data::Int(value) => Some(value as f64),
-            Data::Float(value) => Some(value),
+            LiteralData::Int(value) => Some(value as f64),
+            LiteralData::Float(value) => Some(value),
             _ => None,
         }
     }
 
     fn numbers<const N: usize>(&self) -> Option<[f64; N]> {
-        let Data::List(items) = &self.data else { return None };
+        let LiteralData::List(items) = &self.data else { return None };
         items.iter().map(Self::number).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
-    /// The type that it has when nothing declares one.
+    /// Returns the type that the literal has when nothing declares a type.
     pub fn own_type(&self, faults: &Faults) -> Option<Type> {
         Some(match &self.data {
-            Data::Bool(_) => Type::Bool,
-            Data::Int(_) => Type::Int,
-            Data::Float(_) => Type::Float,
-            Data::Text(_) => Type::Name,
+            LiteralData::Bool(_) => Type::Bool,
+            LiteralData::Int(_) => Type::Int,
+            LiteralData::Float(_) => Type::Float,
+            LiteralData::Text(_) => Type::Name,
             _ if self.numbers::<2>().is_some() => Type::Vec2,
             _ if self.numbers::<3>().is_some() => Type::Vec3,
-            Data::List(items) if items.first().is_some_and(|item| item.text().is_some()) => {
+            LiteralData::List(items) if items.first().is_some_and(|item| item.text().is_some()) => {
                 Type::Tags
             }
             _ => {
@@ -108,7 +110,7 @@ impl Literal {
         })
     }
 
-    /// The value as `ty`. `what` names its place in a fault.
+    /// Converts the literal to `ty`. `what` names the literal's key in a fault.
     pub fn value(
         &self,
         ty: &Type,
@@ -118,14 +120,14 @@ impl Literal {
     ) -> Option<Value> {
         let value = match (ty, &self.data) {
             (Type::Any, _) => return self.value(&self.own_type(faults)?, what, texts, faults),
-            (Type::Bool, Data::Bool(value)) => Some(Value::Bool(*value)),
-            (Type::Int, Data::Int(value)) => Some(Value::Int(*value)),
+            (Type::Bool, LiteralData::Bool(value)) => Some(Value::Bool(*value)),
+            (Type::Int, LiteralData::Int(value)) => Some(Value::Int(*value)),
             (Type::Float, _) => self.number().map(Value::Float),
             (Type::Vec2, _) => self.numbers().map(Value::Vec2),
             (Type::Vec3, _) => self.numbers().map(Value::Vec3),
-            (Type::Object, Data::Int(id @ 0..)) => Some(Value::Object(Object(*id as u64))),
-            (Type::Name, Data::Text(text)) => Some(Value::Name(texts.add(text.as_str()))),
-            (Type::Enum(of), Data::Text(text)) => {
+            (Type::Object, LiteralData::Int(id @ 0..)) => Some(Value::Object(Object(*id as u64))),
+            (Type::Name, LiteralData::Text(text)) => Some(Value::Name(texts.add(text.as_str()))),
+            (Type::Enum(of), LiteralData::Text(text)) => {
                 let (text, choices) = (text.as_str(), || of.choices.iter().map(Name::as_str));
                 let exact = choices().find(|choice| *choice == text);
                 let found = exact.or_else(|| choices().find(|c| c.eq_ignore_ascii_case(text)));
@@ -140,17 +142,19 @@ impl Literal {
                 }
                 return found.map(|choice| Value::Enum(texts.add(choice)));
             }
-            (Type::Tags, Data::Text(text)) => {
+            (Type::Tags, LiteralData::Text(text)) => {
                 let tag = texts.tag(text.as_str(), &self.place, faults)?;
                 Some(Value::Tags([tag].into_iter().collect()))
             }
-            (Type::Tags, Data::List(items)) if items.iter().all(|item| item.text().is_some()) => {
+            (Type::Tags, LiteralData::List(items))
+                if items.iter().all(|item| item.text().is_some()) =>
+            {
                 let all = items.iter().filter_map(Self::text);
                 let tags = all.filter_map(|text| texts.tag(text.as_str(), text.place(), faults));
                 Some(Value::Tags(tags.collect()))
             }
-            (Type::Targets, Data::List(items)) if items.is_empty() => Some(ty.zero()),
-            (Type::List(of), Data::List(items)) => {
+            (Type::Targets, LiteralData::List(items)) if items.is_empty() => Some(ty.zero()),
+            (Type::List(of), LiteralData::List(items)) => {
                 let values = items.iter().filter_map(|item| item.value(of, what, texts, faults));
                 Some(Value::List(values.collect()))
             }
@@ -158,7 +162,7 @@ impl Literal {
         };
         if value.is_none() {
             let hint = match self.data {
-                Data::Text(_) => "; an expression is written { bind = \"...\" }",
+                LiteralData::Text(_) => "; an expression is written { bind = \"...\" }",
                 _ => "",
             };
             let message = format!("{} takes {ty}, not {}{hint}", quoted(what), self.describe());
@@ -169,12 +173,12 @@ impl Literal {
 
     pub fn describe(&self) -> String {
         match &self.data {
-            Data::Bool(value) => value.to_string(),
-            Data::Int(value) => value.to_string(),
-            Data::Float(value) => format!("{value:?}"),
-            Data::Text(text) => format!("the text {}", quoted(text.as_str())),
-            Data::List(_) => "this list".into(),
-            Data::Table(_) => "a table".into(),
+            LiteralData::Bool(value) => value.to_string(),
+            LiteralData::Int(value) => value.to_string(),
+            LiteralData::Float(value) => format!("{value:?}"),
+            LiteralData::Text(text) => format!("the text {}", quoted(text.as_str())),
+            LiteralData::List(_) => "this list".into(),
+            LiteralData::Table(_) => "a table".into(),
         }
     }
 }

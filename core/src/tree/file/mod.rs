@@ -1,14 +1,14 @@
-//! Tree files: their keys, and the source that is read from them before any name is resolved.
+//! Tree files: their keys, and the source that is read from a file before any name is resolved.
 
 pub mod keys;
 mod literal;
 mod read;
 mod source;
 
-pub(super) use literal::{Data, Literal, Texts};
+pub(super) use literal::{Literal, LiteralData, Texts};
 pub(crate) use read::read_tree;
 pub(super) use read::{read_enums, refuse_repeated};
 pub(super) use source::{
-    Declaration, Link, LinkTarget, Source, SourceNode, SourceState, SourceTransition,
+    Declaration, LinkTarget, Source, SourceLink, SourceNode, SourceState, SourceTransition,
 };
 pub use source::{Select, StateType};

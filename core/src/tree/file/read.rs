@@ -1,4 +1,5 @@
-//! Reads a document into a [`Source`], with every fault that needs no name resolved.
+//! Reads a document into a [`Source`], and reports every fault that can be found without resolving
+//! names.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -6,10 +7,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::keys::{self, DEEPEST_STATE, Key, MAX_STATES, NEWEST_FORMAT, TRIGGERS};
+use super::keys::{self, Key, MAX_STATE_DEPTH, MAX_STATES, NEWEST_FORMAT, TRIGGERS};
 use super::{
-    Data, Declaration, Link, LinkTarget, Literal, Select, Source, SourceNode, SourceState,
-    SourceTransition, StateType,
+    Declaration, LinkTarget, Literal, LiteralData, Select, Source, SourceLink, SourceNode,
+    SourceState, SourceTransition, StateType,
 };
 use crate::base::name::Name;
 use crate::task::{NodeKind, Priority, check_identifier};
@@ -21,11 +22,11 @@ use crate::tree::schema::Schema;
 use crate::value::{EnumType, Type};
 
 pub fn read_tree(loader: &Loader, schema: &Schema, bytes: &[u8]) -> Option<Arc<Source>> {
-    let reader = Reader { loader, schema, files: RefCell::default() };
+    let reader = TreeReader { loader, schema, files: RefCell::default() };
     loader.read(bytes, |top| reader.file(&top))
 }
 
-struct Reader<'a> {
+struct TreeReader<'a> {
     loader: &'a Loader<'a>,
     schema: &'a Schema,
     /// The linked files that are read already, by path.
@@ -48,13 +49,13 @@ fn flag(table: &Table, key: &str) -> Option<bool> {
     table.get(key)?.bool()
 }
 
-/// The key of an entry, if an expression could spell it.
+/// Returns the key of an entry, if an expression could spell the key.
 fn identifier(entry: Entry<'_>) -> Option<&str> {
     let report = |why| entry.value.faults().error(&entry.place(), "bad-name", format!("{why}"));
     check_identifier(entry.name()?).map_err(report).ok().map(|()| entry.key)
 }
 
-/// Reports a key that means nothing where it stands.
+/// Reports a key that means nothing in this table.
 fn misplaced(table: &Table, key: &str, why: &str) {
     if let Some(entry) = table.entry(key) {
         table.faults().error(&entry.place(), "misplaced-key", format!("{} {why}", quoted(key)));
@@ -85,7 +86,7 @@ pub fn read_enums(item: Option<Item>) -> Vec<(Place, Arc<EnumType>)> {
     entries(item).filter_map(read).collect()
 }
 
-impl Reader<'_> {
+impl TreeReader<'_> {
     fn file(&self, top: &Table) -> Option<Arc<Source>> {
         top.format(NEWEST_FORMAT)?;
         allow(top, keys::FILE);
@@ -124,7 +125,7 @@ impl Reader<'_> {
         allow(table, keys::STATE);
         let item = table.need("path");
         let path = item.and_then(read_path);
-        // A state with a bad path is still read, for its other faults.
+        // A state with a bad path is still read, so that its other faults are reported.
         let place = item.map_or_else(|| table.place(), Item::place);
         let state = self.state(table, path.unwrap_or("?"), place);
         if let Some(&first) = source.by_path.get(path?) {
@@ -153,7 +154,7 @@ impl Reader<'_> {
                     let known = source.by_path.keys().map(|path| &**path);
                     let known = known.filter(|path| *path != &*state.path);
                     faults.unknown(&state.place, "unknown-state", "parent", parent_path, known);
-                    // Kept under the root, so that its own faults are found too.
+                    // The state is kept under the root, so that its own faults are reported too.
                     0
                 }
             };
@@ -217,7 +218,7 @@ impl Reader<'_> {
         }
     }
 
-    fn state_type(&self, table: &Table, path: &str, link: Option<&Link>) -> StateType {
+    fn state_type(&self, table: &Table, path: &str, link: Option<&SourceLink>) -> StateType {
         let implied = link.map(|link| match link.target {
             LinkTarget::Subtree => StateType::Linked,
             LinkTarget::Asset(_) => StateType::LinkedAsset,
@@ -246,7 +247,7 @@ impl Reader<'_> {
         ty
     }
 
-    fn link(&self, table: &Table) -> Option<Link> {
+    fn link(&self, table: &Table) -> Option<SourceLink> {
         let (name, target) = if let Some(item) = table.get("link") {
             misplaced(table, "asset", "cannot stand beside \"link\"; keep one of them");
             (item.text()?, LinkTarget::Subtree)
@@ -261,7 +262,7 @@ impl Reader<'_> {
             return None;
         };
         let args = entries(table.get("args")).filter_map(named_literal).collect();
-        Some(Link { name, target, args, tag: table.get("tag").and_then(Item::text) })
+        Some(SourceLink { name, target, args, tag: table.get("tag").and_then(Item::text) })
     }
 
     fn linked_file(&self, item: Item) -> Option<Arc<Source>> {
@@ -279,7 +280,8 @@ impl Reader<'_> {
         let table = item.table()?;
         let own = if kind == NodeKind::Task { keys::TASK } else { keys::EVALUATOR };
         let type_name = table.need(kind.as_str())?.text()?;
-        let runs_a_tree = self.schema.builtin_task(type_name.as_str()) == Some("parallel");
+        let runs_a_tree =
+            self.schema.runtime_task(type_name.as_str()).is_some_and(|it| it.runs_a_tree);
         let link_keys = if runs_a_tree { keys::LINK } else { &[] };
         let inputs = inputs(&table, keys::names(own).chain(keys::names(link_keys)));
         let link = runs_a_tree.then(|| self.link(&table)).flatten();
@@ -313,7 +315,8 @@ impl Reader<'_> {
     }
 }
 
-/// The entries of a node besides its `own` keys. Only its type can tell whether they belong.
+/// Returns the entries of a node besides its `own` keys. The linker checks them against the node's
+/// type.
 fn inputs<'k>(
     table: &Table,
     own: impl Iterator<Item = &'k str>,
@@ -330,7 +333,7 @@ fn inputs<'k>(
     inputs
 }
 
-/// For a key that stands twice in different letter case, where [`Table::allow`] cannot be used.
+/// Reports a key that stands twice in different letter case, where [`Table::allow`] cannot be used.
 pub fn refuse_repeated(key: &str, place: &Place, faults: &Faults) {
     faults.error(place, "duplicate-key", format!("{} is already defined", quoted(key)));
 }
@@ -341,8 +344,8 @@ fn named_literal(entry: Entry) -> Option<(Box<str>, Place, Literal)> {
 
 fn read_path(item: Item<'_>) -> Option<&str> {
     let path = item.str()?;
-    if path.split('/').nth(DEEPEST_STATE).is_some() {
-        return item.error("too-deep", format!("states may nest {DEEPEST_STATE} deep"));
+    if path.split('/').nth(MAX_STATE_DEPTH).is_some() {
+        return item.error("too-deep", format!("states may nest {MAX_STATE_DEPTH} deep"));
     }
     if path.starts_with('@') {
         return item.error("bad-name", "a path cannot begin with @, which marks a target word");
@@ -415,10 +418,10 @@ fn transition(item: Item, select: Select) -> Option<SourceTransition> {
     let condition = table.get("if").and_then(Literal::read);
     Some(SourceTransition {
         place: table.place(),
-        // With a bad trigger its condition and target are still checked.
+        // The condition and target of a transition with a bad trigger are still checked.
         on: on.unwrap_or("tick"),
         subject,
-        condition: condition.filter(|literal| !matches!(literal.data, Data::Bool(true))),
+        condition: condition.filter(|literal| !matches!(literal.data, LiteralData::Bool(true))),
         to: table.need("to").and_then(Item::text),
         priority: table.get("priority").and_then(priority).unwrap_or_default(),
         delay,

@@ -1,4 +1,5 @@
-//! A tree file as it is written. An asset keeps it, to link it again with overrides.
+//! A tree file as it is written. An asset keeps its source, to link the source again with
+//! overrides.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ pub struct Source {
     pub vars: Vec<Declaration>,
     /// The evaluators, then the global tasks.
     pub globals: Vec<SourceNode>,
-    /// The root first.
+    /// The root comes first.
     pub states: Vec<SourceState>,
     pub by_path: BTreeMap<Box<str>, usize>,
 }
@@ -104,10 +105,10 @@ pub struct SourceState {
     pub is_final: bool,
     pub tick_every: Flicks,
     pub params: Vec<Declaration>,
-    pub link: Option<Link>,
+    pub link: Option<SourceLink>,
     pub tasks: Vec<SourceNode>,
     pub transitions: Vec<SourceTransition>,
-    /// Subtrees are nobody's children.
+    /// Subtrees are not listed as children of any state.
     pub children: Vec<usize>,
 }
 
@@ -118,7 +119,7 @@ impl SourceState {
 }
 
 #[derive(Debug)]
-pub struct Link {
+pub struct SourceLink {
     /// The subtree's path or the file's name.
     pub name: Text,
     pub target: LinkTarget,
@@ -129,7 +130,7 @@ pub struct Link {
 #[derive(Debug)]
 pub enum LinkTarget {
     Subtree,
-    /// `None` if the file has faults.
+    /// The source is `None` if the linked file has faults.
     Asset(Option<Arc<Source>>),
 }
 
@@ -142,8 +143,8 @@ pub struct SourceNode {
     pub counts: Option<bool>,
     pub inputs: Vec<(Box<str>, Place, Literal)>,
     pub copies: Vec<(Box<str>, Place, Text)>,
-    /// What the built-in task `parallel` runs.
-    pub link: Option<Link>,
+    /// The tree that the built-in task `parallel` runs.
+    pub link: Option<SourceLink>,
 }
 
 #[derive(Debug)]

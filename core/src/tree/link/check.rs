@@ -1,18 +1,20 @@
-//! Gives an expression its types. `resolve` has its names, and `functions` its calls.
+//! Checks the types of an expression. The module `resolve` handles names, and `functions` handles
+//! calls.
 
 use std::ops::Range;
 
 use super::Linker;
 use crate::base::name::{Name, NameId};
-use crate::expression::parse::{Form, Syntax, Word, parse};
+use crate::expression::parse::{Form, Identifier, Syntax, parse};
 use crate::expression::{Comparison, Expr, Expression, Op, Operator, arithmetic};
 use crate::text::{Place, Text, quoted};
 use crate::tree::asset::StateId;
-use crate::tree::file::{Data, Literal, refuse_repeated};
+use crate::tree::file::{Literal, LiteralData, refuse_repeated};
 use crate::value::{Tag, Type, Value};
 
-/// Of an expression with its parameters written in place, which is how deep evaluation recurses.
-const TALLEST: usize = 640;
+/// How deeply an expression may nest with its parameters written in place. Evaluation recurses that
+/// deep.
+const MAX_EXPANDED_DEPTH: usize = 640;
 
 pub struct Typed {
     pub expr: Expr,
@@ -27,18 +29,18 @@ impl Typed {
 }
 
 impl Linker<'_> {
-    /// An expression under a key that takes one: text, or a plain value.
-    pub fn formula(
+    /// Links the value of a key that takes an expression. The value is text, or a plain literal.
+    pub fn expression(
         &mut self,
         state: StateId,
         written: &Literal,
         ty: &Type,
         what: &str,
     ) -> Option<Box<Expression>> {
-        Some(whole(self.typed_formula(state, written, ty, what)?, written))
+        Some(whole(self.typed_expression(state, written, ty, what)?, written))
     }
 
-    pub fn typed_formula(
+    pub fn typed_expression(
         &mut self,
         state: StateId,
         written: &Literal,
@@ -54,14 +56,14 @@ impl Linker<'_> {
         let mut checker = Checker { linker: self, state, text, depth: 0, height: 0 };
         let typed = checker.expect(&syntax, ty, &quoted(what))?;
         let height = checker.height;
-        if height > TALLEST {
+        if height > MAX_EXPANDED_DEPTH {
             let message = "with its parameters in place, this expression nests too deep".into();
             return self.error(text.place(), "too-deep", message);
         }
         Some(Typed { height, ..typed })
     }
 
-    /// A literal, or `{ bind = "..." }`.
+    /// Links an input, which is a literal or `{ bind = "..." }`.
     pub fn typed_input(
         &mut self,
         state: StateId,
@@ -70,14 +72,16 @@ impl Linker<'_> {
         what: &str,
     ) -> Option<Typed> {
         match written.data {
-            Data::Table(_) => self.typed_formula(state, self.only_key(written, "bind")?, ty, what),
+            LiteralData::Table(_) => {
+                self.typed_expression(state, self.only_key(written, "bind")?, ty, what)
+            }
             _ => self.typed_literal(written, ty, what),
         }
     }
 
-    /// The value in a table that should have this one key.
+    /// Returns the value in a table that should have `key` as its only key.
     pub fn only_key<'l>(&self, table: &'l Literal, key: &str) -> Option<&'l Literal> {
-        let Data::Table(entries) = &table.data else { return Some(table) };
+        let LiteralData::Table(entries) = &table.data else { return Some(table) };
         for (other, place, _) in entries.iter().filter(|it| !it.0.eq_ignore_ascii_case(key)) {
             let message = format!("unknown key {}; write {{ {key} = \"...\" }}", quoted(other));
             self.faults.error(place, "unknown-key", message);
@@ -97,14 +101,14 @@ impl Linker<'_> {
     }
 
     pub fn literal_value(&mut self, written: &Literal, ty: &Type, what: &str) -> Option<Value> {
-        let count = if let Data::List(items) = &written.data { items.len() } else { 1 };
+        let count = if let LiteralData::List(items) = &written.data { items.len() } else { 1 };
         self.spend(written.size(), &written.place)?;
         self.spend(count.saturating_mul(choices_of(ty)), &written.place)?;
-        written.value(ty, what, &mut self.made.texts, self.faults)
+        written.value(ty, what, &mut self.tables.texts, self.faults)
     }
 }
 
-/// What one value, or one item of a list, costs to look up in its enum.
+/// Returns the cost of looking up one value, or one item of a list, in its enum.
 fn choices_of(ty: &Type) -> usize {
     match ty {
         Type::Enum(of) => of.choices.len(),
@@ -113,10 +117,10 @@ fn choices_of(ty: &Type) -> usize {
     }
 }
 
-/// The expression with the text that it was written as.
+/// Joins a typed expression with the text that the file wrote.
 pub fn whole(typed: Typed, written: &Literal) -> Box<Expression> {
     let written = match &written.data {
-        Data::Table(entries) => entries.first().map_or(written, |entry| &entry.2),
+        LiteralData::Table(entries) => entries.first().map_or(written, |entry| &entry.2),
         _ => written,
     };
     let text = written.text().map_or_else(|| written.describe(), |text| text.as_str().into());
@@ -128,7 +132,7 @@ pub struct Checker<'l, 's> {
     /// The state whose names the expression sees.
     pub state: StateId,
     text: &'l Text,
-    /// Of the part that is being checked.
+    /// The depth of the subexpression that is being checked.
     pub depth: usize,
     /// The greatest depth so far, with parameters in place.
     pub height: usize,
@@ -157,13 +161,13 @@ impl Checker<'_, '_> {
                 Some((Op::Constant(value.clone()), Type::parse(value.type_name(), &[])?))
             }
             Form::Text(text) => {
-                Some((Op::Constant(Value::Name(self.linker.made.texts.add(text))), Type::Name))
+                Some((Op::Constant(Value::Name(self.linker.tables.texts.add(text))), Type::Name))
             }
             Form::Names(words) => {
                 let (op, ty, used) = self.name(words)?;
                 self.parts((op, ty), &words[used..], &syntax.span)
             }
-            Form::Parts(inner, words) => {
+            Form::Components(inner, words) => {
                 let Typed { expr, ty, .. } = self.check(inner)?;
                 self.parts((expr.op, ty), words, &syntax.span)
             }
@@ -180,7 +184,8 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// The expression as a value of the type `wanted`. `what` names its place in a fault.
+    /// Checks the expression as a value of the type `wanted`. `what` names the expression in a
+    /// fault.
     pub fn expect(&mut self, syntax: &Syntax, wanted: &Type, what: &str) -> Option<Typed> {
         if let (Form::Text(text), Type::Enum(_) | Type::Tags) = (&syntax.form, wanted) {
             let value = self.text_as(text, wanted, syntax.span.start)?;
@@ -191,7 +196,8 @@ impl Checker<'_, '_> {
             let message = format!("{what} takes {wanted}, not {}", typed.ty);
             return self.mistyped(syntax.span.start, message);
         }
-        // Whoever tests a bool checks it, so a condition keeps its shape for the trace to explain.
+        // Evaluation checks every bool that it tests, so a condition needs no conversion. The
+        // condition then keeps the shape that the trace explains.
         if typed.ty == *wanted || matches!(wanted, Type::Any | Type::Bool if self.depth > 0) {
             return Some(typed);
         }
@@ -200,7 +206,7 @@ impl Checker<'_, '_> {
             _ if *wanted == Type::Any => return Some(typed),
             Op::Constant(value) if typed.ty != Type::Any => {
                 if let Value::List(items) = &value {
-                    // Each use makes a copy of its own.
+                    // Each use of a constant list makes its own copy of the list.
                     let each = size_of::<Value>() + choices_of(wanted);
                     self.linker.spend(items.len().saturating_mul(each), self.text.place())?;
                 }
@@ -216,7 +222,7 @@ impl Checker<'_, '_> {
         Some(Typed { expr: Expr { op, span }, ty: wanted.clone(), height: 0 })
     }
 
-    /// Quoted text, where a choice of an enum or a set of tags is wanted.
+    /// Converts quoted text to a choice of an enum, or to a set of tags.
     pub fn text_as(&mut self, text: &str, wanted: &Type, at: u32) -> Option<Value> {
         let Type::Enum(of) = wanted else {
             return Some(Value::Tags([self.tag(text, at)?].into_iter().collect()));
@@ -233,7 +239,7 @@ impl Checker<'_, '_> {
 
     pub fn tag(&mut self, text: &str, at: u32) -> Option<Tag> {
         let place = self.place(at);
-        self.linker.made.texts.tag(text, &place, self.linker.faults)
+        self.linker.tables.texts.tag(text, &place, self.linker.faults)
     }
 
     fn conditions(&mut self, parts: &[Syntax], what: &str) -> Option<Box<[Expr]>> {
@@ -306,7 +312,7 @@ impl Checker<'_, '_> {
     pub fn unknown<'k, T>(
         &self,
         what: &str,
-        word: Word,
+        word: Identifier,
         known: impl IntoIterator<Item = &'k str>,
     ) -> Option<T> {
         self.linker.faults.unknown(&self.place(word.at), "unknown-name", what, word.text, known);
@@ -314,7 +320,7 @@ impl Checker<'_, '_> {
     }
 }
 
-/// Found by trying the operator, so that types and values follow one rule.
+/// Finds the type by applying the operator to zeros, so that types and values follow one rule.
 fn result_type(operator: Operator, left: &Type, right: &Type) -> Option<Type> {
     let try_with = |left: &Type, right: &Type| {
         let result = arithmetic::apply(operator, &left.zero(), &right.zero(), &Default::default())?;

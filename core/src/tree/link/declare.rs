@@ -10,13 +10,13 @@ use crate::base::name::{Name, NameId};
 use crate::expression::{Expr, Op};
 use crate::task::NodeType;
 use crate::text::{Place, Text, quoted};
-use crate::tree::asset::{StateId, Supply, Variable, VariableId};
+use crate::tree::asset::{HostData, StateId, Variable, VariableId};
 use crate::tree::file::{Declaration, Literal};
 use crate::tree::schema::is_reserved;
 use crate::value::{Type, Value};
 
 impl<'s> Linker<'s> {
-    /// Declares what every file shares.
+    /// Declares the enums, variables and host data that all the linked files share.
     pub fn declare_globals(&mut self) {
         let files = self.files.clone();
         for (place, of) in files.iter().flat_map(|file| &file.enums) {
@@ -36,24 +36,29 @@ impl<'s> Linker<'s> {
             }
         }
         for choice in self.enums.iter().flat_map(|of| &of.choices) {
-            self.made.texts.add(choice.as_str());
+            self.tables.texts.add(choice.as_str());
         }
         files[0].params.iter().for_each(|declaration| self.declare_variable(declaration, true));
         for declaration in files.iter().flat_map(|file| &file.vars) {
             self.declare_variable(declaration, false);
         }
-        let supply =
-            |name: &Name| Supply { name: name.clone(), is_context: true, required: false, word: 0 };
-        self.made.supplies.extend(self.schema.contexts().iter().map(|it| supply(&it.name)));
-        // Every node's external data has a place, so that a host can give all its trees the same.
+        let data = |name: &Name| HostData {
+            name: name.clone(),
+            is_context: true,
+            required: false,
+            word: 0,
+        };
+        self.tables.supplies.extend(self.schema.contexts().iter().map(|it| data(&it.name)));
+        // The external data of every node type gets a word, so that a host can give all its trees
+        // the same data.
         let needs = self.schema.nodes().flat_map(|node| &node.externals);
         let names: BTreeMap<_, _> = needs.map(|it| (it.name.as_str(), &it.name)).collect();
-        self.made
+        self.tables
             .supplies
-            .extend(names.values().map(|name| Supply { is_context: false, ..supply(name) }));
+            .extend(names.values().map(|name| HostData { is_context: false, ..data(name) }));
     }
 
-    /// For a name that already means something else in an expression.
+    /// Reports a name that already means something else in an expression.
     pub fn refuse_name(&self, name: &str, place: &Place) {
         self.faults.error(place, "duplicate-name", format!("the name {} is taken", quoted(name)));
     }
@@ -61,11 +66,11 @@ impl<'s> Linker<'s> {
     fn declare_variable(&mut self, declaration: &Declaration, is_parameter: bool) {
         let Declaration { name, place, .. } = declaration;
         let (ty, initial) = self.declared_value(declaration);
-        let key = (is_parameter, self.made.texts.add(name));
+        let key = (is_parameter, self.tables.texts.add(name));
         let formerly = declaration.formerly.iter().map(|name| name.as_str().into());
-        if let Some(&known) = self.made.variables_by_name.get(&key) {
-            self.made.variables[known as usize].formerly.extend(formerly);
-            let Variable { slot, place: first, .. } = &self.made.variables[known as usize];
+        if let Some(&known) = self.tables.variables_by_name.get(&key) {
+            self.tables.variables[known as usize].formerly.extend(formerly);
+            let Variable { slot, place: first, .. } = &self.tables.variables[known as usize];
             if slot.ty != ty {
                 let message = format!(
                     "files share their variables, and {} is declared as {} at {first}",
@@ -76,13 +81,14 @@ impl<'s> Linker<'s> {
             }
             return;
         }
-        self.made.variables_by_name.insert(key, self.made.variables.len() as VariableId);
+        self.tables.variables_by_name.insert(key, self.tables.variables.len() as VariableId);
         let (name, place, slot) = (Name::new(name), place.clone(), self.take_slot(&ty));
         let formerly = formerly.collect();
-        self.made.variables.push(Variable { name, place, is_parameter, formerly, slot, initial });
+        self.tables.variables.push(Variable { name, place, is_parameter, formerly, slot, initial });
     }
 
-    /// After a fault the type is `any`, so that its uses add no more.
+    /// Returns the type and the first value. After a fault the type is `any`, so that uses of the
+    /// name add no more faults.
     fn declared_value(&mut self, declaration: &Declaration) -> (Type, Value) {
         let Declaration { name, ty, value, .. } = declaration;
         let ty = match (ty, value) {
@@ -110,10 +116,10 @@ impl<'s> Linker<'s> {
     }
 
     pub fn declare_parameters(&mut self, id: StateId) {
-        let site = &self.sites[id as usize];
-        let (own, arguments) = (site.source.map_or(&[][..], |it| &it.params), site.arguments);
+        let origin = &self.origins[id as usize];
+        let (own, arguments) = (origin.source.map_or(&[][..], |it| &it.params), origin.arguments);
         let (linked, rest) =
-            if site.heads_file { (&site.file.params[..], own) } else { (own, &[][..]) };
+            if origin.heads_file { (&origin.file.params[..], own) } else { (own, &[][..]) };
         let mut given = BTreeMap::new();
         for (name, place, value) in arguments.iter().flat_map(|it| &it.link.args) {
             given.insert(&**name, (place, value));
@@ -145,14 +151,14 @@ impl<'s> Linker<'s> {
         let before = self.spent;
         let mut reader = id;
         let mut typed =
-            declaration.bind.as_ref().and_then(|it| self.typed_formula(id, it, &ty, name));
+            declaration.bind.as_ref().and_then(|it| self.typed_expression(id, it, &ty, name));
         if let (Some(typed), None) = (&typed, &declaration.ty) {
             ty = typed.ty.clone();
         }
         let overriding = arguments.and_then(|it| it.overriding);
         if let Some(value) = overriding.and_then(|it| it.parameter(NameId::of(name))) {
             typed = Some(Typed::constant(value.clone(), ty.clone(), 0..0));
-        } else if let (Some(argument), Some(outer)) = (argument, self.sites[id as usize].outer) {
+        } else if let (Some(argument), Some(outer)) = (argument, self.origins[id as usize].outer) {
             (typed, reader) = (self.typed_input(outer, argument, &ty, name), outer);
         }
         let Typed { expr, height, .. } = typed.unwrap_or(Typed::constant(value, ty.clone(), 0..0));
@@ -165,23 +171,24 @@ impl<'s> Linker<'s> {
         Some(())
     }
 
-    /// Notes what a node needs of the host, and refuses one that the schema forbids.
+    /// Notes the external data that a node needs, and refuses a node that the schema forbids.
     pub fn use_node(&mut self, node: &NodeType, place: &Place) {
         self.schema.check_allowed(&format!("node:{}", node.name), place, self.faults);
         for text in &node.texts {
-            self.made.texts.add(text.as_str());
+            self.tables.texts.add(text.as_str());
         }
         for need in &node.externals {
             self.schema.check_allowed(&format!("external:{}", need.name), place, self.faults);
-            let supplies = self.made.supplies.iter_mut().filter(|it| !it.is_context);
+            let supplies = self.tables.supplies.iter_mut().filter(|it| !it.is_context);
             supplies.filter(|it| it.name == need.name).for_each(|it| it.required |= need.required);
         }
     }
 
-    /// A delegate is known to the whole tree, since a parent often waits for a child's.
+    /// Notes a delegate to check once all tasks are linked, since a parent often waits for a
+    /// child's delegate.
     pub fn await_delegate(&mut self, name: &'s Text) -> NameId {
         self.awaited_delegates.push(name);
-        self.made.texts.add(name.as_str())
+        self.tables.texts.add(name.as_str())
     }
 
     pub fn check_delegates(&self) {

@@ -1,10 +1,10 @@
-//! Checks the calls in an expression: of the host's nodes, and of the built-in functions.
+//! Checks the calls in an expression, both of the host's nodes and of the built-in functions.
 
 use std::sync::Arc;
 
 use super::ENTRY_COST;
 use super::check::{Checker, Typed, is_number};
-use crate::expression::parse::{Argument, Form, Word};
+use crate::expression::parse::{Argument, Form, Identifier};
 use crate::expression::{Expr, FUNCTIONS, Function, Op};
 use crate::task::{NodeKind, NodeType};
 use crate::text::quoted;
@@ -12,7 +12,7 @@ use crate::tree::asset::{Call, CallId, StateId};
 use crate::value::Type;
 
 impl Checker<'_, '_> {
-    pub fn call(&mut self, name: Word, arguments: &[Argument]) -> Option<(Op, Type)> {
+    pub fn call(&mut self, name: Identifier, arguments: &[Argument]) -> Option<(Op, Type)> {
         let schema = self.linker.schema;
         if let Some(node) = schema.node(name.text).filter(|node| node.kind.is_called()) {
             return self.call_node(node, name, arguments);
@@ -28,7 +28,7 @@ impl Checker<'_, '_> {
         let checked = match function {
             _ if arguments.iter().any(|argument| argument.name.is_some()) => None,
             Some(function) => self.function(function, arguments),
-            None => self.question(known, arguments),
+            None => self.text_function(known, arguments),
         };
         if checked.is_none() && self.linker.faults.error_count() == errors {
             let message = format!("wrong arguments; write {usage}");
@@ -52,8 +52,8 @@ impl Checker<'_, '_> {
         Some((Op::Function(function, all.into_iter().map(|typed| typed.expr).collect()), ty))
     }
 
-    /// A function whose argument is quoted text, resolved here.
-    fn question(&mut self, name: &str, arguments: &[Argument]) -> Option<(Op, Type)> {
+    /// Checks a function whose argument is a quoted tag or path, which is resolved at load.
+    fn text_function(&mut self, name: &str, arguments: &[Argument]) -> Option<(Op, Type)> {
         let (text, at) = match arguments {
             [] if name == "time_in_state" => {
                 return Some((Op::TimeInState(self.state), Type::Float));
@@ -72,7 +72,7 @@ impl Checker<'_, '_> {
     }
 
     fn state_at(&self, path: &str, at: u32) -> Option<StateId> {
-        let found = self.linker.made.paths.find(self.linker.state(self.state).mount, path);
+        let found = self.linker.tables.paths.find(self.linker.state(self.state).mount, path);
         if found.is_none() {
             self.linker.unknown_state(self.state, path, &self.place(at));
         }
@@ -82,7 +82,7 @@ impl Checker<'_, '_> {
     fn call_node(
         &mut self,
         node: &Arc<NodeType>,
-        name: Word,
+        name: Identifier,
         arguments: &[Argument],
     ) -> Option<(Op, Type)> {
         let (place, faults) = (self.place(name.at), self.linker.faults);
@@ -119,7 +119,7 @@ impl Checker<'_, '_> {
             })
         });
         let arguments = arguments.collect::<Option<_>>()?;
-        let (calls, state) = (&mut self.linker.made.calls, self.state);
+        let (calls, state) = (&mut self.linker.tables.calls, self.state);
         calls.push(Call { node: node.clone(), state, arguments, place, data: 0..0 });
         Some((Op::Call(calls.len() as CallId - 1), node.result.clone()))
     }

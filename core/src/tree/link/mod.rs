@@ -1,9 +1,10 @@
 //! Links a source against a schema into an asset.
 //!
 //! `expand` lays out the states with every link in place. Then each state, parents first, gets its
-//! parameters, tasks and transitions; `summarize` works out what the runtime would otherwise
-//! search for; and `reach` warns of states that nothing leads to.
+//! parameters, tasks and transitions. `summarize` works out what the runtime would otherwise search
+//! for, and `reach` warns of states that nothing leads to.
 
+mod builtin;
 mod check;
 mod declare;
 mod expand;
@@ -14,12 +15,14 @@ mod summarize;
 mod tasks;
 mod transitions;
 
+pub use builtin::TaskLinker;
+
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
 use super::asset::{
-    Call, Cooldown, HEADER_WORDS, Paths, Region, Slot, State, StateId, Supply, Task, TaskId,
+    Call, Cooldown, HEADER_WORDS, HostData, Paths, Region, Slot, State, StateId, Task, TaskId,
     Transition, TreeAsset, Variable, VariableId, Word,
 };
 use super::file::{Select, Source, SourceNode, Texts};
@@ -30,14 +33,13 @@ use crate::expression::Expr;
 use crate::task::NodeType;
 use crate::text::{Faults, Place, Text};
 use crate::value::{EnumType, Tag, Type, Value};
-use expand::{Parallel, Site};
+use expand::{PendingRegion, StateOrigin};
 
-/// What links and parameters may expand to, counted roughly in bytes of text.
-const LARGEST_EXPANSION: usize = 64 << 20;
-/// What a state, task or transition counts for, besides its text.
+/// The size to which links and parameters may expand a tree, counted roughly in bytes of text.
+const MAX_EXPANSION: usize = 64 << 20;
+/// What a state, task or transition adds to the expansion, besides its text.
 const ENTRY_COST: usize = 64;
-/// In words: what one instance may need.
-const LARGEST_INSTANCE: u32 = 1 << 23;
+const MAX_INSTANCE_WORDS: u32 = 1 << 23;
 
 pub fn link(
     source: &Arc<Source>,
@@ -52,7 +54,7 @@ pub fn link(
         spent: 0,
         is_abandoned: false,
         files: Vec::new(),
-        sites: Vec::new(),
+        origins: Vec::new(),
         waiting: VecDeque::new(),
         regions_by_task: HashMap::new(),
         linked: BTreeSet::new(),
@@ -63,24 +65,24 @@ pub fn link(
         delegates: BTreeSet::new(),
         awaited_delegates: Vec::new(),
         next: Extent { words: HEADER_WORDS, boxed: 0 },
-        made: Made::default(),
+        tables: Tables::default(),
     };
     linker.expand(source)?;
     linker.declare_globals();
     linker.fill_states()?;
     linker.check_delegates();
-    let memories = linker.place_memories()?;
-    let Made { states, tasks, transitions, calls, .. } = &mut linker.made;
+    let persistent_words = linker.place_persistent_words()?;
+    let Tables { states, tasks, transitions, calls, .. } = &mut linker.tables;
     summarize::summarize(states, tasks, transitions, calls);
     if faults.has_errors() {
         return None;
     }
     linker.warn_of_unreachable_states();
 
-    let Linker { made, next, delegates, .. } = linker;
+    let Linker { tables, next, delegates, .. } = linker;
     let words = vec![Cell::new(0); next.words as usize];
     let mut boxed = vec![Value::Bool(false); next.boxed as usize];
-    for Variable { slot, initial, .. } in &made.variables {
+    for Variable { slot, initial, .. } in &tables.variables {
         match slot.ty.words() {
             Some(_) => initial.pack(&words[slot.at as usize..]),
             None => boxed[slot.at as usize] = initial.clone(),
@@ -89,20 +91,20 @@ pub fn link(
     Some(TreeAsset {
         never_sleeps: schema.forbids("scheduled_ticks"),
         schema: schema.clone(),
-        states: made.states,
-        tasks: made.tasks,
-        transitions: made.transitions,
-        calls: made.calls,
-        variables: made.variables,
-        regions: made.regions,
-        supplies: made.supplies,
+        states: tables.states,
+        tasks: tables.tasks,
+        transitions: tables.transitions,
+        calls: tables.calls,
+        variables: tables.variables,
+        regions: tables.regions,
+        supplies: tables.supplies,
         delegates: delegates.iter().map(|name| Name::new(name)).collect(),
-        texts: made.texts.0,
+        texts: tables.texts.0,
         words: words.into_iter().map(Cell::into_inner).collect(),
         boxed,
-        memories,
-        variables_by_name: made.variables_by_name,
-        paths: made.paths,
+        persistent_words,
+        variables_by_name: tables.variables_by_name,
+        paths: tables.paths,
         source: source.clone(),
         index: Default::default(),
         derivation,
@@ -116,12 +118,12 @@ struct Linker<'s> {
     spent: usize,
     /// A limit was passed, and the rest is left undone.
     is_abandoned: bool,
-    /// Each file once, the first one first.
+    /// Each linked file once, beginning with the main file.
     files: Vec<&'s Source>,
-    /// One for each state.
-    sites: Vec<Site<'s>>,
-    waiting: VecDeque<Parallel<'s>>,
-    /// From a state, and where a task stands in it, to the region that the task runs.
+    /// The origin of each state, by its id.
+    origins: Vec<StateOrigin<'s>>,
+    waiting: VecDeque<PendingRegion<'s>>,
+    /// Maps a state and the index of one of its tasks to the region that the task runs.
     regions_by_task: HashMap<(StateId, usize), u32>,
     /// The addresses of the files and subtrees that are expanded at least once.
     linked: BTreeSet<usize>,
@@ -133,12 +135,12 @@ struct Linker<'s> {
     awaited_delegates: Vec<&'s Text>,
     /// The first free place in an instance's memory.
     next: Extent,
-    made: Made,
+    tables: Tables,
 }
 
-/// The parts of the asset so far.
+/// The lists of the asset that is being built.
 #[derive(Default)]
-struct Made {
+struct Tables {
     states: Vec<State>,
     tasks: Vec<Task>,
     transitions: Vec<Transition>,
@@ -146,7 +148,7 @@ struct Made {
     variables: Vec<Variable>,
     variables_by_name: BTreeMap<(bool, NameId), VariableId>,
     regions: Vec<Region>,
-    supplies: Vec<Supply>,
+    supplies: Vec<HostData>,
     texts: Texts,
     paths: Paths,
 }
@@ -157,22 +159,24 @@ struct Extent {
     boxed: u32,
 }
 
-/// A state's parameter. It has no storage: whoever reads it evaluates what it stands for.
+/// A state's parameter. A parameter has no storage: each read evaluates the parameter's expression.
 #[derive(Clone)]
 struct Parameter {
     expr: Arc<Expr>,
     ty: Type,
-    /// What each reading adds to the expansion, and to the depth of an expression.
+    /// What each read adds to the expansion. `height` is what the read adds to an expression's
+    /// depth.
     cost: usize,
     height: usize,
 }
 
 impl Linker<'_> {
-    /// Siblings share their words, since only one of them is active; regions do not.
+    /// Links each state and lays out its words. Siblings share words, since only one sibling is
+    /// active at a time. Regions share none.
     fn fill_states(&mut self) -> Option<()> {
-        let mut ends: Vec<Extent> = Vec::with_capacity(self.sites.len());
+        let mut ends: Vec<Extent> = Vec::with_capacity(self.origins.len());
         let mut furthest = self.next;
-        for id in 0..self.sites.len() as StateId {
+        for id in 0..self.origins.len() as StateId {
             self.next = self.state(id).parent.map_or(furthest, |parent| ends[parent as usize]);
             self.fill_state(id);
             if self.is_abandoned {
@@ -187,15 +191,16 @@ impl Linker<'_> {
     }
 
     fn fill_state(&mut self, id: StateId) {
-        let first_call = self.made.calls.len();
+        let first_call = self.tables.calls.len();
         self.state_mut(id).entered = self.take_words(1);
         self.declare_parameters(id);
-        if let Some(source) = self.sites[id as usize].source {
-            // These are read before the state's own tasks exist.
+        if let Some(source) = self.origins[id as usize].source {
+            // The enter condition and the score are linked first, because they cannot read the
+            // state's own tasks.
             let enter_if = source.enter_if.as_ref();
-            let enter_if = enter_if.and_then(|it| self.formula(id, it, &Type::Bool, "enter_if"));
+            let enter_if = enter_if.and_then(|it| self.expression(id, it, &Type::Bool, "enter_if"));
             let score = source.score.as_ref();
-            let score = score.and_then(|it| self.formula(id, it, &Type::Float, "score"));
+            let score = score.and_then(|it| self.expression(id, it, &Type::Float, "score"));
             let event = source.required_event.as_ref().and_then(|tag| self.tag(tag));
             let state = self.state_mut(id);
             (state.enter_if, state.score) = (enter_if, score);
@@ -206,15 +211,15 @@ impl Linker<'_> {
         self.add_tasks(id);
         self.add_transitions(id);
 
-        let (site, state) = (&self.sites[id as usize], self.state(id));
+        let (origin, state) = (&self.origins[id as usize], self.state(id));
         let counts = |task: &Task| task.enabled && task.flags.counts_for_completion;
-        let has_counted = self.made.tasks[state.tasks.start as usize..].iter().any(counts);
-        let is_link = site.source.is_some_and(|source| source.link.is_some());
+        let has_counted = self.tables.tasks[state.tasks.start as usize..].iter().any(counts);
+        let is_link = origin.source.is_some_and(|source| source.link.is_some());
         if (has_counted || is_link) && !state.is_final {
             self.state_mut(id).completion = Some(self.take_words(1));
         }
-        for call in first_call..self.made.calls.len() {
-            let Call { node, state, .. } = &self.made.calls[call];
+        for call in first_call..self.tables.calls.len() {
+            let Call { node, state, .. } = &self.tables.calls[call];
             if node.caches && *state == id {
                 self.state_mut(id).caching.push(call as u32);
             }
@@ -224,13 +229,13 @@ impl Linker<'_> {
         }
     }
 
-    /// Gives their places to the things that outlive a state's stay.
-    fn place_memories(&mut self) -> Option<std::ops::Range<Word>> {
-        for at in 0..self.made.supplies.len() {
-            self.made.supplies[at].word = self.take_words(1);
+    /// Lays out the words that keep their values while their state is not active.
+    fn place_persistent_words(&mut self) -> Option<std::ops::Range<Word>> {
+        for at in 0..self.tables.supplies.len() {
+            self.tables.supplies[at].word = self.take_words(1);
         }
         let start = self.next.words;
-        for id in 0..self.sites.len() as StateId {
+        for id in 0..self.origins.len() as StateId {
             if let Some(cooldown) = self.state(id).cooldown {
                 let word = self.take_words(1);
                 self.state_mut(id).cooldown = Some(Cooldown { word, ..cooldown });
@@ -239,24 +244,24 @@ impl Linker<'_> {
                 self.state_mut(id).history = Some(self.take_words(1));
             }
         }
-        for at in 0..self.made.calls.len() {
-            let node = self.made.calls[at].node.clone();
-            self.made.calls[at].data = self.take_data(&node);
+        for at in 0..self.tables.calls.len() {
+            let node = self.tables.calls[at].node.clone();
+            self.tables.calls[at].data = self.take_data(&node);
         }
         (!self.is_abandoned).then_some(start..self.next.words)
     }
 
     fn take_words(&mut self, count: usize) -> Word {
         let first = self.next.words;
-        self.next.words = (first + count as u32).min(LARGEST_INSTANCE);
-        if self.next.words == LARGEST_INSTANCE {
-            let message = format!("an instance would need over {} MiB", LARGEST_INSTANCE >> 17);
+        self.next.words = (first + count as u32).min(MAX_INSTANCE_WORDS);
+        if self.next.words == MAX_INSTANCE_WORDS {
+            let message = format!("an instance would need over {} MiB", MAX_INSTANCE_WORDS >> 17);
             self.abandon(&self.files[0].states[0].place, "too-large", message);
         }
         first
     }
 
-    /// A node's own bytes, which begin at an even word if they may hold a 16-byte type.
+    /// Lays out a node's data, which begins at an even word if the data may hold a 16-byte type.
     fn take_data(&mut self, node: &NodeType) -> std::ops::Range<Word> {
         let count = node.data_words();
         self.take_words(usize::from(count > 1 && self.next.words % 2 == 1));
@@ -274,11 +279,11 @@ impl Linker<'_> {
         Slot { ty: ty.clone(), at }
     }
 
-    /// Counts towards the bound on expansion. `None` once that is passed.
+    /// Adds to the size of the expansion. Returns `None` once the limit is passed.
     fn spend(&mut self, cost: usize, place: &Place) -> Option<()> {
         self.spent = self.spent.saturating_add(cost);
-        if self.spent > LARGEST_EXPANSION {
-            let most = LARGEST_EXPANSION >> 20;
+        if self.spent > MAX_EXPANSION {
+            let most = MAX_EXPANSION >> 20;
             let message = format!("links and parameters expand this tree to over {most} MiB");
             self.abandon(place, "too-large", message);
         }
@@ -297,14 +302,14 @@ impl Linker<'_> {
     }
 
     fn tag(&mut self, text: &Text) -> Option<Tag> {
-        self.made.texts.tag(text.as_str(), text.place(), self.faults)
+        self.tables.texts.tag(text.as_str(), text.place(), self.faults)
     }
 
     fn state(&self, id: StateId) -> &State {
-        &self.made.states[id as usize]
+        &self.tables.states[id as usize]
     }
 
     fn state_mut(&mut self, id: StateId) -> &mut State {
-        &mut self.made.states[id as usize]
+        &mut self.tables.states[id as usize]
     }
 }

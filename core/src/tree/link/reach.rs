@@ -7,27 +7,27 @@ use crate::tree::file::Select;
 
 #[derive(Clone, Copy)]
 enum Step {
-    /// It may be the target of a selection.
+    /// The state may be the target of a selection.
     Select,
-    /// It may be active, or be a `transitions` state that is tried.
+    /// The state may be active, or may be a `transitions` state that is tried.
     Reach,
-    /// It and its later siblings may each be a target.
+    /// The state and each of its later siblings may be a target.
     SelectOnwards,
 }
 
 impl Linker<'_> {
     pub fn warn_of_unreachable_states(&self) {
         let seen = self.walk();
-        for (id, state) in self.made.states.iter().enumerate() {
+        for (id, state) in self.tables.states.iter().enumerate() {
             let is_reached = |id: usize| seen[id][Step::Reach as usize];
             let is_first_lost = state.parent.is_some_and(|parent| is_reached(parent as usize));
-            // A state that cannot be selected was made so on purpose.
+            // A state with `select = "none"` is unreachable on purpose.
             if state.role == Role::Written
                 && is_first_lost
                 && !is_reached(id)
                 && state.select != Select::None
             {
-                let path = quoted(self.sites[id].source.map_or("", |source| &source.path));
+                let path = quoted(self.origins[id].source.map_or("", |source| &source.path));
                 let message = format!("no selection and no transition leads to {path}");
                 self.faults.warning(&state.place, "unreachable-state", message);
             }
@@ -35,7 +35,7 @@ impl Linker<'_> {
     }
 
     fn walk(&self) -> Vec<[bool; 3]> {
-        let mut seen = vec![[false; 3]; self.made.states.len()];
+        let mut seen = vec![[false; 3]; self.tables.states.len()];
         let mut to_do = vec![(0, Step::Select)];
         while let Some((id, step)) = to_do.pop() {
             let state = self.state(id);
@@ -45,7 +45,7 @@ impl Linker<'_> {
             match step {
                 Step::SelectOnwards => {
                     to_do.push((id, Step::Select));
-                    let later = state.next.filter(|_| state.sure_leaf.is_none());
+                    let later = state.next.filter(|_| state.static_leaf.is_none());
                     to_do.extend(later.map(|next| (next, Step::SelectOnwards)));
                 }
                 _ if state.select == Select::None => {}
@@ -73,12 +73,12 @@ impl Linker<'_> {
             to_do.extend(state.next.map(|next| (next, Step::Select)));
         }
         for task in state.tasks.clone() {
-            if let Action::Parallel(region) = self.made.tasks[task as usize].action {
-                to_do.push((self.made.regions[region as usize].top, Step::Select));
+            if let Action::Parallel(region) = self.tables.tasks[task as usize].action {
+                to_do.push((self.tables.regions[region as usize].top, Step::Select));
             }
         }
         for transition in state.transitions.clone() {
-            match self.made.transitions[transition as usize].destination {
+            match self.tables.transitions[transition as usize].destination {
                 Destination::State(to) | Destination::Again(to) => to_do.push((to, Step::Select)),
                 Destination::FirstFrom(to) => to_do.push((to, Step::SelectOnwards)),
                 _ => {}

@@ -5,14 +5,15 @@ use std::ops::Range;
 use super::check::Checker;
 use super::expand::node_name;
 use crate::base::name::{Name, NameId};
-use crate::expression::parse::Word;
-use crate::expression::{Expr, Op, Part, PropertyRead};
+use crate::expression::parse::Identifier;
+use crate::expression::{Component, Expr, Op, PropertyRead};
 use crate::text::{Severity, quoted};
 use crate::value::Type;
 
 impl Checker<'_, '_> {
-    /// What the first words name, and how many they are.
-    pub fn name(&mut self, words: &[Word]) -> Option<(Op, Type, usize)> {
+    /// Resolves the first words, and returns their meaning, their type and how many words were
+    /// used.
+    pub fn name(&mut self, words: &[Identifier]) -> Option<(Op, Type, usize)> {
         let (first, schema) = (words[0], self.linker.schema);
         let task = self
             .linker
@@ -35,10 +36,10 @@ impl Checker<'_, '_> {
             _ if is("vars") => self.variable(false, second)?,
             _ if is("params") => self.parameter(second)?,
             _ if is("event") => {
-                (Op::EventField(self.linker.made.texts.add(second.text)), Type::Any)
+                (Op::EventField(self.linker.tables.texts.add(second.text)), Type::Any)
             }
             (Some(task), _) => {
-                let node = &self.linker.made.tasks[task as usize].node;
+                let node = &self.linker.tables.tasks[task as usize].node;
                 let Some(output) = node.output_named(second.text) else {
                     let known = node.outputs.iter().map(|port| port.name.as_str());
                     return self.unknown("output", second, known);
@@ -53,10 +54,11 @@ impl Checker<'_, '_> {
         Some((op, ty, 2))
     }
 
-    fn unknown_start<T>(&self, word: Word) -> Option<T> {
+    fn unknown_start<T>(&self, word: Identifier) -> Option<T> {
         let linker = &*self.linker;
         for (is_parameter, prefix) in [(false, "vars"), (true, "params")] {
-            if linker.made.variables_by_name.contains_key(&(is_parameter, NameId::of(word.text))) {
+            if linker.tables.variables_by_name.contains_key(&(is_parameter, NameId::of(word.text)))
+            {
                 let meant = format!("{prefix}.{}", word.text);
                 let message = format!("unknown name {}", quoted(word.text));
                 let (severity, place) = (Severity::Error, self.place(word.at));
@@ -64,7 +66,8 @@ impl Checker<'_, '_> {
                 return None;
             }
         }
-        let visible = linker.outwards(self.state).flat_map(|id| linker.sites[id as usize].nodes());
+        let visible =
+            linker.outwards(self.state).flat_map(|id| linker.origins[id as usize].nodes());
         let known = ["vars", "params", "event", "true", "false"].into_iter();
         let known = known.chain(linker.schema.contexts().iter().map(|it| it.name.as_str()));
         let known = known.chain(linker.enums.iter().map(|of| of.name.as_str()));
@@ -72,8 +75,12 @@ impl Checker<'_, '_> {
         self.unknown("name", word, known.filter(|name| *name != word.text))
     }
 
-    fn context(&mut self, context: usize, property: Option<&Word>) -> Option<(Op, Type, usize)> {
-        self.linker.made.supplies[context].required = true;
+    fn context(
+        &mut self,
+        context: usize,
+        property: Option<&Identifier>,
+    ) -> Option<(Op, Type, usize)> {
+        self.linker.tables.supplies[context].required = true;
         let Some(&word) = property else { return Some((Op::Context(context), Type::Object, 1)) };
         let of = &self.linker.schema.contexts()[context];
         let known = || of.properties.iter().map(|port| port.name.as_str());
@@ -86,25 +93,28 @@ impl Checker<'_, '_> {
         Some((Op::Property(Box::new(read)), ty, 2))
     }
 
-    fn variable(&self, is_parameter: bool, word: Word) -> Option<(Op, Type)> {
-        let made = &self.linker.made;
-        if let Some(&id) = made.variables_by_name.get(&(is_parameter, NameId::of(word.text))) {
-            return Some((Op::Variable(id), made.variables[id as usize].slot.ty.clone()));
+    fn variable(&self, is_parameter: bool, word: Identifier) -> Option<(Op, Type)> {
+        let tables = &self.linker.tables;
+        if let Some(&id) = tables.variables_by_name.get(&(is_parameter, NameId::of(word.text))) {
+            return Some((Op::Variable(id), tables.variables[id as usize].slot.ty.clone()));
         }
         if !is_parameter {
             let known = self.linker.files.iter().flat_map(|file| &file.vars);
             return self.unknown("variable", word, known.map(|it| &*it.name));
         }
-        let sites = self.linker.outwards(self.state).map(|id| &self.linker.sites[id as usize]);
-        let known = sites.flat_map(|site| {
-            let of_file =
-                if site.heads_file || site.outer.is_none() { &site.file.params[..] } else { &[] };
-            site.source.into_iter().flat_map(|it| &it.params).chain(of_file)
+        let origins = self.linker.outwards(self.state).map(|id| &self.linker.origins[id as usize]);
+        let known = origins.flat_map(|origin| {
+            let of_file = if origin.heads_file || origin.outer.is_none() {
+                &origin.file.params[..]
+            } else {
+                &[]
+            };
+            origin.source.into_iter().flat_map(|it| &it.params).chain(of_file)
         });
         self.unknown("parameter", word, known.map(|it| &*it.name).filter(|it| *it != word.text))
     }
 
-    fn parameter(&mut self, word: Word) -> Option<(Op, Type)> {
+    fn parameter(&mut self, word: Identifier) -> Option<(Op, Type)> {
         let linker = &*self.linker;
         let found =
             linker.outwards(self.state).find_map(|id| linker.parameters.get(&(id, word.text)));
@@ -117,33 +127,33 @@ impl Checker<'_, '_> {
     pub fn parts(
         &self,
         whole: (Op, Type),
-        words: &[Word],
+        words: &[Identifier],
         span: &Range<u32>,
     ) -> Option<(Op, Type)> {
-        const PARTS: [(&str, Part); 5] = [
-            ("x", Part::Axis(0)),
-            ("y", Part::Axis(1)),
-            ("z", Part::Axis(2)),
-            ("point", Part::Point),
-            ("object", Part::Object),
+        const COMPONENTS: [(&str, Component); 5] = [
+            ("x", Component::Axis(0)),
+            ("y", Component::Axis(1)),
+            ("z", Component::Axis(2)),
+            ("point", Component::Point),
+            ("object", Component::Object),
         ];
         words.iter().try_fold(whole, |(op, ty), &word| {
             let parts = match ty {
-                Type::Vec2 => &PARTS[..2],
-                Type::Vec3 => &PARTS[..3],
-                Type::Targets => &PARTS[3..],
-                Type::Any => &PARTS,
+                Type::Vec2 => &COMPONENTS[..2],
+                Type::Vec3 => &COMPONENTS[..3],
+                Type::Targets => &COMPONENTS[3..],
+                Type::Any => &COMPONENTS,
                 _ => &[],
             };
             let Some(&(_, part)) = parts.iter().find(|part| part.0 == word.text) else {
                 return self.unknown(&format!("{ty} field"), word, parts.iter().map(|part| part.0));
             };
             let ty = match part {
-                Part::Axis(_) => Type::Float,
-                Part::Point => Type::Vec3,
-                Part::Object => Type::Object,
+                Component::Axis(_) => Type::Float,
+                Component::Point => Type::Vec3,
+                Component::Object => Type::Object,
             };
-            Some((Op::Part(Box::new(Expr { op, span: span.clone() }), part), ty))
+            Some((Op::Component(Box::new(Expr { op, span: span.clone() }), part), ty))
         })
     }
 }

@@ -6,28 +6,28 @@ use std::sync::Arc;
 
 use crate::base::time::Flicks;
 use crate::tree::asset::{
-    Action, Along, Call, Destination, FastPath, Question, State, StateId, Task, TaskId, Transition,
-    TransitionId, Trigger, Turn, Word,
+    Action, Call, Destination, FastCondition, FastPath, FastTask, PathSummary, State, StateId,
+    Task, TaskId, Transition, TransitionId, Trigger, Word,
 };
 use crate::tree::file::Select;
 
 pub fn summarize(states: &mut [State], tasks: &[Task], transitions: &[Transition], calls: &[Call]) {
     for id in 0..states.len() {
-        let above = states[id].parent.map(|parent| states[parent as usize].along.clone());
-        let along =
+        let above = states[id].parent.map(|parent| states[parent as usize].summary.clone());
+        let summary =
             add_up(above.unwrap_or_default(), id as StateId, &states[id], tasks, transitions);
-        states[id].along = along;
-        states[id].watches = watches(&states[id].along, states, transitions);
+        states[id].summary = summary;
+        states[id].tick_transitions = tick_transitions(&states[id].summary, states, transitions);
         states[id].fast_path = fast_path(&states[id], tasks, transitions, calls);
     }
     for id in (0..states.len()).rev() {
         let state = &states[id];
-        states[id].sure_leaf = match (state.select, state.children.first()) {
+        states[id].static_leaf = match (state.select, state.children.first()) {
             _ if state.has_tests() => None,
             (Select::None | Select::Transitions, _) => None,
             (Select::Enter, _) | (_, None) => Some(id as StateId),
             (Select::InOrder | Select::Sequence, Some(&first)) => {
-                states.get(first as usize).and_then(|first| first.sure_leaf)
+                states.get(first as usize).and_then(|first| first.static_leaf)
             }
             _ => None,
         };
@@ -35,41 +35,41 @@ pub fn summarize(states: &mut [State], tasks: &[Task], transitions: &[Transition
 }
 
 fn add_up(
-    mut along: Along,
+    mut summary: PathSummary,
     id: StateId,
     state: &State,
     tasks: &[Task],
     transitions: &[Transition],
-) -> Along {
+) -> PathSummary {
     let shorter =
         |so_far: Option<Flicks>, interval| Some(so_far.map_or(interval, |it| it.min(interval)));
     if state.tick_every > 0 {
-        along.tick_every = state.tick_every;
-        along.interval = shorter(along.interval, state.tick_every);
+        summary.tick_every = state.tick_every;
+        summary.interval = shorter(summary.interval, state.tick_every);
     }
     let own = || state.tasks.clone().filter(|&task| tasks[task as usize].enabled);
     let ticking: Arc<[_]> = own().filter(|&task| tasks[task as usize].ticks_every_time()).collect();
     if !ticking.is_empty() {
-        along.ticking = along.ticking.iter().cloned().chain([ticking]).collect();
+        summary.ticking = summary.ticking.iter().cloned().chain([ticking]).collect();
     }
-    along.has_transition_tasks |=
+    summary.has_transition_tasks |=
         own().any(|task| tasks[task as usize].flags.triggers_transitions.is_some());
     for transition in state.transitions.clone().map(|at| &transitions[at as usize]) {
         if !transition.trigger.is_completion() || transition.delay.is_some() {
-            along.watcher = Some(id);
-            along.priorities |= 1 << transition.priority as u8;
+            summary.nearest_with_transitions = Some(id);
+            summary.priorities |= 1 << transition.priority as u8;
         }
         if transition.trigger == Trigger::Tick || transition.delay.is_some_and(|it| it.holds) {
-            along.watch_interval = shorter(along.watch_interval, along.tick_every);
+            summary.poll_interval = shorter(summary.poll_interval, summary.tick_every);
         }
-        along.has_delays |= transition.delay.is_some();
+        summary.has_delays |= transition.delay.is_some();
     }
     if state.is_final {
-        along.final_state = Some(id);
+        summary.final_state = Some(id);
     }
-    along.is_guarded |=
+    summary.is_guarded |=
         state.has_tests() || matches!(state.select, Select::None | Select::Transitions);
-    along
+    summary
 }
 
 fn fast_path(
@@ -78,50 +78,53 @@ fn fast_path(
     transitions: &[Transition],
     calls: &[Call],
 ) -> Option<FastPath> {
-    /// Each state has a list of its own, so they must stay short.
-    const MOST: usize = 8;
+    /// Each state has its own list, so the lists must stay short.
+    const MAX_ENTRIES: usize = 8;
     let first_word = |data: &Range<Word>| NonZero::new(data.start).filter(|_| !data.is_empty());
-    let turn = |&id: &TaskId| {
+    let fast_task = |&id: &TaskId| {
         let task = &tasks[id as usize];
         let refreshes = task.has_bindings && task.flags.refreshes_on_tick;
         let is_plain = matches!(task.action, Action::Call) && !refreshes;
         let tick = task.node.code.direct().and_then(|it| it.tick).filter(|_| is_plain);
-        Turn { tick, task: id, run: task.word, data: first_word(&task.data) }
+        FastTask { tick, task: id, run: task.word, data: first_word(&task.data) }
     };
-    let question = |&id: &TransitionId| {
-        let (id, call) = transitions[id as usize].condition.as_ref()?.as_question(calls)?;
-        Some(Question {
+    let fast_condition = |&id: &TransitionId| {
+        let (id, call) = transitions[id as usize].condition.as_ref()?.as_plain_call(calls)?;
+        Some(FastCondition {
             test: call.node.code.direct()?.test?,
             call: id,
             data: first_word(&call.data),
         })
     };
-    let ticking = state.along.ticking.iter().flat_map(|run| run.iter());
-    let turns: Box<[Turn]> = ticking.take(MOST + 1).map(turn).collect();
-    let questions: Option<Box<[Question]>> =
-        state.watches.as_ref().and_then(|ids| ids.iter().map(question).collect());
-    match (&*turns, questions.as_deref()) {
-        ([] | [_], Some(questions @ ([] | [_]))) => Some(FastPath::Short {
-            turn: turns.first().copied(),
-            question: questions.first().copied(),
+    let ticking = state.summary.ticking.iter().flat_map(|run| run.iter());
+    let tasks: Box<[FastTask]> = ticking.take(MAX_ENTRIES + 1).map(fast_task).collect();
+    let conditions: Option<Box<[FastCondition]>> =
+        state.tick_transitions.as_ref().and_then(|ids| ids.iter().map(fast_condition).collect());
+    match (&*tasks, conditions.as_deref()) {
+        ([] | [_], Some(conditions @ ([] | [_]))) => Some(FastPath::Short {
+            task: tasks.first().copied(),
+            condition: conditions.first().copied(),
         }),
-        _ => (turns.len() <= MOST).then_some(FastPath::Long { turns, questions }),
+        _ => (tasks.len() <= MAX_ENTRIES).then_some(FastPath::Long { tasks, conditions }),
     }
 }
 
-fn watches(
-    along: &Along,
+fn tick_transitions(
+    summary: &PathSummary,
     states: &[State],
     transitions: &[Transition],
 ) -> Option<Box<[TransitionId]>> {
-    /// Each state has a list of its own, so they must stay short.
-    const MOST: usize = 32;
+    /// Each state has its own list, so the lists must stay short.
+    const MAX_ENTRIES: usize = 32;
     let (state, transition) = (|id: StateId| &states[id as usize], |id| &transitions[id as usize]);
-    let watchers =
-        std::iter::successors(along.watcher, |&id| state(state(id).parent?).along.watcher);
-    let mut ids: Vec<_> =
-        watchers.flat_map(|id| state(id).transitions.clone()).take(MOST + 1).collect();
-    if ids.len() > MOST || along.has_delays || along.has_transition_tasks {
+    let with_transitions = std::iter::successors(summary.nearest_with_transitions, |&id| {
+        state(state(id).parent?).summary.nearest_with_transitions
+    });
+    let mut ids: Vec<_> = with_transitions
+        .flat_map(|id| state(id).transitions.clone())
+        .take(MAX_ENTRIES + 1)
+        .collect();
+    if ids.len() > MAX_ENTRIES || summary.has_delays || summary.has_transition_tasks {
         return None;
     }
     ids.retain(|&id| transition(id).trigger == Trigger::Tick);

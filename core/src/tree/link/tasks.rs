@@ -4,49 +4,46 @@ use std::sync::Arc;
 
 use super::check::whole;
 use super::expand::node_name;
-use super::{ENTRY_COST, Linker};
+use super::{ENTRY_COST, Linker, TaskLinker};
 use crate::base::name::{Name, NameId};
 use crate::expression::Op;
-use crate::task::{NodeKind, NodeType, Port, PortMode, Status};
+use crate::task::{NodeKind, NodeType, Port, PortMode};
 use crate::text::{Place, Severity, Text, quoted};
-use crate::tree::asset::{Action, Input, Moment, StateId, Task, TaskId, VariableId};
-use crate::tree::builtin::{SET_VALUE, SET_VARIABLE};
-use crate::tree::file::keys::{self, PAYLOAD};
-use crate::tree::file::{Data, Literal, SourceNode, refuse_repeated};
+use crate::tree::asset::{Action, Input, StateId, Task, TaskId, VariableId};
+use crate::tree::file::keys;
+use crate::tree::file::{Literal, LiteralData, SourceNode, refuse_repeated};
 use crate::tree::schema::is_reserved;
+use crate::tree::tasks::Builtin;
 use crate::value::{Type, Value};
 
 impl<'s> Linker<'s> {
     pub fn add_tasks(&mut self, state: StateId) {
-        let first = self.made.tasks.len() as TaskId;
-        for (position, source) in self.sites[state as usize].nodes().iter().enumerate() {
+        let first = self.tables.tasks.len() as TaskId;
+        for (position, source) in self.origins[state as usize].nodes().iter().enumerate() {
             let task = self.task(state, position, source);
-            let (name, id) = (node_name(source), self.made.tasks.len() as TaskId);
+            let (name, id) = (node_name(source), self.tables.tasks.len() as TaskId);
             let Some(task) = task else { continue };
             let earlier = self.tasks_by_name.insert((state, name), (id, source));
             let is_taken = earlier.is_some()
                 || is_reserved(name)
                 || self.schema.contexts().iter().any(|context| context.name.as_str() == name);
-            // Tasks may share the name of their type, but not one that is given with `as`.
+            // Tasks may share the name of their type, but not a name that is given with `as`.
             let written = source.name.as_ref().or_else(|| earlier?.1.name.as_ref());
             if let Some(written) = written.filter(|_| is_taken) {
                 self.refuse_name(name, written.place());
             }
-            if let Action::Parallel(region) = task.action {
-                self.made.regions[region as usize].task = Some(id);
-            }
-            self.made.tasks.push(task);
+            self.tables.tasks.push(task);
         }
-        self.state_mut(state).tasks = first..self.made.tasks.len() as TaskId;
+        self.state_mut(state).tasks = first..self.tables.tasks.len() as TaskId;
     }
 
-    /// A task with faults in its inputs is still made, so that reading its outputs adds no more.
+    /// A task with faults in its inputs is still built, so that reading its outputs adds no more
+    /// faults.
     fn task(&mut self, state: StateId, position: usize, source: &'s SourceNode) -> Option<Task> {
         let (node, place) = (self.node_type(source)?, source.type_name.place());
         self.spend(ENTRY_COST / 2 * (node.inputs.len() + node.outputs.len()), place)?;
         self.use_node(&node, place);
-        let builtin = self.schema.builtin_task(source.type_name.as_str());
-        let builtin = builtin.filter(|name| crate::tree::builtin::NAMES.contains(name));
+        let builtin = self.schema.runtime_task(source.type_name.as_str());
         let mut flags = node.flags;
         flags.counts_for_completion =
             node.kind == NodeKind::Task && source.counts.unwrap_or(flags.counts_for_completion);
@@ -55,10 +52,13 @@ impl<'s> Linker<'s> {
 
         let mut inputs = self.inputs(state, source, &node, builtin);
         let action = match builtin {
-            Some("parallel") => {
-                self.regions_by_task.get(&(state, position)).copied().map(Action::Parallel)
-            }
-            Some(name) => self.action(name, state, source, &mut inputs),
+            Some(builtin) => (builtin.link)(&mut TaskLinker {
+                linker: self,
+                state,
+                position,
+                source,
+                inputs: &mut inputs,
+            }),
             None => Some(Action::Call),
         };
         let copies =
@@ -71,7 +71,7 @@ impl<'s> Linker<'s> {
         }
         let delegates = node.delegates.iter().map(|delegate| {
             let name = format!("{}.{delegate}", node_name(source));
-            let id = self.made.texts.add(&name);
+            let id = self.tables.texts.add(&name);
             self.delegates.insert(name);
             id
         });
@@ -111,19 +111,21 @@ impl<'s> Linker<'s> {
         }
     }
 
-    /// One for each input of the node type.
+    /// Returns an input for each port of the node type.
     fn inputs(
         &mut self,
         state: StateId,
         source: &'s SourceNode,
         node: &NodeType,
-        builtin: Option<&str>,
+        builtin: Option<&Builtin>,
     ) -> Vec<Input> {
         let own = if node.kind == NodeKind::Task { keys::TASK } else { keys::EVALUATOR };
         let mut given = vec![None; node.inputs.len()];
-        let (mut misspelt, mut has_payload) = (Vec::new(), false);
+        let extra_keys = builtin.map_or(&[][..], |it| it.extra_keys);
+        let (mut misspelt, mut given_extras) = (Vec::new(), Vec::new());
         for (key, place, written) in &source.inputs {
             let names = || node.inputs.iter().map(|port| port.name.as_str());
+            let extra = keys::names(extra_keys).find(|it| it.eq_ignore_ascii_case(key));
             match node
                 .input_named(key)
                 .or_else(|| names().position(|it| it.eq_ignore_ascii_case(key)))
@@ -132,14 +134,15 @@ impl<'s> Linker<'s> {
                     refuse_repeated(node.inputs[index].name.as_str(), place, self.faults);
                 }
                 Some(index) => given[index] = Some(written),
-                None if builtin == Some("send") && key.eq_ignore_ascii_case(PAYLOAD.name) => {
-                    if std::mem::replace(&mut has_payload, true) {
-                        refuse_repeated(PAYLOAD.name, place, self.faults);
+                None if extra.is_some() => match extra {
+                    Some(key) if given_extras.contains(&key) => {
+                        refuse_repeated(key, place, self.faults)
                     }
-                }
+                    _ => given_extras.extend(extra),
+                },
                 None => {
-                    let payload = (builtin == Some("send")).then_some(PAYLOAD.name);
-                    let keys = keys::names(own).chain(payload).map(|key| -> &str { key });
+                    let keys =
+                        keys::names(own).chain(keys::names(extra_keys)).map(|key| -> &str { key });
                     let known = names().chain(keys);
                     let nearest = self.faults.nearest(key, known);
                     let message = format!("the {node:?} has no input {}", quoted(key));
@@ -149,7 +152,7 @@ impl<'s> Linker<'s> {
             }
         }
         let mut inputs = Vec::with_capacity(given.len());
-        for (index, (port, written)) in node.inputs.iter().zip(given).enumerate() {
+        for (port, written) in node.inputs.iter().zip(given) {
             if written.is_none()
                 && port.default.is_none()
                 && !misspelt.contains(&port.name.as_str())
@@ -157,12 +160,8 @@ impl<'s> Linker<'s> {
                 let message = format!("the {node:?} needs \"{}\"", port.name);
                 self.faults.error(source.type_name.place(), "missing-key", message);
             }
-            let ty = match inputs.get(SET_VARIABLE) {
-                Some(&Input::Reference(id)) if builtin == Some("set") && index == SET_VALUE => {
-                    self.made.variables[id as usize].slot.ty.clone()
-                }
-                _ => port.ty.clone(),
-            };
+            let ty = builtin.and_then(|it| (it.next_input_type)(&inputs, &self.tables.variables));
+            let ty = ty.unwrap_or_else(|| port.ty.clone());
             let input = written.and_then(|written| self.input(state, port, &ty, written));
             inputs.push(input.unwrap_or_else(|| Input::Literal(port.initial())));
         }
@@ -186,7 +185,7 @@ impl<'s> Linker<'s> {
             PortMode::Reference => {
                 let text = self.plain_text(self.only_key(written, "ref")?, name)?;
                 let variable = self.variable_named(state, text)?;
-                let found = &self.made.variables[variable as usize].slot.ty;
+                let found = &self.tables.variables[variable as usize].slot.ty;
                 if *ty != Type::Any && ty != found {
                     let message = format!("\"{name}\" takes a variable of {ty}, not of {found}");
                     return self.error(text.place(), "wrong-type", message);
@@ -196,7 +195,7 @@ impl<'s> Linker<'s> {
         }
     }
 
-    fn value_input(
+    pub fn value_input(
         &mut self,
         state: StateId,
         written: &Literal,
@@ -210,32 +209,33 @@ impl<'s> Linker<'s> {
         })
     }
 
-    fn plain_text<'l>(&self, written: &'l Literal, what: &str) -> Option<&'l Text> {
+    pub fn plain_text<'l>(&self, written: &'l Literal, what: &str) -> Option<&'l Text> {
         written.text().or_else(|| {
             let message = format!("\"{what}\" takes text in quotes, not {}", written.describe());
             self.error(&written.place, "wrong-type", message)
         })
     }
 
-    /// The variable written `vars.x` or `x`, or a parameter that stands for one.
+    /// Resolves a variable that is written `vars.x` or `x`, or a parameter that stands for a
+    /// variable.
     fn variable_named(&mut self, state: StateId, text: &Text) -> Option<VariableId> {
         let (name, place) = (text.as_str(), text.place());
         if !name.contains('.') {
-            let found = self.made.variables_by_name.get(&(false, NameId::of(name))).copied();
+            let found = self.tables.variables_by_name.get(&(false, NameId::of(name))).copied();
             if found.is_none() {
                 let known = self.files.iter().flat_map(|file| &file.vars).map(|it| &*it.name);
                 self.faults.unknown(place, "unknown-name", "variable", name, known);
             }
             return found;
         }
-        let written = Literal { place: place.clone(), data: Data::Text(text.clone()) };
-        let typed = self.typed_formula(state, &written, &Type::Any, name)?;
+        let written = Literal { place: place.clone(), data: LiteralData::Text(text.clone()) };
+        let typed = self.typed_expression(state, &written, &Type::Any, name)?;
         let mut op = &typed.expr.op;
         while let Op::Parameter(_, inner) = op {
             op = &inner.op;
         }
         match *op {
-            Op::Variable(id) if !self.made.variables[id as usize].is_parameter => Some(id),
+            Op::Variable(id) if !self.tables.variables[id as usize].is_parameter => Some(id),
             _ => self.error(place, "wrong-type", format!("{} is not a variable", quoted(name))),
         }
     }
@@ -253,69 +253,11 @@ impl<'s> Linker<'s> {
         }
         let variable = self.variable_named(state, target)?;
         let (from, to) =
-            (&node.outputs[index?].ty, &self.made.variables[variable as usize].slot.ty);
+            (&node.outputs[index?].ty, &self.tables.variables[variable as usize].slot.ty);
         if !to.accepts(from) {
             let message = format!("{} takes {to}, not {from}", quoted(target.as_str()));
             return self.error(target.place(), "wrong-type", message);
         }
         Some((index?, variable))
-    }
-
-    /// What a built-in task does, from the inputs that must be known at load.
-    fn action(
-        &mut self,
-        name: &str,
-        state: StateId,
-        source: &SourceNode,
-        inputs: &mut Vec<Input>,
-    ) -> Option<Action> {
-        let written = |key: &str| {
-            source.inputs.iter().find(|it| it.0.eq_ignore_ascii_case(key)).map(|it| &it.2)
-        };
-        let is = |key: &str, word: &str| match written(key) {
-            Some(given) => Some(self.plain_text(given, key)?.as_str().eq_ignore_ascii_case(word)),
-            None => Some(false),
-        };
-        let moment = if is("when", "exit")? { Moment::Exit } else { Moment::Enter };
-        let status = Status::of(!is("result", "failed")?);
-        for key in ["seconds", "variance", "keep"] {
-            if let Some(Literal { place, data }) = written(key)
-                && matches!(*data, Data::Int(..0) | Data::Float(..0.0))
-            {
-                self.faults.error(place, "out-of-range", format!("\"{key}\" must be 0 or more"));
-            }
-        }
-        let tag = written("event").and_then(|given| self.plain_text(given, "event"));
-        let tag = tag.and_then(|text| self.tag(text));
-        Some(match name {
-            "wait" => Action::Wait,
-            "finish" => Action::Finish(status),
-            "log" => Action::Log(moment),
-            "set" => Action::Set(moment),
-            "wait_event" => Action::WaitEvent(tag?.id()),
-            _ => {
-                let fields = self.payload(state, written(PAYLOAD.name), inputs);
-                Action::Send { moment, tag: tag?, fields: fields? }
-            }
-        })
-    }
-
-    fn payload(
-        &mut self,
-        state: StateId,
-        written: Option<&Literal>,
-        inputs: &mut Vec<Input>,
-    ) -> Option<Box<[NameId]>> {
-        let Some(written) = written else { return Some([].into()) };
-        let Data::Table(entries) = &written.data else {
-            let message = format!("\"payload\" takes a table, not {}", written.describe());
-            return self.error(&written.place, "wrong-type", message);
-        };
-        let fields = entries.iter().filter_map(|(name, place, value)| {
-            self.spend(ENTRY_COST, place)?;
-            inputs.push(self.value_input(state, value, &Type::Any, name)?);
-            Some(self.made.texts.add(name))
-        });
-        Some(fields.collect())
     }
 }

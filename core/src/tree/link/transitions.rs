@@ -14,14 +14,14 @@ use crate::value::Type;
 impl<'s> Linker<'s> {
     /// A disabled transition is checked, and then left out.
     pub fn add_transitions(&mut self, state: StateId) {
-        let first = self.made.transitions.len();
-        let sources = self.sites[state as usize].source.map_or(&[][..], |it| &it.transitions);
+        let first = self.tables.transitions.len();
+        let sources = self.origins[state as usize].source.map_or(&[][..], |it| &it.transitions);
         for (position, source) in sources.iter().enumerate() {
             let transition = self.transition(state, position as u32, source);
-            self.made.transitions.extend(transition.filter(|_| source.enabled));
+            self.tables.transitions.extend(transition.filter(|_| source.enabled));
         }
-        self.made.transitions[first..].sort_by_key(|transition| Reverse(transition.priority));
-        let end = self.made.transitions.len();
+        self.tables.transitions[first..].sort_by_key(|transition| Reverse(transition.priority));
+        let end = self.tables.transitions.len();
         self.state_mut(state).transitions = first as TransitionId..end as TransitionId;
     }
 
@@ -34,7 +34,7 @@ impl<'s> Linker<'s> {
         let to = source.to.as_ref();
         self.spend(ENTRY_COST + to.map_or(0, |to| to.as_str().len()), &source.place)?;
         let condition = source.condition.as_ref();
-        let condition = condition.and_then(|it| self.formula(owner, it, &Type::Bool, "if"));
+        let condition = condition.and_then(|it| self.expression(owner, it, &Type::Bool, "if"));
         let destination = to.and_then(|to| self.destination(owner, to));
         let trigger = match source.on {
             "succeeded" => Trigger::Succeeded,
@@ -72,18 +72,18 @@ impl<'s> Linker<'s> {
     }
 
     fn destination(&self, owner: StateId, to: &Text) -> Option<Destination> {
-        let (made, target, place) = (&self.made, to.as_str(), to.place());
+        let (tables, target, place) = (&self.tables, to.as_str(), to.place());
         let own = self.state(owner);
         let outermost = self.outwards(owner).last().unwrap_or(owner);
         let is_checked_alone = outermost != 0;
-        match destination(&made.states, &made.regions, &made.paths, owner, target) {
+        match destination(&tables.states, &tables.regions, &tables.paths, owner, target) {
             Some(Destination::Missing) if !is_checked_alone => {
                 let message = format!("{target} leads nowhere from {}", quoted(own.label()));
                 self.faults.warning(place, "no-such-sibling", message);
                 Some(Destination::Missing)
             }
             Some(found) => Some(found),
-            None if target.is_empty() || made.paths.find(own.mount, target).is_none() => {
+            None if target.is_empty() || tables.paths.find(own.mount, target).is_none() => {
                 self.unknown_state(owner, target, place);
                 None
             }
@@ -96,7 +96,7 @@ impl<'s> Linker<'s> {
     }
 
     pub fn unknown_state(&self, from: StateId, path: &str, place: &Place) {
-        let file = self.sites[from as usize].file;
+        let file = self.origins[from as usize].file;
         if path.starts_with('@') {
             return self.faults.unknown(place, "unknown-state", "target", path, TARGET_WORDS);
         }
@@ -104,8 +104,8 @@ impl<'s> Linker<'s> {
             let message = format!("{} is in a subtree, which only a link can enter", quoted(path));
             return self.faults.error(place, "bad-target", message);
         }
-        // Paths are absolute, so the likeliest slip is to give a relative one.
-        let mut outwards = self.outwards(from).filter_map(|id| self.sites[id as usize].source);
+        // Paths are absolute, so the likeliest mistake is a relative path.
+        let mut outwards = self.outwards(from).filter_map(|id| self.origins[id as usize].source);
         let relative = outwards.find_map(|state| {
             file.by_path.get_key_value(&*format!("{}/{path}", state.path)).map(|found| &**found.0)
         });

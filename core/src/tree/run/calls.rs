@@ -4,27 +4,28 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::memory::{Gate, Successor};
+use super::state::{ConditionId, PendingRestart};
 use super::{DUE, Machine, SEED, Setup, Tree, flag};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, NEVER};
 use crate::runtime::{Instance, Kind, Link, Pool, User};
 use crate::task::{Event, NodeType, Request, Status};
-use crate::tree::asset::{Action, Supply, TreeAsset};
+use crate::tree::asset::{Action, HostData, TreeAsset};
 use crate::tree::overrides::{Reference, unknown};
 use crate::value::{Object, Payload, Tag, Value};
 
-/// For `max_moves` and `max_events`.
-const LARGEST_LIMIT: u32 = 1 << 16;
+/// The highest value of `max_moves` and `max_events`.
+const MAX_LIMIT: u32 = 1 << 16;
 
 impl Setup {
-    /// `None` if it is all defaults, which costs an instance nothing.
+    /// Checks the setup. Returns `None` if every field has its default, which costs an instance
+    /// nothing.
     pub fn share(self) -> Result<Option<Rc<Self>>> {
         for (name, limit) in [("max_moves", self.max_moves), ("max_events", self.max_events)] {
-            if !(1..=LARGEST_LIMIT).contains(&limit) {
+            if !(1..=MAX_LIMIT).contains(&limit) {
                 return Err(Error::argument(format!(
-                    "{name} is {limit}; it must be 1 to {LARGEST_LIMIT}"
+                    "{name} is {limit}; it must be 1 to {MAX_LIMIT}"
                 )));
             }
         }
@@ -43,7 +44,7 @@ impl Setup {
 }
 
 impl Pool<Tree> {
-    /// A tree that has not started. `None` if the world is closing.
+    /// Creates a tree that has not started. Returns `None` if the world is closing.
     pub fn create_tree(
         &self,
         reference: Reference,
@@ -54,7 +55,7 @@ impl Pool<Tree> {
             let (asset, params) = reference.into_parts();
             tree.memory.borrow_mut().reset(asset);
             tree.machine(|it| {
-                it.begin_afresh(&params);
+                it.initialize(&params);
                 if let Some(setup) = setup {
                     tree.cold().setup.replace(Some(setup.clone()));
                     it.raise(flag::SETUP);
@@ -65,8 +66,8 @@ impl Pool<Tree> {
 }
 
 impl Machine<'_> {
-    /// Completes memory that was just reset.
-    pub(super) fn begin_afresh(&self, params: &Payload) {
+    /// Fills in memory that was just reset.
+    pub(super) fn initialize(&self, params: &Payload) {
         self.set_time(DUE, NEVER);
         if !self.asset.boxed.is_empty() {
             self.extra().borrow_mut().boxed.clone_from(&self.asset.boxed);
@@ -78,38 +79,41 @@ impl Machine<'_> {
         }
     }
 
-    /// It is running, or about to start.
-    fn runs(&self) -> bool {
+    /// Whether the tree is running, or about to start.
+    pub(super) fn runs(&self) -> bool {
         self.status() == Status::Running || self.has(flag::STARTS)
     }
 
-    fn missing_supply(&self) -> Option<&Supply> {
+    fn missing_host_data(&self) -> Option<&HostData> {
         self.asset.supplies.iter().find(|it| it.required && self.word(it.word).get() == 0)
     }
 }
 
-fn lacking(supply: &Supply) -> Error {
-    let what = if supply.is_context { "context" } else { "external data" };
-    Error::argument(format!("it needs the {what} \"{}\"; set that first", supply.name))
+fn missing_data_error(data: &HostData) -> Error {
+    let what = if data.is_context { "context" } else { "external data" };
+    Error::argument(format!("it needs the {what} \"{}\"; set that first", data.name))
 }
 
 impl Instance<'_, Tree> {
-    /// Runs no callback, and then delivers what the work has logged or announced.
+    /// Does work that runs no callback, and then delivers what the work has logged or announced.
     fn change(self, work: impl FnOnce(&Machine<'_>) -> Result) -> Result {
         let result = if self.is_leaving() { Ok(Outcome::Ignored) } else { self.machine(work) };
         self.runtime().finish_call();
         result
     }
 
-    /// From one of its own callbacks, the start is made by its next update, in place of a tick.
+    /// If one of the tree's own callbacks calls this, the next update starts the tree in place of a
+    /// tick.
     pub fn start(self, seed: u64) -> Result {
         if self.is_leaving() || self.status() == Status::Running {
             return Ok(Outcome::Ignored);
         }
-        if !self.is_busy() && self.machine(|it| it.has(flag::RESHAPES)) {
-            self.reshape();
+        if !self.is_busy() && self.machine(|it| it.has(flag::OVERRIDES_PENDING)) {
+            self.apply_overrides();
         }
-        self.machine(|it| it.missing_supply().map_or(Ok(()), |supply| Err(lacking(supply))))?;
+        self.machine(|it| {
+            it.missing_host_data().map_or(Ok(()), |data| Err(missing_data_error(data)))
+        })?;
         let is_busy = self.is_busy();
         self.run(|| {
             self.machine(|it| {
@@ -125,44 +129,46 @@ impl Instance<'_, Tree> {
         Ok(Outcome::Done)
     }
 
-    /// Now, or once its outermost callback has returned.
+    /// Stops the tree now, or once its outermost callback has returned.
     pub fn stop_tree(self) -> Outcome {
         let runs = self.machine(|it| it.runs());
         if runs { self.stop() } else { Outcome::Ignored }
     }
 
-    /// Stops it, gives its variables their first values, and starts it with the same seed.
+    /// Stops the tree, gives its variables their first values, and starts it with the same seed.
     pub fn restart(self) -> Result {
-        self.machine(|it| it.missing_supply().map_or(Ok(()), |supply| Err(lacking(supply))))?;
-        self.succeed(Successor { reference: None, starts: true })
+        self.machine(|it| {
+            it.missing_host_data().map_or(Ok(()), |data| Err(missing_data_error(data)))
+        })?;
+        self.restart_with(PendingRestart { reference: None, starts: true })
     }
 
-    /// Stops it, and makes it an instance of another asset, which starts if this one was running.
+    /// Stops the tree and gives it another asset. A tree that was running starts again.
     pub fn swap(self, reference: Reference) -> Result {
         let starts = self.machine(|it| it.runs());
         if starts {
-            self.check_supplies_for(&reference.asset)?;
+            self.check_host_data_for(&reference.asset)?;
         }
-        self.succeed(Successor { reference: Some(reference), starts })
+        self.restart_with(PendingRestart { reference: Some(reference), starts })
     }
 
-    pub(super) fn check_supplies_for(self, asset: &TreeAsset) -> Result<()> {
+    pub(super) fn check_host_data_for(self, asset: &TreeAsset) -> Result<()> {
         self.machine(|it| {
             let missing =
-                asset.supplies.iter().find(|need| need.required && it.supplied(need) == 0);
-            missing.map_or(Ok(()), |supply| Err(lacking(supply)))
+                asset.supplies.iter().find(|need| need.required && it.host_data_for(need) == 0);
+            missing.map_or(Ok(()), |data| Err(missing_data_error(data)))
         })
     }
 
-    fn succeed(self, successor: Successor) -> Result {
+    fn restart_with(self, restart: PendingRestart) -> Result {
         if self.is_leaving() {
             return Ok(Outcome::Ignored);
         }
-        self.machine(|it| it.extra().borrow_mut().successor = Some(successor));
+        self.machine(|it| it.extra().borrow_mut().restart = Some(restart));
         let (is_busy, key) = (self.is_busy(), self.key());
         self.runtime().call(|| {
             self.stop();
-            // An exit may have destroyed it.
+            // An exit may have destroyed the tree.
             if let Some(this) = self.pool().get(key).ok().filter(|it| !is_busy && !it.is_leaving())
             {
                 this.run(|| this.machine(|it| it.has(flag::STARTS).then(|| it.start())));
@@ -171,8 +177,9 @@ impl Instance<'_, Tree> {
         Ok(Outcome::Done)
     }
 
-    /// Has the links with this tag, or one below it, lead to `reference`, or with `None` where their
-    /// file says. In a running tree the next update applies it: a link that is active starts anew.
+    /// Makes the links with this tag, or a tag below it, lead to `reference`. `None` removes the
+    /// override. A running tree applies the change in its next update, where an active link starts
+    /// anew.
     pub fn set_override(self, tag: Tag, reference: Option<Reference>) -> Result {
         if self.is_leaving() {
             return Ok(Outcome::Ignored);
@@ -184,12 +191,12 @@ impl Instance<'_, Tree> {
         }
         let is_running = self.machine(|it| it.runs());
         if is_running {
-            self.check_supplies_for(&after)?;
+            self.check_host_data_for(&after)?;
         }
-        self.reshape_later(after);
+        self.apply_overrides_later(after);
         self.wake();
         if !is_running && !self.is_busy() {
-            self.reshape();
+            self.apply_overrides();
         }
         let setup = self.cold().setup.get();
         self.run(|| {
@@ -198,15 +205,15 @@ impl Instance<'_, Tree> {
         Ok(Outcome::Done)
     }
 
-    pub(super) fn reshape_later(self, asset: Arc<TreeAsset>) {
+    pub(super) fn apply_overrides_later(self, asset: Arc<TreeAsset>) {
         self.machine(|it| {
-            it.extra().borrow_mut().reshaped = Some(asset);
-            it.raise(flag::RESHAPES);
+            it.extra().borrow_mut().pending_asset = Some(asset);
+            it.raise(flag::OVERRIDES_PENDING);
             it.wake();
         });
     }
 
-    /// Has the step that `update` makes stop after the tasks.
+    /// Makes the tick that `update` runs stop after the tasks.
     pub(crate) fn tasks_only(self, update: impl FnOnce() -> Result) -> Result {
         let tasks_only = &self.pool().common.tasks_only;
         tasks_only.set(Some(self.id()));
@@ -215,15 +222,16 @@ impl Instance<'_, Tree> {
         result
     }
 
-    /// The second half of a split tick. If the first found nothing to do and the tree has been woken
-    /// since, this is the whole tick.
+    /// Runs the second half of a split tick. If the first half found nothing to do and the tree has
+    /// been woken since, this runs a whole tick.
     pub fn update_transitions(self) -> Result {
         if !self.accepts_update(0)? || self.is_paused() {
             return Ok(Outcome::Ignored);
         }
         Ok(self.run(|| {
             self.machine(|it| {
-                let is_whole = it.has(flag::SKIPPED) && !it.has(flag::RESHAPES) && it.is_due();
+                let is_whole =
+                    it.has(flag::SKIPPED) && !it.has(flag::OVERRIDES_PENDING) && it.is_due();
                 let outcome = if it.has(flag::TICKING | flag::SKIPPED) {
                     Outcome::Done
                 } else {
@@ -245,7 +253,7 @@ impl Instance<'_, Tree> {
         self.change(|it| it.send(event, keep))
     }
 
-    /// Whether [`Self::send`] would find room.
+    /// Gives the error that [`Self::send`] would give if the queue is full.
     pub fn expect_room(self, event: &Event) -> Result<()> {
         self.machine(|it| it.expect_room(event))
     }
@@ -254,12 +262,13 @@ impl Instance<'_, Tree> {
         self.change(|it| it.request(None, request))
     }
 
-    /// Finishes the run that a token names, if it still goes on.
+    /// Finishes the run that a token names, if that run still goes on.
     pub fn finish_run(self, serial: u64, success: bool) -> Result {
         self.change(|_| Ok(self.deliver_finish(serial, success)))
     }
 
-    /// As [`Self::send`], from mail or another part. This and the next four run nothing of the host's.
+    /// Sends an event from the inbox or from another part. No `deliver` method runs a callback of
+    /// the host.
     pub fn deliver(self, event: Event, keep: Flicks) {
         self.machine(|it| it.send_or_warn(event, keep));
     }
@@ -277,7 +286,7 @@ impl Instance<'_, Tree> {
         })
     }
 
-    /// Writes an output of the run that has this serial, if it still goes on.
+    /// Writes an output of the run that has this serial, if that run still goes on.
     pub fn deliver_output(self, serial: u64, index: usize, value: &Value) {
         self.finish_tasks(|it, task| {
             if it.run_of(task).serial() == serial {
@@ -288,7 +297,8 @@ impl Instance<'_, Tree> {
         });
     }
 
-    /// Finishes each running task for which `result` gives a status, by its type and its data.
+    /// Finishes each running task for which `result` gives a status, given the task's type and
+    /// data.
     pub fn deliver_results(
         self,
         mut result: impl FnMut(&NodeType, &[Cell<u64>]) -> Option<Status>,
@@ -302,8 +312,7 @@ impl Instance<'_, Tree> {
     ) -> Outcome {
         self.machine(|it| {
             let mut outcome = Outcome::Ignored;
-            let states = it.running_regions().flat_map(|region| region.path());
-            for id in states.flat_map(|&state| it.state(state).tasks.clone()) {
+            for id in it.active_tasks() {
                 let task = it.asset.task(id);
                 if matches!(task.action, Action::Call)
                     && it.run_of(task).is_running()
@@ -339,38 +348,40 @@ impl Instance<'_, Tree> {
     }
 
     pub fn set_context(self, name: &str, object: Object) -> Result {
-        self.change(|it| it.supply(true, name, object.0))
+        self.change(|it| it.set_host_data(true, name, object.0))
     }
 
     pub fn set_external(self, name: &str, address: usize) -> Result {
-        self.change(|it| it.supply(false, name, address as u64))
+        self.change(|it| it.set_host_data(false, name, address as u64))
     }
 
-    /// Forces a state's enter condition, or that of its transition at this place in the file.
+    /// Forces a state's enter condition, or the condition of the state's transition at this index
+    /// in the file.
     pub fn force_condition(self, path: &str, transition: Option<u32>, to: Option<bool>) -> Result {
         self.change(|it| {
             let id = it.asset.state_called(path)?;
-            let own = (id..it.state(id).end).take_while(|&at| it.state(at).face == id);
-            let gate = own.map(|at| (at, it.state(at))).find_map(|(at, state)| match transition {
-                None => state.enter_if.is_some().then_some(Gate::Enter(at)),
-                Some(position) => state.transitions.clone().find_map(|at| {
-                    let found = it.asset.transition(at);
-                    (found.position == position && found.condition.is_some())
-                        .then_some(Gate::Transition(at))
-                }),
-            });
-            let gate =
-                gate.ok_or_else(|| Error::argument(format!("{path:?} has no such condition")))?;
+            let own = (id..it.state(id).end).take_while(|&at| it.state(at).canonical == id);
+            let condition_id =
+                own.map(|at| (at, it.state(at))).find_map(|(at, state)| match transition {
+                    None => state.enter_if.is_some().then_some(ConditionId::Enter(at)),
+                    Some(position) => state.transitions.clone().find_map(|at| {
+                        let found = it.asset.transition(at);
+                        (found.position == position && found.condition.is_some())
+                            .then_some(ConditionId::Transition(at))
+                    }),
+                });
+            let condition_id = condition_id
+                .ok_or_else(|| Error::argument(format!("{path:?} has no such condition")))?;
             let forced = &mut it.extra().borrow_mut().forced;
-            forced.retain(|other| other.0 != gate);
-            forced.extend(to.map(|to| (gate, to)));
+            forced.retain(|other| other.0 != condition_id);
+            forced.extend(to.map(|to| (condition_id, to)));
             self.pool().common.has_forced.set(true);
             it.wake();
             Ok(Outcome::Done)
         })
     }
 
-    /// Gives its tasks an instance of another part to drive, or with `None` takes it away.
+    /// Gives the tree's tasks an instance of another part to drive. `None` detaches the instance.
     pub fn attach(self, kind: Kind, name: NameId, link: Option<Link>) -> Outcome {
         self.unless_leaving(|| {
             self.machine(|it| {
@@ -384,24 +395,24 @@ impl Instance<'_, Tree> {
 }
 
 impl Machine<'_> {
-    fn supply(&self, is_context: bool, name: &str, word: u64) -> Result {
+    fn set_host_data(&self, is_context: bool, name: &str, word: u64) -> Result {
         let supplies = || self.asset.supplies.iter().filter(|it| it.is_context == is_context);
-        let Some(supply) = supplies().find(|it| it.name.as_str() == name) else {
+        let Some(data) = supplies().find(|it| it.name.as_str() == name) else {
             let what = if is_context { "context" } else { "external data" };
             return Err(unknown(what, name, supplies().map(|it| it.name.as_str())));
         };
-        if word == 0 && supply.required && self.runs() {
+        if word == 0 && data.required && self.runs() {
             return Err(Error::argument(format!("a running tree cannot do without \"{name}\"")));
         }
-        self.word(supply.word).set(word);
+        self.word(data.word).set(word);
         self.wake();
         Ok(Outcome::Done)
     }
 
-    /// What this instance has been given for a supply of any asset, or 0.
-    pub(super) fn supplied(&self, need: &Supply) -> u64 {
+    /// Returns the value that this instance has for a context or external data of any asset, or 0.
+    pub(super) fn host_data_for(&self, need: &HostData) -> u64 {
         let mut own = self.asset.supplies.iter();
         let found = own.find(|it| it.is_context == need.is_context && it.name == need.name);
-        found.map_or(0, |supply| self.word(supply.word).get())
+        found.map_or(0, |data| self.word(data.word).get())
     }
 }

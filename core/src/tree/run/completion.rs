@@ -1,22 +1,24 @@
-//! When a state completes, and which transition handles that.
+//! When a state completes, and which transition handles the completion.
 
-use super::evaluate::Scope;
+use super::evaluate::EventScope;
 use super::moves::Cause;
-use super::rounds::{Rounds, Step};
+use super::rounds::{RoundResult, Rounds};
 use super::select::Move;
 use super::{Machine, flag, region_flag};
 use crate::task::{Priority, Status};
 use crate::tree::asset::{Destination, Role, State, StateId, TransitionId, Trigger};
 use crate::tree::file::Select;
 
-/// A state's completion word: its status, or 0 while it has not completed, and these.
+/// The low bits of a state's completion word hold the status, or 0 while the state has not
+/// completed.
 pub const STATUS: u64 = 7;
 pub const HANDLED: u64 = 1 << 3;
-/// Above this bit: the transition whose timer it waits for, plus one.
+/// The bits from here up hold the transition whose timer the completion waits for, plus one.
 pub const AWAITED: u32 = 32;
 
 impl Machine<'_> {
-    /// Completes each state whose counted tasks say so. What finishes later cannot change that.
+    /// Completes each state whose counted tasks have finished. A task that finishes later cannot
+    /// change the result.
     pub(super) fn latch_completions(&self) {
         if !self.region_has(region_flag::COMPLETING) {
             return;
@@ -30,7 +32,7 @@ impl Machine<'_> {
         }
     }
 
-    /// A failure completes it at once, and beats a success.
+    /// A failure completes the state at once, and beats a success.
     fn outcome(&self, state: &State) -> Option<Status> {
         let (mut any, mut all) = (false, true);
         for task in state.tasks.clone().map(|id| self.asset.task(id)) {
@@ -45,7 +47,7 @@ impl Machine<'_> {
         (any && (all || !state.completes_on_all)).then_some(Status::Succeeded)
     }
 
-    /// A state completes at most once per stay.
+    /// A state completes at most once between its enter and its exit.
     #[inline]
     pub(super) fn can_complete(&self, id: StateId) -> bool {
         self.state(id).completion.is_some_and(|at| self.is_active(id) && self.word(at).get() == 0)
@@ -58,12 +60,17 @@ impl Machine<'_> {
         }
     }
 
+    /// Returns 0 for a state that has not completed, or cannot complete.
+    pub(super) fn completion_word(&self, id: StateId) -> u64 {
+        self.state(id).completion.map_or(0, |at| self.word(at).get())
+    }
+
     fn unhandled(&self, id: StateId) -> Option<Status> {
         let word = self.word(self.state(id).completion?).get();
         (word != 0 && word & HANDLED == 0).then(|| Status::ALL[(word & STATUS) as usize])
     }
 
-    /// Ends the region if a counted global task has finished. Returns whether it is over.
+    /// Ends the region if a counted global task has finished. Returns whether the region has ended.
     #[inline(always)]
     pub(super) fn end_with_global_tasks(&self) -> bool {
         if self.region_has(region_flag::COMPLETING) {
@@ -80,24 +87,26 @@ impl Machine<'_> {
 
     /// Completions are looked at only below the deepest final state.
     fn first_open_depth(&self) -> usize {
-        let held = self.leaf().and_then(|leaf| self.state(leaf).along.final_state);
+        let held = self.leaf().and_then(|leaf| self.state(leaf).summary.final_state);
         held.map_or(0, |held| self.state(held).depth() + 1)
     }
 
-    /// The one nearest the root.
+    /// Returns the unhandled completion that is nearest the root.
     pub(super) fn unhandled_completion(&self) -> Option<(StateId, Status)> {
         let mut open = self.path()[self.first_open_depth()..].iter();
         open.find_map(|&id| Some((id, self.unhandled(id)?)))
     }
 
     /// Goes upward from the completed state, and takes the first transition that matches.
-    pub(super) fn handle_completion(&self, rounds: &mut Rounds) -> Step {
+    pub(super) fn handle_completion(&self, rounds: &mut Rounds) -> RoundResult {
         let Some((completed, mut status)) = self.unhandled_completion() else {
             self.mark_region(region_flag::COMPLETING, false);
-            return Step::Nothing;
+            return RoundResult::Nothing;
         };
         let (state, open) = (self.state(completed), self.first_open_depth());
-        let Some(word) = state.completion.map(|at| self.word(at)) else { return Step::Nothing };
+        let Some(word) = state.completion.map(|at| self.word(at)) else {
+            return RoundResult::Nothing;
+        };
         word.update(|word| word | HANDLED);
         let mut go = |to: Move, priority: Priority, status: Status| {
             if rounds.completed.len() == rounds.completed.inline_size() {
@@ -105,7 +114,7 @@ impl Machine<'_> {
             }
             rounds.completed.push(completed);
             self.make_move(&to, Cause { priority, ..Cause::default() }, Some(status));
-            Step::Moved
+            RoundResult::Moved
         };
         for state in state.lineage[open..].iter().rev().map(|&id| self.state(id)) {
             if let Some((id, to)) = self.matching_transition(state, status) {
@@ -121,7 +130,7 @@ impl Machine<'_> {
                     }
                     (None, None) => _ = self.trace_transition("handled", id),
                 }
-                return Step::Stayed;
+                return RoundResult::Stayed;
             }
             let Some(parent) = state.parent.map(|id| self.state(id)) else { break };
             parent.history.inspect(|&at| self.word(at).set(0));
@@ -138,7 +147,7 @@ impl Machine<'_> {
             }
         }
         if open > 0 || self.tree.is_leaving() {
-            return Step::Stayed;
+            return RoundResult::Stayed;
         }
         let to = self.select(Destination::Again(self.layout().root), None).unwrap_or_else(|| {
             self.warn_of_empty_selection();
@@ -163,7 +172,8 @@ impl Machine<'_> {
         }
     }
 
-    /// With where it leads, unless that is `@none`.
+    /// Returns the first transition of the state that handles the completion, and its move unless
+    /// the target is `@none`.
     fn matching_transition(
         &self,
         state: &State,
@@ -173,7 +183,7 @@ impl Machine<'_> {
         state.transitions.clone().find_map(|id| {
             let transition = self.asset.transition(id);
             let matches = transition.trigger == wanted || transition.trigger == Trigger::Completed;
-            (matches && self.condition_holds(id, Scope::of(transition.owner))).then_some(())?;
+            (matches && self.condition_holds(id, EventScope::of(transition.owner))).then_some(())?;
             match transition.destination {
                 Destination::Stay => Some((id, None)),
                 _ => Some((id, Some(self.select_for(id, None)?))),
@@ -181,7 +191,8 @@ impl Machine<'_> {
         })
     }
 
-    /// The completions that waited for this timer no longer do. `reopen` has them looked at again.
+    /// Detaches the completions that waited for this timer. With `reopen`, those completions count
+    /// as unhandled again.
     pub(super) fn release_completions(&self, id: TransitionId, reopen: bool) {
         for word in self.path().iter().filter_map(|&state| self.state(state).completion) {
             let word = self.word(word);

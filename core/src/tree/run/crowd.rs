@@ -8,45 +8,46 @@ use super::select::Scratch;
 use super::{Machine, Tree};
 use crate::base::name::{Name, NameId};
 use crate::runtime::{Instance, Key, Link, Pool};
-use crate::task::Tickets;
+use crate::task::DirectCalls;
 use crate::tree::asset::{StateId, TreeAsset};
 
-/// Past this many, the texts that hosts have sent are forgotten, so that memory is bounded.
+/// Once hosts have sent this many texts, the texts are forgotten, so that memory is bounded.
 const MAX_TEXTS: usize = 4096;
 
 #[derive(Default)]
 pub struct Common {
-    /// The last serial of a task's run. It never rolls back.
+    /// The last serial that a task's run was given. This counter never rolls back.
     pub(super) serials: Cell<u64>,
-    pub(super) tickets: Tickets,
-    /// A debugger has forced a condition of some tree. Until then, no tree needs to look.
+    pub(super) direct_calls: DirectCalls,
+    /// A debugger has forced a condition of some tree. Until then, no tree looks for forced
+    /// conditions.
     pub(super) has_forced: Cell<bool>,
-    /// What the nodes of the condition that is being traced have said for themselves.
+    /// The reasons that nodes have given while the current condition is traced.
     pub(super) reasons: RefCell<Vec<String>>,
     pub(super) scratches: RefCell<Vec<Scratch>>,
     /// The tree whose next step is to run only its tasks.
     pub(super) tasks_only: Cell<Option<u32>>,
     /// The trees whose schedule hooks are to be called.
     pub(super) announced: RefCell<VecDeque<Link>>,
-    changes: RefCell<Vec<Change>>,
-    /// Kept so that the paths of the changes outlive a swap or a destroy.
+    changes: RefCell<Vec<RecordedChange>>,
+    /// These assets are kept so that the paths in `changes` outlive a swap or a destroy.
     changed_assets: RefCell<Vec<Arc<TreeAsset>>>,
     texts: RefCell<BTreeMap<NameId, Box<str>>>,
 }
 
-struct Change {
+struct RecordedChange {
     tree: Key,
     asset: u32,
-    /// Each is a leaf, or `StateId::MAX`.
+    /// `from` and `to` are each a leaf, or `StateId::MAX` for none.
     from: StateId,
     to: StateId,
 }
 
-/// One move of a tree, or of a tree that runs in parallel within it.
+/// One move of a tree, or of one of its parallel trees.
 pub struct StateChange<'a> {
-    /// It may have been destroyed since.
+    /// The tree may have been destroyed since the move.
     pub tree: Key,
-    /// The paths of the leaves. `None` before a start and after an end.
+    /// The paths of the leaves. `from` is `None` at a start, and `to` is `None` at an end.
     pub from: Option<&'a Name>,
     pub to: Option<&'a Name>,
 }
@@ -63,7 +64,8 @@ impl Common {
 }
 
 impl Pool<Tree> {
-    /// Lets traces spell a name that a host uses and no file does. Does nothing with no trace.
+    /// Lets traces spell a name that a host uses and no file does. This does nothing while there is
+    /// no trace.
     #[inline]
     pub fn learn_text(&self, text: &str) {
         if self.runtime().trace.scope().is_some() {
@@ -75,7 +77,7 @@ impl Pool<Tree> {
         }
     }
 
-    /// The moves of the latest world update, in order. `visit` runs no callback.
+    /// Visits the moves of the latest world update, in order. `visit` must run no callback.
     pub fn each_state_change(&self, mut visit: impl FnMut(StateChange<'_>)) {
         let assets = self.common.changed_assets.borrow();
         for change in self.common.changes.borrow().iter() {
@@ -84,8 +86,8 @@ impl Pool<Tree> {
         }
     }
 
-    /// Visits the trees in which the state at `path` is active, by rising id. With an asset, only
-    /// those that run it. `visit` runs no callback.
+    /// Visits the trees in which the state at `path` is active, by rising id. If an asset is given,
+    /// only its instances are visited. `visit` must run no callback.
     pub fn each_in_state<'w>(
         &'w self,
         asset: Option<&Arc<TreeAsset>>,
@@ -117,6 +119,6 @@ impl Machine<'_> {
             assets.len() - 1
         });
         let [from, to] = [from, to].map(|leaf| leaf.unwrap_or(StateId::MAX));
-        changes.push(Change { tree: self.tree.key(), asset: asset as u32, from, to });
+        changes.push(RecordedChange { tree: self.tree.key(), asset: asset as u32, from, to });
     }
 }

@@ -1,11 +1,11 @@
-//! Evaluates expressions. `None` is a value that is missing or of the wrong type.
+//! Evaluates expressions. `None` means that a value is missing or has the wrong type.
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::memory::Gate;
+use super::state::ConditionId;
 use super::{Machine, flag, region_flag};
 use crate::base::name::NameId;
 use crate::base::time::seconds;
@@ -18,16 +18,17 @@ use crate::value::{Object, TargetKind, Value, Vec3};
 
 const ORIGIN: NameId = NameId::of("origin");
 
-/// What `event` means.
+/// What `event` means in an expression.
 #[derive(Clone, Copy)]
-pub enum Scope<'a> {
+pub enum EventScope<'a> {
     /// The event that entered this state.
     Entered(StateId),
-    /// This one. States from the depth `fresh` down are being selected, so it is theirs too.
+    /// The given event. States from the depth `fresh` down are being selected, so their parameters
+    /// see this event too.
     Given { event: Option<&'a Event>, fresh: usize },
 }
 
-impl<'a> Scope<'a> {
+impl<'a> EventScope<'a> {
     #[inline(always)]
     pub fn of(state: StateId) -> Self {
         Self::Entered(state)
@@ -46,27 +47,32 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// The values that a comparison has read, each with the text that it stands for.
+/// The values that a comparison has read, each with the span of its source text.
 pub type Notes = Vec<(Range<u32>, Value)>;
 
 struct Evaluation<'a> {
     machine: &'a Machine<'a>,
-    scope: Scope<'a>,
-    mishaps: &'a ArithmeticFaults,
-    /// The start and end of the latest text that had no value.
+    scope: EventScope<'a>,
+    faults: &'a ArithmeticFaults,
+    /// The span of the latest subexpression that had no value.
     unreadable: &'a Cell<[u32; 2]>,
     notes: Option<&'a RefCell<Notes>>,
 }
 
 impl Machine<'_> {
-    pub(super) fn holds(&self, condition: &Expression, scope: Scope, gate: Gate) -> bool {
-        if !self.tree.asks_plainly() {
-            return self.holds_under_watch(condition, scope, gate);
+    pub(super) fn holds(
+        &self,
+        condition: &Expression,
+        scope: EventScope,
+        condition_id: ConditionId,
+    ) -> bool {
+        if !self.tree.has_plain_conditions() {
+            return self.holds_with_debugging(condition, scope, condition_id);
         }
-        if let Some((_, call)) = condition.as_question(&self.asset.calls)
+        if let Some((_, call)) = condition.as_plain_call(&self.asset.calls)
             && !self.tree.is_leaving()
         {
-            self.mark_region(region_flag::WATCHING, true);
+            self.mark_region(region_flag::POLLING, true);
             return match self
                 .call_node(call, (&[], &scope), (true, None), |node, it| node.evaluate(it))
             {
@@ -82,22 +88,32 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn expression_holds(&self, condition: &Expression, scope: Scope) -> bool {
+    fn expression_holds(&self, condition: &Expression, scope: EventScope) -> bool {
         self.evaluate(condition, scope, None, |it| it.test(&condition.root)).unwrap_or(false)
     }
 
-    /// The same, for a condition that may be forced, or whose failure the trace explains.
+    /// Tests a condition that may be forced, or whose failure the trace explains.
     #[inline(never)]
-    fn holds_under_watch(&self, condition: &Expression, scope: Scope, gate: Gate) -> bool {
+    fn holds_with_debugging(
+        &self,
+        condition: &Expression,
+        scope: EventScope,
+        condition_id: ConditionId,
+    ) -> bool {
         let forced = self.extra_if_any().and_then(|extra| {
-            extra.borrow().forced.iter().find(|forced| forced.0 == gate).map(|forced| forced.1)
+            extra
+                .borrow()
+                .forced
+                .iter()
+                .find(|forced| forced.0 == condition_id)
+                .map(|forced| forced.1)
         });
         let notes = self.tree.is_traced().then(RefCell::default);
-        let culprit = Cell::new(&condition.root);
+        let deciding = Cell::new(&condition.root);
         self.tree.pool().common.reasons.borrow_mut().clear();
         let result = forced.or_else(|| {
             self.evaluate(condition, scope, notes.as_ref(), |it| {
-                it.blame(&condition.root, &culprit)
+                it.test_and_find_cause(&condition.root, &deciding)
             })
         });
         if let Some(notes) = notes.filter(|_| result != Some(true)) {
@@ -107,17 +123,17 @@ impl Machine<'_> {
                 (_, None) => "its condition reads a value that is missing or of the wrong type",
             };
             self.explain_condition(
-                gate,
+                condition_id,
                 reason,
                 condition,
-                &culprit.get().span,
+                &deciding.get().span,
                 &notes.into_inner(),
             );
         }
         result.unwrap_or(false)
     }
 
-    pub(super) fn value_of(&self, expression: &Expression, scope: Scope) -> Option<Value> {
+    pub(super) fn value_of(&self, expression: &Expression, scope: EventScope) -> Option<Value> {
         self.evaluate(expression, scope, None, |it| it.value(&expression.root))
     }
 
@@ -125,16 +141,16 @@ impl Machine<'_> {
     fn evaluate<T>(
         &self,
         expression: &Expression,
-        scope: Scope,
+        scope: EventScope,
         notes: Option<&RefCell<Notes>>,
         work: impl FnOnce(&Evaluation<'_>) -> Option<T>,
     ) -> Option<T> {
-        let (mishaps, unreadable) = (&ArithmeticFaults::new(None), &Cell::default());
-        let result = work(&Evaluation { machine: self, scope, mishaps, unreadable, notes });
-        if result.is_none() || mishaps.get().is_some() {
+        let (faults, unreadable) = (&ArithmeticFaults::new(None), &Cell::default());
+        let result = work(&Evaluation { machine: self, scope, faults, unreadable, notes });
+        if result.is_none() || faults.get().is_some() {
             self.warn_of_expression(
                 expression,
-                mishaps.get(),
+                faults.get(),
                 result.is_none().then(|| unreadable.get()),
             );
         }
@@ -145,12 +161,12 @@ impl Machine<'_> {
     fn warn_of_expression(
         &self,
         expression: &Expression,
-        mishap: Option<ArithmeticFault>,
+        fault: Option<ArithmeticFault>,
         unreadable: Option<[u32; 2]>,
     ) {
         let (text, place) = (&expression.text, &expression.place);
-        if let Some(mishap) = mishap {
-            let what = match mishap {
+        if let Some(fault) = fault {
+            let what = match fault {
                 ArithmeticFault::DivisionByZero => "divides by zero, which gives 0",
                 ArithmeticFault::Overflow => "overflows, and stops at the largest number",
             };
@@ -163,17 +179,25 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn arguments_or_defaults(&self, call: &Call, scope: Scope) -> SmallVec<[Value; 8]> {
-        let (mishaps, unreadable) = (&ArithmeticFaults::new(None), &Cell::default());
-        let evaluation = Evaluation { machine: self, scope, mishaps, unreadable, notes: None };
+    pub(super) fn arguments_or_defaults(
+        &self,
+        call: &Call,
+        scope: EventScope,
+    ) -> SmallVec<[Value; 8]> {
+        let (faults, unreadable) = (&ArithmeticFaults::new(None), &Cell::default());
+        let evaluation = Evaluation { machine: self, scope, faults, unreadable, notes: None };
         let pairs = call.arguments.iter().zip(&call.node.inputs);
         pairs.map(|(expr, port)| evaluation.value(expr).unwrap_or_else(|| port.initial())).collect()
     }
 
-    pub(super) fn with_event<R>(&self, scope: &Scope, read: impl FnOnce(Option<&Event>) -> R) -> R {
+    pub(super) fn with_event<R>(
+        &self,
+        scope: &EventScope,
+        read: impl FnOnce(Option<&Event>) -> R,
+    ) -> R {
         match *scope {
-            Scope::Given { event, .. } => read(event),
-            Scope::Entered(state) => {
+            EventScope::Given { event, .. } => read(event),
+            EventScope::Entered(state) => {
                 let extra = self.extra_if_any().map(RefCell::borrow);
                 let mut all = extra.iter().flat_map(|extra| &extra.remembered);
                 read(
@@ -185,15 +209,18 @@ impl Machine<'_> {
 }
 
 impl Evaluation<'_> {
-    /// As [`Self::test`], and finds the part of an `and` that decides it.
-    fn blame<'e>(&self, expr: &'e Expr, culprit: &Cell<&'e Expr>) -> Option<bool> {
+    /// Tests the expression, and stores in `deciding` the operand of an `and` that decides the
+    /// result.
+    fn test_and_find_cause<'e>(&self, expr: &'e Expr, deciding: &Cell<&'e Expr>) -> Option<bool> {
         let Op::And(parts) = &expr.op else {
-            culprit.set(expr);
+            deciding.set(expr);
             self.notes.inspect(|notes| notes.borrow_mut().clear());
             self.machine.tree.pool().common.reasons.borrow_mut().clear();
             return self.test(expr);
         };
-        parts.iter().try_fold(true, |all, part| Some(all && self.blame(part, culprit)?))
+        parts
+            .iter()
+            .try_fold(true, |all, part| Some(all && self.test_and_find_cause(part, deciding)?))
     }
 
     #[inline(always)]
@@ -242,13 +269,13 @@ impl Evaluation<'_> {
             Op::Context(context) => Value::Object(self.context(*context)),
             Op::Property(read) => self.read(expr, self.property(read))?,
             Op::EventField(name) => self.read(expr, self.event_field(*name))?,
-            Op::Part(whole, part) => arithmetic::part(&self.value(whole)?, *part)?,
+            Op::Component(whole, part) => arithmetic::part(&self.value(whole)?, *part)?,
             Op::Admit(inner, ty) => ty.admit(self.value(inner)?)?,
             Op::Not(_) | Op::And(_) | Op::Or(_) | Op::Compare(..) => Value::Bool(self.test(expr)?),
-            Op::Negate(inner) => arithmetic::negate(&self.value(inner)?, self.mishaps)?,
+            Op::Negate(inner) => arithmetic::negate(&self.value(inner)?, self.faults)?,
             Op::Arithmetic(first, rest) => {
                 rest.iter().try_fold(self.value(first)?, |so_far, (sign, next)| {
-                    arithmetic::apply(*sign, &so_far, &self.value(next)?, self.mishaps)
+                    arithmetic::apply(*sign, &so_far, &self.value(next)?, self.faults)
                 })?
             }
             Op::Function(function, arguments) => self.function(*function, arguments)?,
@@ -265,7 +292,7 @@ impl Evaluation<'_> {
         })
     }
 
-    /// Notes a value that could not be had, for the warning.
+    /// Notes the span of a missing value, for the warning.
     #[inline(always)]
     fn read<T>(&self, expr: &Expr, value: Option<T>) -> Option<T> {
         if value.is_none() {
@@ -281,18 +308,18 @@ impl Evaluation<'_> {
         })
     }
 
-    /// What was read can be otherwise in the next frame, though nothing wakes the tree.
+    /// Notes that a value can change by the next frame, though nothing wakes the tree.
     #[inline]
     fn may_change(&self) {
-        self.machine.mark_region(region_flag::WATCHING, true);
+        self.machine.mark_region(region_flag::POLLING, true);
     }
 
     fn parameter(&self, state: StateId, inner: &Expr) -> Option<Value> {
         let declaring = self.machine.state(state);
-        let is_being_selected = matches!(self.scope, Scope::Given { fresh, .. }
+        let is_being_selected = matches!(self.scope, EventScope::Given { fresh, .. }
             if declaring.region == self.machine.region && declaring.depth() >= fresh);
         let has_own_event = self.machine.is_active(state) && !is_being_selected;
-        let scope = if has_own_event { Scope::of(state) } else { self.scope };
+        let scope = if has_own_event { EventScope::of(state) } else { self.scope };
         Evaluation { scope, notes: None, ..*self }.value(inner)
     }
 
@@ -300,8 +327,9 @@ impl Evaluation<'_> {
         Object(self.machine.word(self.machine.asset.supplies[context].word).get())
     }
 
-    /// The host's `user`, for a question to the host. None is asked once the tree is to go.
-    fn asking(&self) -> Option<usize> {
+    /// Returns the `user` pointer for a call to the host, or `None` once the tree is stopping and
+    /// may not call.
+    fn user_for_host_call(&self) -> Option<usize> {
         self.may_change();
         let is_cut_off = self.machine.tree.is_leaving() && !self.machine.has(flag::MOVING);
         (!is_cut_off).then(|| self.machine.tree.user().0.expose_provenance())
@@ -312,7 +340,11 @@ impl Evaluation<'_> {
         let lists = &self.machine.tree.runtime().lists;
         let property =
             Property { context: read.context, index: read.index, name: &read.name, lists };
-        read.ty.admit(host.property(self.asking()?, self.context(read.context), property)?)
+        read.ty.admit(host.property(
+            self.user_for_host_call()?,
+            self.context(read.context),
+            property,
+        )?)
     }
 
     #[inline]
@@ -333,7 +365,7 @@ impl Evaluation<'_> {
 
     #[inline]
     fn call_with(&self, call: &Call, arguments: &[Value]) -> Option<Value> {
-        self.asking()?;
+        self.user_for_host_call()?;
         let given = (arguments, &self.scope);
         let result =
             self.machine.call_node(call, given, (true, None), |node, it| node.evaluate(it));
@@ -347,7 +379,7 @@ impl Evaluation<'_> {
     fn admit_result(call: &Call, result: Option<Value>) -> Option<Value> {
         let result = call.node.result.admit(result.unwrap_or_else(|| call.node.result.zero()))?;
         Some(match result {
-            // Written so that a NaN scores 0.
+            // This form gives a NaN the score 0.
             Value::Float(score) if call.node.kind == NodeKind::Consideration => {
                 Value::Float(if score > 0.0 { score.min(1.0) } else { 0.0 })
             }
@@ -370,20 +402,20 @@ impl Evaluation<'_> {
                 Value::Bool(self.machine.draw(|random| random.unit()) < probability)
             }
             Function::Valid => Value::Bool(match next() {
-                // That is its question, and no fault to be named later.
+                // A missing value is what `valid` tests for, so no warning should name that value.
                 None => {
                     self.unreadable.take();
                     false
                 }
                 Some(Value::Object(Object::NONE) | Value::Name(NameId::NONE)) => false,
                 Some(Value::Object(object)) => match &self.machine.asset.schema.host {
-                    Some(host) => host.exists(self.asking()?, object),
+                    Some(host) => host.exists(self.user_for_host_call()?, object),
                     None => true,
                 },
                 Some(Value::Targets(targets)) => !targets.is_empty(),
                 Some(_) => true,
             }),
-            _ => arithmetic::pure(function, arguments.len(), &mut next, self.mishaps)?,
+            _ => arithmetic::pure(function, arguments.len(), &mut next, self.faults)?,
         })
     }
 
@@ -397,6 +429,6 @@ impl Evaluation<'_> {
             _ => return value.as_point(),
         };
         let host = self.machine.asset.schema.host.as_ref().filter(|_| object != Object::NONE)?;
-        host.position(self.asking()?, object)
+        host.position(self.user_for_host_call()?, object)
     }
 }

@@ -5,51 +5,19 @@
 use smallvec::SmallVec;
 
 use super::select::Route;
+use super::state::{Phase, QueuedEvent, RememberedEvent};
 use super::{Machine, Setup, flag, region_flag};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
 use crate::task::{Event, Run, Status, Visit};
-use crate::tree::asset::{RegionId, StateId, Task, TaskId, TransitionId};
+use crate::tree::asset::{RegionId, StateId, TaskId, TransitionId};
 
-/// How many times its capacity a queue may hold with what this tick has consumed. It ends a tick
-/// in which every event that is taken brings another.
+/// The queue, counting what this tick has consumed, may hold this many times its capacity. The
+/// limit ends a tick in which every event that is taken causes another event.
 const MAX_TURNOVER: usize = 4;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Phase {
-    NextTick,
-    ThisTick,
-    /// Left over by the limit on moves: for the next tick's transitions alone, unless it is kept.
-    Carried,
-    /// The same, once that tick has begun.
-    ForTransitions,
-    Gone,
-}
-
-#[derive(Debug, Clone)]
-pub struct Queued {
-    pub region: RegionId,
-    pub event: Event,
-    /// Makes it a broadcast, which only transitions see.
-    pub delegate: Option<NameId>,
-    pub phase: Phase,
-    /// For one that is kept: the last time at which a tick sees it.
-    pub expires: Option<Flicks>,
-    pub takers: SmallVec<[TransitionId; 4]>,
-    /// A task has consumed or awaited it, or a state has required it.
-    pub is_used: bool,
-}
-
-/// The event that entered a state, or that started a timer of one of its transitions.
-#[derive(Debug, Clone)]
-pub struct Remembered {
-    pub state: StateId,
-    pub transition: Option<TransitionId>,
-    pub event: Event,
-}
-
-impl Queued {
+impl QueuedEvent {
     fn is_replaced_by(&self, event: &Event) -> bool {
         self.expires.is_some() && self.event.tag == event.tag
     }
@@ -78,7 +46,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn expect_room(&self, event: &Event) -> Result<()> {
-        if !self.has(flag::MAIL) {
+        if !self.has(flag::QUEUED) {
             return Ok(());
         }
         let (events, capacity) = (&self.extra().borrow().events, self.capacity());
@@ -110,8 +78,8 @@ impl Machine<'_> {
         Ok(Outcome::Done)
     }
 
-    /// For a sender that has nobody to give an error to.
-    pub(super) fn send_or_warn(&self, event: Event, keep: Flicks) {
+    /// Sends an event for a sender that cannot receive an error.
+    pub fn send_or_warn(&self, event: Event, keep: Flicks) {
         let tag = event.tag.id();
         if let Err(error) = self.send(event, keep) {
             let message =
@@ -120,16 +88,17 @@ impl Machine<'_> {
         }
     }
 
-    /// Gives each running region its copy. The tree's own is running even before its first enter.
+    /// Gives each running region its copy of an event. Region 0 counts as running even before its
+    /// first enter.
     fn enqueue(&self, event: &Event, delegate: Option<NameId>, expires: Option<Flicks>) {
         let is_open = self.has(flag::TICKING) && !self.has(flag::MOVING);
         let parallel = self.running_regions().filter(|it| it.region != 0);
         for region in [self.in_region(0)].into_iter().chain(parallel) {
-            let is_seen = is_open && !region.region_has(region_flag::SPENT);
+            let is_seen = is_open && !region.region_has(region_flag::TICKED);
             let events = &mut self.extra().borrow_mut().events;
-            // Most trees never have two at once, and a first push would make room for four.
+            // Most trees never have two events at once, and a first push would make room for four.
             events.reserve_exact(usize::from(events.capacity() == 0));
-            events.push(Queued {
+            events.push(QueuedEvent {
                 region: region.region,
                 event: event.clone(),
                 delegate,
@@ -139,38 +108,38 @@ impl Machine<'_> {
                 is_used: false,
             });
         }
-        self.note_mail();
+        self.note_queued();
     }
 
-    pub(super) fn note_mail(&self) {
-        self.raise(flag::MAIL | flag::REPLAN);
+    pub(super) fn note_queued(&self) {
+        self.raise(flag::QUEUED | flag::REPLAN);
         if !self.has(flag::TICKING) {
             self.wake();
         }
     }
 
-    /// A parallel tree that starts gets the events that wait for the next tick.
-    pub(super) fn share_mail_with(&self, region: RegionId) {
+    /// Gives a parallel tree that starts its copies of the events that wait for the next tick.
+    pub fn copy_waiting_events_to(&self, region: RegionId) {
         let Some(extra) = self.extra_if_any() else { return };
         let events = &mut extra.borrow_mut().events;
         for at in 0..events.len() {
             if events[at].region == self.region && events[at].phase == Phase::NextTick {
-                events.push(Queued { region, ..events[at].clone() });
+                events.push(QueuedEvent { region, ..events[at].clone() });
             }
         }
     }
 
-    /// A tick begins: what waited for it becomes visible.
+    /// Makes the events and requests that waited for this tick visible.
     #[inline]
-    pub(super) fn open_mail(&self) {
+    pub(super) fn open_queues(&self) {
         for region in self.running_regions().skip(1) {
-            region.mark_region(region_flag::SPENT, false);
+            region.mark_region(region_flag::TICKED, false);
         }
-        if !self.has(flag::MAIL) {
+        if !self.has(flag::QUEUED) {
             return;
         }
         self.open_requests();
-        self.sift_events(|queued| match queued.phase {
+        self.advance_events(|queued| match queued.phase {
             Phase::NextTick => Phase::ThisTick,
             Phase::Gone => Phase::Gone,
             _ if queued.expires.is_some_and(|expires| self.now <= expires) => Phase::ThisTick,
@@ -180,11 +149,11 @@ impl Machine<'_> {
         });
     }
 
-    /// A tick ends: what it saw is dropped, unless it is kept.
+    /// Drops the events and requests that this tick has seen, except events that are kept.
     #[inline(never)]
-    pub(super) fn close_mail(&self) {
+    pub(super) fn close_queues(&self) {
         self.close_requests();
-        self.sift_events(|queued| match queued.phase {
+        self.advance_events(|queued| match queued.phase {
             Phase::ThisTick | Phase::ForTransitions => match queued.expires {
                 Some(expires) if self.now < expires => Phase::ThisTick,
                 _ => Phase::Gone,
@@ -192,17 +161,17 @@ impl Machine<'_> {
             phase => phase,
         });
         self.raise(flag::REPLAN);
-        self.lower_mail_if_empty();
+        self.note_if_queues_are_empty();
     }
 
-    fn lower_mail_if_empty(&self) {
+    fn note_if_queues_are_empty(&self) {
         let extra = self.extra().borrow();
         if extra.events.is_empty() && extra.requests.is_empty() {
-            self.lower(flag::MAIL);
+            self.lower(flag::QUEUED);
         }
     }
 
-    fn sift_events(&self, next_phase: impl Fn(&Queued) -> Phase) {
+    fn advance_events(&self, next_phase: impl Fn(&QueuedEvent) -> Phase) {
         self.extra().borrow_mut().events.retain_mut(|queued| {
             let phase = next_phase(queued);
             let is_lost = phase == Phase::Gone && queued.phase != Phase::Gone;
@@ -214,22 +183,23 @@ impl Machine<'_> {
         });
     }
 
-    /// The region has ended.
-    pub(super) fn discard_mail(&self) {
-        if !self.has(flag::MAIL) {
+    /// Drops the events and requests of a region that has ended.
+    pub(super) fn discard_queues(&self) {
+        if !self.has(flag::QUEUED) {
             return;
         }
         let mut extra = self.extra().borrow_mut();
-        extra.requests.retain(|asked| asked.region != self.region && self.region != 0);
+        extra.requests.retain(|request| request.region != self.region && self.region != 0);
         let own = extra.events.iter_mut().filter(|queued| queued.region == self.region);
         own.for_each(|queued| queued.phase = Phase::Gone);
         if self.region == 0 {
             extra.events.clear();
-            self.lower(flag::MAIL);
+            self.lower(flag::QUEUED);
         }
     }
 
-    /// Saves the events newer than the oldest one taken. Returns whether there are any.
+    /// Carries the events that are newer than the oldest taken event to the next tick. Returns
+    /// whether there are any.
     pub(super) fn carry_events(&self, oldest_taken: Option<usize>) -> bool {
         let events = &mut self.extra().borrow_mut().events;
         let newer = events.iter_mut().skip(oldest_taken.map_or(usize::MAX, |at| at + 1));
@@ -245,21 +215,21 @@ impl Machine<'_> {
         self.extra().borrow().events.get(at).map(|queued| queued.event.clone()).unwrap_or_default()
     }
 
-    fn find_queued(&self, is_wanted: impl FnMut(&Queued) -> bool) -> Option<usize> {
-        self.has(flag::MAIL).then(|| self.extra().borrow().events.iter().position(is_wanted))?
+    fn find_queued(&self, is_wanted: impl FnMut(&QueuedEvent) -> bool) -> Option<usize> {
+        self.has(flag::QUEUED).then(|| self.extra().borrow().events.iter().position(is_wanted))?
     }
 
     pub(super) fn sees_events(&self) -> bool {
         self.find_queued(|queued| queued.is_open_to_tasks(self.region)).is_some()
     }
 
-    /// The oldest event of this tick that a listener for `tag` hears.
+    /// Returns the index of the oldest event of this tick that matches `tag`.
     pub(super) fn find_event(&self, tag: NameId) -> Option<usize> {
         self.find_queued(|queued| queued.is_event_for(self.region, tag))
     }
 
-    /// The same, among those that tasks see.
-    pub(super) fn find_event_for_tasks(&self, tag: NameId) -> Option<usize> {
+    /// Works like [`Self::find_event`], among the events that tasks see.
+    pub fn find_event_for_tasks(&self, tag: NameId) -> Option<usize> {
         self.find_queued(|it| it.is_open_to_tasks(self.region) && it.event.tag.matches(tag))
     }
 
@@ -271,7 +241,8 @@ impl Machine<'_> {
         })
     }
 
-    /// The event at `at`, if it triggers a transition that has not taken it yet.
+    /// Returns the event at `at`, if that event triggers the transition and the transition has not
+    /// taken it yet.
     pub(super) fn event_for(&self, taker: TransitionId, tag: NameId, at: usize) -> Option<Event> {
         let extra = self.extra().borrow();
         let queued = extra.events.get(at)?;
@@ -279,7 +250,8 @@ impl Machine<'_> {
             .then(|| queued.event.clone())
     }
 
-    /// Returns the event, unless it is a broadcast, which every transition may take once.
+    /// Marks a queued entry as taken, and returns its event. A broadcast has no event, and is never
+    /// consumed.
     pub(super) fn take_queued(&self, at: usize, taker: TransitionId) -> Option<Event> {
         let mut extra = self.extra().borrow_mut();
         let queued = extra.events.get_mut(at)?;
@@ -295,8 +267,9 @@ impl Machine<'_> {
         Some(queued.event.clone())
     }
 
-    /// Consumes the queued events that the selection of `entering` has required. Each is given with
-    /// the first state that it enters. Exits and enters can change the queue, so this comes first.
+    /// Consumes the queued events that the selection of `entering` has required, and returns each
+    /// event with the first state that requires it. This runs before exits and enters, which can
+    /// change the queue.
     #[inline]
     pub(super) fn take_required_events(
         &self,
@@ -304,7 +277,7 @@ impl Machine<'_> {
         entering: &[StateId],
         selecting: Option<&Event>,
     ) -> SmallVec<[(StateId, Event); 2]> {
-        if !self.has(flag::MAIL) {
+        if !self.has(flag::QUEUED) {
             return SmallVec::new();
         }
         let queued = |id, at| (id, Some(at), self.queued_event(at));
@@ -326,7 +299,7 @@ impl Machine<'_> {
         found.into_iter().map(take).collect()
     }
 
-    pub(super) fn use_event(&self, at: usize, state: StateId, node: Option<&Name>, consumes: bool) {
+    pub fn use_event(&self, at: usize, state: StateId, node: Option<&Name>, consumes: bool) {
         let mut extra = self.extra().borrow_mut();
         let Some(queued) = extra.events.get_mut(at) else { return };
         queued.is_used = true;
@@ -340,17 +313,13 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn visit_events(&self, task: &Task, visit: &mut dyn FnMut(&Event) -> Visit) {
-        self.walk_events(task.state, &task.name, visit);
-    }
-
     pub(super) fn walk_events(
         &self,
         state: StateId,
         node: &Name,
         visit: &mut dyn FnMut(&Event) -> Visit,
     ) {
-        for at in 0..if self.has(flag::MAIL) { self.queue_length() } else { 0 } {
+        for at in 0..if self.has(flag::QUEUED) { self.queue_length() } else { 0 } {
             if self
                 .extra()
                 .borrow()
@@ -368,7 +337,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn remember(&self, state: StateId, transition: Option<TransitionId>, event: Event) {
-        self.extra().borrow_mut().remembered.push(Remembered { state, transition, event });
+        self.extra().borrow_mut().remembered.push(RememberedEvent { state, transition, event });
     }
 
     pub(super) fn timer_event(&self, id: TransitionId) -> Option<Event> {
@@ -388,7 +357,8 @@ impl Machine<'_> {
         Outcome::Done
     }
 
-    /// Listeners hear it at once, in the order of their tasks. Transitions see it as an event.
+    /// Calls the listeners at once, in the order of their tasks, and queues the broadcast for
+    /// transitions.
     pub(super) fn broadcast(&self, delegate: NameId) -> Result {
         if self.status() != Status::Running || self.tree.is_leaving() {
             return Ok(Outcome::Ignored);
@@ -397,7 +367,7 @@ impl Machine<'_> {
             let message = format!("{} is being broadcast already", self.name(delegate));
             return Err(Error::new(ErrorKind::Reentrant, message));
         }
-        let is_same = |it: &&Queued| it.region == 0 && it.delegate == Some(delegate);
+        let is_same = |it: &&QueuedEvent| it.region == 0 && it.delegate == Some(delegate);
         if self.extra().borrow().events.iter().filter(is_same).count() >= self.capacity() {
             return Err(self.full("broadcasts of this delegate"));
         }

@@ -1,15 +1,14 @@
-//! What a tree tells the trace and the log: what it did, and why not something else.
+//! What a tree tells the trace and the log: what the tree did, and why it did not do something
+//! else.
 //!
-//! Nothing here evaluates a condition, so a traced tree behaves as one that is not.
+//! Nothing here evaluates a condition, so tracing never changes what a tree does.
 
 use std::fmt::{Display, from_fn};
 use std::ops::Range;
 
 use super::evaluate::Notes;
-use super::events::Queued;
-use super::memory::Gate;
-use super::requests::Asked;
 use super::select::Move;
+use super::state::{ConditionId, QueuedEvent, QueuedRequest};
 use super::{Machine, Tree, flag};
 use crate::base::name::NameId;
 use crate::base::random::scramble;
@@ -21,11 +20,12 @@ use crate::text::Place;
 use crate::tree::asset::{Destination, Role, StateId, TransitionId, Trigger};
 use crate::value::Value;
 
-/// Of one condition. A score has no record that would take them away.
+/// The most reasons that are kept for one condition. A score writes no record that would clear its
+/// reasons.
 const MAX_REASONS: usize = 8;
 
 impl Instance<'_, Tree> {
-    /// From a condition's node in a traced tree: why it is false.
+    /// Lets a condition's node in a traced tree say why the condition is false.
     pub fn give_reason(self, reason: impl Display) {
         let mut reasons = self.pool().common.reasons.borrow_mut();
         if reasons.len() < MAX_REASONS {
@@ -44,11 +44,12 @@ impl<'a> Machine<'a> {
         from_fn(move |out| write!(out, "{}", self.show(&Value::Name(name))))
     }
 
-    pub(super) fn show(&self, value: &Value) -> impl Display {
+    pub fn show(&self, value: &Value) -> impl Display {
         from_fn(move |out| write!(out, "{}", value.display(&|name| self.text_of(name))))
     }
 
-    /// Bools and numbers stay what they are, and the rest becomes text.
+    /// Formats a value as JSON. Bools and numbers keep their types, and every other value becomes
+    /// text.
     pub(super) fn as_json(&self, value: &Value) -> impl Display {
         from_fn(move |out| match value {
             Value::Bool(_) | Value::Int(_) => write!(out, "{}", self.show(value)),
@@ -57,7 +58,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// A JSON object.
+    /// Formats the fields as a JSON object.
     pub(super) fn object<'v, K: Display>(
         &self,
         fields: impl Iterator<Item = (K, &'v Value)>,
@@ -76,7 +77,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn report_state_in_full(&self, id: StateId, on: BreakOn) {
         if self.tree.is_watched() {
-            self.report_state_to_watchers(id, on);
+            self.report_state_to_debugger(id, on);
         }
         if let Some(setup) = self.setup()
             && let Some(state_changed) = &setup.hooks.state_changed
@@ -87,7 +88,7 @@ impl<'a> Machine<'a> {
     }
 
     #[cold]
-    fn report_state_to_watchers(&self, id: StateId, on: BreakOn) {
+    fn report_state_to_debugger(&self, id: StateId, on: BreakOn) {
         let state = self.state(id);
         if state.role == Role::Written {
             if let Some(mut record) = self.tree.trace(on.as_str()) {
@@ -97,7 +98,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// A record about one of the file's transitions.
+    /// Begins a record about one of the file's transitions.
     #[inline]
     pub(super) fn trace_transition(&self, kind: &str, id: TransitionId) -> Option<TraceRecord<'a>> {
         self.tree.trace(kind).map(|record| self.name_transition(record, id))
@@ -115,12 +116,12 @@ impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn explain_move(&self, id: TransitionId, to: &Move) {
         if self.tree.is_watched() {
-            self.report_move_to_watchers(id, to);
+            self.report_move_to_debugger(id, to);
         }
     }
 
     #[cold]
-    fn report_move_to_watchers(&self, id: TransitionId, to: &Move) {
+    fn report_move_to_debugger(&self, id: TransitionId, to: &Move) {
         if let Some(record) = self.trace_transition("transition", id) {
             self.name_move(record, to);
         }
@@ -129,7 +130,7 @@ impl<'a> Machine<'a> {
         self.tree.reach_breakpoints(self.state(transition.owner).label(), None, on);
     }
 
-    /// A move that no transition of the file makes.
+    /// Traces a move that no transition of the file makes.
     #[inline]
     pub(super) fn explain_default_move(&self, on: &str, to: &Move) {
         if let Some(mut record) = self.tree.trace("transition") {
@@ -149,7 +150,7 @@ impl<'a> Machine<'a> {
         };
     }
 
-    /// A transition was triggered, and is not taken. Always `None`.
+    /// Traces why a triggered transition is not taken. The result is always `None`.
     #[inline]
     pub(super) fn explain_pass(&self, id: TransitionId, reason: &str) -> Option<Move> {
         self.trace_transition("passed", id)?.text("reason", reason);
@@ -161,7 +162,7 @@ impl<'a> Machine<'a> {
         self.trace_transition("blocking", id);
     }
 
-    /// The triggered transitions that rank below the winner, or that a request has beaten.
+    /// Traces the triggered transitions that rank below the winner, or that a request has beaten.
     #[inline]
     pub(super) fn explain_losers(&self, winner: Option<TransitionId>, looks_at_ticks: bool) {
         if !self.tree.is_traced() {
@@ -202,10 +203,10 @@ impl<'a> Machine<'a> {
     #[cold]
     pub(super) fn explain_condition(
         &self,
-        gate: Gate,
+        condition_id: ConditionId,
         reason: &str,
         condition: &Expression,
-        culprit: &Range<u32>,
+        deciding: &Range<u32>,
         notes: &Notes,
     ) {
         let notes = notes.iter().enumerate().filter(|(at, (span, _))| {
@@ -216,16 +217,16 @@ impl<'a> Machine<'a> {
                 .all(|it| condition.text_of(&it.0) != condition.text_of(span))
         });
         let values = self.object(notes.map(|(_, (span, value))| (condition.text_of(span), value)));
-        let record = match gate {
-            Gate::Transition(id) => self.trace_transition("passed", id),
-            Gate::Enter(id) => self.tree.trace("rejected").map(|mut record| {
+        let record = match condition_id {
+            ConditionId::Transition(id) => self.trace_transition("passed", id),
+            ConditionId::Enter(id) => self.tree.trace("rejected").map(|mut record| {
                 record.text("state", self.state(id).label()).text("place", &condition.place);
                 record
             }),
         };
         if let Some(mut record) = record {
             let text =
-                if culprit.is_empty() { &condition.text } else { condition.text_of(culprit) };
+                if deciding.is_empty() { &condition.text } else { condition.text_of(deciding) };
             record.text("reason", reason).text("condition", text).json("values", values);
             let reasons = self.tree.pool().common.reasons.take();
             if !reasons.is_empty() {
@@ -247,8 +248,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Nobody took it.
-    pub(super) fn explain_lost_event(&self, queued: &Queued) {
+    /// Traces an event that nobody took.
+    pub(super) fn explain_lost_event(&self, queued: &QueuedEvent) {
         if let Some(mut record) = self.tree.trace("unhandled") {
             self.name_event(&mut record, &queued.event);
             let leaf = self.in_region(queued.region).leaf();
@@ -256,11 +257,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn explain_lost_request(&self, asked: &Asked, reason: &str) {
+    pub(super) fn explain_lost_request(&self, request: &QueuedRequest, reason: &str) {
         if let Some(mut record) = self.tree.trace("passed") {
-            record.text("on", "request").text("priority", asked.priority.as_str());
+            record.text("on", "request").text("priority", request.priority.as_str());
             if let Destination::State(to) | Destination::Again(to) | Destination::FirstFrom(to) =
-                asked.to
+                request.to
             {
                 record.text("to", self.state(to).label());
             }
@@ -277,9 +278,9 @@ impl<'a> Machine<'a> {
         place: &Place,
         message: impl Display,
     ) {
-        let spot = u64::from(place.line) << 32 | u64::from(place.column);
+        let position = u64::from(place.line) << 32 | u64::from(place.column);
         let detail =
-            scramble(self.asset.digest() ^ detail) ^ scramble(NameId::of(&place.file).0 ^ spot);
+            scramble(self.asset.digest() ^ detail) ^ scramble(NameId::of(&place.file).0 ^ position);
         self.tree.runtime().log.warn(
             cause,
             detail,
@@ -325,7 +326,8 @@ impl<'a> Machine<'a> {
     ) {
         let start = completed.iter().rposition(|id| Some(*id) == next);
         let cycle = start.map_or(&[][..], |start| &completed[start..]);
-        // Wherever a tick joins the cycle, it is one cause.
+        // A cycle is named by its lowest state, so that it warns once wherever a tick joins the
+        // cycle.
         let Some(first) = cycle.iter().min() else {
             let message =
                 format_args!("the tick ended after {moves} moves; the rest waits for the next");

@@ -1,9 +1,9 @@
-//! A running tree. Start with `tick`, which reads like the manual.
+//! A running tree. Start with the module `tick`, which follows the manual.
 //!
-//! All that changes is in one block of words, laid out by the asset, so a snapshot is a copy. What
-//! has no fixed size, such as events, is in an `Extra` that most instances never need.
+//! The state of fixed size is in one block of words that the asset lays out, so a snapshot is a
+//! copy. State that has no fixed size, such as events, is in an `Extra` that most instances never
+//! need.
 
-mod builtin;
 mod calls;
 mod completion;
 mod crowd;
@@ -11,24 +11,22 @@ mod evaluate;
 mod events;
 mod explain;
 mod fast_path;
-mod inspect;
-mod memory;
 mod moves;
+mod outline;
 mod owner;
-mod present;
 mod reads;
 mod requests;
 mod rounds;
-mod saved_state;
 mod schedule;
 mod select;
+mod state;
 mod tasks;
 mod tick;
 mod timers;
-mod transplant;
 
-pub use saved_state::{AfterLoad, SavedState};
+pub use moves::Cause;
 pub use schedule::NextTick;
+pub use state::{AfterLoad, SavedState, Setup, Tree};
 
 use std::cell::{Cell, RefCell};
 
@@ -38,114 +36,81 @@ use crate::base::time::Flicks;
 use crate::runtime::Instance;
 use crate::task::{Status, Transition};
 use crate::value::Value;
-use memory::{Extra, Memory};
-
-#[derive(Default)]
-pub struct Tree {
-    /// Borrowed while callbacks run, and replaced only when none does.
-    memory: RefCell<Memory>,
-}
-
-const _: () = assert!(size_of::<Tree>() <= 32, "a tree and its head fill one cache line");
-
-/// What a host chooses when it creates trees. Those created together share it.
-pub struct Setup {
-    /// The most moves in one tick.
-    pub max_moves: u32,
-    /// The most events, and the most requests, that may wait.
-    pub max_events: u32,
-    /// Someone waits for its end, so a root that is selected again by default is worth a warning.
-    pub is_to_end: bool,
-    pub hooks: Hooks,
-}
-
-impl Setup {
-    pub const MOVES: u32 = 8;
-    pub const EVENTS: u32 = 64;
-}
-
-impl Default for Setup {
-    fn default() -> Self {
-        Self {
-            max_moves: Self::MOVES,
-            max_events: Self::EVENTS,
-            is_to_end: false,
-            hooks: Hooks::default(),
-        }
-    }
-}
+use state::Extra;
 
 type Hook<F> = Option<Box<F>>;
 
-/// The host's callbacks. Each may call anything.
+/// The host's callbacks. Each callback may call anything.
 #[derive(Default)]
 #[allow(clippy::type_complexity)]
 pub struct Hooks {
     pub status_changed: Hook<dyn Fn(Instance<'_, Tree>, Status)>,
-    /// A state that a file names is entered (true), before its tasks are, or has been exited.
+    /// Called with true before the tasks of a state enter, and with false after the state has
+    /// exited.
     pub state_changed: Hook<dyn Fn(Instance<'_, Tree>, &crate::base::name::Name, bool)>,
     pub before_transition: Hook<dyn Fn(Instance<'_, Tree>, &Transition<'_>)>,
-    /// When it next needs a tick. Called at the end of the outermost call that changed that.
+    /// Told when the tree next needs a tick, at the end of the outermost call that changed that
+    /// time.
     pub schedule: Hook<dyn Fn(Instance<'_, Tree>, NextTick)>,
     pub overrides_set: Hook<dyn Fn(Instance<'_, Tree>)>,
-    /// What descriptions call the instance.
+    /// Returns the name that descriptions give the instance.
     pub describe: Hook<dyn Fn(Instance<'_, Tree>) -> String>,
 }
 
-/// The header of an instance's words.
+/// The first word of an instance holds its status and the bits of [`flag`].
 const FLAGS: Word = 0;
-/// When it next needs a tick.
+/// The word that holds the time at which the tree next needs a tick.
 const DUE: Word = 1;
 const RANDOM: Word = 2;
 const SEED: Word = 3;
 const _: () = assert!(SEED + 1 == HEADER_WORDS);
 
-/// In [`FLAGS`], above the tree's status.
+/// The bits of the word [`FLAGS`].
 mod flag {
     pub const STATUS: u64 = 7;
-    /// It needs the next update.
+    /// The tree needs the next update.
     pub const WOKEN: u64 = 1 << 3;
     pub const EVERY_FRAME: u64 = 1 << 4;
-    /// When it needs a tick must be worked out again.
+    /// The time of the next tick must be worked out again.
     pub const REPLAN: u64 = 1 << 5;
-    /// From the beginning of a tick to its end, also between its halves.
+    /// A tick is in progress, or is between its halves.
     pub const TICKING: u64 = 1 << 6;
     /// The tasks of this tick are done.
     pub const SECOND_HALF: u64 = 1 << 7;
     /// States are being exited or entered, so an event is for the next tick.
     pub const MOVING: u64 = 1 << 8;
     /// There are events or requests.
-    pub const MAIL: u64 = 1 << 9;
-    /// Its `Extra` may hold something. Saves a look at the cold fields.
+    pub const QUEUED: u64 = 1 << 9;
+    /// The tree's `Extra` may hold something. Testing this bit saves a look at the cold fields.
     pub const EXTRA: u64 = 1 << 10;
     pub const SETUP: u64 = 1 << 11;
     /// A callback has asked for a start, which the next update makes.
     pub const STARTS: u64 = 1 << 12;
-    /// Its overrides have changed, which the next update applies.
-    pub const RESHAPES: u64 = 1 << 13;
+    /// The overrides have changed, and the next update applies them.
+    pub const OVERRIDES_PENDING: u64 = 1 << 13;
     /// The first half of a split tick found nothing to do.
     pub const SKIPPED: u64 = 1 << 14;
     /// The host's scheduler is about to be told.
     pub const ANNOUNCED: u64 = 1 << 15;
 }
 
-/// In a region's first word, above its leaf.
+/// The bits of a region's first word, above the leaf.
 mod region_flag {
     /// A state may have completed.
     pub const COMPLETING: u64 = 1 << 32;
-    /// Its `tick` transitions could turn out otherwise though nothing wakes the tree.
-    pub const WATCHING: u64 = 1 << 33;
-    /// It has had its turn in this tick.
-    pub const SPENT: u64 = 1 << 34;
+    /// The region's `tick` transitions could turn out otherwise though nothing wakes the tree.
+    pub const POLLING: u64 = 1 << 33;
+    /// The region has had its part of this tick.
+    pub const TICKED: u64 = 1 << 34;
 }
 
-/// One region of one instance, at one moment.
+/// A view of one region of one instance at one moment. The rules of trees are methods of this type.
 #[derive(Clone, Copy)]
-struct Machine<'a> {
-    tree: Instance<'a, Tree>,
-    asset: &'a TreeAsset,
+pub struct Machine<'a> {
+    pub tree: Instance<'a, Tree>,
+    pub asset: &'a TreeAsset,
     words: &'a [Cell<u64>],
-    now: Flicks,
+    pub now: Flicks,
     region: RegionId,
     /// The region's first word.
     head: &'a Cell<u64>,
@@ -163,7 +128,7 @@ impl Instance<'_, Tree> {
 }
 
 impl<'a> Machine<'a> {
-    fn in_region(&self, region: RegionId) -> Self {
+    pub fn in_region(&self, region: RegionId) -> Self {
         Self { region, head: self.word(self.asset.regions[region as usize].word), ..*self }
     }
 
@@ -184,12 +149,12 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn time(&self, at: Word) -> Flicks {
+    pub fn time(&self, at: Word) -> Flicks {
         self.word(at).get() as Flicks
     }
 
     #[inline(always)]
-    fn set_time(&self, at: Word, time: Flicks) {
+    pub fn set_time(&self, at: Word, time: Flicks) {
         self.word(at).set(time as u64);
     }
 
@@ -237,13 +202,13 @@ impl<'a> Machine<'a> {
         self.asset.state(id)
     }
 
-    /// The active states of the region, root first.
+    /// Returns the active states of the region, root first.
     #[inline]
     fn path(&self) -> &'a [StateId] {
         self.leaf().map_or(&[], |leaf| &self.state(leaf).lineage)
     }
 
-    /// Of a state in any region.
+    /// The state may be in any region.
     #[inline]
     fn is_active(&self, id: StateId) -> bool {
         let state = self.state(id);
@@ -263,7 +228,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// `value` has the slot's type.
+    /// `value` must have the slot's type.
     #[inline]
     fn write(&self, slot: &Slot, value: Value) {
         match slot.ty.words() {
@@ -272,7 +237,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// No borrow of it may live across a callback.
+    /// No borrow of the `Extra` may live across a callback.
     fn extra(&self) -> &'a RefCell<Extra> {
         self.raise(flag::EXTRA);
         self.tree.cold().extra.get_or_init(Box::default)
@@ -295,8 +260,8 @@ impl<'a> Machine<'a> {
         drawn
     }
 
-    /// `length`, give or take up to `variance`, and never below 0.
-    fn vary(&self, length: Flicks, variance: Flicks) -> Flicks {
+    /// Returns `length`, give or take up to `variance`, and never below 0.
+    pub fn vary(&self, length: Flicks, variance: Flicks) -> Flicks {
         if variance == 0 {
             return length;
         }

@@ -1,6 +1,6 @@
-//! Applying a transition: exits leaf to root, then enters root to leaf.
+//! Applies a transition: exits from leaf to root, then enters from root to leaf.
 
-use super::evaluate::Scope;
+use super::evaluate::EventScope;
 use super::select::{Move, Route};
 use super::{Machine, flag, region_flag};
 use crate::runtime::BreakOn;
@@ -23,7 +23,7 @@ impl<'a> Cause<'a> {
         Self { source: machine.leaf(), ..Self::default() }
     }
 
-    /// As a node of the state at `depth` is told it.
+    /// Returns the transition as a node of the state at `depth` sees it.
     pub fn describe(&self, asset: &'a TreeAsset, depth: usize) -> Transition<'a> {
         let [source, target] = [self.source, self.target].map(|id| Some(&asset.state(id?).path));
         let (priority, event) = (self.priority, self.event);
@@ -32,7 +32,7 @@ impl<'a> Cause<'a> {
 }
 
 impl Machine<'_> {
-    /// `completed` is the status of the completion that causes the move, if one does.
+    /// `completed` is the status of the completion that causes the move, if a completion causes it.
     pub(super) fn make_move(&self, to: &Move, mut cause: Cause, completed: Option<Status>) {
         cause.source = self.leaf();
         if let Move::Enter(route) = to {
@@ -44,7 +44,7 @@ impl Machine<'_> {
             before_transition(self.tree, &cause.describe(self.asset, 0));
         }
         if let Some(status) = completed.filter(|_| !matches!(to, Move::CompleteLink(..))) {
-            self.while_moving(|| self.tell_of_completion(status));
+            self.while_moving(|| self.notify_completion(status));
         }
         match *to {
             _ if self.tree.is_leaving() => {}
@@ -52,13 +52,14 @@ impl Machine<'_> {
             Move::End(status) => self.end(status, &cause),
             Move::CompleteLink(link, status) => {
                 self.complete(link, status);
-                self.mark_region(region_flag::COMPLETING | region_flag::WATCHING, true);
+                self.mark_region(region_flag::COMPLETING | region_flag::POLLING, true);
             }
         }
         self.raise(flag::REPLAN);
     }
 
-    /// How many of the active states a route leaves untouched, and how many it shares.
+    /// Returns how many active states a route leaves untouched, and how many the route has in
+    /// common with them.
     #[inline]
     pub(super) fn overlap(&self, route: &Route) -> (usize, usize) {
         let pairs = self.path().iter().zip(&self.state(route.leaf).lineage);
@@ -83,9 +84,9 @@ impl Machine<'_> {
             }
         });
         self.note_change(before, self.leaf());
-        self.mark_region(region_flag::WATCHING, true);
+        self.mark_region(region_flag::POLLING, true);
         if self.asset.regions.len() > 1 && self.has(flag::TICKING) {
-            // The others may be watching which states are active here.
+            // The conditions of other regions may read which states are active in this region.
             self.wake();
         }
     }
@@ -100,7 +101,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Exits states until `depth` of them are left.
+    /// Exits states until `depth` states are left.
     pub(super) fn exit_down_to(&self, depth: usize, cause: &Cause) {
         let leaving = self.path().get(depth..).unwrap_or_default();
         for &id in leaving.iter().rev() {
@@ -114,7 +115,7 @@ impl Machine<'_> {
         self.set_leaf(Some(id));
         self.set_time(state.entered, self.now);
         state.completion.inspect(|&at| self.word(at).set(0));
-        if state.along.has_delays {
+        if state.summary.has_delays {
             let delays = state.transitions.clone().filter_map(|at| self.asset.transition(at).delay);
             delays.for_each(|delay| self.word(delay.word).set(0));
         }
@@ -126,7 +127,8 @@ impl Machine<'_> {
                 self.word(task.word).set(Run::NONE.0);
                 self.clear_outputs(task);
             } else if task.flags.counts_for_completion && self.run_of(task) != Run::NONE {
-                // The state begins anew, so what completed it before must not do so again.
+                // The state begins anew, so a task that completed the state before must not
+                // complete it again.
                 self.word(task.word).set(self.run_of(task).with(Status::Running).0);
             }
         }
@@ -134,7 +136,7 @@ impl Machine<'_> {
             self.remember(id, None, event.clone());
         }
         self.report_state(id, BreakOn::Enter);
-        if state.face == id {
+        if state.canonical == id {
             self.tree.join_members(state.path.id().0);
         }
         if !state.caching.is_empty() {
@@ -150,7 +152,7 @@ impl Machine<'_> {
 
     fn exit_state(&self, id: StateId, cause: &Cause) {
         let state = self.state(id);
-        if self.has(flag::MAIL) {
+        if self.has(flag::QUEUED) {
             self.drop_requests_of(id);
         }
         for id in state.tasks.clone().rev() {
@@ -171,17 +173,17 @@ impl Machine<'_> {
             extra.borrow_mut().remembered.retain(|remembered| remembered.state != id);
         }
         if state.is_final {
-            // Completions above it were not looked at.
+            // Completions above the final state have not been looked at.
             self.mark_region(region_flag::COMPLETING, true);
         }
-        if state.face == id {
+        if state.canonical == id {
             self.tree.quit_members(state.path.id().0);
         }
         self.set_leaf(state.parent);
         self.report_state(id, BreakOn::Exit);
     }
 
-    /// Tasks that were to outlast a reselection are owed their exit if a stop cuts it short.
+    /// Exits the tasks that were to outlast a reselection, when a stop cuts the reselection short.
     #[cold]
     fn exit_lingering_tasks(&self, states: &[StateId], cause: &Cause) {
         let cause = Cause { shared: 0, ..*cause };
@@ -199,8 +201,8 @@ impl Machine<'_> {
         }
     }
 
-    /// The state-completed callbacks, leaf to root.
-    fn tell_of_completion(&self, status: Status) {
+    /// Runs the state-completed callbacks, from leaf to root.
+    fn notify_completion(&self, status: Status) {
         let states = self.path().iter().rev().map(|&id| self.state(id));
         for state in states.filter(|state| state.role != Role::Globals) {
             for id in state.tasks.clone().rev() {
@@ -222,7 +224,7 @@ impl Machine<'_> {
         callback: impl FnOnce(&dyn Node, &Invocation<'_>),
     ) {
         let call = &self.asset.calls[call as usize];
-        let scope = Scope::of(call.state);
+        let scope = EventScope::of(call.state);
         let arguments = self.arguments_or_defaults(call, scope);
         self.call_node(call, (&arguments, &scope), (false, cause), callback);
     }

@@ -1,10 +1,10 @@
-//! A tree as its nodes see it during a call.
+//! A tree as its nodes see it during a callback.
 
 use std::cell::Cell;
 use std::ops::Range;
 
 use super::Machine;
-use super::evaluate::Scope;
+use super::evaluate::EventScope;
 use super::moves::Cause;
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::{Name, NameId};
@@ -14,7 +14,7 @@ use crate::task::{Event, Invocation, Node, NodeType, Owner, Request, Status, Tra
 use crate::tree::asset::{Call, Input, StateId, Task, TaskId, Word};
 use crate::value::Value;
 
-struct Caller<'a> {
+struct NodeContext<'a> {
     machine: &'a Machine<'a>,
     subject: Subject<'a>,
     cause: Option<&'a Cause<'a>>,
@@ -23,8 +23,8 @@ struct Caller<'a> {
 #[derive(Clone, Copy)]
 enum Subject<'a> {
     Task(TaskId, &'a Task),
-    /// With its arguments, and what `event` means to them.
-    Call(&'a Call, &'a [Value], &'a Scope<'a>),
+    /// A call with its arguments, and with what `event` means to the arguments.
+    Call(&'a Call, &'a [Value], &'a EventScope<'a>),
 }
 
 impl Machine<'_> {
@@ -36,22 +36,32 @@ impl Machine<'_> {
         cause: Option<&Cause>,
         callback: impl FnOnce(&dyn Node, &Invocation<'_>) -> R,
     ) -> R {
-        let caller = Caller { machine: self, subject: Subject::Task(id, task), cause };
+        let caller = NodeContext { machine: self, subject: Subject::Task(id, task), cause };
         callback(&*task.node.code, &self.invocation(&task.node, &task.data, false, &caller))
     }
 
-    /// `cause` is for the enter and exit of a condition that caches.
+    /// `cause` is given for the enter and exit of a condition that caches.
     #[inline(always)]
     pub(super) fn call_node<R>(
         &self,
         call: &Call,
-        (arguments, scope): (&[Value], &Scope),
+        (arguments, scope): (&[Value], &EventScope),
         (read_only, cause): (bool, Option<&Cause>),
         callback: impl FnOnce(&dyn Node, &Invocation<'_>) -> R,
     ) -> R {
         let caller =
-            Caller { machine: self, subject: Subject::Call(call, arguments, scope), cause };
+            NodeContext { machine: self, subject: Subject::Call(call, arguments, scope), cause };
         callback(&*call.node.code, &self.invocation(&call.node, &call.data, read_only, &caller))
+    }
+
+    /// Makes a read-only callback to the node of a call. The arguments keep their defaults, because
+    /// evaluating them could draw a random number.
+    pub(super) fn inspect_call<R>(
+        &self,
+        call: &Call,
+        callback: impl FnOnce(&dyn Node, &Invocation<'_>) -> R,
+    ) -> R {
+        self.call_node(call, (&[], &EventScope::of(call.state)), (true, None), callback)
     }
 
     #[inline(always)]
@@ -74,7 +84,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-impl<'a> Caller<'a> {
+impl<'a> NodeContext<'a> {
     fn task(&self) -> Result<(TaskId, &'a Task)> {
         match self.subject {
             Subject::Task(id, task) => Ok((id, task)),
@@ -97,7 +107,7 @@ impl<'a> Caller<'a> {
     }
 }
 
-impl Owner for Caller<'_> {
+impl Owner for NodeContext<'_> {
     fn handle(&self) -> u64 {
         self.machine.tree.handle().id
     }
@@ -154,7 +164,7 @@ impl Owner for Caller<'_> {
     fn schedule_tick(&self, after: Option<Flicks>) {
         if let Ok((_, task)) = self.task() {
             let due = after.map_or(NEVER, |after| self.machine.now.saturating_add(after));
-            self.machine.set_time(task.word + 1, due);
+            self.machine.set_time(task.next_tick_word(), due);
             self.machine.plan_again();
         }
     }
@@ -165,7 +175,7 @@ impl Owner for Caller<'_> {
 
     fn visit_events(&self, visit: &mut dyn FnMut(&Event) -> Visit) {
         match self.subject {
-            Subject::Task(_, task) => self.machine.visit_events(task, visit),
+            Subject::Task(_, task) => self.machine.walk_events(task.state, &task.name, visit),
             Subject::Call(call, ..) => self.machine.walk_events(call.state, &call.node.name, visit),
         }
     }
@@ -177,8 +187,8 @@ impl Owner for Caller<'_> {
     fn external(&self, index: usize) -> usize {
         let id = self.node().externals[index].name.id();
         let mut supplies = self.machine.asset.supplies.iter();
-        let found = supplies.find(|supply| !supply.is_context && supply.name.id() == id);
-        found.map_or(0, |supply| self.machine.word(supply.word).get() as usize)
+        let found = supplies.find(|data| !data.is_context && data.name.id() == id);
+        found.map_or(0, |data| self.machine.word(data.word).get() as usize)
     }
 
     fn text(&self, name: NameId) -> Option<&Name> {
@@ -192,7 +202,7 @@ impl Owner for Caller<'_> {
 
     fn event(&self) -> Option<Event> {
         let scope = match self.subject {
-            Subject::Task(_, task) => Scope::of(task.state),
+            Subject::Task(_, task) => EventScope::of(task.state),
             Subject::Call(_, _, scope) => *scope,
         };
         self.machine.with_event(&scope, |event| event.cloned())

@@ -1,4 +1,4 @@
-//! Reading a tree. A sleeper reads as it would awake.
+//! Reads the state of a tree. A sleeping tree gives the same answers as it would awake.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::tree::asset::{Action, Role, StateId, TreeAsset};
 use crate::value::Value;
 
 impl Instance<'_, Tree> {
-    /// With its overrides in place.
+    /// Returns the asset with the tree's overrides in place.
     pub fn asset(self) -> Arc<TreeAsset> {
         self.memory.borrow().asset().clone()
     }
@@ -26,12 +26,13 @@ impl Instance<'_, Tree> {
         self.machine(|it| Ok(it.is_active(it.asset.state_called(path)?)))
     }
 
-    /// The path of its deepest active state, leaving parallel trees aside. `read` runs no callback.
+    /// Passes the path of the deepest active state, leaving parallel trees aside. `read` must run
+    /// no callback.
     pub fn with_leaf<R>(self, read: impl FnOnce(Option<&Name>) -> R) -> R {
         self.machine(|it| read(it.leaf().map(|leaf| &it.state(leaf).path)))
     }
 
-    /// 0 for a state that is not active.
+    /// Returns 0 for a state that is not active.
     pub fn time_in(self, path: &str) -> Result<Flicks> {
         self.machine(|it| Ok(it.time_in(it.asset.state_called(path)?)))
     }
@@ -42,16 +43,23 @@ impl Instance<'_, Tree> {
         })
     }
 
-    /// The instance of another part that was attached under this name.
+    /// Returns the instance of another part that was attached under this name.
     pub fn attached(self, kind: Kind, name: NameId) -> Option<Link> {
         self.find_attached(|it| (it.0, it.1) == (kind, name))
     }
 
-    /// With the name of each.
+    /// Returns the attached instances of one kind, each with its name.
     pub fn attachments(self, kind: Kind) -> Vec<(NameId, Link)> {
         let extra = self.cold().extra.get().map(|extra| extra.borrow());
         let all = extra.iter().flat_map(|extra| &extra.attached);
         all.filter(|it| it.0 == kind).map(|it| (it.1, it.2)).collect()
+    }
+
+    /// Returns whether one of the tree's tasks has a run with this serial.
+    pub fn has_run(self, serial: u64) -> bool {
+        self.machine(|it| {
+            it.active_tasks().any(|id| it.run_of(it.asset.task(id)).serial() == serial)
+        })
     }
 
     pub fn is_attached_to(self, kind: Kind, link: Link) -> bool {
@@ -62,7 +70,8 @@ impl Instance<'_, Tree> {
         self.cold().extra.get()?.borrow().attached.iter().find(is_wanted).map(|it| it.2)
     }
 
-    /// Lines for a debugger: its status, active states with their nodes, and variables.
+    /// Returns lines for a debugger: the tree's status, its active states with their nodes, and its
+    /// variables.
     pub fn describe(self) -> String {
         self.run(|| {
             let setup = self.cold().setup.get();
@@ -73,9 +82,8 @@ impl Instance<'_, Tree> {
             self.machine(|it| {
                 it.running_regions().for_each(|region| region.describe_path(&mut text));
                 for variable in &it.asset.variables {
-                    let kind = if variable.is_parameter { "params" } else { "vars" };
                     let value = it.read(&variable.slot);
-                    _ = writeln!(text, "{kind}.{} = {}", variable.name, it.show(&value));
+                    _ = writeln!(text, "{} = {}", variable.full_name(), it.show(&value));
                 }
             });
             text
@@ -102,10 +110,7 @@ impl Machine<'_> {
                     Action::Call => self.call_task(id, task, None, |node, invocation| {
                         node.describe(&Invocation { read_only: true, ..*invocation })
                     }),
-                    Action::Wait if status == Status::Running => Some(format!(
-                        "{} s left",
-                        seconds((self.time(task.word + 1) - self.now).max(0))
-                    )),
+                    _ if status == Status::Running => self.describe_builtin(task),
                     _ => None,
                 };
                 let detail = detail.map(|detail| format!(", {detail}")).unwrap_or_default();
@@ -113,11 +118,7 @@ impl Machine<'_> {
             }
             let calls = self.asset.calls.iter().filter(|call| call.state == id);
             for call in calls.take_while(|_| !self.tree.is_leaving()) {
-                // Its arguments are left at their defaults: evaluating them could draw a number.
-                let given = (&[][..], &super::evaluate::Scope::of(id));
-                if let Some(detail) =
-                    self.call_node(call, given, (true, None), |node, it| node.describe(it))
-                {
+                if let Some(detail) = self.inspect_call(call, |node, it| node.describe(it)) {
                     _ = writeln!(text, "  {}: {detail}", call.node.name);
                 }
             }

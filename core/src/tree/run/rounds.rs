@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use super::evaluate::Scope;
-use super::memory::Gate;
+use super::evaluate::EventScope;
 use super::moves::Cause;
 use super::select::Move;
+use super::state::ConditionId;
 use super::{Machine, Setup, flag, region_flag};
 use crate::task::{Event, Priority};
 use crate::tree::asset::{Destination, StateId, Transition, TransitionId, Trigger};
@@ -15,25 +15,25 @@ use crate::tree::asset::{Destination, StateId, Transition, TransitionId, Trigger
 /// What the rounds of one tick have done so far.
 pub struct Rounds {
     moves: u32,
-    /// The priority of the last move. Nothing below it is a candidate.
+    /// The priority of the last move. Nothing of lower priority is a candidate.
     floor: Priority,
     pub oldest_taken: Option<usize>,
     /// The states whose completions made the last moves.
     pub completed: SmallVec<[StateId; 16]>,
-    tested: Option<Tested>,
+    tested: Option<KnownResults>,
 }
 
-/// The `tick` transitions whose conditions the first round has had tested for it: by rank, all are
-/// false until the `last`.
+/// The results of the `tick` conditions that were tested before the first round. Every condition
+/// that ranks above `last` was false, and `holds` is the result of `last`.
 #[derive(Clone, Copy)]
-pub struct Tested {
+pub struct KnownResults {
     pub last: TransitionId,
     pub holds: bool,
 }
 
 /// What a round did.
 #[derive(PartialEq, Eq)]
-pub enum Step {
+pub enum RoundResult {
     Nothing,
     Stayed,
     Moved,
@@ -41,27 +41,29 @@ pub enum Step {
 
 struct Candidate {
     transition: TransitionId,
-    /// The queued event or broadcast that triggers it.
+    /// The index of the queued event or broadcast that triggers the transition.
     queued: Option<usize>,
-    /// `None` if it only takes its event, or starts its timer.
+    /// This is `None` if the transition only takes its event, or starts its timer.
     to: Option<Move>,
 }
 
-/// A `tick` transition whose target is active, with the depths of its owner and of that target.
-type Ground = (usize, usize);
+/// A `tick` transition whose target is active, as the depths of the transition's owner and target.
+type HeldTarget = (usize, usize);
 
 impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn take_transitions(&self) {
         let Some(state) = self.leaf().map(|leaf| self.state(leaf)) else { return };
-        if state.along.has_transition_tasks {
+        if state.summary.has_transition_tasks {
             self.trigger_transitions();
         }
-        if self.has(flag::MAIL | flag::REPLAN) || self.region_has(region_flag::COMPLETING) {
+        if self.has(flag::QUEUED | flag::REPLAN) || self.region_has(region_flag::COMPLETING) {
             self.run_rounds();
-        } else if state.along.watch_interval.is_some() {
-            match &state.watches {
-                Some(watches) if !self.tree.is_leaving() => self.watch(watches),
+        } else if state.summary.poll_interval.is_some() {
+            match &state.tick_transitions {
+                Some(tick_transitions) if !self.tree.is_leaving() => {
+                    self.poll_tick_transitions(tick_transitions)
+                }
                 _ => self.run_rounds(),
             }
         }
@@ -69,28 +71,28 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn run_rounds(&self) {
-        let was_watching = self.stop_watching();
+        let was_polling = self.stop_polling();
         self.take_rounds(None);
-        self.note_watching(was_watching);
+        self.replan_if_polling_changed(was_polling);
     }
 
-    /// Until a condition says otherwise. Returns whether it was watching.
+    /// Clears `POLLING` until a condition sets the flag again. Returns whether the flag was set.
     #[inline(always)]
-    pub(super) fn stop_watching(&self) -> bool {
-        let was_watching = self.region_has(region_flag::WATCHING);
-        self.mark_region(region_flag::WATCHING, false);
-        was_watching
+    pub(super) fn stop_polling(&self) -> bool {
+        let was_polling = self.region_has(region_flag::POLLING);
+        self.mark_region(region_flag::POLLING, false);
+        was_polling
     }
 
     #[inline(always)]
-    pub(super) fn note_watching(&self, was_watching: bool) {
-        if was_watching != self.region_has(region_flag::WATCHING) {
+    pub(super) fn replan_if_polling_changed(&self, was_polling: bool) {
+        if was_polling != self.region_has(region_flag::POLLING) {
             self.raise(flag::REPLAN);
         }
     }
 
     #[inline(never)]
-    pub(super) fn take_rounds(&self, tested: Option<Tested>) {
+    pub(super) fn take_rounds(&self, tested: Option<KnownResults>) {
         let mut rounds = Rounds {
             moves: 0,
             floor: Priority::Low,
@@ -101,9 +103,9 @@ impl<'a> Machine<'a> {
         self.test_holds();
         while !self.tree.is_leaving() && !self.end_with_global_tasks() {
             match self.round(&mut rounds) {
-                Step::Nothing => break,
-                Step::Stayed => {}
-                Step::Moved => {
+                RoundResult::Nothing => break,
+                RoundResult::Stayed => {}
+                RoundResult::Moved => {
                     rounds.moves += 1;
                     if rounds.moves >= self.setup().map_or(Setup::MOVES, |setup| setup.max_moves) {
                         self.cut_short(&mut rounds);
@@ -116,9 +118,9 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn round(&self, rounds: &mut Rounds) -> Step {
+    fn round(&self, rounds: &mut Rounds) -> RoundResult {
         let (mut best, blocker) = self.best_without_an_event(rounds);
-        if self.has(flag::MAIL) {
+        if self.has(flag::QUEUED) {
             let least = |best: &Option<Candidate>| {
                 best.as_ref()
                     .map_or(rounds.floor, |it| self.asset.transition(it.transition).priority)
@@ -136,72 +138,79 @@ impl<'a> Machine<'a> {
                 rounds.floor = priority;
                 rounds.completed.clear();
                 self.make_move(&to, Cause { priority, ..Cause::default() }, None);
-                return Step::Moved;
+                return RoundResult::Moved;
             }
         }
         match best {
-            _ if self.tree.is_leaving() => Step::Nothing,
+            _ if self.tree.is_leaving() => RoundResult::Nothing,
             Some(winner) => self.take(winner, rounds),
             None if self.region_has(region_flag::COMPLETING) => self.handle_completion(rounds),
-            None => Step::Nothing,
+            None => RoundResult::Nothing,
         }
     }
 
-    /// Higher priority first, then the leaf before the root, then file order. Greater is better.
+    /// Higher priority comes first, then the leaf before the root, then file order. A greater rank
+    /// wins.
     fn rank(&self, id: TransitionId) -> (Priority, StateId, Reverse<TransitionId>) {
         let transition = self.asset.transition(id);
         (transition.priority, transition.owner, Reverse(id))
     }
 
-    /// The transitions of the active states that have this priority, by rank.
+    /// Returns the transitions of the active states that have this priority, by rank.
     #[inline(always)]
     pub(super) fn ranked_at(
         &self,
         priority: Priority,
     ) -> impl Iterator<Item = (TransitionId, &'a Transition)> + use<'a> {
         let asset = self.asset;
-        let along = self.leaf().map(|leaf| &asset.state(leaf).along);
-        let first =
-            along.filter(|it| it.priorities & 1 << priority as u8 != 0).and_then(|it| it.watcher);
-        // A loop by hand: as `flat_map` and `filter`, this was a third of a watchful tree's tick.
-        let (mut watcher, mut ids) = (first, 0..0);
+        let summary = self.leaf().map(|leaf| &asset.state(leaf).summary);
+        let first = summary
+            .filter(|it| it.priorities & 1 << priority as u8 != 0)
+            .and_then(|it| it.nearest_with_transitions);
+        // The loop is written by hand. As `flat_map` and `filter`, it took a third of a polling
+        // tree's tick.
+        let (mut nearest_with_transitions, mut ids) = (first, 0..0);
         std::iter::from_fn(move || {
             loop {
                 match ids.next().map(|id| (id, asset.transition(id))) {
                     Some(found) if found.1.priority == priority => return Some(found),
                     Some(_) => {}
                     None => {
-                        let state = asset.state(watcher?);
+                        let state = asset.state(nearest_with_transitions?);
                         ids = state.transitions.clone();
-                        watcher = state.parent.and_then(|parent| asset.state(parent).along.watcher);
+                        nearest_with_transitions = state.parent.and_then(|parent| {
+                            asset.state(parent).summary.nearest_with_transitions
+                        });
                     }
                 }
             }
         })
     }
 
-    /// The best of the expired delays and the `tick` and delegate transitions, and the `@none` that
-    /// blocks all below it. On the way, starts and drops timers.
+    /// Returns the best of the expired delays and the `tick` and delegate transitions, and the
+    /// `@none` transition that blocks all lower ranks. Timers are started and dropped on the way.
     #[inline(always)]
     fn best_without_an_event(
         &self,
         rounds: &mut Rounds,
     ) -> (Option<Candidate>, Option<TransitionId>) {
         let tested = rounds.tested.take();
-        let mut priorities = self.leaf().map_or(0, |leaf| self.state(leaf).along.priorities);
+        let mut priorities = self.leaf().map_or(0, |leaf| self.state(leaf).summary.priorities);
         priorities &= u8::MAX << rounds.floor as u8;
         if priorities == 0 {
             return (None, None);
         }
         let holds = |id, scope| match tested {
-            Some(Tested { last, holds }) if self.rank(id) >= self.rank(last) => holds && id == last,
+            Some(KnownResults { last, holds }) if self.rank(id) >= self.rank(last) => {
+                holds && id == last
+            }
             _ => self.condition_holds(id, scope),
         };
-        let (mut best, mut grounds) = (None, SmallVec::<[Ground; 4]>::new());
+        let (mut best, mut held_targets) = (None, SmallVec::<[HeldTarget; 4]>::new());
         while let Some(highest) = priorities.checked_ilog2() {
             priorities ^= 1 << highest;
             for (id, transition) in self.ranked_at(Priority::ALL[highest as usize]) {
-                let scope = Scope::of(transition.owner);
+                let scope = EventScope::of(transition.owner);
                 let mut to = transition.delay.and_then(|delay| self.expired(id, delay));
                 let (mut queued, stays) = (None, transition.destination == Destination::Stay);
                 match transition.trigger {
@@ -210,9 +219,11 @@ impl<'a> Machine<'a> {
                         return (best, Some(id));
                     }
                     Trigger::Tick if stays || rounds.moves > 0 => {}
-                    Trigger::Tick if transition.delay.is_some() => self.watch_for_delay(id, scope),
+                    Trigger::Tick if transition.delay.is_some() => {
+                        self.start_timer_if_triggered(id, scope)
+                    }
                     Trigger::Tick if best.is_none() && holds(id, scope) => {
-                        to = self.tick_move(id, &mut grounds);
+                        to = self.tick_move(id, &mut held_targets);
                     }
                     Trigger::Delegate(delegate) if best.is_none() && to.is_none() => {
                         let heard = self.find_broadcast(delegate, id);
@@ -230,24 +241,28 @@ impl<'a> Machine<'a> {
         (best, None)
     }
 
-    /// An undelayed `tick` transition whose condition holds. It does not restart its target: it
-    /// holds its ground against those of lower rank.
+    /// Returns the move of an undelayed `tick` transition whose condition holds. A transition whose
+    /// target is active makes no move, and blocks the lower ranks that would leave its target.
     #[inline(never)]
-    fn tick_move(&self, id: TransitionId, grounds: &mut SmallVec<[Ground; 4]>) -> Option<Move> {
+    fn tick_move(
+        &self,
+        id: TransitionId,
+        held_targets: &mut SmallVec<[HeldTarget; 4]>,
+    ) -> Option<Move> {
         let transition = self.asset.transition(id);
         let to = self.select_for(id, None)?;
         if let Some(aim) = self.active_aim(transition, &to) {
-            grounds.push((self.state(transition.owner).depth(), self.state(aim).depth()));
+            held_targets.push((self.state(transition.owner).depth(), self.state(aim).depth()));
             return self.explain_pass(id, "its target is active already");
         }
         let kept = self.kept_by(&to);
-        if grounds.iter().any(|&(owner, target)| owner < kept && kept <= target) {
+        if held_targets.iter().any(|&(owner, target)| owner < kept && kept <= target) {
             return self.explain_pass(id, "a transition of higher rank holds its ground");
         }
         self.unless_final(id, to)
     }
 
-    /// The active state that a `tick` transition would only restart.
+    /// Returns the active state that a `tick` transition would only restart.
     pub(super) fn active_aim(&self, transition: &Transition, to: &Move) -> Option<StateId> {
         let Move::Enter(route) = to else { return None };
         let does_not_restart = transition.trigger == Trigger::Tick && !transition.reenters;
@@ -255,7 +270,8 @@ impl<'a> Machine<'a> {
             .filter(|&aim| does_not_restart && self.is_active(aim))
     }
 
-    /// Of the highest priority from `least` up that has any: for the oldest event, the best rank.
+    /// Returns the best transition for the oldest event, at the highest priority from `least` up
+    /// that has a candidate.
     #[inline(never)]
     fn best_for_an_event(
         &self,
@@ -263,7 +279,7 @@ impl<'a> Machine<'a> {
         blocker: Option<TransitionId>,
     ) -> Option<Candidate> {
         let is_free = |id| blocker.is_none_or(|blocker| self.rank(id) > self.rank(blocker));
-        let present = self.leaf().map_or(0, |leaf| self.state(leaf).along.priorities);
+        let present = self.leaf().map_or(0, |leaf| self.state(leaf).summary.priorities);
         let priorities = Priority::ALL.into_iter().rev().take_while(|priority| *priority >= least);
         for priority in priorities.filter(|&priority| present & 1 << priority as u8 != 0) {
             for at in 0..self.queue_length() {
@@ -281,10 +297,11 @@ impl<'a> Machine<'a> {
         None
     }
 
-    /// A transition whose event or broadcast is at `at` in the queue, if it is a candidate.
+    /// Returns the transition as a candidate for the event or broadcast at `at` in the queue, if it
+    /// is one.
     fn triggered(&self, id: TransitionId, at: usize, event: Option<&Event>) -> Option<Candidate> {
         let transition = self.asset.transition(id);
-        let scope = event.map_or(Scope::of(transition.owner), Scope::with);
+        let scope = event.map_or(EventScope::of(transition.owner), EventScope::with);
         self.condition_holds(id, scope).then_some(())?;
         let moves = transition.delay.is_none() && transition.destination != Destination::Stay;
         let to =
@@ -293,7 +310,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn take(&self, winner: Candidate, rounds: &mut Rounds) -> Step {
+    fn take(&self, winner: Candidate, rounds: &mut Rounds) -> RoundResult {
         let (id, transition) = (winner.transition, self.asset.transition(winner.transition));
         self.explain_losers(Some(id), rounds.moves == 0);
         let mut event = winner.queued.and_then(|at| self.take_queued(at, id));
@@ -302,7 +319,7 @@ impl<'a> Machine<'a> {
         }
         let Some(to) = winner.to else {
             transition.delay.inspect(|delay| self.start_timer(id, *delay, event, None));
-            return Step::Stayed;
+            return RoundResult::Stayed;
         };
         let mut completed = None;
         if let Some(delay) = transition.delay {
@@ -314,13 +331,13 @@ impl<'a> Machine<'a> {
         let cause =
             Cause { priority: transition.priority, event: event.as_ref(), ..Cause::default() };
         self.make_move(&to, cause, completed);
-        Step::Moved
+        RoundResult::Moved
     }
 
     #[inline(always)]
-    pub(super) fn condition_holds(&self, id: TransitionId, scope: Scope) -> bool {
+    pub(super) fn condition_holds(&self, id: TransitionId, scope: EventScope) -> bool {
         match &self.asset.transition(id).condition {
-            Some(condition) => self.holds(condition, scope, Gate::Transition(id)),
+            Some(condition) => self.holds(condition, scope, ConditionId::Transition(id)),
             None => true,
         }
     }
@@ -337,16 +354,17 @@ impl<'a> Machine<'a> {
         Some(to)
     }
 
-    /// A final state is left only for what it, or a state below it, asks.
+    /// A final state is left only by its own transitions and requests, or by those of a state below
+    /// it.
     pub(super) fn is_held_by_final(&self, owner: StateId, to: &Move) -> bool {
-        let held = self.leaf().and_then(|leaf| self.state(leaf).along.final_state);
+        let held = self.leaf().and_then(|leaf| self.state(leaf).summary.final_state);
         held.is_some_and(|held| {
-            let own = self.state(held).face..self.state(held).end;
+            let own = self.state(held).canonical..self.state(held).end;
             !own.contains(&owner) && self.kept_by(to) <= self.state(held).depth()
         })
     }
 
-    /// How many of the active states a move leaves as they are.
+    /// Returns how many active states a move leaves untouched.
     fn kept_by(&self, to: &Move) -> usize {
         match *to {
             Move::Enter(ref route) => self.overlap(route).0,
@@ -355,7 +373,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The limit on moves ends the tick. What is left waits for the next.
+    /// Ends a tick that has reached the limit on moves. The remaining work waits for the next tick.
     #[cold]
     fn cut_short(&self, rounds: &mut Rounds) {
         if self.leaf().is_none() || self.tree.is_leaving() {
@@ -363,10 +381,10 @@ impl<'a> Machine<'a> {
         }
         self.latch_completions();
         let completed = self.unhandled_completion().map(|(state, _)| state);
-        let has_mail = self.has(flag::MAIL)
+        let has_queued = self.has(flag::QUEUED)
             && (self.carry_events(rounds.oldest_taken) | self.carry_requests(rounds.floor));
         let has_expired = self.timers().any(|(_, delay)| self.now >= self.time(delay.word));
-        if completed.is_some() || has_mail || has_expired {
+        if completed.is_some() || has_queued || has_expired {
             self.warn_of_too_many_moves(rounds.moves, &rounds.completed, completed);
         }
     }

@@ -8,15 +8,15 @@ use crate::tree::asset::RegionId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NextTick {
-    /// Until something wakes it.
+    /// The tree needs no tick until something wakes it.
     Never,
     NextFrame,
     EveryFrame,
     After(Flicks),
 }
 
-/// The soonest of some needs.
-struct Needs {
+/// The earliest tick that the regions need.
+struct TickNeeds {
     every_frame: bool,
     next_frame: bool,
     due: Flicks,
@@ -32,7 +32,7 @@ impl Machine<'_> {
         }
     }
 
-    /// What the plan follows from has changed.
+    /// Notes that something has changed on which the time of the next tick depends.
     #[inline]
     pub(super) fn plan_again(&self) {
         self.raise(flag::REPLAN);
@@ -42,13 +42,13 @@ impl Machine<'_> {
     }
 
     pub(super) fn replan(&self) {
-        let mut needs = Needs { every_frame: false, next_frame: false, due: NEVER };
+        let mut needs = TickNeeds { every_frame: false, next_frame: false, due: NEVER };
         for region in 0..self.asset.regions.len() as RegionId {
             self.in_region(region).add_needs(&mut needs);
         }
         if self.status() == Status::Running {
             needs.every_frame |= self.asset.never_sleeps;
-            needs.next_frame |= self.has(flag::MAIL | flag::RESHAPES);
+            needs.next_frame |= self.has(flag::QUEUED | flag::OVERRIDES_PENDING);
         }
         let before = self.word(FLAGS).get();
         self.lower(flag::EVERY_FRAME | flag::REPLAN);
@@ -63,40 +63,41 @@ impl Machine<'_> {
         }
     }
 
-    fn add_needs(&self, needs: &mut Needs) {
-        let last_tick = self.time(self.layout().word + 1);
-        let at_interval = |needs: &mut Needs, interval: Flicks| match interval {
+    fn add_needs(&self, needs: &mut TickNeeds) {
+        let last_tick = self.time(self.layout().last_tick_word());
+        let at_interval = |needs: &mut TickNeeds, interval: Flicks| match interval {
             0 => needs.every_frame = true,
             _ => needs.due = needs.due.min(last_tick.saturating_add(interval)),
         };
-        let Some(along) = self.leaf().map(|leaf| &self.state(leaf).along) else { return };
+        let Some(summary) = self.leaf().map(|leaf| &self.state(leaf).summary) else { return };
         for state in self.path().iter().map(|&id| self.state(id)) {
             for task in state.tasks.clone().map(|id| self.asset.task(id)) {
                 if !self.run_of(task).is_running() {
                     continue;
                 }
-                needs.due = needs.due.min(self.time(task.word + 1));
+                needs.due = needs.due.min(self.time(task.next_tick_word()));
                 let is_called =
                     task.ticks_every_time() || task.flags.triggers_transitions.is_some();
                 if is_called && task.flags.counts_for_scheduling {
-                    at_interval(needs, state.along.tick_every);
+                    at_interval(needs, state.summary.tick_every);
                 }
             }
         }
-        if along.has_delays {
+        if summary.has_delays {
             let timers = self.timers().map(|(_, delay)| self.time(delay.word));
             needs.due = timers.fold(needs.due, Flicks::min);
         }
-        let watching = along.watch_interval.filter(|_| self.region_has(region_flag::WATCHING));
-        along
+        let polling = summary.poll_interval.filter(|_| self.region_has(region_flag::POLLING));
+        summary
             .interval
             .into_iter()
-            .chain(watching)
+            .chain(polling)
             .for_each(|interval| at_interval(needs, interval));
         needs.next_frame |= self.region_has(region_flag::COMPLETING);
     }
 
-    /// Tells the world, and a host that has a scheduler of its own.
+    /// Tells the world that the time of the next tick has changed, and a host that has its own
+    /// scheduler too.
     pub(super) fn announce_plan(&self) {
         self.tree.wake();
         if !self.has(flag::ANNOUNCED) && self.setup().is_some_and(|it| it.hooks.schedule.is_some())

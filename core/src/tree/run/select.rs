@@ -1,16 +1,17 @@
-//! Selection: depth first, with backtracking. It enters and exits nothing.
+//! Selection: a depth-first search with backtracking, which enters and exits nothing.
 //!
-//! The search keeps its own stack, since `transitions` states can chain without limit. A state
-//! that it has rejected is not tried again, so it never takes exponential time.
+//! The search keeps its own stack, since `transitions` states can chain without limit. A rejected
+//! state is not tried again, so the search never takes exponential time.
 
-use super::evaluate::Scope;
-use super::memory::Gate;
+use super::evaluate::EventScope;
+use super::state::ConditionId;
 use super::{Machine, region_flag};
 use crate::task::{Event, Status};
 use crate::tree::asset::{Destination, Role, State, StateId, TransitionId, Trigger};
 use crate::tree::file::Select;
 
-/// Only jumps back into states that are being searched can take this many.
+/// A search gives up after this many steps. Only jumps back into states that are being searched get
+/// here.
 const MAX_STEPS: usize = 1 << 22;
 
 /// Where a selection leads.
@@ -26,13 +27,14 @@ pub struct Route {
     pub leaf: StateId,
     /// The state that was asked for, or where a `transitions` state led.
     pub target: StateId,
-    /// It was asked for by `@root` or `@parent`.
+    /// The target was asked for by `@root` or `@parent`.
     pub is_again: bool,
     /// The depth from which states are entered anew even if they are active.
     pub restart: usize,
-    /// The state that was aimed at, if a `transitions` state below it has led to another below it.
+    /// The original target, if a `transitions` state below that target has led to another state
+    /// below it.
     pub aim: Option<StateId>,
-    /// The queued event that was required on the way to a `transitions` state.
+    /// The index of the queued event that was required on the way to a `transitions` state.
     pub required: Option<u32>,
 }
 
@@ -40,9 +42,9 @@ pub struct Route {
 #[derive(Default)]
 pub struct Scratch {
     stack: Vec<Frame>,
-    /// The children of each frame in the order to try them, with their scores.
+    /// The children of each frame with their scores, in the order in which the children are tried.
     order: Vec<(StateId, f64)>,
-    /// For each state, the number of the last selection that rejected it.
+    /// For each state, the number of the last selection that rejected the state.
     rejected: Vec<u64>,
     number: u64,
 }
@@ -50,7 +52,7 @@ pub struct Scratch {
 #[derive(Clone, Copy)]
 struct Frame {
     choices: Choices,
-    trail: Trail,
+    path: SearchPath,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +63,7 @@ enum Choices {
         onwards: bool,
         is_again: bool,
     },
-    /// `Scratch::order` from `next` on. The frame's own entries begin at `first`.
+    /// The entries of `Scratch::order` from `next` on. The frame's own entries begin at `first`.
     Children {
         of: StateId,
         first: usize,
@@ -73,10 +75,10 @@ enum Choices {
     },
 }
 
-/// What the way to a frame has settled.
+/// What the search has settled on the way to a frame.
 #[derive(Clone, Copy)]
-struct Trail {
-    /// All but its leaf.
+struct SearchPath {
+    /// The route so far. Its leaf is not known yet.
     route: Route,
     /// The queued event that a state above has required.
     required: Option<usize>,
@@ -96,8 +98,9 @@ impl Machine<'_> {
         | Destination::Again(target)
         | Destination::FirstFrom(target) = to
             && let state = self.state(target)
-            && let Some(leaf) = state.sure_leaf
-            && (!state.along.is_guarded || state.parent.is_none_or(|parent| self.is_active(parent)))
+            && let Some(leaf) = state.static_leaf
+            && (!state.summary.is_guarded
+                || state.parent.is_none_or(|parent| self.is_active(parent)))
         {
             let (is_again, restart) =
                 (matches!(to, Destination::Again(_)), self.restart_at(target));
@@ -112,14 +115,15 @@ impl Machine<'_> {
         self.search(to, event)
     }
 
-    /// A target that is active is exited and entered.
+    /// Returns the depth from which states are entered anew, since an active target is exited and
+    /// entered.
     fn restart_at(&self, target: StateId) -> usize {
         if self.is_active(target) { self.state(target).depth() } else { usize::MAX }
     }
 
     #[inline(never)]
     fn search(&self, to: Destination, event: Option<&Event>) -> Option<Move> {
-        // A condition may update another tree, which then needs a scratch of its own.
+        // A condition may update another tree, whose search then needs its own scratch memory.
         let spares = &self.tree.pool().common.scratches;
         let mut scratch = spares.borrow_mut().pop().unwrap_or_default();
         scratch.number += 1;
@@ -133,7 +137,7 @@ impl Machine<'_> {
         found
     }
 
-    /// The state that a `tick` transition does not restart if it is active.
+    /// Returns the state that a `tick` transition must not restart while that state is active.
     pub(super) fn aim_of(&self, route: &Route) -> StateId {
         let below = &self.state(route.leaf).lineage[self.state(route.target).depth() + 1..];
         let child = below.iter().find(|&&id| self.state(id).role == Role::Written);
@@ -144,7 +148,7 @@ impl Machine<'_> {
 impl Search<'_> {
     fn run(&mut self, to: Destination) -> Option<Move> {
         let route = Route { restart: usize::MAX, ..Route::default() };
-        let mut found = self.jump(to, None, Trail { route, required: None });
+        let mut found = self.jump(to, None, SearchPath { route, required: None });
         while found.is_none() && !self.machine.tree.is_leaving() {
             self.steps += 1;
             if self.steps > MAX_STEPS {
@@ -157,17 +161,18 @@ impl Search<'_> {
         found
     }
 
-    /// Tries a frame's next choice, and leaves the frame on the stack if it may have more.
-    fn try_next(&mut self, Frame { choices, mut trail }: Frame) -> Option<Move> {
+    /// Tries a frame's next choice, and leaves the frame on the stack if the frame may have more
+    /// choices.
+    fn try_next(&mut self, Frame { choices, mut path }: Frame) -> Option<Move> {
         let machine = self.machine;
         match choices {
             Choices::Targets { next, onwards, is_again } => {
                 let target = next?;
                 let next = machine.state(target).next.filter(|_| onwards);
-                self.push(Choices::Targets { next, onwards, is_again }, trail);
-                let restart = trail.route.restart.min(machine.restart_at(target));
-                trail.route = Route { leaf: target, target, is_again, restart, ..trail.route };
-                self.try_state(target, trail)
+                self.push(Choices::Targets { next, onwards, is_again }, path);
+                let restart = path.route.restart.min(machine.restart_at(target));
+                path.route = Route { leaf: target, target, is_again, restart, ..path.route };
+                self.try_state(target, path)
             }
             Choices::Children { of, first, next } => {
                 self.draw_next(machine.state(of).select, next);
@@ -177,31 +182,36 @@ impl Search<'_> {
                     self.scratch.rejected[of as usize] = self.scratch.number;
                     return None;
                 };
-                self.push(Choices::Children { of, first, next: next + 1 }, trail);
-                self.try_state(child, trail)
+                self.push(Choices::Children { of, first, next: next + 1 }, path);
+                self.try_state(child, path)
             }
             Choices::Transitions { of, next } => {
                 let ids = next..machine.state(of).transitions.end;
-                let found = ids.clone().find(|&id| self.is_triggered(id, trail));
+                let found = ids.clone().find(|&id| self.is_triggered(id, path));
                 let to = found.map(|id| (id, machine.asset.transition(id).destination));
                 let Some((id, to)) = to.filter(|(_, to)| *to != Destination::Stay) else {
                     machine.explain_rejection(of, "none of its transitions leads anywhere");
                     return None;
                 };
                 machine.trace_transition("followed", id);
-                self.push(Choices::Transitions { of, next: id + 1 }, trail);
-                trail.route.required = trail.required.map(|at| at as u32);
-                self.jump(to, Some(of), trail)
+                self.push(Choices::Transitions { of, next: id + 1 }, path);
+                path.route.required = path.required.map(|at| at as u32);
+                self.jump(to, Some(of), path)
             }
         }
     }
 
-    fn push(&mut self, choices: Choices, trail: Trail) {
-        self.scratch.stack.push(Frame { choices, trail });
+    fn push(&mut self, choices: Choices, path: SearchPath) {
+        self.scratch.stack.push(Frame { choices, path });
     }
 
     /// `from` is the `transitions` state that jumps, whose own ancestors have passed their tests.
-    fn jump(&mut self, to: Destination, from: Option<StateId>, mut trail: Trail) -> Option<Move> {
+    fn jump(
+        &mut self,
+        to: Destination,
+        from: Option<StateId>,
+        mut path: SearchPath,
+    ) -> Option<Move> {
         let machine = self.machine;
         let (target, onwards, is_again) = match to {
             Destination::State(target) => (target, false, false),
@@ -226,46 +236,47 @@ impl Search<'_> {
                 machine.explain_rejection(id, "it is never entered, so nothing below it is");
                 return None;
             }
-            self.test(id, &mut trail)?;
+            self.test(id, &mut path)?;
         }
-        self.push(Choices::Targets { next: Some(target), onwards, is_again }, trail);
+        self.push(Choices::Targets { next: Some(target), onwards, is_again }, path);
         None
     }
 
-    fn try_state(&mut self, id: StateId, mut trail: Trail) -> Option<Move> {
+    fn try_state(&mut self, id: StateId, mut path: SearchPath) -> Option<Move> {
         let (state, number) = (self.machine.state(id), self.scratch.number);
         if self.scratch.rejected[id as usize] == number {
             self.machine.explain_rejection(id, "this selection has tried it already");
             return None;
         }
-        let passed = self.test(id, &mut trail);
+        let passed = self.test(id, &mut path);
         if passed.is_none() || state.select == Select::Transitions {
             self.scratch.rejected[id as usize] = number;
         }
         passed?;
         if state.select == Select::Transitions {
-            self.push(Choices::Transitions { of: id, next: state.transitions.start }, trail);
+            self.push(Choices::Transitions { of: id, next: state.transitions.start }, path);
         } else if state.select == Select::Enter || state.children.is_empty() {
-            return Some(Move::Enter(Route { leaf: id, aim: self.outer_aim(id), ..trail.route }));
+            return Some(Move::Enter(Route { leaf: id, aim: self.outer_aim(id), ..path.route }));
         } else {
             let first = self.scratch.order.len();
-            self.order_children(state, trail);
-            self.push(Choices::Children { of: id, first, next: first }, trail);
+            self.order_children(state, path);
+            self.push(Choices::Children { of: id, first, next: first }, path);
         }
         None
     }
 
-    /// Of the jumps that came to a `transitions` state, the first whose aim `leaf` lies within.
+    /// Among the jumps that came to a `transitions` state, returns the first target that contains
+    /// `leaf`.
     fn outer_aim(&self, leaf: StateId) -> Option<StateId> {
         self.scratch.stack.iter().find_map(|frame| {
             let Choices::Transitions { of, .. } = frame.choices else { return None };
-            let aim = self.machine.aim_of(&Route { leaf: of, ..frame.trail.route });
+            let aim = self.machine.aim_of(&Route { leaf: of, ..frame.path.route });
             (aim != of && (aim..self.machine.state(aim).end).contains(&leaf)).then_some(aim)
         })
     }
 
-    /// Its required event, its cooldown and its enter condition.
-    fn test(&self, id: StateId, trail: &mut Trail) -> Option<()> {
+    /// Tests a state's required event, its cooldown and its enter condition.
+    fn test(&self, id: StateId, path: &mut SearchPath) -> Option<()> {
         let (machine, state) = (self.machine, self.machine.state(id));
         let reject = |reason| {
             machine.explain_rejection(id, reason);
@@ -275,27 +286,27 @@ impl Search<'_> {
             return reject("it is disabled, or has select = \"none\"");
         }
         if let Some(tag) = state.required_event
-            && !self.with_scope(*trail, |scope| scope.hears(tag))
+            && !self.with_scope(*path, |scope| scope.hears(tag))
         {
             let is_selecting = self.event.is_some_and(|event| event.tag.matches(tag));
-            trail.required = machine.find_event(tag).filter(|_| !is_selecting);
-            if trail.required.is_none() && !is_selecting {
+            path.required = machine.find_event(tag).filter(|_| !is_selecting);
+            if path.required.is_none() && !is_selecting {
                 return reject("its required event has not come");
             }
             // Once the event has gone, this selection may turn out otherwise.
-            machine.mark_region(region_flag::WATCHING, true);
+            machine.mark_region(region_flag::POLLING, true);
         }
         if state.cooldown.is_some_and(|cooldown| machine.now < machine.time(cooldown.word)) {
-            machine.mark_region(region_flag::WATCHING, true);
+            machine.mark_region(region_flag::POLLING, true);
             return reject("its cooldown is not over");
         }
         let Some(condition) = &state.enter_if else { return Some(()) };
-        self.with_scope(*trail, |scope| machine.holds(condition, scope, Gate::Enter(id)))
+        self.with_scope(*path, |scope| machine.holds(condition, scope, ConditionId::Enter(id)))
             .then_some(())
     }
 
-    fn is_triggered(&self, id: TransitionId, trail: Trail) -> bool {
-        self.with_scope(trail, |scope| {
+    fn is_triggered(&self, id: TransitionId, path: SearchPath) -> bool {
+        self.with_scope(path, |scope| {
             let is_triggered = match self.machine.asset.transition(id).trigger {
                 Trigger::Event(tag) => scope.hears(tag),
                 trigger => trigger == Trigger::Tick,
@@ -304,19 +315,19 @@ impl Search<'_> {
         })
     }
 
-    fn with_scope<R>(&self, trail: Trail, work: impl FnOnce(Scope<'_>) -> R) -> R {
-        let required = trail.required.map(|at| self.machine.queued_event(at));
-        work(Scope::selecting(required.as_ref().or(self.event), trail.route.restart))
+    fn with_scope<R>(&self, path: SearchPath, work: impl FnOnce(EventScope<'_>) -> R) -> R {
+        let required = path.required.map(|at| self.machine.queued_event(at));
+        work(EventScope::selecting(required.as_ref().or(self.event), path.route.restart))
     }
 
     /// Appends the children to `order`, in the order in which they are tried.
-    fn order_children(&mut self, state: &State, trail: Trail) {
+    fn order_children(&mut self, state: &State, path: SearchPath) {
         let (machine, first) = (self.machine, self.scratch.order.len());
         let is_scored = matches!(state.select, Select::Utility | Select::Weighted);
         let count = if state.select == Select::Sequence { 1 } else { state.children.len() };
         self.steps += count;
         for &child in &state.children[..count] {
-            let score = if is_scored { self.score(child, trail) } else { 0.0 };
+            let score = if is_scored { self.score(child, path) } else { 0.0 };
             if state.select != Select::Weighted || score > 0.0 {
                 self.scratch.order.push((child, score));
             }
@@ -336,7 +347,7 @@ impl Search<'_> {
         }
     }
 
-    /// Draws one of the children that are left, and puts it at `next`.
+    /// Draws one of the remaining children, and moves that child to the index `next`.
     fn draw_next(&mut self, select: Select, next: usize) {
         let (machine, rest) = (self.machine, &mut self.scratch.order[next..]);
         let drawn = match select {
@@ -344,7 +355,7 @@ impl Search<'_> {
             Select::Random => machine.draw(|random| random.below(rest.len() as u64)) as usize,
             Select::Weighted => {
                 self.steps += rest.len() / 16;
-                // Scaled so that the sum cannot overflow.
+                // The scores are scaled so that their sum cannot overflow.
                 let most = rest.iter().map(|child| child.1).fold(0.0, f64::max);
                 let shares = || rest.iter().map(|child| child.1 / most);
                 let mut left = machine.draw(|random| random.unit()) * shares().sum::<f64>();
@@ -356,22 +367,22 @@ impl Search<'_> {
             }
             _ => return,
         };
-        machine.mark_region(region_flag::WATCHING, true);
+        machine.mark_region(region_flag::POLLING, true);
         rest.swap(0, drawn);
     }
 
-    /// A link with no score of its own has that of its contents.
-    fn score(&self, id: StateId, trail: Trail) -> f64 {
+    /// A link with no score of its own has the score of its contents.
+    fn score(&self, id: StateId, path: SearchPath) -> f64 {
         let (machine, mut weight) = (self.machine, 1.0);
         let contents = (id..machine.state(id).end).map(|id| machine.state(id));
-        let scored = contents.take_while(|state| state.face == id).find_map(|state| {
+        let scored = contents.take_while(|state| state.canonical == id).find_map(|state| {
             weight *= state.weight;
             state.score.as_ref()
         });
         let value =
-            scored.and_then(|score| self.with_scope(trail, |it| machine.value_of(score, it)));
+            scored.and_then(|score| self.with_scope(path, |it| machine.value_of(score, it)));
         let score = value.and_then(|value| value.as_float()).unwrap_or(0.0) * weight;
-        // Adding 0 makes one zero of the two, so that they tie.
+        // Adding 0 turns -0 into 0, so that the two zeros tie.
         let score = if score.is_nan() { 0.0 } else { score.clamp(f64::MIN, f64::MAX) + 0.0 };
         if let Some(mut record) = machine.tree.trace("score") {
             record.text("state", machine.state(id).label()).number("score", score);

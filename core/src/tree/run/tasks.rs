@@ -1,12 +1,12 @@
 //! The life of a task in a tree: enter, tick, finish and exit.
 
-use super::evaluate::Scope;
+use super::evaluate::EventScope;
 use super::moves::Cause;
 use super::{Machine, flag, region_flag};
 use crate::base::error::Outcome;
-use crate::base::time::{Flicks, NEVER};
+use crate::base::time::{Flicks, LATEST, NEVER, flicks};
 use crate::task::{NodeKind, PortMode, Priority, Run, Status};
-use crate::tree::asset::{Action, Input, Moment, Task, TaskId, VariableId};
+use crate::tree::asset::{Action, Input, Task, TaskId, VariableId};
 use crate::value::Value;
 
 impl Machine<'_> {
@@ -15,55 +15,58 @@ impl Machine<'_> {
         Run(self.word(task.word).get())
     }
 
-    /// The first half of a tick: evaluators, global tasks, then the states from root to leaf.
+    /// Runs the first half of a tick: evaluators, global tasks, then the states from root to leaf.
     #[inline(always)]
     pub(super) fn tick_tasks(&self) {
         if self.leaf().is_none() {
             return;
         }
-        let dt = self.now - self.word(self.layout().word + 1).replace(self.now as u64) as Flicks;
+        let dt =
+            self.now - self.word(self.layout().last_tick_word()).replace(self.now as u64) as Flicks;
         if self.has(flag::REPLAN) {
-            self.tick_whoever_is_due_after(None, dt);
+            self.tick_due_tasks_after(None, dt);
         } else {
-            self.tick_steady_tasks_after(None, dt);
+            self.tick_regular_tasks_after(None, dt);
         }
     }
 
-    /// Those that tick every time.
+    /// Ticks the tasks after `done` that tick every time.
     #[inline(always)]
-    pub(super) fn tick_steady_tasks_after(&self, done: Option<TaskId>, dt: Flicks) {
+    pub(super) fn tick_regular_tasks_after(&self, done: Option<TaskId>, dt: Flicks) {
         let Some(leaf) = self.leaf() else { return };
-        for ids in &*self.state(leaf).along.ticking {
+        for ids in &*self.state(leaf).summary.ticking {
             for &id in &**ids {
                 let task = self.asset.task(id);
                 if Some(id) > done && self.run_of(task).is_running() && !self.tree.is_leaving() {
                     self.tick_task(id, task, dt);
-                    if self.has(flag::MAIL) {
-                        return self.tick_whoever_is_due_after(Some(id), dt);
+                    if self.has(flag::QUEUED) {
+                        return self.tick_due_tasks_after(Some(id), dt);
                     }
                 }
             }
         }
     }
 
-    /// Also ticks those that have asked for it, and those that wait for events.
+    /// Ticks the tasks after `done` that tick every time, have asked for a tick, or wait for
+    /// events.
     #[inline(never)]
-    pub(super) fn tick_whoever_is_due_after(&self, done: Option<TaskId>, tree_dt: Flicks) {
+    pub(super) fn tick_due_tasks_after(&self, done: Option<TaskId>, tree_dt: Flicks) {
         let all = self.path().iter().flat_map(|&state| self.state(state).tasks.clone());
         for id in all.filter(|&id| Some(id) > done) {
             let task = self.asset.task(id);
             if !self.run_of(task).is_running() || self.tree.is_leaving() {
                 continue;
             }
-            let has_asked = self.now >= self.time(task.word + 1);
-            if has_asked {
-                self.set_time(task.word + 1, NEVER);
+            let is_requested = self.now >= self.time(task.next_tick_word());
+            if is_requested {
+                self.set_time(task.next_tick_word(), NEVER);
             }
             if task.ticks_every_time() {
                 self.tick_task(id, task, tree_dt);
-            } else if has_asked || (task.flags.ticks_only_on_events && self.sees_events()) {
+            } else if is_requested || (task.flags.ticks_only_on_events && self.sees_events()) {
                 let keeps_time = matches!(task.action, Action::Call);
-                let last = keeps_time.then(|| self.word(task.word + 2).replace(self.now as u64));
+                let last =
+                    keeps_time.then(|| self.word(task.last_tick_word()).replace(self.now as u64));
                 self.tick_task(id, task, last.map_or(0, |last| self.now - last as Flicks));
             }
         }
@@ -84,7 +87,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Gives those that take part in transitions their turn: by priority, then leaf to root.
+    /// Calls the tasks that take part in transitions, by priority and then from leaf to root.
     #[inline(never)]
     pub(super) fn trigger_transitions(&self) {
         for priority in Priority::ALL.into_iter().rev() {
@@ -110,7 +113,7 @@ impl Machine<'_> {
         let serials = &self.tree.pool().common.serials;
         serials.update(|serial| serial + 1);
         self.word(task.word).set(Run::begin(serials.get()).0);
-        self.set_time(task.word + 1, NEVER);
+        self.set_time(task.next_tick_word(), NEVER);
         let status = if is_call {
             self.prepare(id, task);
             self.call_task(id, task, Some(cause), |node, invocation| node.enter(invocation))
@@ -120,7 +123,7 @@ impl Machine<'_> {
         if status.is_finished() {
             self.finish_task(id, status);
         }
-        // An evaluator publishes before anything after it reads.
+        // An evaluator ticks at once, so that later nodes can read its outputs.
         if task.node.kind == NodeKind::Evaluator && task.flags.ticks && !self.tree.is_leaving() {
             self.tick_task(id, task, 0);
         }
@@ -128,7 +131,7 @@ impl Machine<'_> {
 
     fn prepare(&self, id: TaskId, task: &Task) {
         if !task.ticks_every_time() {
-            self.set_time(task.word + 2, self.now);
+            self.set_time(task.last_tick_word(), self.now);
         }
         task.data.clone().for_each(|at| self.word(at).set(0));
         for (port, input) in task.node.inputs.iter().zip(&task.inputs) {
@@ -163,16 +166,12 @@ impl Machine<'_> {
                     extra.borrow_mut().listeners.retain(|&(listener, _)| listener != id);
                 }
             }
-            Action::Parallel(region) => {
-                let region = self.in_region(region);
-                region.end(Status::Stopped, &Cause { shared: 0, ..*cause });
-            }
-            _ => self.act(task, Moment::Exit),
+            _ => self.exit_builtin(task, cause),
         }
         self.word(task.word).set(Run::NONE.0);
     }
 
-    /// Only records. The task is one of an active state, in any region.
+    /// Records the result of a task of an active state in any region. No callback runs.
     pub(super) fn finish_task(&self, id: TaskId, status: Status) -> Outcome {
         let task = self.asset.task(id);
         let run = self.run_of(task);
@@ -195,19 +194,19 @@ impl Machine<'_> {
         Outcome::Done
     }
 
-    /// Writes a variable or a parameter. A value of another type leaves it as it is.
-    pub(super) fn assign(&self, variable: VariableId, value: Value) -> bool {
+    /// Writes a variable or a parameter. A value of the wrong type is ignored.
+    pub fn assign(&self, variable: VariableId, value: Value) {
         let slot = &self.asset.variable(variable).slot;
-        let Some(value) = slot.ty.admit(value) else { return false };
+        let Some(value) = slot.ty.admit(value) else { return };
         if self.tree.is_traced() {
             self.report_variable(variable, &value);
         }
         self.write(slot, value);
         self.wake_unless_seen();
-        true
     }
 
-    /// What a tick's tasks write is seen by its transitions, unless a parallel tree has had its turn.
+    /// Wakes the tree after a write, unless this tick's transitions will see the write. A parallel
+    /// tree may have had its part of the tick already.
     pub(super) fn wake_unless_seen(&self) {
         let is_seen = self.has(flag::TICKING) && !self.has(flag::SECOND_HALF | flag::MOVING);
         if !is_seen || self.asset.regions.len() > 1 {
@@ -219,20 +218,34 @@ impl Machine<'_> {
     pub(super) fn refresh_inputs(&self, task: &Task) -> bool {
         for (port, input) in task.node.inputs.iter().zip(&task.inputs) {
             if let Input::Bound(expression, Some(slot)) = input {
-                let value = self.value_of(expression, Scope::of(task.state));
+                let value = self.value_of(expression, EventScope::of(task.state));
                 self.write(slot, value.unwrap_or_else(|| port.initial()));
             }
         }
         !self.tree.is_leaving()
     }
 
-    /// `None` if a built-in task's expression has no value.
-    pub(super) fn input(&self, task: &Task, index: usize) -> Option<Value> {
+    /// Returns `None` if a built-in task's expression has no value.
+    pub fn input(&self, task: &Task, index: usize) -> Option<Value> {
         match &task.inputs[index] {
             Input::Literal(value) => Some(value.clone()),
             Input::Bound(_, Some(slot)) => Some(self.read(slot)),
-            Input::Bound(expression, None) => self.value_of(expression, Scope::of(task.state)),
+            Input::Bound(expression, None) => self.value_of(expression, EventScope::of(task.state)),
             Input::Reference(variable) => Some(self.read(&self.asset.variable(*variable).slot)),
         }
+    }
+
+    /// Reads an input in seconds. A number that is out of range counts as the nearest valid time.
+    pub fn duration_input(&self, task: &Task, index: usize) -> Flicks {
+        match self.input(task, index).and_then(|value| value.as_float()) {
+            Some(seconds) if seconds > 0.0 => flicks(seconds, "seconds").unwrap_or(LATEST),
+            _ => 0,
+        }
+    }
+
+    /// Returns the tasks of the active states of all regions.
+    pub(super) fn active_tasks(&self) -> impl Iterator<Item = TaskId> {
+        let states = self.running_regions().flat_map(|region| region.path());
+        states.flat_map(|&state| self.state(state).tasks.clone())
     }
 }

@@ -1,18 +1,18 @@
 //! Start, tick and end, and a tree's part in the world's update.
 
 use super::crowd::Common;
-use super::memory::Cold;
 use super::moves::Cause;
 use super::select::Move;
+use super::state::Cold;
 use super::{DUE, FLAGS, Machine, RANDOM, SEED, Tree, flag, region_flag};
 use crate::base::prefetch::prefetch_lines;
 use crate::base::time::Flicks;
-use crate::runtime::{Instance, Kind, Part, Plan, StateHasher};
+use crate::runtime::{HashState, Instance, Kind, Part, Plan, StateHasher};
 use crate::task::Status;
 use crate::tree::asset::Destination;
 
-/// What the next update must see to before it ticks.
-const LEFT_OVER: u64 = flag::TICKING | flag::RESHAPES | flag::STARTS | flag::SKIPPED;
+/// The flags of work that the next update must do before it ticks.
+const LEFT_OVER: u64 = flag::TICKING | flag::OVERRIDES_PENDING | flag::STARTS | flag::SKIPPED;
 
 impl Part for Tree {
     const KIND: Kind = Kind::new(&(1, "tree"));
@@ -24,7 +24,7 @@ impl Part for Tree {
     }
 
     fn begin_update(common: &Common) {
-        common.tickets.stock_up();
+        common.direct_calls.reserve_ids();
         common.forget_changes();
     }
 
@@ -36,7 +36,7 @@ impl Part for Tree {
 
     fn step(this: Instance<'_, Self>, _: Flicks) {
         let tasks_only = this.pool().common.tasks_only.take() == Some(this.id());
-        if this.machine(|it| it.has(LEFT_OVER)) && !this.catch_up() {
+        if this.machine(|it| it.has(LEFT_OVER)) && !this.run_pending_work() {
             return;
         }
         this.machine(|it| match (it.is_due(), tasks_only) {
@@ -64,7 +64,7 @@ impl Part for Tree {
 
     fn stop(this: Instance<'_, Self>) {
         Self::finish(this);
-        this.take_successor();
+        this.finish_restart();
     }
 
     fn finish(this: Instance<'_, Self>) {
@@ -77,7 +77,10 @@ impl Part for Tree {
     }
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
-        this.machine(|it| it.hash_state(out));
+        this.machine(|it| {
+            this.part().hash_state(it, out);
+            this.cold().hash_state(it, out);
+        });
     }
 
     fn appearance(this: Instance<'_, Self>) -> u64 {
@@ -86,12 +89,12 @@ impl Part for Tree {
 }
 
 impl Instance<'_, Tree> {
-    /// Does what has waited for this update. Returns whether a tick may follow.
+    /// Does the work that has waited for this update. Returns whether a tick may follow.
     #[cold]
-    fn catch_up(self) -> bool {
+    fn run_pending_work(self) -> bool {
         self.machine(|it| it.finish_split_tick());
-        if !self.is_leaving() && self.machine(|it| it.has(flag::RESHAPES)) {
-            self.reshape();
+        if !self.is_leaving() && self.machine(|it| it.has(flag::OVERRIDES_PENDING)) {
+            self.apply_overrides();
         }
         self.machine(|it| {
             let starts = it.has(flag::STARTS) && !self.is_leaving();
@@ -117,13 +120,15 @@ impl Machine<'_> {
 
     fn first_half(&self) {
         let flags = self.word(FLAGS).get();
-        // Only a tick that was expected, and in which nothing happens, leaves the plan as it is.
-        let is_steady = flags & (flag::EVERY_FRAME | flag::WOKEN | flag::MAIL) == flag::EVERY_FRAME
+        // Only a tick that was expected, and in which nothing happens, keeps the time of the next
+        // tick.
+        let is_uneventful = flags & (flag::EVERY_FRAME | flag::WOKEN | flag::QUEUED)
+            == flag::EVERY_FRAME
             && self.now < self.time(DUE);
         self.word(FLAGS).set(flags & !flag::WOKEN | flag::TICKING);
-        if !is_steady {
+        if !is_uneventful {
             self.raise(flag::REPLAN);
-            self.open_mail();
+            self.open_queues();
         }
         self.tick_tasks();
     }
@@ -134,17 +139,17 @@ impl Machine<'_> {
         self.end_tick();
     }
 
-    /// The transitions of a tick whose tasks have run, at the time of those.
+    /// Runs the transitions of a tick whose tasks have run, at the time at which those tasks ran.
     pub(super) fn finish_split_tick(&self) {
         if self.has(flag::TICKING) {
-            Machine { now: self.time(self.layout().word + 1), ..*self }.second_half();
+            Machine { now: self.time(self.layout().last_tick_word()), ..*self }.second_half();
         }
     }
 
     #[inline(always)]
     pub(super) fn end_tick(&self) {
-        if self.has(flag::MAIL) {
-            self.close_mail();
+        if self.has(flag::QUEUED) {
+            self.close_queues();
         }
         self.lower(flag::TICKING | flag::SECOND_HALF);
         if self.has(flag::REPLAN) {
@@ -152,18 +157,18 @@ impl Machine<'_> {
         }
     }
 
-    /// A parallel tree's whole tick, within that of the task that runs it.
-    pub(super) fn tick_in_parallel(&self) {
-        self.mark_region(region_flag::SPENT, false);
+    /// Runs a parallel tree's whole tick, within the tick of the task that owns the region.
+    pub fn tick_in_parallel(&self) {
+        self.mark_region(region_flag::TICKED, false);
         self.tick_tasks();
         self.take_transitions();
-        self.mark_region(region_flag::SPENT, true);
+        self.mark_region(region_flag::TICKED, true);
     }
 
     pub(super) fn start(&self) {
         self.lower(flag::STARTS);
         self.word(RANDOM).set(self.word(SEED).get());
-        self.asset.memories.clone().for_each(|at| self.word(at).set(0));
+        self.asset.persistent_words.clone().for_each(|at| self.word(at).set(0));
         self.trace_current_state();
         self.set_status(Status::Running);
         self.start_region();
@@ -171,10 +176,10 @@ impl Machine<'_> {
     }
 
     /// Evaluators and global tasks enter, the root is selected, and states enter root to leaf.
-    pub(super) fn start_region(&self) {
-        let (top, root, word) = (self.layout().top, self.layout().root, self.layout().word);
-        self.head.set(if self.region == 0 { 0 } else { region_flag::SPENT });
-        self.set_time(word + 1, self.now);
+    pub fn start_region(&self) {
+        let (top, root) = (self.layout().top, self.layout().root);
+        self.head.set(if self.region == 0 { 0 } else { region_flag::TICKED });
+        self.set_time(self.layout().last_tick_word(), self.now);
         let cause = Cause { target: Some(root), ..Cause::default() };
         if top != root {
             self.while_moving(|| self.enter_state(top, &cause, None));
@@ -193,13 +198,14 @@ impl Machine<'_> {
         }
     }
 
-    /// Exits everything in the region. Its status changes after that.
-    pub(super) fn end(&self, status: Status, cause: &Cause) {
+    /// Exits every state of the region, and then changes the status of the tree or of the region's
+    /// task.
+    pub fn end(&self, status: Status, cause: &Cause) {
         let leaf = self.leaf();
         self.while_moving(|| self.exit_down_to(0, cause));
         self.note_change(leaf, None);
         self.head.set(0);
-        self.discard_mail();
+        self.discard_queues();
         match self.layout().task {
             Some(task) if status.is_finished() => _ = self.finish_task(task, status),
             Some(_) => {}

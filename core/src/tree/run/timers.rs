@@ -1,22 +1,35 @@
 //! The timers of delayed transitions.
 
-use super::evaluate::Scope;
+use super::evaluate::EventScope;
 use super::select::Move;
 use super::{Machine, flag};
 use crate::base::time::seconds;
 use crate::task::{Event, Status};
-use crate::tree::asset::{Delay, TransitionId};
+use crate::tree::asset::{Delay, StateId, TransitionId};
 
 impl<'a> Machine<'a> {
-    /// Those of the region that are running, or have expired and wait.
+    /// Returns the region's timers that are running, or have expired and wait.
     pub(super) fn timers(&self) -> impl Iterator<Item = (TransitionId, Delay)> + use<'a> {
         let this = *self;
-        let all = self.path().iter().flat_map(move |&id| this.state(id).transitions.clone());
+        self.path().iter().flat_map(move |&id| this.timers_of(id))
+    }
+
+    pub(super) fn timers_of(
+        &self,
+        state: StateId,
+    ) -> impl Iterator<Item = (TransitionId, Delay)> + use<'a> {
+        let (this, all) = (*self, self.state(state).transitions.clone());
         all.filter_map(move |id| Some((id, this.asset.transition(id).delay?)))
             .filter(move |(_, delay)| this.time(delay.word) != 0)
     }
 
-    /// Triggering a timer again does not restart it, and it keeps only its first event.
+    /// Returns the status of the completion that started a running timer, if a completion did.
+    pub(super) fn timer_completion(&self, id: TransitionId, delay: Delay) -> Option<Status> {
+        let is_completion = self.asset.transition(id).trigger.is_completion();
+        is_completion.then(|| Status::ALL[self.word(delay.word + 1).get() as usize])
+    }
+
+    /// Triggering a running timer does not restart the timer, which keeps only its first event.
     pub(super) fn start_timer(
         &self,
         id: TransitionId,
@@ -34,7 +47,7 @@ impl<'a> Machine<'a> {
         }
         completed.inspect(|status| self.word(delay.word + 1).set(*status as u64));
         if delay.holds {
-            self.mark_region(super::region_flag::WATCHING, true);
+            self.mark_region(super::region_flag::POLLING, true);
         }
         if let Some(mut record) = self.trace_transition("delay", id) {
             record.number("seconds", seconds(length));
@@ -42,7 +55,8 @@ impl<'a> Machine<'a> {
         self.raise(flag::REPLAN);
     }
 
-    /// Returns what started it. If it is dropped, the completion that did is looked at again.
+    /// Returns the event or completion that started the timer. If the timer is dropped, that
+    /// completion is looked at again.
     pub(super) fn stop_timer(
         &self,
         id: TransitionId,
@@ -51,10 +65,8 @@ impl<'a> Machine<'a> {
     ) -> (Option<Event>, Option<Status>) {
         self.word(delay.word).set(0);
         self.raise(flag::REPLAN);
-        let completed = self.asset.transition(id).trigger.is_completion().then(|| {
-            self.release_completions(id, is_dropped);
-            Status::ALL[self.word(delay.word + 1).get() as usize]
-        });
+        let completed =
+            self.timer_completion(id, delay).inspect(|_| self.release_completions(id, is_dropped));
         let event = self.timer_event(id);
         if event.is_some() {
             self.extra().borrow_mut().remembered.retain(|it| it.transition != Some(id));
@@ -62,7 +74,7 @@ impl<'a> Machine<'a> {
         (event, completed)
     }
 
-    /// Where an expired timer leads. One that leads nowhere is dropped.
+    /// Returns the move of an expired timer. A timer that leads nowhere is dropped.
     #[inline]
     pub(super) fn expired(&self, id: TransitionId, delay: Delay) -> Option<Move> {
         let due = self.time(delay.word);
@@ -83,9 +95,9 @@ impl<'a> Machine<'a> {
         to
     }
 
-    /// Starts the timer of a `tick` transition whose condition holds, unless its target is active.
+    /// Starts the timer of a `tick` transition whose condition holds, unless the target is active.
     #[inline(never)]
-    pub(super) fn watch_for_delay(&self, id: TransitionId, scope: Scope) {
+    pub(super) fn start_timer_if_triggered(&self, id: TransitionId, scope: EventScope) {
         let transition = self.asset.transition(id);
         let Some(delay) = transition.delay.filter(|delay| self.time(delay.word) == 0) else {
             return;
@@ -102,13 +114,14 @@ impl<'a> Machine<'a> {
     /// Drops each timer whose condition had to stay true, and has not.
     #[inline]
     pub(super) fn test_holds(&self) {
-        if !self.leaf().is_some_and(|leaf| self.state(leaf).along.has_delays) {
+        if !self.leaf().is_some_and(|leaf| self.state(leaf).summary.has_delays) {
             return;
         }
         for (id, delay) in self.timers().filter(|(_, delay)| delay.holds) {
             let event = self.timer_event(id);
-            let scope =
-                event.as_ref().map_or(Scope::of(self.asset.transition(id).owner), Scope::with);
+            let scope = event
+                .as_ref()
+                .map_or(EventScope::of(self.asset.transition(id).owner), EventScope::with);
             if !self.condition_holds(id, scope) {
                 self.stop_timer(id, delay, true);
             }

@@ -1,4 +1,4 @@
-//! What a game offers to its trees: node types, enums and context data, and what it forbids.
+//! What a game offers to its trees (node types, enums and context data), and what the game forbids.
 
 mod read;
 mod write;
@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::file::{Select, StateType, keys};
+use super::tasks::{BUILTINS, Builtin};
 use crate::base::error::{Error, Result};
 use crate::base::name::Name;
 use crate::task::{NodeType, Port, Registry, check_identifier};
@@ -43,9 +44,9 @@ pub trait PropertyHost: Send + Sync {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Property<'a> {
-    /// Where its context stands in the schema.
+    /// The index of the property's context in the schema.
     pub context: usize,
-    /// Where it stands in its context, if it is declared.
+    /// The index of the property in its context, if the property is declared.
     pub index: Option<usize>,
     pub name: &'a Name,
     /// Memory for an answer that is a list.
@@ -57,13 +58,13 @@ pub struct Property<'a> {
 pub struct ContextType {
     pub name: Name,
     pub properties: Vec<Port>,
-    /// Expressions may also read properties that are not declared, as they do an event's fields.
+    /// Expressions may also read properties that are not declared, as with the fields of an event.
     pub is_open: bool,
 }
 
 #[derive(Clone)]
 pub struct Schema {
-    /// A host's node of the same name hides one of these, so a new built-in breaks no game.
+    /// A host's node hides the built-in node of the same name, so a new built-in breaks no game.
     builtins: Registry,
     nodes: Registry,
     enums: Vec<Arc<EnumType>>,
@@ -73,10 +74,10 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// A schema with the tree's own tasks and these. `nodes::schema` is the one that games use.
+    /// Returns a schema with the runtime's own tasks and `more`. Games use `nodes::schema`.
     pub fn with_builtins(more: impl IntoIterator<Item = NodeType>) -> Self {
         let mut builtins = Registry::default();
-        for node in super::builtin::tasks().into_iter().chain(more) {
+        for node in BUILTINS.iter().map(|task| (task.declare)()).chain(more) {
             builtins.add(node).expect("the built-in nodes are well declared");
         }
         let (nodes, enums, contexts, forbidden) = Default::default();
@@ -171,17 +172,24 @@ impl Schema {
         self.nodes.find(name).or_else(|| self.builtins.find(name))
     }
 
-    /// The built-in nodes that are not hidden, then the host's.
+    /// Returns the built-in nodes that are not hidden, then the host's nodes.
     pub fn nodes(&self) -> impl Iterator<Item = &Arc<NodeType>> {
         let shown = |node: &&Arc<NodeType>| self.nodes.find(node.name.as_str()).is_none();
         self.builtins.iter().filter(shown).chain(self.nodes.iter())
     }
 
-    /// The name of the built-in node that `name` means, in any letter case, if it means one.
+    /// Returns the name of the built-in node that `name` means in any letter case, if there is such
+    /// a node.
     pub fn builtin_task(&self, name: &str) -> Option<&str> {
         let mut names = self.builtins.iter().map(|node| node.name.as_str());
         let found = names.find(|known| known.eq_ignore_ascii_case(name))?;
         (self.nodes.find(name).is_none() && self.nodes.find(found).is_none()).then_some(found)
+    }
+
+    /// Returns the runtime's own task that `name` means, if there is such a task.
+    pub(super) fn runtime_task(&self, name: &str) -> Option<&'static Builtin> {
+        let name = self.builtin_task(name)?;
+        BUILTINS.iter().find(|task| task.name == name)
     }
 
     pub fn enums(&self) -> &[Arc<EnumType>] {

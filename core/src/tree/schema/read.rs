@@ -14,7 +14,7 @@ use crate::tree::file::{Literal, Texts, read_enums};
 use crate::value::Type;
 
 pub(super) const FORMAT: u32 = 1;
-/// Among a context's properties, it makes the context open.
+/// A context that has a property of this name is open.
 pub(super) const ANY_PROPERTY: &str = "*";
 
 /// The flags that are a plain yes or no, with their keys.
@@ -31,7 +31,7 @@ pub(super) fn switches(flags: &mut TaskFlags) -> [(&'static str, &mut bool); 7] 
 }
 
 impl Schema {
-    /// This schema with what a file declares. `code` gives each declared node its callbacks.
+    /// Adds what a file declares to this schema. `code` gives each declared node its callbacks.
     pub fn load(
         mut self,
         bytes: &[u8],
@@ -43,8 +43,8 @@ impl Schema {
         loader.finish(read.map(|()| self))
     }
 
-    /// A port as a host declares one in text. `ty` may also be `ref<TYPE>` or `delegate`, and
-    /// `default` is a value as TOML spells it. The names that it spells are added to `texts`.
+    /// Parses a port that a host declares in text. `ty` may also be `ref<TYPE>` or `delegate`, and
+    /// `default` is a value as TOML spells it. The names in the default are added to `texts`.
     pub fn parse_port(
         &self,
         name: &str,

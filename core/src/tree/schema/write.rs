@@ -1,124 +1,110 @@
-//! Writes a schema as TOML, so that tools check and run trees without the game.
+//! Writes a schema as TOML, so that tools can check and run trees without the game.
+
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Table, value};
 
 use super::Schema;
 use super::read::{ANY_PROPERTY, FORMAT, switches};
 use crate::base::name::{Name, NameId};
-use crate::task::{NodeKind, NodeType, Port, PortMode, TaskFlags};
+use crate::task::{ExternalNeed, NodeKind, NodeType, Port, PortMode, TaskFlags};
 use crate::value::{Type, Value};
 
 impl Schema {
-    /// Everything that the host has declared. Built-in nodes are left out.
+    /// Returns everything that the host has declared. Built-in nodes are left out.
     pub fn to_toml(&self) -> String {
-        let mut lines = vec![format!("format = {FORMAT}")];
+        let mut file = DocumentMut::new();
+        file["format"] = value(i64::from(FORMAT));
         if !self.forbidden.is_empty() {
-            lines.push(format!("forbid = {}", list(self.forbidden.iter().map(|one| string(one)))));
+            file["forbid"] = value(Array::from_iter(&self.forbidden));
         }
-        if !self.enums.is_empty() {
-            lines.push("\n[enums]".into());
+        let enums = self.enums.iter().map(|of| (of.name.as_str(), names(&of.choices)));
+        let contexts = self.contexts.iter().map(|context| {
+            let declared = context.properties.iter().map(|it| (it.name.as_str(), &it.ty));
+            let all = declared.chain(context.is_open.then_some((ANY_PROPERTY, &Type::Any)));
+            (context.name.as_str(), Table::from_iter(all.map(|(key, ty)| (key, ty.to_string()))))
+        });
+        for (key, mut table) in
+            [("enums", enums.collect::<Table>()), ("context", contexts.collect())]
+        {
+            table.set_implicit(true);
+            file[key] = table.into();
         }
-        for of in &self.enums {
-            lines.push(format!("{} = {}", key(of.name.as_str()), names(&of.choices)));
-        }
-        for context in &self.contexts {
-            lines.push(format!("\n[context.{}]", key(context.name.as_str())));
-            for Port { name, ty, .. } in &context.properties {
-                lines.push(format!("{} = \"{ty}\"", key(name.as_str())));
-            }
-            if context.is_open {
-                lines.push(format!("{} = \"any\"", key(ANY_PROPERTY)));
-            }
-        }
-        self.nodes.iter().for_each(|node| write_node(node, &mut lines));
-        lines.join("\n") + "\n"
+        file["node"] = ArrayOfTables::from_iter(self.nodes.iter().map(|it| node_table(it))).into();
+        file.to_string()
     }
 }
 
-fn write_node(node: &NodeType, lines: &mut Vec<String>) {
-    lines.push(format!("\n[[node]]\nname = \"{}\"\nkind = \"{}\"", node.name, node.kind.as_str()));
-    let mut write = |is_wanted: bool, key: &str, value: String| {
+/// Keys that have their default values are left out.
+fn node_table(node: &NodeType) -> Table {
+    let mut table = Table::from_iter([("name", node.name.as_str()), ("kind", node.kind.as_str())]);
+    let mut write = |is_wanted: bool, key: &str, item| {
         if is_wanted {
-            lines.push(format!("{key} = {value}"));
+            table[key] = item;
         }
     };
-    write(!node.about.is_empty(), "about", string(&node.about));
-    write(node.kind == NodeKind::Function, "result", format!("\"{}\"", node.result));
-    write(node.data_size > 0, "data_size", node.data_size.to_string());
-    write(node.caches, "caches", "true".into());
+    write(!node.about.is_empty(), "about", value(&node.about));
+    write(node.kind == NodeKind::Function, "result", value(node.result.to_string()));
+    write(node.data_size > 0, "data_size", value(node.data_size as i64));
+    write(node.caches, "caches", value(true));
     let (mut flags, mut usual) = (node.flags, TaskFlags::default());
     for ((key, set), (_, usual)) in switches(&mut flags).into_iter().zip(switches(&mut usual)) {
-        write(set != usual, key, set.to_string());
+        write(set != usual, key, value(*set));
     }
     if let Some(priority) = node.flags.triggers_transitions {
-        write(true, "transition_priority", string(priority.as_str()));
+        write(true, "transition_priority", value(priority.as_str()));
     }
-    write(!node.delegates.is_empty(), "delegates", names(&node.delegates));
-    let needs = node.externals.iter();
-    let needs =
-        needs.map(|one| format!("{{ name = \"{}\", required = {} }}", one.name, one.required));
-    write(!node.externals.is_empty(), "externals", list(needs));
+    write(!node.delegates.is_empty(), "delegates", value(names(&node.delegates)));
+    let externals: Array = node.externals.iter().map(external_table).collect();
+    write(!externals.is_empty(), "externals", value(externals));
     for (key, ports) in [("inputs", &node.inputs), ("outputs", &node.outputs)] {
-        let rows: String = ports.iter().map(|one| format!("    {},\n", port(node, one))).collect();
-        write(!ports.is_empty(), key, format!("[\n{rows}]"));
+        let mut rows: Array = ports.iter().map(|port| port_table(node, port)).collect();
+        rows.iter_mut().for_each(|row| row.decor_mut().set_prefix("\n    "));
+        rows.set_trailing_comma(true);
+        rows.set_trailing("\n");
+        write(!rows.is_empty(), key, value(rows));
     }
+    table
 }
 
-fn port(node: &NodeType, port: &Port) -> String {
+fn external_table(need: &ExternalNeed) -> InlineTable {
+    let mut table = InlineTable::from_iter([("name", need.name.as_str())]);
+    table.insert("required", need.required.into());
+    table
+}
+
+fn port_table(node: &NodeType, port: &Port) -> InlineTable {
     let ty = match port.mode {
         PortMode::Value => port.ty.to_string(),
         PortMode::Reference => format!("ref<{}>", port.ty),
         PortMode::Delegate => "delegate".into(),
     };
-    let mut row = format!("{{ name = \"{}\", type = \"{ty}\"", port.name);
-    if let Some(default) = &port.default {
-        row += &format!(", default = {}", literal(node, &port.ty, default));
-    }
-    row + " }"
+    let mut table = InlineTable::from_iter([("name", port.name.as_str()), ("type", &ty)]);
+    table.extend(port.default.iter().map(|default| ("default", literal(node, &port.ty, default))));
+    table
 }
 
-fn literal(node: &NodeType, ty: &Type, value: &Value) -> String {
+fn literal(node: &NodeType, ty: &Type, value: &Value) -> toml_edit::Value {
     let choices = if let Type::Enum(of) = ty { &of.choices[..] } else { &[] };
-    let text = |id: NameId| {
-        let found = choices.iter().chain(&node.texts).find(|name| name.id() == id);
-        found.map(|name| string(name.as_str()))
-    };
-    // Files hold finite numbers only.
-    let float =
-        |x: &f64| format!("{:?}", if x.is_nan() { 0.0 } else { x.clamp(f64::MIN, f64::MAX) });
+    let text =
+        |id: NameId| choices.iter().chain(&node.texts).find(|it| it.id() == id).map(Name::as_str);
+    // A file can hold only finite numbers.
+    let finite = |x: &f64| if x.is_nan() { 0.0 } else { x.clamp(f64::MIN, f64::MAX) };
     match value {
-        Value::Bool(value) => value.to_string(),
-        Value::Int(value) => value.to_string(),
-        Value::Float(value) => float(value),
-        Value::Vec2(value) => list(value.iter().map(float)),
-        Value::Vec3(value) => list(value.iter().map(float)),
-        Value::Name(id) | Value::Enum(id) => text(*id).unwrap_or_else(|| string("")),
-        Value::Object(object) => object.0.min(i64::MAX as u64).to_string(),
-        Value::Tags(tags) => list(tags.iter().filter_map(|tag| text(tag.id()))),
-        Value::Targets(_) => "[]".into(),
+        Value::Bool(value) => (*value).into(),
+        Value::Int(value) => (*value).into(),
+        Value::Float(value) => finite(value).into(),
+        Value::Vec2(value) => value.iter().map(finite).collect(),
+        Value::Vec3(value) => value.iter().map(finite).collect(),
+        Value::Name(id) | Value::Enum(id) => text(*id).unwrap_or_default().into(),
+        Value::Object(object) => i64::try_from(object.0).unwrap_or(i64::MAX).into(),
+        Value::Tags(tags) => tags.iter().filter_map(|tag| text(tag.id())).collect(),
+        Value::Targets(_) => Array::new().into(),
         Value::List(items) => {
             let of = if let Type::List(of) = ty { of } else { &Type::Any };
-            list(items.iter().map(|item| literal(node, of, item)))
+            items.iter().map(|item| literal(node, of, item)).collect()
         }
     }
 }
 
-fn list(items: impl Iterator<Item = String>) -> String {
-    format!("[{}]", items.collect::<Vec<_>>().join(", "))
-}
-
-fn names(names: &[Name]) -> String {
-    list(names.iter().map(|name| string(name.as_str())))
-}
-
-fn key(name: &str) -> String {
-    let is_bare = name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric());
-    if is_bare { name.into() } else { string(name) }
-}
-
-fn string(text: &str) -> String {
-    let escape = |c: char| match c {
-        '"' | '\\' => format!("\\{c}"),
-        _ if c.is_control() => format!("\\u{:04x}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+fn names(names: &[Name]) -> Array {
+    names.iter().map(Name::as_str).collect()
 }

@@ -2,34 +2,32 @@
 
 use std::sync::Arc;
 
-use super::super::evaluate::Scope;
-use super::super::moves::Cause;
-use super::super::{Machine, Tree};
-use super::run_after_load::AfterLoad;
-use super::take::Purpose;
-use super::*;
+use super::saved::{Purpose, SavedState};
+use super::{AfterLoad, Tree};
 use crate::base::error::Result;
 use crate::runtime::Instance;
 use crate::serialize::Report;
 use crate::tree::asset::{StateId, TreeAsset};
+use crate::tree::run::Machine;
+use crate::tree::run::evaluate::EventScope;
+use crate::tree::run::moves::Cause;
 
 impl Instance<'_, Tree> {
-    /// What it would run with `after` in place of `before`, as its own asset or in an override.
-    /// `None` if it has no use for `before`.
+    /// Returns the asset that the tree would run with `after` in place of `before`, as its own
+    /// asset or in an override. Returns `None` if the tree does not use `before`.
     pub fn reloaded(
         self,
         before: &Arc<TreeAsset>,
         after: &Arc<TreeAsset>,
     ) -> Result<Option<Arc<TreeAsset>>> {
         let Some(asset) = self.next_asset().replacing(before, after)? else { return Ok(None) };
-        if self.status() == Status::Running || self.machine(|it| it.has(super::super::flag::STARTS))
-        {
-            self.check_supplies_for(&asset)?;
+        if self.machine(|it| it.runs()) {
+            self.check_host_data_for(&asset)?;
         }
         Ok(Some(asset))
     }
 
-    /// None of its callbacks is running.
+    /// None of the tree's callbacks may be running.
     pub fn reload(self, asset: &Arc<TreeAsset>, report: &mut Report) {
         self.run(|| {
             let mut after_load =
@@ -38,26 +36,28 @@ impl Instance<'_, Tree> {
             let saved_state = self.machine(|it| {
                 it.running_regions()
                     .for_each(|region| region.exit_changed(asset, &mut after_load, report));
-                it.saved_state(Purpose::Reload)
+                SavedState::capture(it, Purpose::Reload)
             });
-            // An exit may have set an override. It was made from the old asset, but must not be lost.
+            // An exit may have set an override. That override was derived from the old asset, but
+            // must not be lost.
             pending = pending.filter(|before| !Arc::ptr_eq(before, &self.next_asset()));
             let overridden = pending.and_then(|_| asset.with_overrides_of(&self.next_asset()).ok());
             let after_load = self.restore_on(asset, &saved_state, after_load, report);
             self.run_after_load(&after_load, report);
             if let Some(overridden) = overridden {
-                self.reshape_later(overridden);
+                self.apply_overrides_later(overridden);
             }
         });
     }
 }
 
 impl Machine<'_> {
-    /// Exits the first state of the region that is gone or has other nodes, and all below it. What
-    /// is left of them in the new asset is noted as the place to go back to.
+    /// Exits the first state of the region that is gone or has other nodes, and every state below
+    /// that state. The deepest exited state that the new asset still has is noted as the place to
+    /// go back to.
     fn exit_changed(&self, new: &TreeAsset, after_load: &mut AfterLoad, report: &mut Report) {
         let (old, path) = (self.asset, self.path());
-        let region = new.match_region(&old.name_of(self.layout().root));
+        let region = new.match_region(&old.name_of_region(self.region));
         let found: Vec<Option<StateId>> =
             path.iter().map(|&id| new.match_active(region?, &old.name_of(id))).collect();
         let place = found.iter().rev().find_map(|id| *id);
@@ -76,7 +76,8 @@ impl Machine<'_> {
             }
         }
         if let (Some(region), Some(place)) = (region, place.filter(|_| kept < lineage.len())) {
-            let event_of = |&id: &StateId| self.with_event(&Scope::of(id), |event| event.cloned());
+            let event_of =
+                |&id: &StateId| self.with_event(&EventScope::of(id), |event| event.cloned());
             after_load.places.insert(region, (place, path[kept..].iter().rev().find_map(event_of)));
         }
         let cause = Cause { target: path.get(kept).copied(), ..Cause::ending(self) };

@@ -1,45 +1,55 @@
-//! Makes an instance what a portrait says, as far as its asset allows. It calls nothing.
+//! Gives a saved state to an instance, as far as the instance's asset allows. No callback runs
+//! here.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::super::completion::{AWAITED, HANDLED};
-use super::super::{FLAGS, Machine, RANDOM, SEED, Tree, flag, region_flag};
-use super::run_after_load::AfterLoad;
-use super::*;
+use super::after_load::AfterLoad;
+use super::saved::{
+    SavedActiveState, SavedCondition, SavedRegion, SavedRequest, SavedState, SavedTask, SavedTimer,
+};
+use super::{QueuedEvent, QueuedRequest, Tree};
 use crate::base::error::Result;
 use crate::runtime::Instance;
-use crate::serialize::Report;
-use crate::task::{Port, Run};
+use crate::serialize::{Report, SavedText};
+use crate::task::{Port, Run, Status};
 use crate::tree::Reference;
-use crate::tree::asset::{Action, Role, Slot, StateId, Task, TaskId, TreeAsset};
+use crate::tree::asset::{Action, RegionId, Role, Slot, StateId, Task, TaskId, TreeAsset};
 use crate::tree::file::Select;
+use crate::tree::matching::StateName;
+use crate::tree::run::completion::{AWAITED, HANDLED};
+use crate::tree::run::{FLAGS, Machine, RANDOM, SEED, flag, region_flag};
+use crate::value::Value;
+
+/// How many entries a queue may hold for each event that may wait. A running tree stays below this.
+const MAX_COPIES: usize = 4;
 
 impl Instance<'_, Tree> {
-    /// With the overrides that the host has set, applied or not.
+    /// Returns the asset with all the overrides that the host has set, applied or not.
     pub(in crate::tree::run) fn next_asset(self) -> Arc<TreeAsset> {
-        let pending = self.machine(|it| it.extra_if_any()?.borrow().reshaped.clone());
+        let pending = self.machine(|it| it.extra_if_any()?.borrow().pending_asset.clone());
         pending.unwrap_or_else(|| self.asset())
     }
 
-    /// The one reason to refuse a portrait: the host has yet to give what a running tree needs.
+    /// Refuses a saved state if the host has not given the data that a running tree needs. Nothing
+    /// else refuses one.
     pub fn expect_supplies(self, saved_state: &SavedState) -> Result<()> {
-        if saved_state.needs_supplies() {
-            self.check_supplies_for(&self.next_asset())
+        if saved_state.status == Status::Running || saved_state.is_about_to_start {
+            self.check_host_data_for(&self.next_asset())
         } else {
             Ok(())
         }
     }
 
-    /// Its clock is set already. What it ran before gets no exit.
+    /// The tree's clock must be set already. The tasks that the tree ran before get no exit.
     pub fn restore<'p>(self, saved_state: &'p SavedState, report: &mut Report) -> AfterLoad<'p> {
         self.restore_on(&self.next_asset(), saved_state, AfterLoad::default(), report)
     }
 
-    /// Destroys it with no exit.
+    /// Destroys the tree without running any exit.
     pub fn discard(self) {
         self.machine(|it| {
-            it.each_face(|key| self.quit_members(key));
+            it.each_member_key(|key| self.quit_members(key));
             it.running_regions().for_each(|region| region.set_leaf(None));
             it.lower(flag::STATUS);
         });
@@ -53,11 +63,11 @@ impl Instance<'_, Tree> {
         mut after_load: AfterLoad<'p>,
         report: &mut Report,
     ) -> AfterLoad<'p> {
-        self.machine(|it| it.each_face(|key| self.quit_members(key)));
+        self.machine(|it| it.each_member_key(|key| self.quit_members(key)));
         self.replace_memory(&Reference::to(asset.clone()), |it| {
             it.restore_header(saved_state);
             it.restore_contents(saved_state, &mut after_load, report);
-            it.each_face(|key| self.join_members(key));
+            it.each_member_key(|key| self.join_members(key));
         });
         after_load.is_patched |= saved_state.asset.0 != asset.index().digests.whole;
         after_load
@@ -65,13 +75,14 @@ impl Instance<'_, Tree> {
 }
 
 impl Machine<'_> {
-    fn each_face(&self, visit: impl FnMut(u64)) {
+    fn each_member_key(&self, visit: impl FnMut(u64)) {
         let active = self.running_regions().flat_map(|region| region.path());
-        let faces = active.filter(|&&id| self.state(id).face == id);
-        faces.map(|&id| self.state(id).path.id().0).for_each(visit);
+        let canonical = active.filter(|&&id| self.state(id).canonical == id);
+        canonical.map(|&id| self.state(id).path.id().0).for_each(visit);
     }
 
-    /// Of a running tree: whether this region is its own, or has a task that runs it.
+    /// Whether a running tree needs this region: the region is the tree's own, or a running task
+    /// owns it.
     pub(super) fn is_wanted(&self, region: u32) -> bool {
         let task = self.asset.regions[region as usize].task.map(|id| self.asset.task(id));
         task.map_or(region == 0, |it| self.is_active(it.state) && self.run_of(it).is_running())
@@ -90,10 +101,10 @@ impl Machine<'_> {
         flags.into_iter().filter(|it| it.1).for_each(|it| self.raise(it.0));
         self.word(SEED).set(saved_state.seed);
         self.word(RANDOM).set(saved_state.random.0);
-        self.extra().borrow_mut().reshaped = None;
+        self.extra().borrow_mut().pending_asset = None;
     }
 
-    /// All but the header, into fresh memory.
+    /// Restores everything but the header, into fresh memory.
     pub(super) fn restore_contents<'p>(
         &self,
         saved_state: &'p SavedState,
@@ -104,12 +115,69 @@ impl Machine<'_> {
         self.extra().borrow_mut().listeners.clear();
         self.restore_variables(true, &saved_state.parameters, report);
         self.restore_variables(false, &saved_state.variables, report);
-        self.restore_memories(saved_state, after_load);
+        self.restore_persistent_words(saved_state, after_load);
         let is_running = saved_state.status == Status::Running;
         if is_running {
-            Restorer { saved_state, after_load, report }.paths(self);
+            Restorer { saved_state, after_load, report }.regions(self);
         }
-        self.restore_mail(saved_state, |region| is_running && self.is_wanted(region), report);
+        self.restore_queues(saved_state, |region| is_running && self.is_wanted(region), report);
+    }
+
+    /// `runs` says whether a region goes on.
+    fn restore_queues(
+        &self,
+        saved_state: &SavedState,
+        runs: impl Fn(RegionId) -> bool,
+        report: &mut Report,
+    ) {
+        let (asset, capacity) = (self.asset, self.capacity());
+        let region = |root| asset.match_region(root).filter(|&region| runs(region));
+        let max_events = capacity * (MAX_COPIES + asset.delegates.len()) * asset.regions.len();
+        if saved_state.events.len() > max_events || saved_state.requests.len() > capacity {
+            report.dropped("event", "", "and others have no room in the tree's queue");
+        }
+        let events = saved_state.events.iter().take(max_events).filter_map(|saved| {
+            Some(QueuedEvent {
+                region: region(&saved.root)?,
+                event: saved.event.clone(),
+                delegate: saved.delegate,
+                phase: saved.phase,
+                expires: saved.expires.map(|due| due.0),
+                takers: saved.takers.iter().filter_map(|it| asset.match_transition(it)).collect(),
+                is_used: saved.is_used,
+            })
+        });
+        let requests = saved_state.requests.iter().take(capacity).filter_map(|saved| {
+            let region = region(&saved.root)?;
+            let to = asset.match_destination(region, &saved.to);
+            if to.is_none() {
+                let path = saved.to.state().map_or("", |it| it.path.as_str());
+                report.dropped("request", path, "has no target any more");
+            }
+            let source = match &saved.source {
+                Some(source) => Some(asset.match_state(source)?),
+                None => None,
+            };
+            let SavedRequest { priority, is_for_this_tick, outlasts_tick, .. } = *saved;
+            Some(QueuedRequest {
+                region,
+                source,
+                to: to?,
+                priority,
+                is_for_this_tick,
+                outlasts_tick,
+            })
+        });
+        let forced = saved_state
+            .forced
+            .iter()
+            .filter_map(|(name, to)| Some((asset.match_condition(name)?, *to)));
+        let (events, requests): (Vec<_>, Vec<_>) = (events.collect(), requests.collect());
+        if !events.is_empty() || !requests.is_empty() {
+            self.raise(flag::QUEUED);
+        }
+        let extra = &mut *self.extra().borrow_mut();
+        (extra.events, extra.requests, extra.forced) = (events, requests, forced.collect());
     }
 
     fn restore_variables(
@@ -119,7 +187,8 @@ impl Machine<'_> {
         report: &mut Report,
     ) {
         let (asset, subject) = (self.asset, if are_parameters { "parameter" } else { "variable" });
-        // Those whose names are in use go first, and keep their places against former names.
+        // Values whose names are still in use go first, so that a former name cannot take their
+        // variables.
         let is_in_use = |name: &SavedText| asset.find_variable(are_parameters, name.id()).is_some();
         let (in_use, others): (Vec<_>, Vec<_>) = saved.iter().partition(|it| is_in_use(&it.0));
         let mut filled = BTreeSet::new();
@@ -147,7 +216,11 @@ impl Machine<'_> {
         }
     }
 
-    fn restore_memories<'p>(&self, saved_state: &'p SavedState, after_load: &mut AfterLoad<'p>) {
+    fn restore_persistent_words<'p>(
+        &self,
+        saved_state: &'p SavedState,
+        after_load: &mut AfterLoad<'p>,
+    ) {
         let state = |name| self.asset.match_state(name);
         for (name, over) in &saved_state.cooldowns {
             if let Some(cooldown) = state(name).and_then(|id| self.state(id).cooldown) {
@@ -159,7 +232,8 @@ impl Machine<'_> {
                 self.word(history).set(u64::from(child) + 1);
             }
         }
-        let key = |it: &Condition| Some((self.asset.match_state(&it.state)?, it.node.id(), it.nth));
+        let key =
+            |it: &SavedCondition| Some((self.asset.match_state(&it.state)?, it.node.id(), it.nth));
         let saved: BTreeMap<_, _> =
             saved_state.conditions.iter().filter_map(|it| Some((key(it)?, &it.data))).collect();
         for (at, (call, nth)) in self.asset.numbered_calls().enumerate() {
@@ -173,7 +247,7 @@ impl Machine<'_> {
 }
 
 impl TreeAsset {
-    /// The state of this name, if it can be active in `region`.
+    /// Returns the state of this name, if that state can be active in `region`.
     pub(super) fn match_active(&self, region: u32, name: &StateName) -> Option<StateId> {
         let is_entered =
             |&id: &StateId| !matches!(self.state(id).select, Select::None | Select::Transitions);
@@ -190,37 +264,39 @@ struct Restorer<'a, 'p> {
 }
 
 impl<'p> Restorer<'_, 'p> {
-    /// A parallel tree comes after the one that runs it, so its task is in place by its turn.
-    fn paths(&mut self, it: &Machine) {
-        let all = self.saved_state.paths.iter().rev();
+    /// A parallel tree is numbered after the region that runs it, so its task is restored before it
+    /// is.
+    fn regions(&mut self, it: &Machine) {
+        let all = self.saved_state.regions.iter().rev();
         let paths: BTreeMap<_, _> =
             all.filter_map(|path| Some((it.asset.match_region(&path.root)?, path))).collect();
         for (&region, path) in paths.iter().filter(|(region, _)| it.is_wanted(**region)) {
-            self.path(&it.in_region(region), path);
+            self.region(&it.in_region(region), path);
         }
     }
 
-    fn path(&mut self, it: &Machine, path: &'p Path) {
-        let found = path.stays.iter().map(|stay| it.asset.match_active(it.region, &stay.state));
-        let found: Vec<_> = found.zip(&path.stays).collect();
+    fn region(&mut self, it: &Machine, path: &'p SavedRegion) {
+        let found =
+            path.states.iter().map(|active| it.asset.match_active(it.region, &active.state));
+        let found: Vec<_> = found.zip(&path.states).collect();
         let leaf = found.iter().rev().find_map(|(id, _)| *id);
         let lineage = leaf.map_or(&[][..], |leaf| &it.state(leaf).lineage);
-        for (id, stay) in found.iter().filter(|(_, stay)| stay.state.is_written()) {
-            let name = stay.state.path.as_str();
+        for (id, active) in found.iter().filter(|(_, active)| active.state.is_written()) {
+            let name = active.state.path.as_str();
             match id.filter(|id| lineage.contains(id)) {
                 Some(id) => self.report.renamed("state", name, it.state(id).path.as_str()),
                 None => self.report.dropped("state", name, "cannot be active any more"),
             }
         }
         it.set_leaf(leaf);
-        it.set_time(it.layout().word + 1, path.last_tick.min(it.now));
+        it.set_time(it.layout().last_tick_word(), path.last_tick.min(it.now));
         it.mark_region(region_flag::COMPLETING, path.may_have_completed);
-        it.mark_region(region_flag::WATCHING, path.is_watching);
-        it.mark_region(region_flag::SPENT, path.has_had_its_turn && it.region != 0);
-        let stay_in = |id| found.iter().find(|it| it.0 == Some(id)).map(|it| it.1);
+        it.mark_region(region_flag::POLLING, path.is_polling);
+        it.mark_region(region_flag::TICKED, path.has_ticked && it.region != 0);
+        let saved_for = |id| found.iter().find(|it| it.0 == Some(id)).map(|it| it.1);
         for &id in lineage {
-            match stay_in(id) {
-                Some(stay) => self.stay(it, id, stay),
+            match saved_for(id) {
+                Some(active) => self.state(it, id, active),
                 None => {
                     it.set_time(it.state(id).entered, it.now);
                     if it.state(id).role == Role::Written {
@@ -233,29 +309,29 @@ impl<'p> Restorer<'_, 'p> {
                 }
             }
         }
-        // A completion may wait for the timer of a state above it, so these come last.
-        for (id, stay) in lineage.iter().filter_map(|&id| Some((id, stay_in(id)?))) {
-            it.restore_completion(id, stay);
+        // A completion may wait for the timer of a state above, so the completions are restored
+        // last.
+        for (id, active) in lineage.iter().filter_map(|&id| Some((id, saved_for(id)?))) {
+            it.restore_completion(id, active);
         }
     }
 
-    fn stay(&mut self, it: &Machine, id: StateId, stay: &'p Stay) {
+    fn state(&mut self, it: &Machine, id: StateId, active: &'p SavedActiveState) {
         let state = it.state(id);
-        it.set_time(state.entered, stay.entered.min(it.now));
-        stay.event.iter().for_each(|event| it.remember(id, None, event.clone()));
-        let caching =
-            state.caching.iter().map(|&call| it.asset.calls[call as usize].node.name.id());
-        if !state.caching.is_empty() && caching.eq(stay.caching.iter().map(|name| name.id())) {
+        it.set_time(state.entered, active.entered.min(it.now));
+        active.event.iter().for_each(|event| it.remember(id, None, event.clone()));
+        let caching = it.asset.caching_nodes(id).map(|name| name.id());
+        if !state.caching.is_empty() && caching.eq(active.caching.iter().map(|name| name.id())) {
             it.word(state.cached).set(state.caching.len() as u64);
         }
-        for timer in &stay.timers {
+        for timer in &active.timers {
             if it.restore_timer(id, timer).is_none() {
                 let outcome = "does not exist any more, and its timer is dropped";
                 self.report.dropped("transition", timer.transition.to.as_str(), outcome);
             }
         }
-        // Tasks that are written the same pair off first, and then those of the same name.
-        let mut left: Vec<&SavedTask> = stay.tasks.iter().collect();
+        // Tasks that are written the same are matched first, and then tasks of the same name.
+        let mut left: Vec<&SavedTask> = active.tasks.iter().collect();
         for by_digest in [true, false] {
             for id in state.tasks.clone() {
                 let (task, digest) =
@@ -281,7 +357,7 @@ impl<'p> Restorer<'_, 'p> {
 }
 
 impl Machine<'_> {
-    fn restore_timer(&self, owner: StateId, timer: &Timer) -> Option<()> {
+    fn restore_timer(&self, owner: StateId, timer: &SavedTimer) -> Option<()> {
         let id = self.asset.match_transition(&timer.transition)?;
         let transition = Some(self.asset.transition(id)).filter(|it| it.owner == owner)?;
         let delay = transition.delay.filter(|delay| self.time(delay.word) == 0)?;
@@ -294,19 +370,19 @@ impl Machine<'_> {
     }
 
     /// A completion whose timer is gone is looked at again.
-    fn restore_completion(&self, id: StateId, stay: &Stay) {
-        let Some(at) = self.state(id).completion.filter(|_| stay.completion.is_finished()) else {
+    fn restore_completion(&self, id: StateId, active: &SavedActiveState) {
+        let Some(at) = self.state(id).completion.filter(|_| active.completion.is_finished()) else {
             return;
         };
         let is_running = |id: &u32| self.timers().any(|(timer, _)| timer == *id);
         let awaited =
-            stay.awaited.as_ref().map(|it| self.asset.match_transition(it).filter(is_running));
+            active.awaited.as_ref().map(|it| self.asset.match_transition(it).filter(is_running));
         let handling = match awaited {
             Some(Some(timer)) => HANDLED | (u64::from(timer) + 1) << AWAITED,
-            None if stay.is_handled => HANDLED,
+            None if active.is_handled => HANDLED,
             _ => 0,
         };
-        self.word(at).set(stay.completion as u64 | handling);
+        self.word(at).set(active.completion as u64 | handling);
         if matches!(awaited, Some(None)) {
             self.mark_region(region_flag::COMPLETING, true);
         }
@@ -314,15 +390,15 @@ impl Machine<'_> {
 
     fn restore_task(&self, id: TaskId, task: &Task, saved: &SavedTask) {
         let serials = &self.tree.pool().common.serials;
-        let serial = saved.serial.0.unwrap_or_else(|| {
+        let serial = saved.serial.unwrap_or_else(|| {
             serials.update(|serial| serial + 1);
             serials.get()
         });
         let status = if saved.status.is_finished() { saved.status } else { Status::Running };
         self.word(task.word).set(Run::begin(serial).with(status).0);
-        self.set_time(task.word + 1, saved.next_tick.0);
+        self.set_time(task.next_tick_word(), saved.next_tick.0);
         if task.keeps_last_tick() {
-            self.set_time(task.word + 2, saved.last_tick.min(self.now));
+            self.set_time(task.last_tick_word(), saved.last_tick.min(self.now));
         }
         let fill = |saved: &[(SavedText, Value)], (port, slot): (&Port, &Slot)| {
             let value = saved.iter().find(|it| it.0.id() == port.name.id());

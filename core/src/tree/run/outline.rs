@@ -1,4 +1,5 @@
-//! What a trace needs to show a tree by itself: the outline of its asset, and how it stands.
+//! What a trace needs in order to show a tree without its file: the asset's outline, and the
+//! current state.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -6,23 +7,23 @@ use std::fmt::Display;
 use super::{Machine, Tree};
 use crate::base::error::{Error, Result};
 use crate::runtime::{BreakOn, Instance, Quoted};
-use crate::tree::asset::{Destination, Role, State, Transition, Trigger, Variable, VariableId};
+use crate::tree::asset::{Destination, Role, State, Transition, Trigger, VariableId};
 use crate::value::Value;
 
 impl Instance<'_, Tree> {
-    /// Tells the trace how it stands, after a change that has no records of its own.
+    /// Writes the tree's current state to the trace, after a change that has no records of its own.
     pub(crate) fn trace_current_state(self) {
         self.machine(|it| it.trace_current_state());
     }
 
-    /// Refuses a breakpoint that it could never reach.
+    /// Refuses a breakpoint that the tree could never reach.
     pub fn check_breakpoint(self, path: &str, on: BreakOn) -> Result<()> {
         let asset = self.asset();
-        let face = asset.state_called(if path == "@root" { "" } else { path })?;
+        let canonical = asset.state_called(if path == "@root" { "" } else { path })?;
         let mut own = asset
             .states
             .iter()
-            .filter(|state| state.path == asset.state(face).path && state.label() == path);
+            .filter(|state| state.path == asset.state(canonical).path && state.label() == path);
         let (is_there, what) = match on {
             BreakOn::Enter | BreakOn::Exit => {
                 (own.any(|it| it.role == Role::Written), "enter or exit")
@@ -37,26 +38,22 @@ impl Instance<'_, Tree> {
     }
 }
 
-fn full_name(variable: &Variable) -> String {
-    format!("{}.{}", if variable.is_parameter { "params" } else { "vars" }, variable.name)
-}
-
 impl Machine<'_> {
     #[inline]
     pub(super) fn trace_current_state(&self) {
         if self.tree.is_traced() {
             self.write_outline();
-            self.write_presence();
+            self.write_current_state();
         }
     }
 
     #[cold]
-    fn write_presence(&self) {
+    fn write_current_state(&self) {
         let Some(mut record) = self.tree.trace_presence() else { return };
         let states = self.running_regions().flat_map(|it| it.path()).map(|&id| self.state(id));
         let active = states.filter(|state| state.role == Role::Written);
         let values: Vec<_> =
-            self.asset.variables.iter().map(|it| (full_name(it), self.read(&it.slot))).collect();
+            self.asset.variables.iter().map(|it| (it.full_name(), self.read(&it.slot))).collect();
         let attached = self.extra_if_any().map(|extra| extra.borrow().attached.clone());
         let attached = attached.iter().flatten().map(|(kind, _, link)| {
             format!(r#"{{"part":{},"id":{}}}"#, Quoted(kind.name()), link.id)
@@ -71,7 +68,7 @@ impl Machine<'_> {
         format!("{:016x}", self.asset.digest())
     }
 
-    /// A link and the top of its contents have one path, and are one state here.
+    /// A link and the top of its contents have one path, and are one state in the outline.
     #[cold]
     fn write_outline(&self) {
         let (runtime, asset) = (self.tree.runtime(), self.asset);
@@ -108,7 +105,7 @@ impl Machine<'_> {
         format!("{{{}}}", fields.collect::<Vec<_>>().join(","))
     }
 
-    /// What both its records and an outline say of it.
+    /// Returns the fields that both a trace record and an outline give for a transition.
     pub(super) fn transition_fields(
         &self,
         transition: &Transition,
@@ -134,14 +131,14 @@ impl Machine<'_> {
         fields.into_iter().filter_map(|(key, text)| Some((key, text?)))
     }
 
-    /// Just before it is written. A write of the value that it has is no news.
+    /// Traces a variable just before the variable is written, unless the value stays the same.
     #[cold]
     pub(super) fn report_variable(&self, id: VariableId, value: &Value) {
         let variable = self.asset.variable(id);
         if self.read(&variable.slot) != *value
             && let Some(mut record) = self.tree.trace("variable")
         {
-            record.text("name", full_name(variable)).json("value", self.as_json(value));
+            record.text("name", variable.full_name()).json("value", self.as_json(value));
         }
     }
 }

@@ -1,27 +1,33 @@
-//! Moves an instance onto another asset: after a swap, or when its overrides have changed.
+//! Moves an instance onto another asset, after a swap or when the instance's overrides have
+//! changed.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::memory::{Memory, Successor};
-use super::moves::Cause;
-use super::select::Move;
-use super::{Machine, Tree, flag};
+use super::names::{ConditionName, TransitionName};
+use super::saved::{Purpose, SavedState};
+use super::{AfterLoad, Memory, PendingRestart, Tree};
 use crate::runtime::Instance;
+use crate::serialize::Report;
 use crate::task::Status;
 use crate::tree::Reference;
 use crate::tree::asset::{Action, Destination, HEADER_WORDS, StateId, TreeAsset};
+use crate::tree::matching::StateName;
+use crate::tree::run::moves::Cause;
+use crate::tree::run::select::Move;
+use crate::tree::run::{Machine, flag, region_flag};
 
-/// For each state of `old`, the one that it has become. An override's states are new ones, even
-/// where their paths are not.
+/// Returns, for each state of `old`, the same state in `new`. The states of a changed override have
+/// no counterpart, even where their paths stay the same.
 fn survivors(old: &TreeAsset, new: &TreeAsset) -> Vec<Option<StateId>> {
-    let ids: BTreeMap<_, _> = new.states.iter().map(|state| state.origin).zip(0..).collect();
-    old.states.iter().map(|it| ids.get(&it.origin).copied()).collect()
+    let ids: BTreeMap<_, _> = new.states.iter().map(|state| state.identity).zip(0..).collect();
+    old.states.iter().map(|it| ids.get(&it.identity).copied()).collect()
 }
 
 impl Instance<'_, Tree> {
-    /// Gives it fresh memory for `reference`, with its header and the host's data carried over.
-    pub(super) fn replace_memory(self, reference: &Reference, carry: impl FnOnce(&Machine)) {
+    /// Gives the tree fresh memory for `reference`, keeps the header and the host's data, and then
+    /// calls `fill`.
+    pub(super) fn replace_memory(self, reference: &Reference, fill: impl FnOnce(&Machine)) {
         let mut fresh = Memory::default();
         fresh.reset(reference.asset.clone());
         let memory = self.memory.replace(fresh);
@@ -29,26 +35,28 @@ impl Instance<'_, Tree> {
             let (asset, words) = (&**memory.asset(), memory.words());
             let machine = Machine { asset, words, head: &words[HEADER_WORDS as usize], ..*new };
             machine.extra().borrow_mut().boxed.clear();
-            new.begin_afresh(reference.params());
+            new.initialize(reference.params());
             (0..HEADER_WORDS).for_each(|at| new.word(at).set(machine.word(at).get()));
-            new.asset.supplies.iter().for_each(|it| new.word(it.word).set(machine.supplied(it)));
-            carry(new);
+            new.asset
+                .supplies
+                .iter()
+                .for_each(|it| new.word(it.word).set(machine.host_data_for(it)));
+            fill(new);
             new.trace_current_state();
         });
     }
 
     /// Carries out a restart or a swap, once the tree has stopped.
-    pub(super) fn take_successor(self) {
-        let successor =
-            self.cold().extra.get().and_then(|extra| extra.borrow_mut().successor.take());
-        let Some(Successor { reference, starts }) = successor else { return };
+    pub(in crate::tree::run) fn finish_restart(self) {
+        let restart = self.cold().extra.get().and_then(|extra| extra.borrow_mut().restart.take());
+        let Some(PendingRestart { reference, starts }) = restart else { return };
         match &reference {
             Some(reference) => self.replace_memory(reference, |new| {
                 let extra = &mut *new.extra().borrow_mut();
-                (extra.reshaped, extra.forced) = (None, Vec::new());
-                new.lower(flag::RESHAPES);
+                (extra.pending_asset, extra.forced) = (None, Vec::new());
+                new.lower(flag::OVERRIDES_PENDING);
             }),
-            None => self.reshape(),
+            None => self.apply_overrides(),
         }
         self.machine(|it| {
             let variables = it.asset.variables.iter().filter(|variable| !variable.is_parameter);
@@ -60,17 +68,24 @@ impl Instance<'_, Tree> {
         });
     }
 
-    /// Applies new overrides. What they replace is exited, and what takes its place is selected.
-    pub(super) fn reshape(self) {
-        let reshaped = self.machine(|it| {
-            it.lower(flag::RESHAPES);
-            it.extra_if_any()?.borrow_mut().reshaped.take()
+    /// Applies new overrides. The replaced states are exited, and their replacements are selected.
+    pub(in crate::tree::run) fn apply_overrides(self) {
+        let pending_asset = self.machine(|it| {
+            it.lower(flag::OVERRIDES_PENDING);
+            it.extra_if_any()?.borrow_mut().pending_asset.take()
         });
-        let Some(new) = reshaped else { return };
+        let Some(new) = pending_asset else { return };
         let old: Arc<TreeAsset> = self.asset();
         let survivors = survivors(&old, &new);
         let cut: Vec<StateId> = self.machine(|it| it.exit_replaced(&survivors));
-        self.carry_over(&new, |state| survivors[state as usize].is_some());
+        let mut saved_state = self.machine(|it| SavedState::capture(it, Purpose::Reload));
+        saved_state.retain(|name| {
+            old.match_state(name).is_some_and(|id| survivors[id as usize].is_some())
+        });
+        self.replace_memory(&Reference::to(new), |it| {
+            it.restore_contents(&saved_state, &mut AfterLoad::default(), &mut Report::default());
+            it.running_regions().for_each(|region| region.mark_region(region_flag::POLLING, true));
+        });
         self.machine(|it| {
             for state in cut.into_iter().filter_map(|state| survivors[state as usize]) {
                 if it.is_active(state) && !self.is_leaving() {
@@ -104,7 +119,8 @@ impl Machine<'_> {
         cut
     }
 
-    /// Starts what an active state runs in place of what was cut off.
+    /// Starts the parallel trees and the link of an active state, after an override has ended the
+    /// old ones.
     fn resume(&self, id: StateId) {
         let state = self.state(id);
         for task in state.tasks.clone().map(|id| self.asset.task(id)) {
@@ -116,7 +132,7 @@ impl Machine<'_> {
             }
         }
         let contents =
-            state.children.first().filter(|&&child| self.state(child).face == state.face);
+            state.children.first().filter(|&&child| self.state(child).canonical == state.canonical);
         let Some(&contents) = contents.filter(|_| self.leaf() == Some(id)) else { return };
         let to = self.select(Destination::State(contents), None);
         let failure = self.can_complete(id).then_some(Move::CompleteLink(id, Status::Failed));
@@ -124,5 +140,22 @@ impl Machine<'_> {
             self.explain_default_move("override", &to);
             self.make_move(&to, Cause::default(), None);
         }
+    }
+}
+
+impl SavedState {
+    /// Forgets all other states, so that new states with the same paths inherit nothing.
+    fn retain(&mut self, keeps: impl Fn(&StateName) -> bool) {
+        self.cooldowns.retain(|it| keeps(&it.0));
+        self.history.retain(&keeps);
+        self.conditions.retain(|it| keeps(&it.state));
+        self.events.retain(|it| keeps(&it.root));
+        self.events.iter_mut().for_each(|event| event.takers.retain(|it| keeps(&it.owner)));
+        self.requests
+            .retain(|it| [&it.root].into_iter().chain(&it.source).chain(it.to.state()).all(&keeps));
+        self.forced.retain(|(condition_id, _)| match condition_id {
+            ConditionName::Enter(owner)
+            | ConditionName::Transition(TransitionName { owner, .. }) => keeps(owner),
+        });
     }
 }

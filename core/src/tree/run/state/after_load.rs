@@ -1,34 +1,37 @@
-//! The callbacks that follow a portrait: what goes on is told so, and what is new is entered.
+//! The callbacks that follow a restore. Nodes that go on are told of the load, and new nodes are
+//! entered.
 
 use std::collections::BTreeMap;
 
-use super::super::evaluate::Scope;
-use super::super::moves::Cause;
-use super::super::select::{Move, Route};
-use super::super::{Machine, Tree, flag, region_flag};
-use super::*;
+use super::Tree;
+use super::saved::SavedTask;
 use crate::runtime::Instance;
 use crate::serialize::Report;
-use crate::task::Run;
+use crate::task::{Data, Event, Run, Status};
 use crate::tree::asset::{Action, Destination, RegionId, StateId, Task, TaskId};
 use crate::tree::file::Select;
+use crate::tree::run::moves::Cause;
+use crate::tree::run::select::{Move, Route};
+use crate::tree::run::{Machine, flag, region_flag};
 
-/// What is left to do for a tree that has adopted a portrait.
+/// The work that is left for a tree whose state has been restored.
 #[derive(Default)]
 pub struct AfterLoad<'p> {
-    /// After a reload, what goes on is told nothing.
+    /// After a reload, the nodes that go on get no callback.
     pub(super) is_reload: bool,
-    /// The asset is not the one that the portrait was taken on.
+    /// The asset differs from the asset on which the state was saved.
     pub(super) is_patched: bool,
     pub(super) tasks: BTreeMap<TaskId, &'p SavedTask>,
-    /// What could not be copied as it is, by its place among the calls that have data.
+    /// The data that could not be copied as it is, by the call's index among the calls that have
+    /// data.
     pub(super) condition_data: BTreeMap<usize, &'p Data>,
-    /// Where a region was before a reload exited it, and the event that had brought it there.
+    /// For each region that a reload has exited, the state to go back to and the event that had
+    /// entered it.
     pub(super) places: BTreeMap<RegionId, (StateId, Option<Event>)>,
 }
 
 impl Instance<'_, Tree> {
-    /// It has been busy since it adopted the portrait.
+    /// The tree must have been marked busy since its state was restored.
     pub fn run_after_load(self, after_load: &AfterLoad, report: &mut Report) {
         self.machine(|it| {
             it.migrate_conditions(after_load, report);
@@ -36,7 +39,7 @@ impl Instance<'_, Tree> {
                 it.region_after_load(after_load, report);
                 if after_load.is_patched {
                     for region in it.running_regions() {
-                        region.mark_region(region_flag::WATCHING | region_flag::COMPLETING, true);
+                        region.mark_region(region_flag::POLLING | region_flag::COMPLETING, true);
                     }
                     it.wake();
                 }
@@ -44,7 +47,8 @@ impl Instance<'_, Tree> {
             let is_woken = it.has(flag::WOKEN);
             it.replan();
             if it.has(flag::TICKING) {
-                // The mail and completions that there are now are this tick's, and wake nothing.
+                // The queued events and the completions belong to the tick in progress, and so wake
+                // nothing.
                 it.lower(if is_woken { 0 } else { flag::WOKEN });
                 it.raise(flag::REPLAN);
             }
@@ -56,10 +60,7 @@ impl Machine<'_> {
     fn migrate_conditions(&self, after_load: &AfterLoad, report: &mut Report) {
         for (at, (call, _)) in self.asset.numbered_calls().enumerate() {
             let Some(data) = after_load.condition_data.get(&at) else { continue };
-            let given = (&[][..], &Scope::of(call.state));
-            if self.tree.is_leaving()
-                || !self.call_node(call, given, (true, None), |_, it| data.migrate(it))
-            {
+            if self.tree.is_leaving() || !self.inspect_call(call, |_, it| data.migrate(it)) {
                 report.dropped(
                     "condition",
                     call.node.name.as_str(),
@@ -86,8 +87,8 @@ impl Machine<'_> {
             let route =
                 Route { leaf: *leaf, target: *leaf, restart: usize::MAX, ..Route::default() };
             if self.leaf().is_none() {
-                self.set_time(self.layout().word + 1, self.now);
-                self.mark_region(region_flag::SPENT, self.region != 0);
+                self.set_time(self.layout().last_tick_word(), self.now);
+                self.mark_region(region_flag::TICKED, self.region != 0);
             }
             self.follow(
                 &route,
@@ -141,7 +142,7 @@ impl Machine<'_> {
         if goes_on {
             return;
         }
-        // What has been neither restored nor entered is owed no exit.
+        // A task that has been neither restored nor entered gets no exit.
         self.word(task.word).set(Run::NONE.0);
         self.extra().borrow_mut().listeners.retain(|listener| listener.0 != id);
         if self.tree.is_leaving() {
@@ -157,7 +158,7 @@ impl Machine<'_> {
         self.enter_task(id, task, cause);
     }
 
-    /// Returns whether it was restored.
+    /// Returns whether the task was restored.
     fn resume_task(&self, id: TaskId, task: &Task, saved: &SavedTask) -> bool {
         let is_rewritten = saved.digest.0 != self.asset.index().digests.tasks[id as usize];
         let is_ready = !self.tree.is_leaving()
@@ -171,7 +172,8 @@ impl Machine<'_> {
         is_ready
     }
 
-    /// Selects below a state that stays active. If nothing there can be, its parent selects anew.
+    /// Selects below a state that stays active. If no child can be selected, the state's parent
+    /// selects anew.
     fn select_below(&self, leaf: StateId) {
         let own = self.state(leaf);
         if own.children.is_empty() || own.select == Select::Enter {
@@ -179,7 +181,8 @@ impl Machine<'_> {
         }
         let mut outwards = own.lineage.iter().rev().map(|&id| (id, self.state(id)));
         let found = outwards.find_map(|(id, state)| {
-            // Its own tests were passed when it was entered, and need not hold any more.
+            // The state passed its own tests when it was entered, so those tests need not hold any
+            // more.
             let in_order = Destination::FirstFrom(*state.children.first()?);
             let to = match state.select {
                 Select::InOrder => self.select(in_order, None),
