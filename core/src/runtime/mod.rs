@@ -173,7 +173,7 @@ impl Runtime {
     /// Returns whether any instance has been woken or asked to leave since the sweep last looked,
     /// or the world is closing.
     #[inline(always)]
-    pub fn needs_attention(&self) -> bool {
+    pub fn is_interrupted(&self) -> bool {
         self.interrupt.get()
     }
 

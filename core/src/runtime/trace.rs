@@ -149,7 +149,7 @@ impl Trace {
     /// Begins a pinned record, which a full buffer keeps. Returns `None` if the trace already has
     /// the record with this key.
     #[cold]
-    pub fn begin_standing(
+    pub fn begin_pinned(
         &self,
         world_clock: &WorldClock,
         kind: &str,

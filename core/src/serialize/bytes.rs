@@ -39,10 +39,6 @@ pub struct Due(pub Flicks);
 #[derive(Debug, Clone, Default)]
 pub struct Blob(pub Vec<u8>);
 
-/// What a reload carries over, and a save leaves out.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Unsaved<T>(pub T);
-
 #[derive(Default)]
 pub struct Writer {
     pub(super) bytes: Vec<u8>,
@@ -230,14 +226,6 @@ impl Saved for SavedText {
             from.texts.push(spelt.clone());
         }
         Ok(spelt)
-    }
-}
-
-impl<T: Default> Saved for Unsaved<T> {
-    fn write(&self, _: &mut Writer) {}
-
-    fn read(_: &mut Reader) -> Result<Self> {
-        Ok(Self::default())
     }
 }
 

@@ -139,7 +139,7 @@ impl FastTick<'_> {
 
     #[inline(always)]
     fn is_interrupted(self) -> bool {
-        self.header[0].get() & INTERRUPTIONS != 0 || self.tree.runtime().needs_attention()
+        self.header[0].get() & INTERRUPTIONS != 0 || self.tree.runtime().is_interrupted()
     }
 
     /// The words are cells, so the host may write through this pointer.

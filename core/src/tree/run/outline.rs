@@ -73,7 +73,7 @@ impl Machine<'_> {
     fn write_outline(&self) {
         let (runtime, asset) = (self.tree.runtime(), self.asset);
         let Some(mut record) =
-            runtime.trace.begin_standing(&runtime.world_clock, "outline", asset.digest())
+            runtime.trace.begin_pinned(&runtime.world_clock, "outline", asset.digest())
         else {
             return;
         };
