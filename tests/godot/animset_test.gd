@@ -90,10 +90,27 @@ func test_the_files_that_it_names_are_its_dependencies() -> void:
 	equal(named, ["res://tests/files/base.animset.json", "res://tests/files/knight.cues.toml"])
 
 
-func test_a_file_in_another_encoding_loads_with_a_warning() -> void:
+func test_a_malformed_file_loads_and_is_refused_when_it_is_used() -> void:
 	var path := "user://latin.animset.toml"
-	var bytes := "[clips]\nidle = 2.0 # caf".to_utf8_buffer() + PackedByteArray([0xe9])
+	var bytes := "[clips]\nidle = 2.0 # caf".to_utf8_buffer() + PackedByteArray([0xe9, 10])
 	FileAccess.open(path, FileAccess.WRITE).store_buffer(bytes)
-	expect_error("latin.animset.toml:2: this is not UTF-8")
-	check(load(path).text.begins_with("[clips]\nidle = 2.0 # caf"))
+	var puppet := add_puppet()
+	puppet.animset = load(path)
+	expect_error("latin.animset.toml:2:")
+	puppet.loop("walk")
+	equal(puppet.get_clip(), &"walk")
 	DirAccess.remove_absolute(path)
+
+
+func test_a_file_with_a_byte_order_mark_loads_as_the_plain_file_does() -> void:
+	var text := "[clips]\nidle = 2.0 # café\n"
+	var files := {
+		"user://utf8.animset.toml": PackedByteArray([0xef, 0xbb, 0xbf]) + text.to_utf8_buffer(),
+		"user://utf16.animset.toml": PackedByteArray([0xff, 0xfe]) + text.to_utf16_buffer(),
+	}
+	for path: String in files:
+		var file := FileAccess.open(path, FileAccess.WRITE)
+		file.store_buffer(files[path])
+		file.close()
+		equal(load(path).text, text)
+		DirAccess.remove_absolute(path)

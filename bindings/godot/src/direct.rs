@@ -1,25 +1,43 @@
 //! The calls into the engine that come for each agent in each frame, made without godot-rust.
 //!
-//! That takes a global lock for every method of a class, allocates for every call by name, and
-//! reports a refused call by a panic. The first alone cost more than moving the node.
+//! godot-rust takes a global lock for every method of a class, allocates for every call by name,
+//! and reports a refused call by a panic. The lock alone costs more than moving a node.
 
 use godot::classes::AnimationPlayer;
 use godot::prelude::*;
 use godot::sys;
 use smallvec::SmallVec;
 use std::ffi::c_void;
+use std::marker::PhantomData;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-/// Calls a method by name. `None` if the engine refuses the call.
+/// A value whose methods can be called by name: a `Callable`, or a reference-counted object.
+///
+/// Other values would be unsound. The engine changes a vector or a packed array in place, and a
+/// release build does not check that an object is alive.
+pub struct Receiver(Variant);
+
+impl Receiver {
+    pub fn callable(callable: &Callable) -> Self {
+        Self(callable.to_variant())
+    }
+
+    pub fn object<T: Inherits<RefCounted>>(object: &Gd<T>) -> Self {
+        Self(object.to_variant())
+    }
+}
+
+/// Calls a method by name. Returns `None` if the engine refuses the call.
 #[inline]
-pub fn call(receiver: &Variant, method: &StringName, arguments: &[Variant]) -> Option<Variant> {
+pub fn call(receiver: &Receiver, method: &StringName, arguments: &[Variant]) -> Option<Variant> {
     let arguments: SmallVec<[_; 4]> = arguments.iter().map(Variant::var_sys).collect();
     let mut error = sys::default_call_error();
-    // SAFETY: All pointers outlive the call, which writes a result even if it is refused.
+    // SAFETY: All pointers outlive the call. The engine does not write to a `Receiver`, checks the
+    // arguments' types, and initialises the result even if it refuses the call.
     let result = unsafe {
         Variant::new_with_var_uninit(|result| {
             (sys::get_interface().variant_call)(
-                receiver.var_sys().cast_mut(),
+                receiver.0.var_sys().cast_mut(),
                 method.string_sys(),
                 arguments.as_ptr(),
                 arguments.len() as i64,
@@ -31,14 +49,15 @@ pub fn call(receiver: &Variant, method: &StringName, arguments: &[Variant]) -> O
     (error.error == sys::GDEXTENSION_CALL_OK).then_some(result)
 }
 
-/// Does nothing if the object has been freed.
+/// Emits a signal. Does nothing if the object has been freed.
 pub fn emit(id: InstanceId, signal: &StringName, arguments: &[Variant]) {
     static EMIT: Method = Method::new("Object", "emit_signal", 4047867050);
     let signal = signal.to_variant();
     let all: SmallVec<[_; 4]> =
         [&signal].into_iter().chain(arguments).map(Variant::var_sys).collect();
     let (Some(object), mut error) = (find(id), sys::default_call_error()) else { return };
-    // SAFETY: The object is alive, since it has just been found, and the call writes a result.
+    // SAFETY: The object has just been found, and every object has `emit_signal`. The arguments
+    // are variants that outlive the call, and the engine initialises the result.
     drop(unsafe {
         Variant::new_with_var_uninit(|result| {
             let call = sys::get_interface().object_method_bind_call;
@@ -47,7 +66,7 @@ pub fn emit(id: InstanceId, signal: &StringName, arguments: &[Variant]) {
     });
 }
 
-/// An id is never reused.
+/// Returns the object if it is alive. The engine never reuses an id.
 #[inline]
 fn find(id: InstanceId) -> Option<sys::GDExtensionObjectPtr> {
     // SAFETY: Any number may be looked up.
@@ -55,7 +74,7 @@ fn find(id: InstanceId) -> Option<sys::GDExtensionObjectPtr> {
     Some(object).filter(|it| !it.is_null())
 }
 
-/// A method of an engine class. The hash is that of its signature, from `extension_api.json`.
+/// A method of an engine class. `hash` is the hash of its signature in `extension_api.json`.
 struct Method {
     class: &'static str,
     name: &'static str,
@@ -87,14 +106,15 @@ impl Method {
         known.unwrap_or_else(|| self.find()).cast()
     }
 
-    /// `None` if the object has been freed.
+    /// Makes a raw call. Returns `None` if the object has been freed.
     ///
     /// # Safety
-    /// The object must be of its class, and the arguments and `R` must have its native types.
+    /// The object must be of the method's class. The arguments must point to the method's
+    /// parameters, all of them, and `R` must be its result, each in its [`NativeType`].
     #[inline]
-    unsafe fn call<R: Default>(&self, id: InstanceId, arguments: &[*const c_void]) -> Option<R> {
+    unsafe fn call<R: NativeType>(&self, id: InstanceId, arguments: &[*const c_void]) -> Option<R> {
         let (object, mut result) = (find(id)?, R::default());
-        // SAFETY: The object is alive, since it has just been found.
+        // SAFETY: The object has just been found, and the caller vouches for the types.
         unsafe {
             let (arguments, result) = (arguments.as_ptr().cast(), (&raw mut result).cast());
             (sys::get_interface().object_method_bind_ptrcall)(
@@ -108,18 +128,33 @@ impl Method {
     }
 }
 
-/// A weak reference to a node of one class. Each method gives `None` once the node is freed.
+/// A type with the layout that the engine reads and writes in a raw call. A `float` always crosses
+/// as a double, and godot-rust refuses to load in an engine whose vectors have another precision.
+trait NativeType: Copy + Default {}
+
+impl NativeType for () {}
+impl NativeType for bool {}
+impl NativeType for f64 {}
+impl NativeType for Vector2 {}
+impl NativeType for Vector3 {}
+impl NativeType for Basis {}
+
+fn pointer_to<T: NativeType>(argument: &T) -> *const c_void {
+    std::ptr::from_ref(argument).cast()
+}
+
+/// Declares a weak reference to a node, whose methods return `None` once the node is freed.
 macro_rules! direct_class {
     ($Name:ident: $Class:ident { $($hash:literal $method:ident($($arg:ident: $Arg:ty),*) -> $R:ty;)* }) => {
         #[derive(Clone, Copy)]
-        pub struct $Name(InstanceId);
+        pub struct $Name(InstanceId, PhantomData<*const ()>); // The marker forbids other threads.
 
         impl $Name {
             pub fn of(node: &Gd<$Class>) -> Self {
-                Self(node.instance_id())
+                Self(node.instance_id(), PhantomData)
             }
 
-            /// As its own class, or one that derives from that.
+            /// Returns the node as its own class, or as a derived class.
             pub fn cast<T: Inherits<$Class>>(self) -> Option<Gd<T>> {
                 Gd::try_from_instance_id(self.0).ok()
             }
@@ -128,15 +163,17 @@ macro_rules! direct_class {
             #[inline]
             pub fn $method(self, $($arg: $Arg),*) -> Option<$R> {
                 static METHOD: Method = Method::new(stringify!($Class), stringify!($method), $hash);
-                // SAFETY: `of` has seen its class, and the engine has checked the signature's hash.
-                unsafe { METHOD.call(self.0, &[$((&raw const $arg).cast()),*]) }
+                // SAFETY: `of` took a node of this class, and an id never finds another object.
+                    // The engine checks no types in a raw call: the hash only fixes the method's
+                    // signature, and each row below must spell out that signature.
+                unsafe { METHOD.call(self.0, &[$(pointer_to(&$arg)),*]) }
             }
             )*
         }
     };
 }
 
-// A `float` always crosses as a double.
+// Each row copies a hash and all parameters, optional ones included, from `extension_api.json`.
 direct_class!(Direct2D: Node2D {
     3341600327 get_global_position() -> Vector2;
     743155724 set_global_position(position: Vector2) -> ();

@@ -170,22 +170,22 @@ func test_nothing_plays_in_the_editor() -> void:
 
 func test_the_class_reference_is_built_in() -> void:
 	var expected := {
-		"KarakuriAbility": "asking for one again takes it up",
-		"KarakuriCaster": "Tags are counted",
+		"KarakuriAbility": "asking for a task again resumes",
+		"KarakuriCaster": "must be removed twice",
 		"KarakuriTargeter": "to allow for lag",
 		"KarakuriAnimset": "A server with no model",
 		"KarakuriBinder": "The last request wins",
-		"KarakuriPuppet": "Comes exactly once for each one-shot",
+		"KarakuriPuppet": "Emitted exactly once for each one-shot",
 		"KarakuriCrowd": "An agent's seed",
 		"KarakuriSnapshot": "with no exit and no enter",
 		"KarakuriTree": "an input buffer",
-		"KarakuriScript": "Once its state has been left",
-		"KarakuriTask": "Comes once for each enter",
-		"KarakuriCondition": "After a script error the answer is false",
-		"KarakuriConsideration": "After a script error the score is 0",
+		"KarakuriScript": "Once the script's state has been left",
+		"KarakuriTask": "Called once for each enter",
+		"KarakuriCondition": "or false after a script error",
+		"KarakuriConsideration": "or 0 after a script error",
 		"KarakuriEvaluator": "publishes values",
-		"KarakuriTreeAsset": "keep their place",
-		"KarakuriWorld": "Where the update stands",
+		"KarakuriTreeAsset": "reloads running trees",
+		"KarakuriWorld": "The update's place",
 	}
 	# A headless editor reads no script's comments by itself.
 	for file: String in ["task", "condition", "consideration", "evaluator"]:

@@ -25,7 +25,7 @@ pub struct Project {
 
 impl Project {
     pub fn demo() -> Result<Self> {
-        let project = Self::assemble("godot")?;
+        let project = Self::assemble("godot", &[])?;
         project.import()?;
         Ok(project)
     }
@@ -36,7 +36,8 @@ impl Project {
         // What an earlier run left could stand in for a file that is gone.
         let folder = format!("godot-{name}");
         _ = fs::remove_dir_all(target().join(&folder));
-        let project = Self::assemble(&folder)?;
+        let options: &[&str] = if name == "tests" { &["--features", "test-hooks"] } else { &[] };
+        let project = Self::assemble(&folder, options)?;
         copy(&root().join(source), &project.folder.join(name))?;
         for (file, text) in generated {
             fs::write(project.folder.join(name).join(file), text)?;
@@ -48,8 +49,8 @@ impl Project {
         Ok(project)
     }
 
-    fn assemble(name: &str) -> Result<Self> {
-        let built = build(&[])?;
+    fn assemble(name: &str, cargo_options: &[&str]) -> Result<Self> {
+        let built = build(cargo_options)?;
         let folder = target().join(name);
         let addon = folder.join("addons/karakuri");
         copy(&root().join("examples/godot"), &folder)?;

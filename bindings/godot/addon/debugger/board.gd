@@ -1,12 +1,12 @@
 @tool
 extends HSplitContainer
-## The debugger's tab: the live characters, what the chosen one is doing, and what led to that.
+## The debugger's tab: the live characters, and the state and history of the selected character.
 
 signal asked(character: int)
 
 const SECONDS_BETWEEN_REPORTS := 0.25
-const MOST_HISTORY := 300
-## These come in each frame while a condition is false, so only the latest of each is shown.
+const MAX_HISTORY := 300
+## These records repeat in each frame while a condition is false, so only the latest is shown.
 const REPEATING: Array[String] = ["passed", "rejected", "blocking", "lost"]
 
 var _characters := _table("Characters", ["Character", "State"])
@@ -78,7 +78,7 @@ func _choose() -> void:
 
 
 func _add_record(record: Dictionary) -> void:
-	# A tree's transition says as much as its enters and exits.
+	# A tree's enters and exits are left out, because its transition record implies them.
 	if record.kind in ["outline", "exit"] or (record.kind == "enter" and record.part == "tree"):
 		return
 	var root := _history.get_root()
@@ -90,7 +90,7 @@ func _add_record(record: Dictionary) -> void:
 	_fill(row, ["%.2f s" % record.time, what, _why(record)])
 	if record.kind == "transition":
 		row.set_custom_color(1, get_theme_color("accent_color", "Editor"))
-	_resize(root, mini(root.get_child_count(), MOST_HISTORY))
+	_resize(root, mini(root.get_child_count(), MAX_HISTORY))
 
 
 func _what(record: Dictionary) -> String:

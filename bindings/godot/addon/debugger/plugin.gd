@@ -1,6 +1,6 @@
 @tool
 extends EditorDebuggerPlugin
-## Gives each debugger session a Karakuri tab, and carries messages between that and the game.
+## Gives each debugger session a Karakuri tab, and carries messages between the tab and the game.
 
 const Board := preload("board.gd")
 

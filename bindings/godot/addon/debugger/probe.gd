@@ -1,10 +1,10 @@
 extends Node
-## The game's half of the debugger. It does nothing until the editor's tab asks for a report.
+## The game's half of the debugger, which is idle until the editor's tab asks for a report.
 ##
 ## A character is a node with karakuri nodes as its children.
 
-const MOST_CHARACTERS := 500
-const MOST_RECORDS := 200
+const MAX_CHARACTERS := 500
+const MAX_RECORDS := 200
 
 var _traced: Array[Node] = []
 
@@ -29,7 +29,7 @@ func _report(chosen: int) -> Dictionary:
 		for part in get_tree().root.find_children("*", "Karakuri" + type, true, false):
 			characters.get_or_add(part.get_parent().get_instance_id(), []).append(part)
 	var rows := []
-	for id: int in characters.keys().slice(0, MOST_CHARACTERS):
+	for id: int in characters.keys().slice(0, MAX_CHARACTERS):
 		var character: Node = instance_from_id(id)
 		rows.append([id, str(character.name), _summary(characters[id][0]), str(character.get_path())])
 	var parts: Array[Node] = []
@@ -37,8 +37,8 @@ func _report(chosen: int) -> Dictionary:
 	if parts != _traced:
 		_traced = parts
 		KarakuriWorld.start_trace(parts)
-	var records := KarakuriWorld.get_trace().strip_edges().rsplit("\n", false, MOST_RECORDS)
-	# A full trace ends with how things stand, which is no news.
+	var records := KarakuriWorld.get_trace().strip_edges().rsplit("\n", false, MAX_RECORDS)
+	# A full trace ends with records of the present state, which are not part of the history.
 	var is_news := func(line: String) -> bool: return '"kind":"present"' not in line
 	return {
 		"characters": rows,

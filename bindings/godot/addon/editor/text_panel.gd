@@ -1,6 +1,6 @@
 @tool
 extends VBoxContainer
-## The bottom panel in which a tree or an animset is edited. It saves when it loses the focus.
+## The bottom panel that edits a tree or an animset. The panel saves when it loses the focus.
 
 ## Takes the resource, and returns its faults.
 var find_faults: Callable
@@ -38,7 +38,6 @@ func edit(resource: Resource) -> void:
 	_resource = resource
 	_resource.changed.connect(_follow, CONNECT_DEFERRED)
 	_title.text = resource.resource_path
-	_code.editable = true
 	_code.tag_saved_version()
 	_follow()
 	_code.clear_undo_history()
@@ -49,7 +48,7 @@ func save() -> void:
 	if not _is_edited():
 		return
 	var path := _resource.resource_path
-	if path.get_extension().to_lower() in ["toml", "json"]:
+	if _is_text_file(path):
 		var file := FileAccess.open(path, FileAccess.WRITE)
 		if file == null:
 			push_error("Cannot write %s: %s" % [path, error_string(FileAccess.get_open_error())])
@@ -63,15 +62,23 @@ func save() -> void:
 	_resource.text = _code.text
 
 
+func _is_text_file(path: String) -> bool:
+	return path.get_extension().to_lower() in ["toml", "json"]
+
+
 func _is_edited() -> bool:
 	return _resource != null and _code.get_version() != _code.get_saved_version()
 
 
-## Shows what the resource holds, as after a save by another program, unless typing would be lost.
+## Shows the resource's text, as after a save by another program, unless typing would be lost.
 func _follow() -> void:
 	if not _is_edited() and _code.text != _resource.text:
 		_code.text = _resource.text
 		_code.tag_saved_version()
+	# A malformed file has no text, and a save from here would overwrite the file.
+	var path := _resource.resource_path
+	var has_bytes := _is_text_file(path) and not FileAccess.get_file_as_bytes(path).is_empty()
+	_code.editable = not (has_bytes and _resource.text.is_empty())
 	_faults.clear()
 	for fault: String in find_faults.call(_resource):
 		_faults.add_item(fault)

@@ -1,9 +1,9 @@
 extends Node2D
-## A reticle for a [KarakuriTargeter] in 2D: a ring as wide as its radius.
+## A reticle for a [KarakuriTargeter] in 2D: a ring with the targeter's radius.
 
 @export var valid_color := Color(0.4, 0.95, 0.75)
 @export var invalid_color := Color(1.0, 0.35, 0.3)
-## For a targeter with a smaller radius, or none.
+## The ring's radius if the targeter's radius is smaller.
 @export var least_radius := 8.0
 
 var _radius := 0.0

@@ -1,9 +1,9 @@
 extends MeshInstance3D
-## A reticle for a [KarakuriTargeter] in 3D: a ring as wide as its radius, flat on what is hit.
+## A reticle for a [KarakuriTargeter] in 3D: a ring with the targeter's radius, flat on the hit.
 
 @export var valid_color := Color(0.4, 0.95, 0.75)
 @export var invalid_color := Color(1.0, 0.35, 0.3)
-## For a targeter with a smaller radius, or none.
+## The ring's radius if the targeter's radius is smaller.
 @export var least_radius := 0.25
 
 

@@ -5,12 +5,12 @@ extends KarakuriScript
 ## Expressions call [code]class_name Hunger[/code] as [code]hunger(...)[/code]. Its
 ## [code]@export[/code] variables are the arguments, in order or by name.
 
-## The node that the tree acts on. It is null once that is freed.
+## The node that the tree acts on, or null once that node is freed.
 var actor: Node
-## Its number in a [KarakuriCrowd], or -1.
+## The agent's number in a [KarakuriCrowd], or -1 outside a crowd.
 var agent := -1
 
 
-## It may only read, and may not [code]await[/code]. After a script error the score is 0.
+## Returns the score, or 0 after a script error. It may only read, and may not await.
 func _score() -> float:
 	return 0.0

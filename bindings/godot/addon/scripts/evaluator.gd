@@ -1,27 +1,27 @@
 class_name KarakuriEvaluator
 extends KarakuriScript
-## Runs as long as its tree, and publishes values to it, in GDScript.
+## A script that runs as long as its tree, and publishes values to the tree.
 ##
 ## Tree files know [code]class_name Senses[/code] as [code]senses[/code], and read the variables
 ## that it lists in [code]const OUTPUTS[/code] as [code]senses.NAME[/code]. Its inputs and saved
 ## variables are declared as those of a [KarakuriTask].
 
-## The node that the tree acts on. It is null once that is freed.
+## The node that the tree acts on, or null once that node is freed.
 var actor: Node
-## Its number in a [KarakuriCrowd], or -1.
+## The agent's number in a [KarakuriCrowd], or -1 outside a crowd.
 var agent := -1
 
 
-## The tree starts.
+## Called when the tree starts.
 func _start() -> void:
 	pass
 
 
-## Comes at the start, and then in each update before the tasks. Without it the tree can sleep.
+## Called at the start, and in each update before the tasks. Without this method the tree can sleep.
 func _tick(_delta: float) -> void:
 	pass
 
 
-## The tree ends.
+## Called when the tree ends.
 func _stop() -> void:
 	pass

@@ -1,8 +1,8 @@
 //! The item of the Tools menu that exports a model's clips to an animset.
 
-use crate::animset::KarakuriAnimset;
-use crate::model::ClipSource;
-use crate::report;
+use crate::animation::ClipSource;
+use crate::assets::KarakuriAnimset;
+use crate::runtime::report;
 use godot::classes::editor_file_dialog::FileMode;
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{EditorFileDialog, EditorInterface, FileAccess};
@@ -22,7 +22,7 @@ pub fn ask_where_to_export(plugin: &Gd<Object>) {
     }
     let mut dialog = EditorFileDialog::new_alloc();
     dialog.set_name("ExportClips");
-    // By name: these moved to the base class in Godot 4.6.
+    // These properties are set by name, because Godot 4.6 moved them to the base class.
     dialog.set("file_mode", &FileMode::SAVE_FILE.to_variant());
     dialog.set("current_file", &"clips.animset.toml".to_variant());
     // A closure would not outlive a reload of the library.

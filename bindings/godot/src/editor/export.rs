@@ -1,6 +1,6 @@
 //! Brings the files that trees and animsets name into an exported game.
 
-use crate::files::named_by;
+use crate::assets::files::named_by;
 use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin};
 use godot::prelude::*;
 use std::collections::BTreeSet;
@@ -34,7 +34,7 @@ impl IEditorExportPlugin for KarakuriExportPlugin {
         }
     }
 
-    // The rest is required by godot-rust, and never called.
+    // godot-rust requires the remaining methods, which the engine never calls.
     fn customize_resource(&mut self, _: Gd<Resource>, _: GString) -> Option<Gd<Resource>> {
         None
     }

@@ -1,11 +1,10 @@
-//! The addon in the editor. It enables itself.
+//! The editor plugin, which enables itself.
 
 mod clips;
 mod export;
 
-use crate::animset::KarakuriAnimset;
-use crate::tree::KarakuriTreeAsset;
-use crate::world::Host;
+use crate::assets::{KarakuriAnimset, KarakuriTreeAsset, TreeCache};
+use crate::runtime::Addon;
 use export::KarakuriExportPlugin;
 use godot::classes::{
     Control, EditorDebuggerPlugin, EditorExportPlugin, EditorPlugin, GDScript, IEditorPlugin,
@@ -25,7 +24,7 @@ struct KarakuriEditorPlugin {
 }
 
 fn instantiate<T: GodotClass>(script: &str) -> Option<Gd<T>> {
-    crate::files::load::<GDScript>(script)?.instantiate(&[]).try_to().ok()
+    crate::convert::load::<GDScript>(script)?.instantiate(&[]).try_to().ok()
 }
 
 #[godot_api]
@@ -94,11 +93,11 @@ impl KarakuriEditorPlugin {
         clips::save(path, text);
     }
 
-    /// An animset has its faults only together with a model, so they are its puppet's warnings.
+    /// Lists a tree's faults. An animset's faults depend on a model, so its puppet reports them.
     #[func(gd_self)]
     fn find_faults(_this: Gd<Self>, file: Gd<Resource>) -> PackedStringArray {
-        let tree = Host::get().zip(file.try_cast().ok());
-        let faults = tree.map(|(host, file)| host.trees.library.read_quietly(&host, &file).1);
+        let tree = Addon::get().zip(file.try_cast().ok());
+        let faults = tree.map(|(addon, file)| TreeCache::of(&addon).read_quietly(&addon, &file).1);
         faults.iter().flatten().map(GString::from).collect()
     }
 }

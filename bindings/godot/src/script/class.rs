@@ -1,8 +1,8 @@
 //! What a script declares: its kind, inputs, outputs, saved variables and methods.
 
-use super::member::ScriptPort;
+use super::port::ScriptPort;
 use crate::direct;
-use crate::world::Host;
+use crate::runtime::Addon;
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
@@ -26,18 +26,18 @@ pub struct ScriptClass {
     script: InstanceId,
     pub inputs: Vec<ScriptPort>,
     pub outputs: Vec<ScriptPort>,
-    /// Each with its first value.
+    /// The saved variables, each with its initial value.
     pub saved: Vec<(StringName, Variant)>,
     /// Every variable of the script.
     pub variables: Vec<StringName>,
-    /// The methods that it overrides. A test or a score stands in place of the enter.
+    /// The methods that the script overrides. `enter` also holds `_test` or `_score`.
     pub enter: Option<StringName>,
     pub tick: Option<StringName>,
     pub exit: Option<StringName>,
 }
 
 impl ScriptClass {
-    pub fn read(host: &Host, name: &str, script: &Gd<Script>) -> Result<Self> {
+    pub fn read(addon: &Addon, name: &str, script: &Gd<Script>) -> Result<Self> {
         let lineage: Vec<_> =
             std::iter::successors(Some(script.clone()), |it| it.get_base_script()).collect();
         let kind = lineage.iter().find_map(|it| kind_named(&it.get_global_name().to_string()));
@@ -47,7 +47,7 @@ impl ScriptClass {
                  KarakuriEvaluator, and have no errors",
             )
         })?;
-        // No script runs in the editor, and only the editor knows defaults without running one.
+        // A game reads defaults from a sample object. The editor runs no script, but has defaults.
         let sample = (!Engine::singleton().is_editor_hint()).then(|| make(script)).transpose()?;
         let default = |name: &StringName| match &sample {
             Some(sample) => sample.get(name),
@@ -86,7 +86,7 @@ impl ScriptClass {
             }
             let text = property.get_or_nil("name").to_string();
             let name = StringName::from(&text);
-            let port = || ScriptPort::read(host, &property, &default(&name));
+            let port = || ScriptPort::read(addon, &property, &default(&name));
             if has(PropertyUsageFlags::EDITOR) {
                 class.inputs.extend(port());
             } else if has(PropertyUsageFlags::STORAGE) {
@@ -123,13 +123,13 @@ impl ScriptClass {
     }
 }
 
-/// An object would be shared by all characters, and would outlive the engine here.
+/// Drops an object default, which all characters would share and which would outlive the engine.
 fn first_value(default: Variant) -> Variant {
     if default.get_type() == VariantType::OBJECT { Variant::nil() } else { default }
 }
 
 fn make(script: &Gd<Script>) -> Result<Gd<Object>> {
-    let new = || direct::call(&script.to_variant(), &"new".into(), &[]);
+    let new = || direct::call(&direct::Receiver::object(script), &"new".into(), &[]);
     let made = script.can_instantiate().then(new).flatten().and_then(|it| it.try_to().ok());
     made.ok_or_else(|| Error::argument("it has errors, or its _init takes arguments"))
 }

@@ -1,6 +1,6 @@
-//! A call of GDScript that has returned at an `await`.
+//! GDScript coroutines: calls that have returned at an `await`.
 
-use crate::world::Host;
+use crate::runtime::Addon;
 use godot::prelude::*;
 
 pub fn is_coroutine(object: &Gd<Object>) -> bool {
@@ -12,19 +12,22 @@ pub fn awaited_by(coroutine: &Gd<Object>) -> Option<Gd<Object>> {
     connection.get_or_nil("signal").try_to::<Signal>().ok()?.object().filter(is_coroutine)
 }
 
-/// If a call of GDScript has returned at an `await`, has `hear` told what it returns in the end.
+/// If `result` is a coroutine, returns `true` and later calls `on_result` with the final result.
 pub fn on_completion(
     result: &Variant,
-    hear: impl Fn(&Host, &Variant) + Send + Sync + 'static,
+    on_result: impl Fn(&Addon, &Variant) + Send + Sync + 'static,
 ) -> bool {
     let state = result.try_to::<Gd<Object>>().ok();
     let Some(mut state) = state.filter(is_coroutine) else {
         return false;
     };
+    let world = Addon::get().map(|addon| addon.restart_count);
     let completed = Callable::from_sync_fn("completed", move |result| {
-        if let Some(host) = Host::get() {
-            hear(&host, result.first().copied().unwrap_or(&Variant::nil()));
-        }
+        let nil = Variant::nil();
+        let result = result.first().copied().unwrap_or(&nil);
+        Addon::serve(|addon| {
+            (world == Some(addon.restart_count)).then(|| on_result(addon, result))
+        });
     });
     state.connect("completed", &completed);
     true

@@ -1,21 +1,24 @@
 //! Tasks, conditions, considerations and evaluators in GDScript: finding them, and running them.
 
 mod base;
+mod callbacks;
+mod character;
+mod characters;
 mod class;
-mod code;
 mod coroutine;
-mod kept;
-mod member;
+mod port;
 mod run;
+mod saved;
+pub mod tasks;
 
+pub use character::{ACTOR, Character};
+pub use characters::Characters;
 pub use class::ScriptClass;
 pub use coroutine::{awaited_by, is_coroutine, on_completion};
-pub use kept::KeptRuns;
 pub use run::Runs;
+pub use saved::SavedRuns;
 
-use crate::lookahead::Lookahead;
-use crate::world::Host;
-use crate::{files, report};
+use crate::runtime::{Addon, Prefetcher, feature_state, report};
 use godot::classes::{Engine, ProjectSettings, Script};
 use godot::prelude::*;
 use karakuri_core::host::task::NodeType;
@@ -28,13 +31,15 @@ use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Scripts {
-    /// A node type's code is a place in here, because that must be `Send`.
+    /// A node type refers to its class by an index into this list, because it must be `Send`.
     classes: RefCell<Vec<Rc<ScriptClass>>>,
     registered: RefCell<BTreeMap<String, NodeType>>,
-    /// Those with a `class_name`, once they have been looked for.
+    /// The scripts with a `class_name`, once the project has been searched for them.
     found: RefCell<Option<Vec<NodeType>>>,
-    lookahead: Lookahead<3>,
+    prefetcher: Prefetcher<3>,
 }
+
+feature_state!(Scripts, Addon);
 
 impl Scripts {
     #[inline]
@@ -42,37 +47,37 @@ impl Scripts {
         self.classes.borrow().get(index).cloned()
     }
 
-    pub fn register(&self, host: &Host, name: &str, script: Option<Gd<Script>>) -> Result<()> {
+    pub fn register(&self, addon: &Addon, name: &str, script: Option<Gd<Script>>) -> Result<()> {
         let script = script.ok_or_else(|| Error::argument("the script is null"))?;
-        let node = self.node_type(host, name, script)?;
+        let node = self.node_type(addon, name, script)?;
         self.registered.borrow_mut().insert(name.into(), node);
-        host.trees.library.forget_schema();
+
         Ok(())
     }
 
-    fn node_type(&self, host: &Host, name: &str, script: Gd<Script>) -> Result<NodeType> {
-        let class = Rc::new(ScriptClass::read(host, name, &script)?);
-        let code = Arc::new(code::Scripted { class: self.classes.borrow().len() });
+    fn node_type(&self, addon: &Addon, name: &str, script: Gd<Script>) -> Result<NodeType> {
+        let class = Rc::new(ScriptClass::read(addon, name, &script)?);
+        let code = Arc::new(callbacks::Scripted { class: self.classes.borrow().len() });
         let node = class.node_type(code);
         karakuri_core::host::nodes::schema().add_node(node.clone())?;
         if !Engine::singleton().is_editor_hint() {
-            keep(&script);
+            keep_alive(&script);
             self.classes.borrow_mut().push(class);
         }
         Ok(node)
     }
 
-    /// One that is registered hides a class of the same name.
-    pub fn declare(&self, host: &Host, schema: &mut Schema) {
+    /// Adds the scripts to a schema. A registered script hides a class of the same name.
+    pub fn declare(&self, addon: &Addon, schema: &mut Schema) {
         let known = self.found.borrow().clone().filter(|_| !Engine::singleton().is_editor_hint());
-        let found = known.unwrap_or_else(|| self.find(host));
+        let found = known.unwrap_or_else(|| self.find(addon));
         self.found.replace(Some(found.clone()));
         for node in self.registered.borrow().values().cloned().chain(found) {
             _ = schema.add_node(node);
         }
     }
 
-    fn find(&self, host: &Host) -> Vec<NodeType> {
+    fn find(&self, addon: &Addon) -> Vec<NodeType> {
         let list = ProjectSettings::singleton().get_global_class_list();
         let text = |class: &VarDictionary, key: &str| class.get_or_nil(key).to_string();
         let classes = list.iter_shared().map(|it| (text(&it, "class"), it));
@@ -86,25 +91,25 @@ impl Scripts {
         let ours = classes.iter().filter(|(_, class)| is_ours(class));
         let read = ours.filter_map(|(name, class)| {
             let (path, name) = (text(class, "path"), GString::from(name).to_snake_case());
-            // The engine has said what is wrong with one that does not load.
-            let script =
-                files::load::<Script>(&path).filter(|it| it.get_base_script().is_some())?;
+            // The engine has already reported the errors of a script that does not load.
+            let script = crate::convert::load::<Script>(&path)
+                .filter(|it| it.get_base_script().is_some())?;
             let is_abstract = script.has_method("is_abstract")
                 && script.clone().call("is_abstract", &[]).booleanize();
-            let node = (!is_abstract).then(|| self.node_type(host, &name.to_string(), script))?;
+            let node = (!is_abstract).then(|| self.node_type(addon, &name.to_string(), script))?;
             node.map_err(|why| report::error(why.about(path))).ok()
         });
         read.collect()
     }
 }
 
-/// The main loop ends before GDScript does, and the library only after it.
-fn keep(script: &Gd<Script>) {
-    const KEPT: &str = "_karakuri_scripts";
+/// Holds a script in the main loop, which ends before GDScript does. This library ends too late.
+fn keep_alive(script: &Gd<Script>) {
+    const META: &str = "_karakuri_scripts";
     if let Some(mut main_loop) = Engine::singleton().get_main_loop() {
-        if !main_loop.has_meta(KEPT) {
-            main_loop.set_meta(KEPT, &VarArray::new().to_variant());
+        if !main_loop.has_meta(META) {
+            main_loop.set_meta(META, &VarArray::new().to_variant());
         }
-        main_loop.get_meta(KEPT).to::<VarArray>().push(&script.to_variant());
+        main_loop.get_meta(META).to::<VarArray>().push(&script.to_variant());
     }
 }

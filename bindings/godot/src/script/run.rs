@@ -6,11 +6,10 @@
 use super::ScriptClass;
 use super::base::KarakuriScript;
 use super::coroutine::{awaited_by, on_completion};
-use crate::lookahead::address;
-use crate::property::{assign, copy_of};
-use crate::tree::Character;
-use crate::world::{Host, slot_of};
-use crate::{direct, report};
+use crate::convert::{assign, copy_of};
+use crate::direct::{self, Receiver};
+use crate::runtime::{Addon, address, report, slot_of};
+use crate::script::{Character, Characters, Scripts};
 use godot::prelude::*;
 use karakuri_core::host::task::{Invocation, NodeKind, Status};
 use karakuri_core::host::value::Value;
@@ -29,14 +28,14 @@ impl Runs {
         self.0.borrow().iter().rfind(|run| is_wanted(run)).cloned()
     }
 
-    /// So that a tick finds its own without looking at those that rest.
+    /// Moves a run to the end of the list, where a tick's search begins.
     fn move_to_end(&self, run: &Run) {
         let mut all = self.0.borrow_mut();
         let at = all.iter().position(|it| std::ptr::eq(&**it, run));
         at.inspect(|&at| all[at..].rotate_left(1));
     }
 
-    /// One that is free for this use, made if need be.
+    /// Finds or creates a run that is free for this invocation.
     pub(super) fn idle(
         &self,
         character: &Character,
@@ -49,13 +48,13 @@ impl Runs {
         self.find(is_free).or_else(|| {
             let made = new_object(class, invocation.user);
             let mut object = report::refusal(character.node, &class.name, made)?;
-            introduce(&mut object, character);
+            give_actor(&mut object, character);
             let run = Rc::new(Run {
                 class: class.clone(),
                 site,
                 user: invocation.user,
                 id: Cell::new(object.instance_id()),
-                receiver: RefCell::new((object.to_variant(), object)),
+                receiver: RefCell::new(with_receiver(object)),
                 serial: Cell::new(0),
                 is_awaiting: Cell::new(false),
                 was_awaiting: Cell::new(false),
@@ -75,36 +74,40 @@ impl Runs {
         self.0.borrow().to_vec()
     }
 
-    /// Tells them of a new actor.
-    pub fn introduce(&self, character: &Character) {
-        self.all().iter().for_each(|run| introduce(&mut run.object(), character));
+    /// Gives every script object the character's current actor.
+    pub fn give_actor(&self, character: &Character) {
+        self.all().iter().for_each(|run| give_actor(&mut run.object(), character));
     }
 }
 
-/// What a tick reads comes first.
+/// The fields that a tick reads come first.
 #[repr(C)]
 pub(super) struct Run {
     pub class: Rc<ScriptClass>,
-    /// The object, twice. A `Variant` is the quickest way to call. And the engine takes a lock for
-    /// each reference that a call makes, unless there are two already.
-    receiver: RefCell<(Variant, Gd<Object>)>,
-    /// The core's number for this stay in its state, or 0 outside it.
+    /// The object is held twice. A `Receiver` is the quickest way to call, and the engine takes a
+    /// lock for each reference that a call makes unless there are two references already.
+    receiver: RefCell<(Receiver, Gd<Object>)>,
+    /// The core's serial number for this entry of the state, or 0 while the state is inactive.
     pub serial: Cell<u64>,
     pub is_awaiting: Cell<bool>,
     site: u64,
     user: usize,
     id: Cell<InstanceId>,
-    /// As the object was last given them.
+    /// The input values that the object was last given.
     pub inputs: RefCell<Vec<Value>>,
-    /// From the reading of its data in a save to the news of that.
+    /// Whether the script was awaiting when it was saved. Valid from a load until `_restored`.
     pub was_awaiting: Cell<bool>,
-    /// What the latest call that awaited has returned.
+    /// The coroutine of the latest call that awaited.
     coroutine: Cell<Option<InstanceId>>,
 }
 
-fn introduce(object: &mut Gd<Object>, character: &Character) {
+fn give_actor(object: &mut Gd<Object>, character: &Character) {
     object.set("actor", &character.actor().to_variant());
     object.set("agent", &character.agent.to_variant());
+}
+
+fn with_receiver(object: Gd<Object>) -> (Receiver, Gd<Object>) {
+    (Receiver::object(&object.clone().cast::<RefCounted>()), object)
 }
 
 fn new_object(class: &ScriptClass, user: usize) -> Result<Gd<Object>> {
@@ -125,20 +128,20 @@ impl Run {
     }
 
     #[inline]
-    pub fn give_inputs(&self, host: &Host, invocation: &Invocation<'_>, gives_all: bool) {
+    pub fn give_inputs(&self, addon: &Addon, invocation: &Invocation<'_>, gives_all: bool) {
         for (index, port) in self.class.inputs.iter().enumerate() {
             let value = invocation.owner.input(index);
             if gives_all || self.inputs.borrow()[index] != value {
-                port.set(host, &mut self.object(), &value);
+                port.set(addon, &mut self.object(), &value);
                 self.inputs.borrow_mut()[index] = value;
             }
         }
     }
 
     #[inline]
-    pub fn take_outputs(&self, host: &Host, character: &Character, put: impl Fn(usize, Value)) {
+    pub fn take_outputs(&self, addon: &Addon, character: &Character, put: impl Fn(usize, Value)) {
         for (index, output) in self.class.outputs.iter().enumerate() {
-            let value = output.get(host, &self.object()).and_then(|value| {
+            let value = output.get(addon, &self.object()).and_then(|value| {
                 let wrong = || Error::argument(format!("{} has the wrong type", output.name));
                 output.port.ty.admit(value).ok_or_else(wrong)
             });
@@ -146,7 +149,7 @@ impl Run {
         }
     }
 
-    /// Null after a script error.
+    /// Calls a method of the script. Returns null after a script error.
     #[inline]
     pub fn call(&self, method: &StringName, arguments: &[Variant]) -> Variant {
         direct::call(&self.receiver.borrow().0, method, arguments).unwrap_or_default()
@@ -182,14 +185,14 @@ impl Run {
         }
     }
 
-    /// Returns whether `result` is a coroutine.
+    /// If `result` is a coroutine, finishes the task when the coroutine ends, and returns `true`.
     #[cold]
     fn follow(&self, result: &Variant) -> bool {
         let (user, id) = (self.user, self.id.get());
-        let is_coroutine = on_completion(result, move |host, result| {
-            let Some(character) = host.trees.character(user) else { return };
+        let is_coroutine = on_completion(result, move |addon, result| {
+            let Some(character) = Characters::of(addon).get(user) else { return };
             if let Some(run) = character.runs.of_object(id).filter(|it| it.is_awaiting.take()) {
-                _ = run.finish(host, &character, run.status_in(&character, result));
+                _ = run.finish(addon, &character, run.status_in(&character, result));
             }
         });
         self.is_awaiting.set(is_coroutine);
@@ -197,21 +200,21 @@ impl Run {
         is_coroutine
     }
 
-    /// Hands over its outputs and its status, from outside the core's callbacks.
-    pub fn finish(&self, host: &Host, character: &Character, status: Status) -> Result {
-        self.take_outputs(host, character, |index, value| {
-            _ = character.tree(host).map(|it| it.deliver_output(self.serial.get(), index, &value));
+    /// Delivers the script's outputs and status to the tree, from outside the core's callbacks.
+    pub fn finish(&self, addon: &Addon, character: &Character, status: Status) -> Result {
+        self.take_outputs(addon, character, |index, value| {
+            _ = character.tree(addon).map(|it| it.deliver_output(self.serial.get(), index, &value));
         });
         match status.is_finished() {
             true => {
-                character.tree(host)?.finish_run(self.serial.get(), status == Status::Succeeded)
+                character.tree(addon)?.finish_run(self.serial.get(), status == Status::Succeeded)
             }
             false => Ok(Outcome::Done),
         }
     }
 
     pub fn abandon_await(&self) {
-        // While a call of it is under way, its object must stay.
+        // The object cannot be replaced while one of its methods is running.
         if self.receiver.try_borrow_mut().is_err() || !self.is_awaiting.take() {
             return;
         }
@@ -220,10 +223,10 @@ impl Run {
         };
         self.class.variables.iter().for_each(|name| new.set(name, &old.get(name)));
         self.id.set(new.instance_id());
-        // The engine frees a dropped coroutine's variables only if something else still holds it.
+        // The engine frees a dropped coroutine's variables only if the coroutine is still held.
         let first = self.coroutine.take().and_then(|id| Gd::try_from_instance_id(id).ok());
         let coroutines: Vec<_> = std::iter::successors(first, awaited_by).collect();
-        drop((old, self.receiver.replace((new.to_variant(), new))));
+        drop((old, self.receiver.replace(with_receiver(new))));
         drop(coroutines);
     }
 
@@ -231,17 +234,17 @@ impl Run {
         values.for_each(|(name, value)| assign(&mut self.object(), name, &copy_of(value)));
     }
 
-    pub fn begin(&self, host: &Host, character: &Character, invocation: &Invocation<'_>) {
+    pub fn begin(&self, addon: &Addon, character: &Character, invocation: &Invocation<'_>) {
         character.runs.move_to_end(self);
         if self.class.tick.is_some() {
             let actor = character.actor().map_or(0, |it| it.obj_sys().addr());
             let object = self.receiver.borrow().1.obj_sys().addr();
             let all = [address(character), address(self), object, actor];
-            host.scripts.lookahead.note(slot_of(self.user), all);
+            Scripts::of(addon).prefetcher.note(slot_of(self.user), all);
         }
         self.abandon_await();
         self.serial.set(invocation.owner.serial());
         self.set_saved(self.class.saved.iter().map(|(name, first)| (name, first)));
-        self.give_inputs(host, invocation, true);
+        self.give_inputs(addon, invocation, true);
     }
 }

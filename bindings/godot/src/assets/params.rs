@@ -1,0 +1,168 @@
+//! A tree's parameters as the properties `params/NAME` of a node.
+
+use super::KarakuriTreeAsset;
+use crate::assets::TreeCache;
+use crate::convert::{id_of, node_at};
+use crate::runtime::Addon;
+use godot::classes::Engine;
+use godot::classes::object::ConnectFlags;
+use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
+use karakuri_core::host::Result;
+use karakuri_core::host::tree::asset::Variable;
+use karakuri_core::host::tree::{Reference, TreeAsset};
+use karakuri_core::host::value::{self as core, Type, Value};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const PREFIX: &str = "params/";
+
+#[derive(Clone, Default)]
+pub struct Params {
+    given: BTreeMap<String, Variant>,
+    /// The file's defaults, as of the latest property list.
+    defaults: BTreeMap<String, Variant>,
+}
+
+impl Params {
+    pub fn name_in(property: &StringName) -> Option<String> {
+        property.to_string().strip_prefix(PREFIX).map(Into::into)
+    }
+
+    pub fn get(&self, name: &str) -> Option<Variant> {
+        self.given.get(name).cloned().or_else(|| self.default_of(name))
+    }
+
+    pub fn default_of(&self, name: &str) -> Option<Variant> {
+        self.defaults.get(name).cloned()
+    }
+
+    /// Sets a parameter. A parameter that is set to its default follows the file again.
+    pub fn set(&mut self, name: String, value: Variant) {
+        match self.defaults.get(&name) == Some(&value) {
+            true => self.given.remove(&name),
+            false => self.given.insert(name, value),
+        };
+    }
+
+    pub fn list(&mut self, file: Option<&Gd<KarakuriTreeAsset>>) -> Vec<PropertyInfo> {
+        let declared = Addon::get().zip(file).and_then(|(addon, file)| {
+            let asset = match Engine::singleton().is_editor_hint() {
+                true => TreeCache::of(&addon).read_quietly(&addon, file).0,
+                false => TreeCache::of(&addon).asset(&addon, file),
+            };
+            Some((asset?, addon))
+        });
+        let Some((asset, addon)) = declared else {
+            // A typo in the file must not cost the scene its values.
+            let stored = |(name, value)| property(name, value, PropertyUsageFlags::STORAGE);
+            return self.given.iter().map(|(name, value)| stored((name.as_str(), value))).collect();
+        };
+        self.defaults.clear();
+        let shown = asset.variables.iter().filter(|it| it.is_parameter).map(|parameter| {
+            let (name, default) = (parameter.name.as_str(), shown_default(&addon, parameter));
+            // Only given values are stored, so that an edit of the file reaches every scene.
+            let usage = match self.given.contains_key(name) {
+                true => PropertyUsageFlags::DEFAULT,
+                false => PropertyUsageFlags::EDITOR,
+            };
+            let mut info = property(name, &default, usage);
+            if let Type::Enum(of) = &parameter.slot.ty {
+                let choices: Vec<_> = of.choices.iter().map(|it| it.as_str()).collect();
+                let hint_string = choices.join(",").as_str().into();
+                info.hint_info = PropertyHintInfo { hint: PropertyHint::ENUM, hint_string };
+            }
+            self.defaults.insert(name.into(), default);
+            info
+        });
+        shown.collect()
+    }
+
+    /// Binds the given values to `asset`. Paths start at `node`, and are null without a node.
+    pub fn reference(
+        &self,
+        addon: &Addon,
+        asset: Arc<TreeAsset>,
+        node: Option<&Gd<Node>>,
+    ) -> Result<Reference> {
+        let declared = self.given.iter().filter_map(|(name, given)| {
+            let ty = &asset.variable(asset.variable_called(true, name).ok()?).slot.ty;
+            let value = match path_in(ty, given) {
+                Some(path) => Ok(Value::Object(
+                    node.and_then(|it| object_at(it, &path).ok()).unwrap_or_default(),
+                )),
+                None => addon.values.value_for(ty, given),
+            };
+            Some(value.map(|value| (name.as_str(), value)))
+        });
+        let declared = declared.collect::<Result<Vec<_>>>()?;
+        Reference::with(asset, declared)
+    }
+
+    /// Returns the parameters that are given as paths, with the objects at those paths.
+    pub fn objects(&self, asset: &TreeAsset, node: &Gd<Node>) -> Vec<(&str, Result<core::Object>)> {
+        let found = self.given.iter().filter_map(|(name, given)| {
+            let ty = &asset.variable(asset.variable_called(true, name).ok()?).slot.ty;
+            Some((name.as_str(), follow(ty, given, node)?.map_err(|why| why.about(name))))
+        });
+        found.collect()
+    }
+
+    /// Lists the mistakes that the running game would log.
+    pub fn warnings(&self, file: Option<&Gd<KarakuriTreeAsset>>, node: &Gd<Node>) -> Vec<String> {
+        let Some((addon, file)) = Addon::get().zip(file) else {
+            return vec!["It has nothing to run: set its asset to a tree file.".into()];
+        };
+        let (asset, mut warnings) = TreeCache::of(&addon).read_quietly(&addon, file);
+        if let Some(asset) = asset {
+            let lost = self.objects(&asset, node).into_iter().filter_map(|(_, it)| it.err());
+            let refused = self.reference(&addon, asset.clone(), Some(node)).err();
+            warnings.extend(lost.chain(refused).map(|why| why.to_string()));
+        }
+        warnings
+    }
+}
+
+/// In the editor, keeps a node's properties and warnings in step with its file.
+pub fn follow_edits(
+    node: &mut Gd<Node>,
+    before: Option<Gd<KarakuriTreeAsset>>,
+    after: Option<Gd<KarakuriTreeAsset>>,
+) {
+    for method in ["notify_property_list_changed", "update_configuration_warnings"] {
+        let update = node.callable(method);
+        if let Some(mut file) = before.clone().filter(|it| it.is_connected("changed", &update)) {
+            file.disconnect("changed", &update);
+        }
+        if let Some(mut file) = after.clone() {
+            file.connect_flags("changed", &update, ConnectFlags::DEFERRED);
+        }
+        node.call(method, &[]);
+    }
+}
+
+/// Resolves a parameter's value. Returns `None` unless the value is a path to an object.
+pub fn follow(ty: &Type, given: &Variant, from: &Gd<Node>) -> Option<Result<core::Object>> {
+    path_in(ty, given).map(|path| object_at(from, &path))
+}
+
+fn path_in(ty: &Type, given: &Variant) -> Option<NodePath> {
+    given.try_to().ok().filter(|_| *ty == Type::Object)
+}
+
+fn object_at(from: &Gd<Node>, path: &NodePath) -> Result<core::Object> {
+    Ok(node_at(from, path)?.map_or(core::Object::NONE, |it| id_of(it.instance_id())))
+}
+
+fn shown_default(addon: &Addon, parameter: &Variable) -> Variant {
+    match &parameter.initial {
+        Value::Object(_) => NodePath::default().to_variant(),
+        Value::Name(id) | Value::Enum(id) => GString::from(&addon.values.name(*id)).to_variant(),
+        other => addon.values.variant(other),
+    }
+}
+
+fn property(name: &str, sample: &Variant, usage: PropertyUsageFlags) -> PropertyInfo {
+    let plain = PropertyInfo::new_var::<i64>(&format!("{PREFIX}{name}"));
+    PropertyInfo { variant_type: sample.get_type(), usage, ..plain }
+}

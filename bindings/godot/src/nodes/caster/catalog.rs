@@ -1,0 +1,88 @@
+//! Converts ability and targeter resources to the core's definitions.
+
+use super::ability::KarakuriAbility;
+use super::aim::ScriptedTargeting;
+use super::copy::Variables;
+use super::run::Scripted;
+use super::targeter::KarakuriTargeter;
+use crate::assets::TreeCache;
+use crate::runtime::Addon;
+use godot::prelude::*;
+use karakuri_core::host::ability::{Ability, AbilityId, ClassId, Settings, TargeterClass};
+use karakuri_core::host::nodes::TreeBody;
+use karakuri_core::host::{Error, Name, NameId, Result};
+use std::cell::RefCell;
+
+/// An ability that one caster has.
+pub struct Grant {
+    pub name: Name,
+    pub ability: Gd<KarakuriAbility>,
+    pub variables: Variables,
+    /// The targeters with their names. An unnamed targeter has the ability's name.
+    pub targeters: Vec<(Name, Gd<KarakuriTargeter>)>,
+    /// The copy of the resource on which the script runs next.
+    pub spare: RefCell<Option<Gd<KarakuriAbility>>>,
+}
+
+impl Grant {
+    pub fn new(ability: &Gd<KarakuriAbility>) -> Result<Self> {
+        let name = KarakuriAbility::effective_name(ability)?;
+        let mut targeters: Vec<(Name, _)> = Vec::new();
+        for targeter in ability.bind().targeters.iter_shared().flatten() {
+            let own = targeter.bind().name.to_string();
+            let own = Name::new(if own.is_empty() { &name } else { &own });
+            if targeters.iter().any(|it| it.0.id() == own.id()) {
+                return Err(Error::argument(format!("{name} has two targeters called {own}")));
+            }
+            targeters.push((own, targeter));
+        }
+        let variables = Variables::of(&ability.clone().upcast());
+        let (name, ability) = (Name::new(&name), ability.clone());
+        Ok(Self { name, ability, variables, targeters, spare: RefCell::default() })
+    }
+
+    pub fn targeter(&self, name: NameId) -> Option<Gd<KarakuriTargeter>> {
+        self.targeters.iter().find(|it| it.0.id() == name).map(|it| it.1.clone())
+    }
+
+    /// Defines the ability in the core, which gives equal definitions the same id.
+    pub fn define(&self, addon: &Addon, is_2d: bool) -> Result<AbilityId> {
+        let class = |(name, it): &(Name, _)| define_class(addon, name, it, is_2d);
+        let targeters = self.targeters.iter().map(class).collect::<Result<_>>()?;
+        let plain = Ability { targeters, ..Ability::new(self.name.as_str(), Box::new(Scripted)) };
+        let mut ability = self.ability.bind().with_rules(plain)?;
+        let (file, params) = self.ability.bind().body();
+        if let Some(file) = &file {
+            let asset = TreeCache::of(addon).asset(addon, file);
+            let asset = asset.ok_or_else(|| Error::argument("its tree has errors"))?;
+            // Node paths are resolved at each activation, so that casters can share the definition.
+            ability = TreeBody::wrap(ability, params.reference(addon, asset, None)?);
+        }
+        addon.world.casters.catalog().define_ability(ability)
+    }
+}
+
+fn define_class(
+    addon: &Addon,
+    name: &Name,
+    resource: &Gd<KarakuriTargeter>,
+    is_2d: bool,
+) -> Result<ClassId> {
+    let settings = settings_of(addon, resource, is_2d)
+        .map_err(|why| why.about(format_args!("targeter {name}")))?;
+    let (shape, is_replicated, produces_on_authority) = resource.bind().class_options()?;
+    addon.world.casters.catalog().define_class(TargeterClass {
+        settings,
+        is_replicated,
+        produces_on_authority,
+        code: Some(Box::new(ScriptedTargeting)),
+        ..TargeterClass::new(name.as_str(), shape)
+    })
+}
+
+pub fn settings_of(addon: &Addon, of: &Gd<KarakuriTargeter>, is_2d: bool) -> Result<Settings> {
+    let asks_host = of.has_method("_accepts");
+    let mut settings = of.bind().settings(&addon.world.casters.catalog(), is_2d)?;
+    settings.filter.asks_host = asks_host;
+    Ok(settings)
+}

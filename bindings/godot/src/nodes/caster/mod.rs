@@ -1,0 +1,318 @@
+//! The caster node, and its abilities and targeters.
+//!
+//! The core's definitions hold only rules. A definition's callbacks find the resource and its
+//! script through the caster that runs the definition.
+
+mod ability;
+mod aim;
+mod catalog;
+mod cleanup;
+mod copy;
+mod hooks;
+mod input;
+mod network;
+mod node;
+mod paths;
+mod physics;
+mod run;
+mod saved;
+mod script_calls;
+mod targeter;
+mod waits;
+mod warnings;
+
+pub use cleanup::ScriptCleanup;
+pub use input::handle_input;
+pub use node::KarakuriCaster;
+pub use saved::SavedCaster;
+
+use crate::assets::is_file;
+use crate::convert::{id_of, object_of};
+use crate::nodes::puppet::{LivePuppet, Puppets};
+use crate::runtime::{Addon, LiveNode, NodeBinding, Registry, UpdateList, feature_state, report};
+use crate::script::{Character, Characters};
+use ability::KarakuriAbility;
+use aim::Aiming;
+use catalog::Grant;
+use godot::prelude::*;
+use karakuri_core::host::ability::{Caster, CasterOptions, Source};
+use karakuri_core::host::nodes::TreeBody;
+use karakuri_core::host::value::{self as core, TargetData};
+use karakuri_core::host::{Error, Instance, NameId, Result};
+use run::Run;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub struct Casters {
+    registry: Registry<LiveCaster>,
+
+    /// The casters that follow input actions.
+    listening: UpdateList<LiveCaster>,
+    networked: UpdateList<LiveCaster>,
+    /// The casters with a task result to deliver to a script, or a changed property to apply.
+    pending: UpdateList<LiveCaster>,
+}
+
+feature_state!(Casters, World, Self::new);
+
+impl Casters {
+    fn new(addon: &Addon) -> Self {
+        addon.world.casters.catalog().set_host(Rc::new(hooks::Scene));
+        let (registry, listening, networked, pending) = Default::default();
+        Self { registry, listening, networked, pending }
+    }
+
+    /// Releases all scripts and reticles, before a stopped world is replaced.
+    pub fn abandon_all(&self, addon: &Addon) {
+        self.registry.held().iter().for_each(|caster| caster.abandon(addon));
+    }
+
+    /// Checks for what no callback reports: a change of peers, or a script that has begun to await.
+    pub fn poll(&self, addon: &Addon) {
+        self.networked.each(|caster| caster.follow_peers(addon));
+        self.pending.each(|caster| {
+            if caster.can_process() && caster.prepared(addon).is_ok() {
+                caster.deliver_results(addon);
+            }
+        });
+    }
+
+    /// Grants the abilities whose tree is `file`, which has no errors for the first time.
+    pub fn on_file_fixed(&self, addon: &Addon, file: InstanceId) {
+        for caster in self.registry.all() {
+            let abilities = caster.node().map(|node| node.bind().abilities()).unwrap_or_default();
+            for ability in abilities.iter().filter(|it| is_file(&it.bind().body().0, file)) {
+                report::refusal(caster.binding.node, "abilities", caster.grant(addon, ability));
+            }
+        }
+    }
+
+    /// Returns the characters of all trees that run as abilities.
+    pub fn characters(&self, addon: &Addon) -> Vec<Rc<Character>> {
+        self.registry.all().iter().flat_map(|caster| caster.characters(addon)).collect()
+    }
+}
+
+pub struct LiveCaster {
+    binding: NodeBinding,
+    has_resolved_paths: Cell<bool>,
+    /// Whether the node's `abilities` have been granted.
+    has_granted: Cell<bool>,
+    actor: Cell<core::Object>,
+    /// The node that gives the caster's position.
+    origin: Cell<core::Object>,
+    is_2d: Cell<bool>,
+    /// Includes revoked abilities, which a restore may bring back.
+    grants: RefCell<BTreeMap<NameId, Rc<Grant>>>,
+    runs: RefCell<Vec<Rc<Run>>>,
+    aims: RefCell<Vec<Rc<Aiming>>>,
+    /// The `collide_with_areas` of the targeter that is querying the physics engine.
+    finds_areas: Cell<bool>,
+    /// Whether a load is in progress. Scripts and reticles are restored after the load.
+    is_loading: Cell<bool>,
+    network: network::NetworkState,
+}
+
+impl LiveNode for LiveCaster {
+    type Node = KarakuriCaster;
+    type Part = Caster;
+
+    fn registry(addon: &Addon) -> &Registry<Self> {
+        &Casters::of(addon).registry
+    }
+
+    fn binding(&self) -> &NodeBinding {
+        &self.binding
+    }
+
+    fn create(addon: &Addon, node: &Gd<KarakuriCaster>) -> Result<Rc<Self>> {
+        let instance = addon.world.casters.create_caster(CasterOptions::default())?;
+        Self::register(addon, node, instance, |binding| Self {
+            binding,
+            has_resolved_paths: Cell::default(),
+            has_granted: Cell::default(),
+            actor: Cell::default(),
+            origin: Cell::default(),
+            is_2d: Cell::default(),
+            grants: RefCell::default(),
+            runs: RefCell::default(),
+            aims: RefCell::default(),
+            finds_areas: Cell::default(),
+            is_loading: Cell::default(),
+            network: network::NetworkState::default(),
+        })
+    }
+
+    fn after_ready(self: &Rc<Self>, addon: &Addon) -> Result<()> {
+        self.has_resolved_paths.set(false);
+        self.prepared(addon).map(drop)
+    }
+
+    /// The node may have moved to another parent, so its paths must be resolved again.
+    fn after_timing_change(self: &Rc<Self>, addon: &Addon) {
+        self.has_resolved_paths.set(false);
+        self.sync_update_lists(addon, true);
+        self.set_pending(addon, true);
+    }
+
+    fn after_release(self: &Rc<Self>, addon: &Addon) {
+        self.sync_update_lists(addon, false);
+    }
+
+    fn after_loss(self: &Rc<Self>, addon: &Addon) {
+        self.sync_update_lists(addon, false);
+        self.abandon(addon);
+    }
+}
+
+/// Calls `work` with the node state of one of the core's casters.
+fn with_live<R>(
+    caster: Instance<'_, Caster>,
+    work: impl FnOnce(&Addon, &Rc<LiveCaster>) -> R,
+) -> Option<R> {
+    Addon::serve(|addon| Some(work(addon, &Casters::of(addon).registry.of_user(caster.user())?)))
+}
+
+fn called(caster: Instance<'_, Caster>, ability: &StringName) -> NameId {
+    caster.ability_called(&ability.to_string())
+}
+
+fn name_id(name: &StringName) -> NameId {
+    NameId::of(&name.to_string())
+}
+
+impl LiveCaster {
+    fn node(&self) -> Option<Gd<KarakuriCaster>> {
+        Gd::try_from_instance_id(self.binding.node).ok()
+    }
+
+    fn can_process(&self) -> bool {
+        self.node().is_some_and(|node| node.is_inside_tree() && node.can_process())
+    }
+
+    fn actor(&self) -> Option<Gd<Node>> {
+        object_of(self.actor.get())
+    }
+
+    fn sync_update_lists(self: &Rc<Self>, addon: &Addon, is_alive: bool) {
+        let node = self.node().filter(|_| is_alive);
+        let (listens, is_networked) =
+            node.map_or((false, false), |it| (it.bind().follows_input, it.bind().networked));
+        Casters::of(addon).listening.set(self.binding.key.id, self, listens);
+        Casters::of(addon).networked.set(self.binding.key.id, self, is_networked);
+        if !is_alive {
+            self.set_pending(addon, false);
+        }
+    }
+
+    fn set_pending(self: &Rc<Self>, addon: &Addon, has_pending: bool) {
+        let stays = self.instance(addon).is_ok_and(|caster| !caster.is_leaving());
+        Casters::of(addon).pending.set(self.binding.key.id, self, has_pending && stays);
+    }
+
+    /// Applies any changed properties of the node, and returns the caster's instance.
+    pub fn prepared<'w>(&self, addon: &'w Addon) -> Result<Instance<'w, Caster>> {
+        let caster = self.instance(addon)?;
+        let Some(node) = self.node().filter(|_| !caster.is_leaving()) else { return Ok(caster) };
+        if !self.has_resolved_paths.replace(true) {
+            // The paths may become valid by the time that the node is ready.
+            match self.follow_paths(addon, &node) {
+                Err(_) if !node.is_inside_tree() => self.has_resolved_paths.set(false),
+                result => _ = report::refusal(self.binding.node, "ready", result),
+            }
+        }
+        if !self.has_granted.replace(true) {
+            let abilities = node.bind().abilities();
+            self.set_granted(addon, &abilities);
+        }
+        Puppets::of(addon).refresh(addon);
+        self.follow_peers(addon);
+        self.instance(addon)
+    }
+
+    fn follow_paths(&self, addon: &Addon, node: &Gd<KarakuriCaster>) -> Result<()> {
+        let (caster, paths) = (self.instance(addon)?, node.bind().paths());
+        let actor = paths.actor(node)?;
+        self.actor.set(id_of(actor.instance_id()));
+        caster.set_owner(self.actor.get());
+        let origin = paths.origin(node)?.unwrap_or(actor);
+        self.origin.set(id_of(origin.instance_id()));
+        let is_2d = origin.is_class("Node2D");
+        if self.is_2d.replace(is_2d) != is_2d {
+            self.granted(addon)
+                .iter()
+                .try_for_each(|it| self.grant(addon, &it.ability).map(drop))?;
+        }
+        let puppet = paths.puppet(node)?;
+        let puppet = puppet.and_then(|it| LivePuppet::call(&it, "ready", |_, it| Ok(it.clone())));
+        caster.set_puppet(puppet.and_then(|it| it.instance(addon).ok())).map(drop)
+    }
+
+    /// Grants these abilities, and revokes all others.
+    fn set_granted(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) {
+        let before = self.granted(addon);
+        let grant = |it| report::refusal(self.binding.node, "abilities", self.grant(addon, it));
+        let names: Vec<_> = abilities.iter().filter_map(grant).collect();
+        for gone in before.iter().filter(|it| !names.contains(&it.name.id())) {
+            _ = self.instance(addon).map(|caster| caster.revoke(gone.name.id()));
+        }
+    }
+
+    fn grant(&self, addon: &Addon, ability: &Gd<KarakuriAbility>) -> Result<NameId> {
+        self.binding.node().ok_or_else(|| Error::argument("it has been freed"))?;
+        let grant = Grant::new(ability)?;
+        let definition = grant.define(addon, self.is_2d.get());
+        let (name, definition) = (grant.name.id(), definition.map_err(|it| it.about(&grant.name))?);
+        let before = self.grants.borrow_mut().insert(name, Rc::new(grant));
+        drop(before);
+        self.instance(addon)?.grant(definition);
+        Ok(name)
+    }
+
+    fn grant_of(&self, name: NameId) -> Option<Rc<Grant>> {
+        self.grants.borrow().get(&name).cloned()
+    }
+
+    /// Returns the abilities in the order in which they were granted.
+    fn granted(&self, addon: &Addon) -> Vec<Rc<Grant>> {
+        let Ok(caster) = self.instance(addon) else { return Vec::new() };
+        let grant = |id| self.grant_of(caster.catalog().ability(id).name.id());
+        caster.granted().into_iter().filter_map(grant).collect()
+    }
+
+    fn activate(&self, addon: &Addon, ability: &StringName, source: Source) -> Result<bool> {
+        let caster = self.prepared(addon)?;
+        let attempt = caster.activate(called(caster, ability), source, None)?;
+        if let Err(refusal) = attempt {
+            let arguments = [ability.to_variant(), (refusal as i64).to_variant()];
+            self.binding.emit(&"ability_refused".into(), &arguments);
+        }
+        Ok(attempt.is_ok())
+    }
+
+    fn spatial(&self, vector: Vector3) -> Variant {
+        let xy = Vector2::new(vector.x, vector.y);
+        if self.is_2d.get() { xy.to_variant() } else { vector.to_variant() }
+    }
+
+    /// Converts target data for a script. In a 2D game the vectors are `Vector2`.
+    fn targets(&self, addon: &Addon, data: &TargetData) -> Array<VarDictionary> {
+        let all: Array<VarDictionary> =
+            addon.values.variant(&core::Value::Targets(data.clone())).to();
+        for mut entry in all.iter_shared().filter(|_| self.is_2d.get()) {
+            for key in entry.keys_array().iter_shared() {
+                if let Ok(vector) = entry.get_or_nil(&key).try_to() {
+                    entry.set(&key, &self.spatial(vector));
+                }
+            }
+        }
+        all
+    }
+
+    fn characters(&self, addon: &Addon) -> Vec<Rc<Character>> {
+        let activations = self.instance(addon).into_iter().flat_map(|it| it.activations());
+        let users = activations.filter_map(|it| TreeBody::with_tree(it, |tree| tree.user()));
+        users.filter_map(|user| Characters::of(addon).get(user.0.addr())).collect()
+    }
+}

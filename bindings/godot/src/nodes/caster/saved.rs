@@ -1,0 +1,190 @@
+//! Saves the variables of a caster's scripts, and resumes the scripts after a restore.
+
+use super::LiveCaster;
+use super::ability::KarakuriAbility;
+use crate::runtime::{Addon, LiveNode, report};
+use crate::script::Character;
+use godot::classes::ResourceLoader;
+use godot::prelude::*;
+use karakuri_core::host::NameId;
+use karakuri_core::host::ability::{Activation, Reticle, Task};
+use karakuri_core::host::nodes::TreeBody;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Saved variables. An ability's key is its name, and a targeter's key is `ABILITY:TARGETER`.
+#[derive(Default)]
+pub struct SavedCaster(BTreeMap<String, VarDictionary>);
+
+fn key_of(task: Task<'_>) -> String {
+    let class = task.targeter_class().map(|it| it.name.to_string()).unwrap_or_default();
+    format!("{}:{class}", task.activation().ability().name)
+}
+
+/// A caster between the start of a load and its end.
+pub struct Loading {
+    caster: Rc<LiveCaster>,
+    saved: SavedCaster,
+    /// The abilities that were granted only so that the load finds them.
+    granted_for_load: Vec<NameId>,
+    characters: Vec<Rc<Character>>,
+}
+
+impl LiveCaster {
+    pub fn capture(&self, addon: &Addon) -> SavedCaster {
+        let (runs, aims) = (self.runs.borrow().clone(), self.aims.borrow().clone());
+        let of_runs = runs.iter().map(|run| {
+            (run.grant.name.to_string(), run.grant.variables.capture(&run.copy.clone().upcast()))
+        });
+        let of_aims = aims.iter().filter(|it| it.variables.is_scripted).filter_map(|it| {
+            let task = Task::find(&addon.world.casters, it.task).ok()?;
+            Some((key_of(task), it.variables.capture(&it.targeter.clone().upcast())))
+        });
+        SavedCaster(of_runs.chain(of_aims).collect())
+    }
+
+    /// Releases the caster's scripts and reticles, without calling `_ended` or `_stop`.
+    pub(super) fn abandon(&self, addon: &Addon) {
+        self.runs.take().iter().for_each(|run| self.release_script(addon, run));
+        for aiming in self.aims.take() {
+            aiming.hide();
+            aiming.release_script(addon);
+            self.binding.emit(&"aim_ended".into(), &[aiming.targeter.to_variant()]);
+        }
+    }
+
+    /// Recreates the scripts and reticles for the activations that a restore has left.
+    pub fn restore_scripts(self: &Rc<Self>, addon: &Addon, saved: &SavedCaster) {
+        let Ok(caster) = self.instance(addon) else { return };
+        caster.run(|| {
+            self.abandon(addon);
+            let activations: Vec<_> = caster.activations().collect();
+            // Every script gets its variables before any script runs.
+            for run in activations.iter().filter_map(|&it| self.run_for(it)) {
+                let (variables, mut copy) = (&run.grant.variables, run.copy.clone().upcast());
+                saved
+                    .0
+                    .get(run.grant.name.as_str())
+                    .inspect(|it| variables.restore_saved(&mut copy, it));
+            }
+            for targeter in caster.active_targeters().collect::<Vec<_>>() {
+                let Some(task) = targeter.task() else { continue };
+                let Some(aiming) = self.begin_aim(task) else { continue };
+                let mut copy = aiming.targeter.clone().upcast();
+                saved
+                    .0
+                    .get(&key_of(task))
+                    .inspect(|it| aiming.variables.restore_saved(&mut copy, it));
+                self.run_targeter(addon, &aiming, targeter, "_restored");
+                if targeter.is_shown() {
+                    self.show(addon, targeter, Reticle::Show);
+                }
+            }
+            activations.into_iter().for_each(|it| self.restore_script(addon, it));
+        });
+    }
+
+    fn restore_script(self: &Rc<Self>, addon: &Addon, activation: Activation<'_>) {
+        if !activation.is_running() || TreeBody::with_tree(activation, |_| {}).is_some() {
+            return;
+        }
+        match self.run_of(activation.key()).filter(|run| run.copy.has_method("_activate")) {
+            Some(run) if run.copy.has_method("_restored") => self.perform(addon, &run, "_restored"),
+            // Running `_activate` again would repeat what the script has already done.
+            Some(run) => {
+                let (caster, name) = (activation.caster, &run.grant.name);
+                let message = format_args!(
+                    "{caster}: {name} is cancelled, since its script has no _restored to go on with"
+                );
+                caster.runtime().log.warn("no _restored", name.id().0, message);
+                activation.cancel();
+            }
+            // An ability with no body ends with its aim, so without an aim it would never end.
+            None if activation.tasks().next().is_none() => _ = activation.cancel(),
+            None => {}
+        }
+    }
+
+    /// Returns three dictionaries for a save: the abilities' files by name, and the scripts' plain
+    /// variables and object paths by the keys of [`SavedCaster`].
+    pub fn write(&self, addon: &Addon) -> Variant {
+        _ = self.prepared(addon);
+        let [mut files, mut plain, mut objects] = std::array::from_fn(|_| VarDictionary::new());
+        for grant in self.granted(addon) {
+            files.set(grant.name.as_str(), &grant.ability.get_path().to_variant());
+        }
+        for (key, variables) in self.capture(addon).0 {
+            let [own, paths] = addon.save_root.split(variables.iter_shared());
+            plain.set(key.as_str(), &own);
+            objects.set(key.as_str(), &paths);
+        }
+        [files, plain, objects].iter().map(ToGodot::to_variant).collect::<VarArray>().to_variant()
+    }
+
+    /// Prepares the caster for a load. `written` is the result of [`Self::write`].
+    pub fn begin_load(self: &Rc<Self>, addon: &Addon, written: &Variant) -> Loading {
+        let table = |it: Option<Variant>| it.and_then(|it| it.try_to().ok()).unwrap_or_default();
+        let parts = written.try_to::<VarArray>().unwrap_or_default();
+        let [files, plain, objects]: [VarDictionary; 3] =
+            std::array::from_fn(|at| table(parts.get(at)));
+        let read = |(key, own): (Variant, Variant)| {
+            let mut variables = table(Some(own));
+            for (name, path) in table(objects.get(&key)).iter_shared() {
+                let node = path.try_to().ok().and_then(|path| addon.save_root.follow(&path));
+                variables.set(&name, &node.to_variant());
+            }
+            (key.to_string(), variables)
+        };
+        let saved = SavedCaster(plain.iter_shared().map(read).collect());
+        _ = self.prepared(addon);
+        let grant_for_load = |(name, file): (Variant, Variant)| {
+            self.grant_for_load(addon, NameId::of(&name.to_string()), &file.to_string())
+        };
+        let granted_for_load = files.iter_shared().filter_map(grant_for_load).collect();
+        self.is_loading.set(true);
+        Loading {
+            caster: self.clone(),
+            saved,
+            granted_for_load,
+            characters: self.characters(addon),
+        }
+    }
+
+    /// Grants a saved ability that the caster lacks, from an earlier grant or a file in `res://`.
+    fn grant_for_load(&self, addon: &Addon, name: NameId, file: &str) -> Option<NameId> {
+        if self.granted(addon).iter().any(|it| it.name.id() == name) {
+            return None;
+        }
+        let is_there = || {
+            let is_own = file.starts_with("res://") && !file.contains("..") && !file.contains("::");
+            is_own && ResourceLoader::singleton().exists(file)
+        };
+        let from_file = || is_there().then(|| crate::convert::load::<KarakuriAbility>(file))?;
+        let ability = self.grant_of(name).map(|it| it.ability.clone()).or_else(from_file)?;
+        report::refusal(self.binding.node, "load", self.grant(addon, &ability))
+    }
+}
+
+impl Loading {
+    pub fn end(self, addon: &Addon, has_loaded: bool) {
+        let Self { caster: live, saved, granted_for_load, characters } = self;
+        live.is_loading.set(false);
+        let Ok(caster) = live.instance(addon) else { return };
+        if !has_loaded {
+            return granted_for_load.into_iter().for_each(|name| _ = caster.revoke(name));
+        }
+        characters.iter().for_each(|character| character.runs.abandon_all());
+        // The core has found these abilities among the definitions of other casters.
+        let names =
+            caster.granted().into_iter().map(|id| caster.catalog().ability(id).name.clone());
+        for name in names.filter(|name| live.grant_of(name.id()).is_none()) {
+            let place = report::describe(live.binding.node);
+            report::warning(format_args!(
+                "{place}: load: grant it \"{name}\" first, or it loses that"
+            ));
+            caster.revoke(name.id());
+        }
+        live.resume(addon);
+        live.restore_scripts(addon, &saved);
+    }
+}

@@ -1,0 +1,98 @@
+//! The code that all node classes share.
+
+use godot::classes::notify::NodeNotification;
+
+/// Returns the notifications that a node acts on when it receives `what`. During some of the
+/// ignored notifications the node is half built, and godot-rust cannot reach the node.
+pub fn notifications_for(what: &NodeNotification) -> &[NodeNotification] {
+    use NodeNotification as Of;
+    match what {
+        Of::ENTER_TREE | Of::READY | Of::EXIT_TREE | Of::PREDELETE => std::slice::from_ref(what),
+        Of::PAUSED | Of::UNPAUSED | Of::DISABLED | Of::ENABLED => std::slice::from_ref(what),
+        Of::Unknown(crate::runtime::NOTIFICATION_RESTARTED) => &[Of::ENTER_TREE, Of::READY],
+        _ => &[],
+    }
+}
+
+/// Replaces the inheritance that godot-rust lacks. Gives a node class the `UPDATE_` constants, its
+/// `INode`, `id` and `change_timing`. An exported setter cannot be in a macro's block.
+///
+/// The class has the fields `update_mode` and `time_scale`, and a method `warnings`. `$Live` has
+/// `notify` and `change_timing`, as every `LiveNode` does. A third argument names a `Params` field,
+/// whose values become properties that are set through the class's `give`.
+macro_rules! node_class {
+    ($Class:ident, $Live:ty $(, $params:ident)?) => {
+        #[godot_api]
+        impl INode for $Class {
+            fn on_notification(&mut self, what: godot::classes::notify::NodeNotification) {
+                let steps = $crate::nodes::node_class::notifications_for(&what);
+                if !steps.is_empty() {
+                    let id = self.id();
+                    let _unborrowed = self.base_mut();
+                    steps.iter().for_each(|&what| <$Live>::notify(id, what));
+                }
+            }
+
+            fn get_configuration_warnings(&self) -> PackedStringArray {
+                self.warnings().iter().map(GString::from).collect()
+            }
+
+            $(
+            fn on_get_property_list(&mut self) -> Vec<godot::register::info::PropertyInfo> {
+                self.$params.list(self.asset.as_ref())
+            }
+
+            fn on_get(&self, property: StringName) -> Option<Variant> {
+                self.$params.get(&$crate::assets::Params::name_in(&property)?)
+            }
+
+            fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
+                self.$params.default_of(&$crate::assets::Params::name_in(&property)?)
+            }
+
+            fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+                let name = $crate::assets::Params::name_in(&property);
+                name.map(|name| self.give(name, value)).is_some()
+            }
+            )?
+        }
+
+        #[godot_api(secondary)]
+        impl $Class {
+            /// `KarakuriWorld` updates the node in every physics frame.
+            #[constant]
+            const UPDATE_PHYSICS: i64 = $crate::runtime::UpdateMode::Physics as i64;
+            /// `KarakuriWorld` updates the node in every drawn frame.
+            #[constant]
+            const UPDATE_IDLE: i64 = $crate::runtime::UpdateMode::Idle as i64;
+            /// The node updates only when you call its `update` or `advance`.
+            #[constant]
+            const UPDATE_MANUAL: i64 = $crate::runtime::UpdateMode::Manual as i64;
+        }
+
+        impl $Class {
+            fn id(&self) -> InstanceId {
+                self.base().instance_id()
+            }
+
+            fn change_timing(&mut self, property: &str, mode: i64, scale: f64) {
+                let (id, timing) = (self.id(), $crate::runtime::Timing::new(mode, scale));
+                if let Some(timing) = $crate::runtime::report::refusal(id, property, timing) {
+                    (self.update_mode, self.time_scale) = (mode, scale);
+                    let _unborrowed = self.base_mut();
+                    <$Live>::change_timing(id, timing);
+                }
+            }
+        }
+
+        impl $crate::runtime::NodeClass for $Class {
+            fn timing(node: &Gd<Self>) -> $crate::runtime::Timing {
+                let node = node.bind();
+                let timing = $crate::runtime::Timing::new(node.update_mode, node.time_scale);
+                timing.expect("the setters have checked them")
+            }
+        }
+    };
+}
+
+pub(crate) use node_class;

@@ -1,0 +1,266 @@
+//! The tree node's state: its start, its links to other nodes, and its signals.
+
+mod node;
+
+pub use node::KarakuriTree;
+
+use crate::assets::is_file;
+use crate::nodes::caster::LiveCaster;
+use crate::nodes::crowd::Crowds;
+use crate::nodes::puppet::LivePuppet;
+use crate::runtime::{
+    Addon, LiveNode, NodeBinding, Registry, UpdateList, UpdateMode, feature_state, report,
+};
+use crate::script::{Character, Characters};
+use karakuri_core::host::task::Status;
+use karakuri_core::host::tree::{Hooks, Reference, Setup, Tree};
+use karakuri_core::host::value::Value;
+use karakuri_core::host::{Error, Instance, Name, Outcome, Result, User, nodes};
+
+use godot::prelude::*;
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Limits the rounds in which starting trees add more trees. The rest start in the next update.
+const MAX_GENERATIONS: usize = 16;
+
+pub struct Trees {
+    registry: Registry<LiveTree>,
+
+    /// The trees that are to autostart. They wait for the next update, so that a save can be loaded
+    /// into a new scene before its trees start.
+    starting: UpdateList<LiveTree>,
+
+    setup: Option<Rc<Setup>>,
+    /// The signals for an exit, an enter and a change of status.
+    signals: [StringName; 3],
+}
+
+feature_state!(Trees, World);
+
+impl Default for Trees {
+    fn default() -> Self {
+        let hooks = Hooks {
+            state_changed: Some(Box::new(on_state_changed)),
+            status_changed: Some(Box::new(on_status_changed)),
+            ..Hooks::default()
+        };
+
+        Self {
+            registry: Registry::default(),
+
+            starting: UpdateList::default(),
+
+            setup: Setup { hooks, ..Setup::default() }
+                .share()
+                .expect("the limits are the defaults"),
+            signals: ["state_exited", "state_entered", "status_changed"].map(Into::into),
+        }
+    }
+}
+
+impl Trees {
+    /// Starts the trees and agents that wait to autostart. A drawn frame starts `only` the trees in
+    /// idle mode, since a replay has no drawn frames.
+    pub fn start_waiting(&self, addon: &Addon, only: Option<UpdateMode>) {
+        for _ in 0..MAX_GENERATIONS {
+            let mut has_started = Crowds::of(addon).start_waiting(addon, only);
+            self.starting.each(|tree| {
+                has_started |=
+                    only.is_none_or(|it| it == tree.binding.mode()) && tree.start_if_due(addon);
+            });
+            if !has_started {
+                return;
+            }
+        }
+    }
+}
+
+pub struct LiveTree {
+    binding: NodeBinding,
+    pub character: Rc<Character>,
+    /// Whether the tree autostarts as soon as its file has no errors.
+    awaits_file: Cell<bool>,
+    /// Whether the tree autostarts as soon as it is in the scene tree and its actor is ready.
+    is_due: Cell<bool>,
+}
+
+impl LiveNode for LiveTree {
+    type Node = KarakuriTree;
+    type Part = Tree;
+
+    fn registry(addon: &Addon) -> &Registry<Self> {
+        &Trees::of(addon).registry
+    }
+
+    fn binding(&self) -> &NodeBinding {
+        &self.binding
+    }
+
+    fn create(addon: &Addon, node: &Gd<KarakuriTree>) -> Result<Rc<Self>> {
+        let (id, settings) = (node.instance_id(), node.bind().settings());
+        let reference = report::refusal(id, "params", settings.reference(addon, node));
+        let reference =
+            reference.unwrap_or_else(|| Reference::to(Characters::of(addon).empty_tree.clone()));
+        let setup = Trees::of(addon).setup.as_ref();
+        let instance = addon.world.trees.create_tree(reference, setup, User::NULL)?;
+        let tree = Self::register(addon, node, instance, |binding| Self {
+            character: Character::new(binding.key, id, -1),
+            binding,
+            awaits_file: Cell::new(false),
+            is_due: Cell::new(false),
+        })?;
+        Characters::of(addon).add_node(tree.instance(addon)?.user(), &tree.character);
+        Ok(tree)
+    }
+
+    fn after_release(self: &Rc<Self>, addon: &Addon) {
+        self.character.is_released.set(true);
+        self.set_due(addon, false);
+    }
+
+    fn after_loss(self: &Rc<Self>, addon: &Addon) {
+        self.set_due(addon, false);
+    }
+
+    fn after_ready(self: &Rc<Self>, addon: &Addon) -> Result<()> {
+        self.set_due(addon, self.node()?.bind().autostart);
+        Ok(())
+    }
+
+    /// The tree may have been waiting to autostart when it was saved.
+    fn after_restore(self: &Rc<Self>, addon: &Addon) {
+        let is_unset = self.instance(addon).is_ok_and(|tree| tree.status() == Status::Unset);
+        if is_unset && self.node().is_ok_and(|node| node.is_node_ready()) {
+            _ = self.after_ready(addon);
+        }
+    }
+
+    /// A tree that waits to autostart may be back in the scene tree.
+    fn after_timing_change(self: &Rc<Self>, addon: &Addon) {
+        if self.is_due.get() {
+            self.set_due(addon, true);
+        }
+    }
+}
+
+impl LiveTree {
+    fn node(&self) -> Result<Gd<KarakuriTree>> {
+        Gd::try_from_instance_id(self.binding.node)
+            .map_err(|_| Error::argument("it has been freed"))
+    }
+
+    fn has_file(&self, addon: &Addon) -> Result<bool> {
+        Ok(!Arc::ptr_eq(&self.instance(addon)?.asset(), &Characters::of(addon).empty_tree))
+    }
+
+    fn set_due(self: &Rc<Self>, addon: &Addon, is_due: bool) {
+        if self.is_due.replace(is_due) || is_due {
+            Trees::of(addon).starting.set(self.binding.key.id, self, is_due);
+        }
+    }
+
+    /// Returns whether the tree has tried to start.
+    #[inline]
+    fn start_if_due(self: &Rc<Self>, addon: &Addon) -> bool {
+        let Some(node) = self.is_due.get().then(|| self.node().ok()).flatten() else {
+            return false;
+        };
+        if !node.is_inside_tree() {
+            Trees::of(addon).starting.set(self.binding.key.id, self, false);
+            return false;
+        }
+        let (actor, autostart) = (node.bind().settings().actor(&node), node.bind().autostart);
+        if actor.is_ok_and(|actor| !actor.is_node_ready()) {
+            return false;
+        }
+        self.set_due(addon, false);
+        if autostart {
+            report::refusal(self.binding.node, "autostart", self.start_by_itself(addon));
+        }
+        autostart
+    }
+
+    fn start_by_itself(&self, addon: &Addon) -> Result<()> {
+        self.awaits_file.set(!self.has_file(addon)?);
+        if self.awaits_file.get() || self.instance(addon)?.status() != Status::Unset {
+            return Ok(());
+        }
+        self.start(addon).map(drop)
+    }
+
+    fn start(&self, addon: &Addon) -> Result {
+        if self.character.loaded(addon)?.status() == Status::Running {
+            return Ok(Outcome::Ignored);
+        }
+        self.resolve_paths(addon)?;
+        let (tree, seed) = (self.instance(addon)?, self.node()?.bind().settings().seed);
+        tree.start(u64::try_from(seed).unwrap_or_else(|_| tree.first_generator().bits()))
+    }
+
+    /// Links the tree to the actor, puppet, caster and parameter nodes that its properties name.
+    pub fn resolve_paths(&self, addon: &Addon) -> Result<()> {
+        let node = self.node()?;
+        let settings = node.bind().settings();
+        let (actor, puppet) = (settings.actor(&node)?, settings.puppet(&node)?);
+        let puppet = puppet.and_then(|puppet| {
+            LivePuppet::call(&puppet, "start", |addon, it| {
+                it.refresh(addon);
+                Ok(it.clone())
+            })
+        });
+        let caster = settings.caster(&node)?.and_then(|caster| {
+            LiveCaster::call(&caster, "start", |addon, it| it.prepared(addon).map(|_| it.clone()))
+        });
+        self.character.set_actor(addon, actor.instance_id())?;
+        let tree = self.instance(addon)?;
+        nodes::set_puppet(tree, "", puppet.and_then(|it| it.instance(addon).ok()));
+        nodes::set_caster(tree, caster.and_then(|it| it.instance(addon).ok()));
+        for (name, object) in settings.params.objects(&tree.asset(), &node.upcast()) {
+            tree.set_variable(true, name, Value::Object(object?))?;
+        }
+        Ok(())
+    }
+
+    /// Switches to the node's new `asset`. If the new file has errors, the old tree keeps running.
+    fn swap(&self, addon: &Addon) -> Result<()> {
+        let node = self.node()?;
+        let settings = node.bind().settings();
+        let reference = settings.reference(addon, &node)?;
+        if Arc::ptr_eq(&reference.asset, &Characters::of(addon).empty_tree) {
+            if settings.asset.is_some() {
+                return Ok(());
+            }
+            self.instance(addon)?.stop_tree();
+        }
+        // An exit callback may have freed the node.
+        self.instance(addon).map_or(Ok(Outcome::Ignored), |tree| tree.swap(reference))?;
+        if self.awaits_file.get() { self.start_by_itself(addon) } else { Ok(()) }
+    }
+
+    /// Switches the trees that use `file`, which has no errors for the first time.
+    pub fn on_file_fixed(addon: &Addon, file: InstanceId) {
+        for tree in Self::registry(addon).all() {
+            if tree.node().is_ok_and(|it| is_file(&it.bind().settings().asset, file)) {
+                report::refusal(tree.binding.node, "asset", tree.swap(addon));
+            }
+        }
+    }
+}
+
+fn emit(tree: Instance<Tree>, signal: usize, argument: impl FnOnce(&Addon) -> Variant) {
+    Addon::serve(|addon| {
+        let live = Trees::of(addon).registry.of_user(tree.user());
+        live.inspect(|it| it.binding.emit(&Trees::of(addon).signals[signal], &[argument(addon)]))
+    });
+}
+
+fn on_state_changed(tree: Instance<Tree>, path: &Name, is_entered: bool) {
+    emit(tree, is_entered.into(), |addon| addon.values.known(path).to_variant());
+}
+
+fn on_status_changed(tree: Instance<Tree>, status: Status) {
+    emit(tree, 2, |_| (status as i64).to_variant());
+}

@@ -1,0 +1,17 @@
+//! Snapshots and saves of the core's state, together with the state of nodes and scripts.
+
+mod save;
+mod snapshot;
+
+pub use save::{load, save};
+
+use crate::runtime::LiveNode;
+use godot::prelude::*;
+
+use std::rc::Rc;
+
+/// Emits `restored`. This is the last step, so that a handler finds every node restored.
+fn announce<'m, T: LiveNode>(nodes: impl IntoIterator<Item = &'m Rc<T>>) {
+    let signal = StringName::from("restored");
+    nodes.into_iter().for_each(|it| it.binding().emit(&signal, &[]));
+}

@@ -1,0 +1,114 @@
+//! The built-in tasks and functions that act on Godot's objects, and expressions' property reads.
+
+mod body;
+mod motion;
+mod navigator;
+mod objects;
+
+pub use body::Body;
+pub use objects::Connections;
+
+use crate::convert::{id_of, node_at, object_of, point, position_of, property_of};
+use crate::runtime::Addon;
+use crate::script::{ACTOR, Character, Characters};
+use godot::prelude::*;
+use karakuri_core::host::task::{
+    Invocation, Node as Code, NodeKind, NodeType, Port, Status, TaskFlags,
+};
+use karakuri_core::host::tree::schema::{self, ContextType, Property, Schema};
+use karakuri_core::host::value::{self as core, Type, Value};
+use karakuri_core::host::{Name, Result};
+use std::sync::Arc;
+
+/// Adds the built-in nodes to a schema. A script of the same name hides a built-in node.
+pub fn declare(schema: &mut Schema) {
+    let actor = ContextType { name: Name::new(ACTOR), properties: Vec::new(), is_open: true };
+    schema.add_context(actor).expect("there is no other context");
+    schema.host = Some(Arc::new(Scene));
+    let function = |name, result, inputs: &[Port], answer| NodeType {
+        result,
+        inputs: inputs.into(),
+        ..NodeType::new(name, NodeKind::Function, Arc::new(Function(answer)))
+    };
+    let (object, name) = (Port::new("object", Type::Object), Port::new("name", Type::Name));
+    let functions = [
+        function("property", Type::Any, &[object, name.clone()], read_property),
+        function("node", Type::Object, &[Port::new("path", Type::Name)], find_node),
+        function("first_in_group", Type::Object, &[name], first_in_group),
+    ];
+    for node in functions.into_iter().chain(motion::nodes()).chain(objects::nodes()) {
+        _ = schema.add_node(node);
+    }
+}
+
+fn task(name: &str, code: impl Code, inputs: Vec<Port>) -> NodeType {
+    let flags = TaskFlags { refreshes_on_exit: false, ..TaskFlags::default() };
+    NodeType { inputs, flags, ..NodeType::new(name, NodeKind::Task, Arc::new(code)) }
+}
+
+/// Runs a task's step. A refusal fails the task, and warns once with the task's place in the file.
+#[inline]
+fn attempt(
+    invocation: &Invocation<'_>,
+    work: impl FnOnce(&Addon, &Character) -> Result<Status>,
+) -> Status {
+    let result =
+        Addon::serve(|addon| Some(work(addon, &*Characters::of(addon).get(invocation.user)?)));
+    result.unwrap_or(Ok(Status::Failed)).unwrap_or_else(|why| {
+        invocation.owner.warn(&format!("{} fails: {why}", invocation.node.name));
+        Status::Failed
+    })
+}
+
+fn text_in(addon: &Addon, invocation: &Invocation<'_>, input: usize) -> StringName {
+    addon.values.name(invocation.owner.input(input).as_name().unwrap_or_default())
+}
+
+struct Scene;
+
+impl schema::PropertyHost for Scene {
+    fn property(&self, _: usize, object: core::Object, property: Property<'_>) -> Option<Value> {
+        Addon::serve(|addon| {
+            let name = addon.values.known(property.name);
+            addon.values.value(&property_of(&object_of(object)?, &name)?).ok()
+        })
+    }
+
+    fn position(&self, _: usize, object: core::Object) -> Option<core::Vec3> {
+        position_of(object).map(point)
+    }
+
+    fn exists(&self, _: usize, object: core::Object) -> bool {
+        object_of::<Object>(object).is_some()
+    }
+}
+
+struct Function(fn(&Addon, &Invocation<'_>) -> Option<Value>);
+
+impl Code for Function {
+    fn evaluate(&self, invocation: &Invocation<'_>) -> Option<Value> {
+        // A failed look-up gives the null object, which `valid` detects and no comparison accepts.
+        Some(
+            Addon::serve(|addon| self.0(addon, invocation))
+                .unwrap_or(Value::Object(core::Object::NONE)),
+        )
+    }
+}
+
+fn read_property(addon: &Addon, invocation: &Invocation<'_>) -> Option<Value> {
+    let object = object_of(invocation.owner.input(0).as_object()?)?;
+    addon.values.value(&property_of(&object, &text_in(addon, invocation, 1))?).ok()
+}
+
+fn find_node(addon: &Addon, invocation: &Invocation<'_>) -> Option<Value> {
+    let actor = Characters::of(addon).get(invocation.user)?.actor()?;
+    let node = node_at(&actor, &NodePath::from(&text_in(addon, invocation, 0))).ok()??;
+    Some(Value::Object(id_of(node.instance_id())))
+}
+
+fn first_in_group(addon: &Addon, invocation: &Invocation<'_>) -> Option<Value> {
+    let actor =
+        Characters::of(addon).get(invocation.user)?.actor().filter(|it| it.is_inside_tree())?;
+    let node = actor.get_tree().get_first_node_in_group(&text_in(addon, invocation, 0))?;
+    Some(Value::Object(id_of(node.instance_id())))
+}
