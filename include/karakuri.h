@@ -577,7 +577,8 @@ kkr_result kkr_world_create(const kkr_world_options *options, kkr_world *out);
 /**
  * Delivers the mail, then advances every instance that is neither manual nor paused by `dt`
  * seconds: binders, trees, casters, puppets, and within a kind by rising local id. It costs in
- * proportion to what is awake. `KKR_ERR_REENTRANT` inside any callback of this world.
+ * proportion to what is awake, and gives back the memory of a crowd that has been destroyed.
+ * `KKR_ERR_REENTRANT` inside any callback of this world.
  */
 kkr_result kkr_world_update(kkr_world world, double dt);
 
@@ -722,6 +723,15 @@ kkr_result kkr_binder_bind_exit(kkr_binder binder, int32_t state, kkr_state_fn o
 
 /** Names a state, for traces and saves. No two states share a name. "" removes the name. */
 kkr_result kkr_binder_set_state_name(kkr_binder binder, int32_t state, const char *name);
+
+/**
+ * Lets `kkr_world_load` find a state under a name that the state had in an earlier version of your
+ * game. A state that was saved with no name had its number as its name, such as "1". A name that is
+ * still in use wins over a former name.
+ */
+kkr_result kkr_binder_add_former_state_name(kkr_binder binder,
+                                            int32_t state,
+                                            const char *name);
 
 /**
  * A state's name, or "". Valid until the state is renamed, or the binder is reset, restored or
@@ -2918,7 +2928,8 @@ kkr_result kkr_snapshot_retake(kkr_snapshot snapshot);
 /**
  * Returns the world to the snapshot, with no enter and no exit. Instances destroyed since come
  * back under their old handles; those created since are gone, and their handles are never issued
- * again. Unread mail stays. `KKR_ERR_REENTRANT` inside any callback of the world.
+ * again. Unread mail stays. A hot reload since the snapshot is then applied again, and may exit and
+ * enter the states that it has changed. `KKR_ERR_REENTRANT` inside any callback of the world.
  */
 kkr_result kkr_snapshot_restore(kkr_snapshot snapshot);
 
@@ -3018,9 +3029,9 @@ kkr_result kkr_world_load_options_init(kkr_world_load_options *options, size_t s
 
 /**
  * Writes `count` instances as bytes for disk or wire: versioned, checksummed, and the same on
- * every platform. Saving changes nothing. Links between the instances are saved; callbacks, `user`
- * pointers, assets, contexts and unread mail are not. `KKR_ERR_REENTRANT` inside any callback of
- * the world.
+ * every platform. Saving changes nothing. Links between the instances and their unread mail are
+ * saved; callbacks, `user` pointers, assets and contexts are not. `KKR_ERR_REENTRANT` inside any
+ * callback of the world.
  *
  * `*size` is set to the size of the save. If `capacity` is below that, nothing is written, and the
  * result is `KKR_ERR_FULL`. To ask for the size alone, pass a null `out` and a capacity of 0.

@@ -156,6 +156,21 @@ pub unsafe extern "C" fn kkr_binder_set_state_name(
     guard(|| with_binder(binder, |it| it.set_state_name(state, unsafe { text(name, "name") }?)))
 }
 
+/// Lets `kkr_world_load` find a state under a name that the state had in an earlier version of your
+/// game. A state that was saved with no name had its number as its name, such as "1". A name that is
+/// still in use wins over a former name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_binder_add_former_state_name(
+    binder: kkr_binder,
+    state: i32,
+    name: *const c_char,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header requires valid pointers.
+        with_binder(binder, |it| it.add_former_state_name(state, unsafe { text(name, "name") }?))
+    })
+}
+
 /// A state's name, or "". Valid until the state is renamed, or the binder is reset, restored or
 /// destroyed.
 #[unsafe(no_mangle)]

@@ -110,9 +110,9 @@ unsafe fn take_keys<'a>(
 }
 
 /// Writes `count` instances as bytes for disk or wire: versioned, checksummed, and the same on
-/// every platform. Saving changes nothing. Links between the instances are saved; callbacks, `user`
-/// pointers, assets, contexts and unread mail are not. `KKR_ERR_REENTRANT` inside any callback of
-/// the world.
+/// every platform. Saving changes nothing. Links between the instances and their unread mail are
+/// saved; callbacks, `user` pointers, assets and contexts are not. `KKR_ERR_REENTRANT` inside any
+/// callback of the world.
 ///
 /// `*size` is set to the size of the save. If `capacity` is below that, nothing is written, and the
 /// result is `KKR_ERR_FULL`. To ask for the size alone, pass a null `out` and a capacity of 0.

@@ -57,7 +57,8 @@ pub extern "C" fn kkr_snapshot_retake(snapshot: kkr_snapshot) -> kkr_result {
 
 /// Returns the world to the snapshot, with no enter and no exit. Instances destroyed since come
 /// back under their old handles; those created since are gone, and their handles are never issued
-/// again. Unread mail stays. `KKR_ERR_REENTRANT` inside any callback of the world.
+/// again. Unread mail stays. A hot reload since the snapshot is then applied again, and may exit and
+/// enter the states that it has changed. `KKR_ERR_REENTRANT` inside any callback of the world.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_snapshot_restore(snapshot: kkr_snapshot) -> kkr_result {
     guard(|| enter(snapshot.id, Kind::SNAPSHOT, |it| it.world.restore_snapshot(it.key)))

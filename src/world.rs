@@ -5,7 +5,7 @@ use crate::instance::kkr_destructor_fn;
 use crate::library::kkr_result;
 use crate::node::update_world;
 use crate::owned::Owned;
-use karakuri_core::host::{LogLevel, LogSink, WorldOptions, seconds};
+use karakuri_core::host::{LogLevel, LogSink, World, WorldOptions, seconds};
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
@@ -105,10 +105,19 @@ fn log_sink(log: kkr_log_fn, owned: Arc<Owned>) -> Option<LogSink> {
 
 /// Delivers the mail, then advances every instance that is neither manual nor paused by `dt`
 /// seconds: binders, trees, casters, puppets, and within a kind by rising local id. It costs in
-/// proportion to what is awake. `KKR_ERR_REENTRANT` inside any callback of this world.
+/// proportion to what is awake, and gives back the memory of a crowd that has been destroyed.
+/// `KKR_ERR_REENTRANT` inside any callback of this world.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_update(world: kkr_world, dt: f64) -> kkr_result {
-    guard(|| with_world(world.id, |world| update_world(world, dt)))
+    let update = |world: &World| {
+        let outcome = update_world(world, dt)?;
+        if world.has_memory_to_release() {
+            // The gate frees the memory on its slow path, once this call has left the world.
+            world.runtime.request_deferred_work();
+        }
+        Ok(outcome)
+    };
+    guard(|| with_world(world.id, update))
 }
 
 /// Scales the `dt` of each later `kkr_world_update`, for slow motion and hit stop. 0 or more.

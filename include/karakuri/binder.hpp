@@ -81,6 +81,9 @@ template <class State = int32_t> class Binder : public InstanceHandle<kkr_binder
     Result set_state_name(State which, const char *name) const {
         return kkr_binder_set_state_name(handle_, detail::number(which), name);
     }
+    Result add_former_state_name(State which, const char *name) const {
+        return kkr_binder_add_former_state_name(handle_, detail::number(which), name);
+    }
     const char *state_name(State which) const {
         return kkr_binder_state_name(handle_, detail::number(which));
     }

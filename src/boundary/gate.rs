@@ -46,6 +46,10 @@ impl Handles for WorldHandles {
     fn set_live(&self, handle: Handle, live: bool) {
         set_live(handle, live);
     }
+
+    fn forget_page(&self, kind: Kind, first_id: u32) {
+        self.0.handles.borrow().iter().for_each(|handles| handles.forget_page(kind, first_id));
+    }
 }
 
 /// What a call can reach while its thread holds a world's gate.
@@ -278,7 +282,7 @@ impl Gate {
     /// Ends a call that has panicked, or that leaves the world destroyed or with deferred work.
     #[cold]
     fn end_slow_path(&'static self, has_panicked: bool, is_outermost: bool) -> Option<Error> {
-        // SAFETY: this thread holds the gate, and the cell is written only by `free_world` below.
+        // SAFETY: this thread holds the gate, and the cell is written only further down.
         let world = unsafe { &*self.world.get() }.as_deref()?;
         if has_panicked {
             world.poison();
@@ -291,6 +295,10 @@ impl Gate {
         if self.is_destroyed.get() {
             self.free_world();
             return None;
+        }
+        // SAFETY: this thread holds the gate, and the last call behind the gate has done its work.
+        if let (Some(world), None) = (unsafe { &mut *self.world.get() }, &error) {
+            World::release_memory(world);
         }
         self.unlock();
         error

@@ -97,8 +97,8 @@ impl LiveHandle {
         if slots.is_null() {
             return None;
         }
-        // SAFETY: `look_up` took both pointers from a view of this pool. A pool's pages do not move
-        // until the world is freed, which also returns this page of handles.
+        // SAFETY: `look_up` took both pointers from a view of this pool. A pool's pages do not move,
+        // and `forget_page` or the end of the world clears the pointers before a page is freed.
         let view = unsafe { PageView { slots: &*slots.cast(), cold: &*cold.cast() } };
         Some(view.instance(pool, self.key().id))
     }
@@ -251,7 +251,6 @@ impl HandleAllocator {
     }
 
     /// Drops the cached view of the pool's page that holds `id`, before the pool frees that page.
-    #[expect(dead_code)]
     pub fn forget_page(&self, kind: Kind, id: u32) {
         let current = self.current.get(usize::from(kind.number()));
         let current = current.and_then(|pages| pages.get((id / SLOTS) as usize)?.as_ref());

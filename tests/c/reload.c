@@ -283,13 +283,55 @@ TEST(an_abilitys_tree_is_reloaded_for_the_running_activation_and_later_ones) {
     CHECK_STORY("-look, -patrol, +patrol, +look");
 }
 
-TEST(a_snapshot_takes_a_reload_back) {
+TEST(a_reload_stays_in_force_across_a_restore) {
     begin(PATROL REST_FOR(2) LOOK);
+    kkr_tree_asset first = game.asset;
+    kkr_snapshot snapshot;
+    run_frames(game.world, 30);
+    OK(kkr_snapshot_create(game.world, &snapshot));
+    edit(PATROL REST_FOR(2) LOOK ALERT);
+    OK(kkr_tree_asset_release(first));
+    run_frames(game.world, 30);
+
+    /* A state whose tasks are as before goes on from the snapshot's time, with no callback. */
+    OK(kkr_snapshot_restore(snapshot));
+    CHECK_STORY("");
+    CHECK_NEAR(kkr_tree_time_in_state(game.tree, "Patrol/Rest"), 0.5);
+    OK(kkr_tree_request(game.tree, "Alert", KKR_PRIORITY_NORMAL, KKR_FALLBACK_NONE));
+
+    edit(STATE("Flee", "flee", ""));
+    CHECK_TEXT(kkr_tree_state(game.tree), "Flee");
+    OK(kkr_snapshot_restore(snapshot));
+    CHECK_TEXT(kkr_tree_state(game.tree), "Flee");
+}
+
+TEST(a_snapshot_from_after_a_reload_keeps_a_tree_that_was_created_on_the_old_asset) {
+    begin(ALERT);
+    kkr_tree_asset old = game.asset;
     kkr_snapshot snapshot;
     OK(kkr_snapshot_create(game.world, &snapshot));
-    edit(ALERT);
+    edit(PATROL LOOK);
+    kkr_tree veteran;
+    OK(kkr_tree_create(game.world, old, NULL, &veteran));
+    OK(kkr_tree_start(veteran, 1));
+    OK(kkr_snapshot_retake(snapshot));
     OK(kkr_snapshot_restore(snapshot));
-    CHECK_TEXT(kkr_tree_state(game.tree), "Patrol/Rest");
+    CHECK_TEXT(kkr_tree_state(veteran), "Alert");
+}
+
+TEST(a_reload_of_an_animset_stays_in_force_across_a_restore) {
+    kkr_world world = new_world();
+    kkr_animset before = knight_animset();
+    kkr_puppet puppet;
+    kkr_snapshot snapshot;
+    OK(kkr_puppet_create(world, before, &puppet));
+    OK(kkr_puppet_loop(puppet, "walk", NULL));
+    run_frames(world, 15);
+    OK(kkr_snapshot_create(world, &snapshot));
+    OK(kkr_world_reload_animset(
+        world, before, animset_from("clips = { amble = 3 }\nformerly = { amble = 'walk' }")));
+    OK(kkr_snapshot_restore(snapshot));
+    CHECK_TEXT(pose_of(puppet), "amble 0.25 at 1");
 }
 
 #define BLADE_FROM(time) "cue = [{ clip = 'cut', time = " #time ", end = 0.5, flag = 5 }]\n"

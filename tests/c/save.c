@@ -1,38 +1,8 @@
 /* Saves: what survives a patch, what is refused, and what nodes are told. */
 #include "ability_game.h"
 #include "binders.h"
-#include "save_game.h"
+#include "saves.h"
 #include "trees.h"
-
-static Save save;
-
-#define KEY(name, handle)                                                                          \
-    {                                                                                              \
-        name, { (handle).id }                                                                      \
-    }
-#define SAVE(world, ...) save_keys(world, KEYS(__VA_ARGS__))
-#define LOAD(world, ...) load_keys(world, KEYS(__VA_ARGS__))
-#define KEYS(...)                                                                                  \
-    (kkr_save_key[]){__VA_ARGS__}, sizeof((kkr_save_key[]){__VA_ARGS__}) / sizeof(kkr_save_key)
-
-static kkr_result save_keys(kkr_world world, const kkr_save_key *keys, size_t count) {
-    clear_story();
-    return kkr_world_save(world, KKR_SAVE_WORLD, keys, count, save.bytes, LARGEST_SAVE, &save.size);
-}
-
-static void note_change(void *user, const kkr_save_change *change) {
-    static const char *const kinds[] = {"renamed", "dropped", "added"};
-    (void)user;
-    CHECK_CONTAINS(change->message, change->key);
-    note("%s %s %s", kinds[change->kind], change->subject, change->name);
-}
-
-static kkr_result load_keys(kkr_world world, const kkr_save_key *keys, size_t count) {
-    kkr_world_load_options options;
-    OK(kkr_world_load_options_init(&options, sizeof options));
-    options.on_change = note_change;
-    return kkr_world_load(world, keys, count, save.bytes, save.size, &options);
-}
 
 #define SPY(name) "{ task = 'spy', name = '" name "' }"
 #define STATE(path, name, more) "[[state]]\npath = '" path "'\ntasks = [" SPY(name) "]\n" more "\n"
@@ -419,14 +389,14 @@ TEST(only_what_was_restored_gets_an_exit_if_a_callback_ends_the_rest) {
 TEST(chosen_instances_move_to_a_world_whose_clock_they_leave_alone) {
     kkr_tree tree = shipped(PATROL REST LOOK);
     run_frames(world, 60);
-    OK(kkr_world_save(world, KKR_SAVE_INSTANCES, KEYS(KEY("guard", tree)), save.bytes, LARGEST_SAVE,
-                      &save.size));
+    OK(kkr_world_save(world, KKR_SAVE_INSTANCES, KEYS(KEY("guard", tree)), latest_save.bytes,
+                      LARGEST_SAVE, &latest_save.size));
     kkr_tree native = shipped(PATROL REST LOOK);
     run_frames(world, 7);
     tree = create_tree(world, new_schema(), PATROL REST LOOK);
     clear_story();
-    OK(kkr_world_load(world, KEYS(KEY("guard", tree), KEY("other", native)), save.bytes, save.size,
-                      NULL));
+    OK(kkr_world_load(world, KEYS(KEY("guard", tree), KEY("other", native)), latest_save.bytes,
+                      latest_save.size, NULL));
     CHECK_STORY("warning: tree \"other\": the key \"other\" is not in the save, so its instance "
                 "stays as it is");
     CHECK_INT(kkr_world_frame(world), 7);
@@ -472,7 +442,8 @@ TEST(bad_keys_and_buffers_are_refused) {
     REFUSED(save_keys(world, NULL, 1), KKR_ERR_ARGUMENT, "keys");
     size_t size;
     REFUSED(kkr_world_save(world, 2, NULL, 0, NULL, 0, &size), KKR_ERR_ARGUMENT, "scope");
-    REFUSED(kkr_world_save(world, 0, NULL, 0, save.bytes, 4, &size), KKR_ERR_FULL, "room for 4");
+    REFUSED(kkr_world_save(world, 0, NULL, 0, latest_save.bytes, 4, &size), KKR_ERR_FULL,
+            "room for 4");
     CHECK(size > 4);
     REFUSED(kkr_world_load(world, NULL, 0, NULL, 9, NULL), KKR_ERR_ARGUMENT, "bytes");
     REFUSED(kkr_world_load(world, NULL, 0, "[[state]]", 9, NULL), KKR_ERR_LOAD, "not a save");
@@ -495,7 +466,7 @@ TEST(a_running_tree_is_not_loaded_into_one_that_lacks_its_data) {
 static void read_fixture(void) {
     FILE *file = fopen("tests/fixtures/save/v1/game.save", "rb");
     if (CHECK(file)) {
-        save.size = fread(save.bytes, 1, LARGEST_SAVE, file);
+        latest_save.size = fread(latest_save.bytes, 1, LARGEST_SAVE, file);
         fclose(file);
     }
     load_save_game_assets();
@@ -507,14 +478,15 @@ TEST(every_truncation_and_every_flipped_byte_is_refused_and_changes_nothing) {
     play_save_game(5);
     uint64_t hash = kkr_world_hash(save_game.world), record = save_game.record;
     size_t keys = COUNT_OF(save_game.keys), step = seeds(49) == 49 ? 1 : 37;
-    for (size_t at = 0; at < save.size && !has_failed(); at += step) {
-        CHECK_INT(kkr_world_load(save_game.world, save_game.keys, keys, save.bytes, at, NULL),
-                  KKR_ERR_LOAD);
+    for (size_t at = 0; at < latest_save.size && !has_failed(); at += step) {
+        CHECK_INT(
+            kkr_world_load(save_game.world, save_game.keys, keys, latest_save.bytes, at, NULL),
+            KKR_ERR_LOAD);
         const uint8_t flips[] = {0xff, (uint8_t)(1 << at % 8)};
         for (size_t flip = 0; flip < COUNT_OF(flips); flip++) {
-            save.bytes[at] ^= flips[flip];
+            latest_save.bytes[at] ^= flips[flip];
             CHECK_INT(load_keys(save_game.world, save_game.keys, keys), KKR_ERR_LOAD);
-            save.bytes[at] ^= flips[flip];
+            latest_save.bytes[at] ^= flips[flip];
         }
     }
     CHECK(kkr_world_hash(save_game.world) == hash && save_game.record == record);
@@ -524,7 +496,7 @@ TEST(every_truncation_and_every_flipped_byte_is_refused_and_changes_nothing) {
 TEST(the_fixture_of_version_1_loads) {
     read_fixture();
     open_save_game(1);
-    OK(load_save_game(&save, (HostState){0}));
+    OK(load_save_game(&latest_save, (HostState){0}));
     CHECK_TEXT(save_game.last_change, "");
     const kkr_save_key *ash = save_game.keys, *birch = ash + PARTS;
     kkr_tree brain = {ash[1].instance.id};

@@ -56,6 +56,17 @@ impl Alarms {
         }
     }
 
+    /// Frees the room of the indices from `len` on, none of which may have an alarm.
+    pub fn shrink_to(&mut self, len: u32) {
+        let mut kept = Self { epoch: self.epoch, ..Self::default() };
+        kept.reserve(len);
+        let times = self.levels[0].iter().flat_map(|group| group.0);
+        for (index, time) in (0..len).zip(times).filter(|&(_, time)| time != UNSET) {
+            kept.set(index, (i64::from(time) + self.epoch) << UNIT_BITS);
+        }
+        *self = kept;
+    }
+
     #[inline]
     fn coarse(&self, time: Flicks) -> Coarse {
         ((time >> UNIT_BITS) - self.epoch).clamp(0, i64::from(UNSET - 1)) as Coarse

@@ -62,6 +62,21 @@ impl BitSet {
         }
     }
 
+    pub fn last(&self) -> Option<u32> {
+        let word = self.words.iter().rposition(|&bits| bits != 0)?;
+        Some(word as u32 * 64 + self.words[word].ilog2())
+    }
+
+    /// Removes the indices from `len` on, and frees their room.
+    pub fn shrink_to(&mut self, len: u32) {
+        let mut kept = Self::default();
+        kept.reserve(len);
+        for (first, &bits) in (0..len).step_by(64).zip(&self.words) {
+            kept.insert_bits(first, bits & !u64::MAX.unbounded_shl(len - first));
+        }
+        *self = kept;
+    }
+
     pub fn clear(&mut self) {
         self.words.fill(0);
         self.summary.fill(0);

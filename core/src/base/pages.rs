@@ -23,6 +23,21 @@ impl<P> Pages<P> {
         self.0.get(number / FAN)?.get()?[number % FAN].get()
     }
 
+    /// Frees each page for which `keep` returns `false`.
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, &mut P) -> bool) {
+        for (high, entry) in self.0.iter_mut().enumerate() {
+            let Some(directory) = entry.get_mut() else { continue };
+            for (low, page) in directory.iter_mut().enumerate() {
+                if page.get_mut().is_some_and(|page| !keep(high * FAN + low, page)) {
+                    page.take();
+                }
+            }
+            if directory.iter().all(|page| page.get().is_none()) {
+                entry.take();
+            }
+        }
+    }
+
     /// `number` is below [`Self::MAX`].
     pub fn get_or_add(&self, number: usize, make: impl FnOnce() -> P) -> &P {
         let directory =

@@ -1,9 +1,11 @@
 //! A binder's states and their callbacks, which its clones share until one clone changes them.
 
 use super::{Binder, StateNumber};
-use crate::base::name::Name;
+use crate::base::lists::entry;
+use crate::base::name::{Name, NameId};
 use crate::runtime::State;
 use crate::runtime::{Handle, Instance, User};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub const MAX_STATES: i32 = StateNumber::MAX as i32;
@@ -27,7 +29,13 @@ pub(super) struct Bindings {
     #[state(no_hash)]
     pub callbacks: Vec<Callbacks>,
     #[state(no_hash)]
-    pub names: Vec<Option<Rc<Name>>>,
+    names: Vec<Option<Rc<Name>>>,
+    /// Finds a state by its name.
+    #[state(no_hash)]
+    numbers: BTreeMap<NameId, StateNumber>,
+    /// Finds a state by a name that it had in an earlier version of the game.
+    #[state(no_hash)]
+    former_numbers: BTreeMap<NameId, StateNumber>,
 }
 
 impl Bindings {
@@ -40,10 +48,37 @@ impl Bindings {
         self.names.get(state as usize)?.as_ref()
     }
 
+    pub fn has_names(&self) -> bool {
+        !self.numbers.is_empty()
+    }
+
+    pub fn state_named(&self, name: NameId) -> Option<StateNumber> {
+        self.numbers.get(&name).copied()
+    }
+
+    pub fn state_formerly_named(&self, name: NameId) -> Option<StateNumber> {
+        self.former_numbers.get(&name).copied()
+    }
+
+    /// An empty name removes the state's name.
+    pub fn set_name(&mut self, state: StateNumber, name: &str) {
+        let name = (!name.is_empty()).then(|| Rc::new(Name::new(name)));
+        if let Some(old) = std::mem::replace(entry(&mut self.names, state as usize), name.clone()) {
+            self.numbers.remove(&old.id());
+        }
+        self.numbers.extend(name.map(|name| (name.id(), state)));
+    }
+
+    pub fn add_former_name(&mut self, state: StateNumber, name: NameId) {
+        self.former_numbers.insert(name, state);
+    }
+
     pub fn set_count(&mut self, count: StateNumber) {
         self.count = count;
         self.callbacks.truncate(count as usize);
         self.names.truncate(count as usize);
+        self.numbers.retain(|_, state| *state < count);
+        self.former_numbers.retain(|_, state| *state < count);
     }
 }
 

@@ -4,7 +4,7 @@ use super::bindings::Bindings;
 use super::{Binder, Callbacks, MAX_STATES, NO_STATE, StateNumber, UNSET};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::lists::entry;
-use crate::base::name::Name;
+use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, flicks};
 use crate::runtime::{Instance, Pool, User};
 use std::rc::Rc;
@@ -27,7 +27,8 @@ pub fn check_state_number(state: i32) -> Result<()> {
 impl Pool<Binder> {
     /// Returns `None` if the world is being destroyed.
     pub fn create_binder(&self, states: i32, user: User) -> Result<Option<Instance<'_, Binder>>> {
-        let bindings = Bindings { count: state_count(states)?, ..Bindings::default() };
+        let mut bindings = Bindings::default();
+        bindings.count = state_count(states)?;
         self.create_sharing(Rc::new(bindings), user)
     }
 
@@ -99,16 +100,24 @@ impl<'w> Instance<'w, Binder> {
     /// An empty name removes the state's name.
     pub fn set_state_name(self, state: i32, name: &str) -> Result {
         let state = self.checked(state)?;
-        let name = (!name.is_empty()).then(|| Rc::new(Name::new(name)));
-        let bindings = self.bindings();
-        let namesake = bindings.names.iter().position(|other| name.is_some() && *other == name);
-        if let (Some(other), Some(name)) = (namesake.filter(|&at| at != state as usize), &name) {
+        let namesake = self.bindings().state_named(NameId::of(name));
+        if let Some(other) = namesake.filter(|&other| other != state) {
             return Err(Error::argument(format!("state {other} is already called \"{name}\"")));
         }
-        drop(bindings);
-        Ok(self.unless_leaving(|| {
-            self.edit_bindings(|it| *entry(&mut it.names, state as usize) = name)
-        }))
+        Ok(self.unless_leaving(|| self.edit_bindings(|it| it.set_name(state, name))))
+    }
+
+    /// Lets a load find the state under a name that it had before. A state that was saved with no
+    /// name had its number as its name.
+    pub fn add_former_state_name(self, state: i32, name: &str) -> Result {
+        let (state, id) = (self.checked(state)?, NameId::of(name));
+        if name.is_empty() {
+            return Err(Error::argument("a former name cannot be empty"));
+        }
+        if let Some(other) = self.bindings().state_formerly_named(id).filter(|&it| it != state) {
+            return Err(Error::argument(format!("state {other} was already called \"{name}\"")));
+        }
+        Ok(self.unless_leaving(|| self.edit_bindings(|it| it.add_former_name(state, id))))
     }
 
     pub fn state_name(self, state: i32) -> Result<Option<Rc<Name>>> {

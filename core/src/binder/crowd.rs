@@ -18,6 +18,10 @@ pub struct StateChange {
 pub struct StateChanges(RefCell<Vec<StateChange>>);
 
 impl StateChanges {
+    pub(super) fn shrink(&mut self) {
+        self.0.get_mut().shrink_to_fit();
+    }
+
     pub(super) fn clear(&self) {
         self.0.borrow_mut().clear();
     }

@@ -8,7 +8,7 @@ mod step;
 
 pub use bindings::{Callbacks, MAX_STATES, StateFn, UpdateFn};
 pub use calls::check_state_number;
-pub use state::{Binder, SavedState};
+pub use state::{Binder, SavedState, StateName};
 
 /// The number of a binder's state, or one of the two values below.
 type StateNumber = i16;

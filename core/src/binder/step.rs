@@ -16,6 +16,10 @@ impl Part for Binder {
         changes.clear();
     }
 
+    fn shrink_common(changes: &mut StateChanges) {
+        changes.shrink();
+    }
+
     fn begin_update(changes: &StateChanges) {
         changes.clear();
     }

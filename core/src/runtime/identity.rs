@@ -79,6 +79,10 @@ pub trait Handles {
     /// Marks a handle as dead when its object is destroyed, or as live when a restore brings the
     /// object back.
     fn set_live(&self, handle: Handle, live: bool);
+
+    /// Is called before a pool frees the page that begins at this id. A host that keeps a
+    /// [`super::PageView`] of that page must forget it.
+    fn forget_page(&self, _kind: Kind, _first_id: u32) {}
 }
 
 /// Numbers handles in sequence. Hosts in Rust keep whole [`Key`]s, and so need no table of handles.

@@ -4,6 +4,11 @@ use super::{Instance, Part, Pool, User};
 use crate::base::bits::BitSet;
 use std::cell::{RefCell, RefMut};
 
+/// Each time that this many lists have been added, the lists that nobody has asked for in
+/// `FRAMES_KEPT` frames are dropped, so that memory follows the lists in use.
+const LISTS_BETWEEN_SWEEPS: usize = 256;
+const FRAMES_KEPT: u64 = 256;
+
 /// The member lists of a pool. A list is built when it is first asked for, and kept up to date from
 /// then on. The part chooses the keys of its lists.
 #[derive(Default)]
@@ -17,6 +22,8 @@ pub(super) struct Members {
 struct List {
     key: u64,
     is_stale: bool,
+    /// The frame in which the list was last asked for.
+    last_used: u64,
     ids: BitSet,
 }
 
@@ -79,11 +86,18 @@ impl<T: Part> Pool<T> {
         is_member: impl Fn(Instance<'w, T>) -> bool,
     ) -> MemberList<'w, T> {
         let mut lists = self.members.lists.borrow_mut();
-        let at = lists.binary_search_by_key(&key, |list| list.key).unwrap_or_else(|at| {
-            lists.insert(at, List { key, is_stale: true, ids: BitSet::default() });
+        let frame = self.runtime.world_clock.frame();
+        let at = lists.binary_search_by_key(&key, |list| list.key).unwrap_or_else(|_| {
+            if lists.len() % LISTS_BETWEEN_SWEEPS == 0 {
+                lists.retain(|list| list.last_used.abs_diff(frame) < FRAMES_KEPT);
+            }
+            let at = lists.partition_point(|list| list.key < key);
+            lists
+                .insert(at, List { key, is_stale: true, last_used: frame, ids: BitSet::default() });
             at
         });
         let list = &mut lists[at];
+        list.last_used = frame;
         list.ids.reserve(self.len.get());
         if std::mem::take(&mut list.is_stale) {
             list.ids.clear();

@@ -15,6 +15,7 @@ mod members;
 mod part;
 mod pool;
 mod prefetcher;
+mod shrink;
 mod snapshot;
 mod sweep;
 mod timing;
@@ -42,7 +43,7 @@ pub use world_clock::{FrameTime, WorldClock};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::value::Recyclers;
 use std::any::Any;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 /// The services of a world that all its pools share.
@@ -52,7 +53,7 @@ pub struct Runtime {
     pub trace: Trace,
     pub(crate) debugging: debug::Debugging,
     /// The world that owns this runtime, for the higher layers that know the world's type.
-    pub world: OnceCell<Weak<dyn Any>>,
+    pub(crate) world: RefCell<Option<Weak<dyn Any>>>,
     /// The world's own deferred work, which runs at the end of an outermost call if
     /// [`Self::request_deferred_work`] was called.
     pub world_deferred_work: OnceCell<fn(&Runtime)>,
@@ -86,7 +87,7 @@ impl Runtime {
             log: Log::new(log, has_deferred_work.clone()),
             trace: Trace::new(has_deferred_work.clone()),
             debugging: debug::Debugging::default(),
-            world: OnceCell::new(),
+            world: RefCell::default(),
             world_deferred_work: OnceCell::new(),
             handles,
             lists: Recyclers::default(),

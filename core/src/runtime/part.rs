@@ -23,6 +23,9 @@ pub trait Part: Default + CopyFrom + 'static {
     /// Copies the state in `Common` that has handles of its own, after the instances are copied.
     fn after_copy(_: &Pool<Self>, _source: &Pool<Self>) {}
 
+    /// Frees the spare room in `Common`, after the pool has lost most of its instances.
+    fn shrink_common(_: &mut Self::Common) {}
+
     /// Is called at the beginning of each world update.
     fn begin_update(_: &Self::Common) {}
 

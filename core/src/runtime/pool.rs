@@ -2,6 +2,7 @@
 
 use super::clock::TimeScale;
 use super::members::Members;
+use super::shrink::ShrinkPolicy;
 use super::snapshot::{Difference, SeenInstance};
 use super::users::Owner;
 use super::{CopyFrom, Handle, Instance, Key, Kind, Link, Part, Runtime, State, StateHasher, User};
@@ -178,6 +179,7 @@ pub struct Pool<T: Part> {
     pub(super) owners: RefCell<Vec<Option<Rc<Owner>>>>,
     pub(super) members: Members,
     pub(super) before_restore: RefCell<Option<Vec<SeenInstance>>>,
+    pub(super) shrink_policy: ShrinkPolicy,
     pub(super) blank: Box<(Slot<T>, T::Cold)>,
 }
 
@@ -198,6 +200,7 @@ impl<T: Part> Pool<T> {
             owners: RefCell::default(),
             members: Members::default(),
             before_restore: RefCell::default(),
+            shrink_policy: ShrinkPolicy::default(),
             blank: Box::default(),
         }
     }
@@ -219,6 +222,15 @@ impl<T: Part> Pool<T> {
     #[inline]
     pub fn page_of(&self, id: u32) -> Option<PageView<'_, T>> {
         self.pages.get(id as usize / PAGE).map(Page::view)
+    }
+
+    /// Returns the page with this number, and allocates the page if it does not exist.
+    #[inline]
+    pub(super) fn page(&self, number: usize) -> &Page<T> {
+        self.pages.get_or_add(number, || {
+            self.shrink_policy.note_new_page();
+            Page::new()
+        })
     }
 
     /// Returns the slot with this id, which may be vacant.
@@ -307,8 +319,7 @@ impl<T: Part> Pool<T> {
         self.count.set(self.count() + 1);
         self.alive.borrow_mut().insert(id);
 
-        let instance =
-            self.pages.get_or_add(id as usize / PAGE, Page::new).view().instance(self, id);
+        let instance = self.page(id as usize / PAGE).view().instance(self, id);
         let (head, world_clock) = (instance.head(), &self.runtime.world_clock);
         head.handle.set(handle);
         head.serial.set(world_clock.next_serial());

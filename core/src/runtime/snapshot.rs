@@ -1,6 +1,6 @@
 //! Copying a pool to or from a snapshot, and what a restore has changed.
 
-use super::pool::{PAGE, Page};
+use super::pool::PAGE;
 use super::{Assign, CopyFrom, Handle, Instance, Kind, Part, Pool, User};
 
 /// An instance as the host last saw it before a restore. The default is a vacant slot.
@@ -32,8 +32,12 @@ impl<T: Part> CopyFrom for Pool<T> {
     fn copy_from(&self, source: &Self) {
         let used = self.len.get().max(source.len.get()) as usize;
         for number in 0..used.div_ceil(PAGE) {
-            let page = self.pages.get_or_add(number, Page::new);
             let theirs = source.pages.get(number);
+            let page = match self.pages.get(number) {
+                Some(page) => page,
+                None if source.has_instance_on(number) => self.page(number),
+                None => continue,
+            };
             for at in 0..PAGE.min(used - number * PAGE) {
                 let (slot, cold) = match theirs {
                     Some(theirs) => (&theirs.slots[at], &theirs.cold[at]),
@@ -62,6 +66,11 @@ impl<T: Part> CopyFrom for Pool<T> {
 }
 
 impl<T: Part> Pool<T> {
+    fn has_instance_on(&self, page: usize) -> bool {
+        let first = self.alive.borrow().first_from((page * PAGE) as u32);
+        first.is_some_and(|id| id as usize / PAGE == page)
+    }
+
     #[cold]
     fn swap_handles(&self, before: Handle, after: Handle) {
         for (handle, live) in [(before, false), (after, true)] {
@@ -83,6 +92,7 @@ impl<T: Part> Pool<T> {
         let mut seen = self.before_restore.borrow_mut();
         let seen = seen.get_or_insert_default();
         seen.clear();
+        seen.shrink_to(4 * self.len.get().max(PAGE as u32) as usize);
         seen.resize(self.len.get() as usize, SeenInstance::default());
         self.each(|instance| {
             seen[instance.id() as usize] = SeenInstance {

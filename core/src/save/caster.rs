@@ -4,6 +4,7 @@
 
 use super::contents::SavePart;
 use super::load::{Load, Step};
+use super::mail::CasterMessage;
 use super::tree::SavedTree;
 use super::write::SaveKeys;
 use crate::ability::{Activation, AfterLoad, Caster, SavedState, Task};
@@ -21,6 +22,8 @@ pub(super) struct SavedCaster {
     caster: SavedState,
     puppet: Option<SavedText>,
     bodies: Vec<SavedBody>,
+    #[saved(since = 2)]
+    mail: Vec<CasterMessage>,
 }
 
 /// The tree that runs an ability.
@@ -45,6 +48,7 @@ impl SavePart for Caster {
             caster: this.saved_state(),
             puppet: this.puppet_link().and_then(|link| keys.key_of(Kind::PUPPET, link)),
             bodies: this.activations().filter_map(|it| SavedBody::of(it, keys)).collect(),
+            mail: keys.mail_of(this, CasterMessage::of),
         });
         (timing, saved)
     }
@@ -61,6 +65,7 @@ impl SavePart for Caster {
             _ = this.set_puppet(Some(puppet));
         }
         let after_load = this.restore(&saved.caster, load.report());
+        saved.mail.iter().for_each(|message| message.restore(this, &after_load.tasks));
         for (body, activation) in saved.find_bodies(this, &after_load) {
             load.defer(Step::CreateInstances, body.local_id, move |load| {
                 body.create(activation, load);

@@ -162,6 +162,9 @@ impl<'a> Load<'a> {
     /// From its restore until the end of the load, an instance counts as being in a callback. So it
     /// gets no exit before its own callbacks, whatever the callbacks of other instances ask of it.
     fn apply(&mut self, clock: Option<&WorldTiming>) {
+        // A load replaces an instance's unread messages, like the rest of the instance's state.
+        let loaded: BTreeSet<_> = self.pairs.iter().map(|it| it.keyed.instance.handle).collect();
+        self.world.mailbox().retain(|message| !loaded.contains(&message.recipient()));
         self.restore_entries(true);
         self.run(Step::CreateInstances);
         self.discard_fillers();

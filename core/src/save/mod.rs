@@ -7,6 +7,7 @@ mod binder;
 mod caster;
 mod contents;
 mod load;
+mod mail;
 mod puppet;
 mod tree;
 mod write;

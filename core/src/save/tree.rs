@@ -2,6 +2,7 @@
 
 use super::contents::SavePart;
 use super::load::{Load, Step};
+use super::mail::TreeMessage;
 use super::write::SaveKeys;
 use crate::ability::Caster;
 use crate::base::error::Result;
@@ -18,6 +19,8 @@ pub(super) struct SavedTree {
     /// The tree's puppets that are in the save: the tree's name for each, and its key.
     puppets: Vec<(NameId, SavedText)>,
     caster: Option<SavedText>,
+    #[saved(since = 2)]
+    mail: Vec<TreeMessage>,
 }
 
 impl SavePart for Tree {
@@ -32,6 +35,7 @@ impl SavePart for Tree {
         let saved = SavedTree {
             puppets: puppets.collect(),
             caster: caster.and_then(|link| keys.key_of(Kind::CASTER, link)),
+            mail: keys.mail_of(this, TreeMessage::of),
             tree: this.run(|| this.saved_state()),
         };
         (timing, saved)
@@ -62,6 +66,8 @@ impl SavedTree {
         if let Some(caster) = self.caster.as_ref().and_then(|key| load.find::<Caster>(key)) {
             nodes::set_caster(tree, Some(caster));
         }
-        tree.restore(&self.tree, load.report())
+        let after_load = tree.restore(&self.tree, load.report());
+        self.mail.iter().for_each(|message| message.restore(tree, load.world.mailbox()));
+        after_load
     }
 }

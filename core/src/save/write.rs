@@ -3,17 +3,19 @@
 use super::contents::{Contents, Entry, SavePart, SavedPart};
 use super::{Keyed, Scope};
 use crate::base::error::{Error, Result};
-use crate::runtime::{Kind, Link, Pool};
+use crate::runtime::{Handle, Instance, Kind, Link, Part, Pool};
 use crate::serialize::{SavedText, seal, text};
 use crate::with_pool;
-use crate::world::World;
+use crate::world::{PostedMessage, World};
 use std::collections::BTreeMap;
 
-/// The keys of the instances in a save, by which saved instances refer to each other.
+/// A save in progress.
 pub(super) struct SaveKeys<'a> {
     pub world: &'a World,
     /// Indexed by the number of the kind and the local id.
     keys: BTreeMap<(u8, u32), (Link, SavedText)>,
+    /// The unread messages of each instance, oldest first.
+    mail: BTreeMap<Handle, Vec<PostedMessage>>,
 }
 
 impl World {
@@ -26,7 +28,10 @@ impl World {
             .iter()
             .zip(links)
             .map(|(it, link)| ((it.kind.number(), link.id), (link, text(it.key))));
-        let keys = SaveKeys { world: self, keys: keys.collect() };
+        let mut keys = SaveKeys { world: self, keys: keys.collect(), mail: BTreeMap::new() };
+        for message in self.mailbox().unread() {
+            keys.mail.entry(message.recipient()).or_default().push(message);
+        }
         let world = (scope == Scope::World).then(|| self.runtime.world_clock.timing());
         let entry = |keyed: &Keyed<'_>| {
             let entry = with_pool!(self, keyed.kind, |pool| keys.entry(pool, keyed));
@@ -43,6 +48,16 @@ impl SaveKeys<'_> {
     fn entry<T: SavePart>(&self, pool: &Pool<T>, keyed: &Keyed<'_>) -> Result<Entry> {
         let (timing, saved) = T::save(pool.get(keyed.instance)?, self);
         Ok(Entry { key: text(keyed.key), timing, state: Box::new(SavedPart::<T>(saved)) })
+    }
+
+    /// Returns the unread messages of an instance, each as `save` describes it.
+    pub fn mail_of<'w, T: Part, M>(
+        &self,
+        instance: Instance<'w, T>,
+        save: impl Fn(Instance<'w, T>, &PostedMessage) -> Option<M>,
+    ) -> Vec<M> {
+        let messages = self.mail.get(&instance.handle()).into_iter().flatten();
+        messages.filter_map(|message| save(instance, message)).collect()
     }
 
     /// Returns `None` if the linked instance is not in this save.

@@ -13,8 +13,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 const MAX_NAME_BYTES: usize = 4096;
-/// At least this many names of destroyed instances are kept, in case a restore brings the instances
-/// back.
+/// The names of destroyed instances are forgotten in batches of at least this many.
 const SPARE_NAMES: usize = 4096;
 
 pub trait Describe: Part {
@@ -44,13 +43,23 @@ impl World {
     }
 
     fn forget_old_names(&self) {
-        let names = &mut self.runtime.debugging.names.borrow_mut();
         let slots: usize = self.all().iter().map(|pool| pool.id_limit() as usize).sum();
-        if names.len() > 2 * slots + SPARE_NAMES {
-            let mut living = BTreeSet::new();
-            for_each_pool!(self, |pool| pool.each(|it| _ = living.insert(it.handle())));
-            names.retain(|handle, _| living.contains(handle));
+        if self.runtime.debugging.names.borrow().len() > 2 * slots + SPARE_NAMES {
+            self.forget_names_of_destroyed_instances();
         }
+    }
+
+    /// An instance that a snapshot holds keeps its name, because a restore may bring it back.
+    pub(super) fn forget_names_of_destroyed_instances(&self) {
+        let mut names = self.runtime.debugging.names.borrow_mut();
+        if names.is_empty() {
+            return;
+        }
+        let mut in_use = BTreeSet::new();
+        self.each_copy(|pools| {
+            for_each_pool!(pools, |pool| pool.each(|it| _ = in_use.insert(it.handle())));
+        });
+        names.retain(|handle, _| in_use.contains(handle));
     }
 
     /// Marks an instance for a trace of chosen instances, and records the instance's current state.

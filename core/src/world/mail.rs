@@ -4,17 +4,30 @@ use super::World;
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::lock::SpinLock;
 use crate::base::time::Flicks;
-use crate::runtime::Key;
+use crate::runtime::{Handle, Key};
 use crate::task::{Event, Fallback, Priority, Request};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Delivering a message only records it and wakes its instance, and runs no callback.
+#[derive(Clone)]
 pub enum PostedMessage {
     Request { binder: Key, state: i32 },
     Event { tree: Key, event: Box<Event>, keep: Flicks },
     Transition { tree: Key, target: Box<str>, priority: Priority, fallback: Fallback },
     Finish { tree: Key, serial: u64, success: bool },
     FinishTask { caster: Key, serial: u64, success: bool },
+}
+
+impl PostedMessage {
+    /// Returns the handle of the instance that the message is for.
+    pub(crate) fn recipient(&self) -> Handle {
+        let (Self::Request { binder: key, .. }
+        | Self::Event { tree: key, .. }
+        | Self::Transition { tree: key, .. }
+        | Self::Finish { tree: key, .. }
+        | Self::FinishTask { caster: key, .. }) = self;
+        key.handle
+    }
 }
 
 pub struct Mailbox {
@@ -31,6 +44,22 @@ impl Mailbox {
     #[inline]
     pub(super) fn has_messages(&self) -> bool {
         self.has_messages.load(Ordering::Acquire)
+    }
+
+    /// Returns a copy of the unread messages, oldest first.
+    pub(crate) fn unread(&self) -> Vec<PostedMessage> {
+        self.messages.lock().clone()
+    }
+
+    pub(crate) fn retain(&self, keep: impl FnMut(&PostedMessage) -> bool) {
+        self.messages.lock().retain(keep);
+    }
+
+    /// Adds a message from a save. The mailbox takes the message even if it is full.
+    pub(crate) fn put_back(&self, message: PostedMessage) {
+        let mut messages = self.messages.lock();
+        messages.push(message);
+        self.has_messages.store(true, Ordering::Release);
     }
 
     pub fn post(&self, message: PostedMessage) -> Result {

@@ -5,6 +5,8 @@ mod debug;
 mod mail;
 mod parts;
 mod reload;
+mod reload_log;
+mod shrink;
 mod snapshot;
 
 pub use debug::Describe;
@@ -78,8 +80,7 @@ impl World {
             reloads: reload::Reloads::default(),
             last_own_dt: Cell::default(),
         });
-        let weak = Rc::downgrade(&world);
-        world.runtime.world.get_or_init(|| weak);
+        world.runtime.world.replace(Some(Rc::downgrade(&world) as _));
         world
             .runtime
             .world_deferred_work
@@ -94,7 +95,7 @@ impl World {
 
     /// Returns the world that `runtime` belongs to. The runtime of a snapshot has no world.
     pub fn of(runtime: &Runtime) -> Option<Rc<Self>> {
-        runtime.world.get()?.upgrade()?.downcast().ok()
+        runtime.world.borrow().as_ref()?.upgrade()?.downcast().ok()
     }
 
     /// Any thread may keep the mailbox, and post to it.

@@ -42,6 +42,12 @@ macro_rules! define_pools {
                 Self { $($field: Pool::new(runtime.clone()),)* runtime }
             }
 
+            pub(super) fn shrink(&mut self) {
+                $(if self.$field.should_shrink() {
+                    self.$field.shrink();
+                })*
+            }
+
             /// Returns the pools in the order of an update.
             pub(crate) fn all(&self) -> [&dyn AnyPool; Kind::PARTS.len()] {
                 [$(&self.$field),*]

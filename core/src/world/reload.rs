@@ -1,6 +1,7 @@
 //! Hot reload: an edited asset takes the place of another in every instance of a world.
 
 use super::World;
+use super::reload_log::ReloadLog;
 use crate::animset::Animset;
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::NameId;
@@ -15,9 +16,33 @@ use std::sync::Arc;
 /// another.
 const MAX_RELOADS: usize = 1024;
 
-enum Reload {
+pub(super) enum Reload {
     Tree(Arc<TreeAsset>, Arc<TreeAsset>),
     Animset(Arc<Animset>, Arc<Animset>),
+}
+
+/// The reloads since a snapshot was taken.
+#[derive(Default)]
+pub(super) struct MissedReloads {
+    trees: ReloadLog<TreeAsset>,
+    animsets: ReloadLog<Animset>,
+}
+
+impl MissedReloads {
+    fn add(&mut self, reload: &Reload) {
+        match reload {
+            Reload::Tree(before, after) => self.trees.add(before, after),
+            Reload::Animset(before, after) => self.animsets.add(before, after),
+        }
+    }
+
+    /// Animsets come first, so that a reloaded tree finds the clips that its new tasks play.
+    pub fn list(&self) -> Vec<Reload> {
+        let animsets = self.animsets.pairs().map(|(before, after)| Reload::Animset(before, after));
+        animsets
+            .chain(self.trees.pairs().map(|(before, after)| Reload::Tree(before, after)))
+            .collect()
+    }
 }
 
 /// The reloads that wait for the end of the outermost call, when no instance is in a callback.
@@ -74,19 +99,33 @@ impl World {
     pub(super) fn carry_out_reloads(&self) {
         loop {
             let Some(reload) = self.reloads.waiting.borrow_mut().pop_front() else { break };
-            match &reload {
-                _ if self.runtime.is_closing() => {}
-                Reload::Tree(before, after) => self.replace_tree_asset(before, after),
-                Reload::Animset(before, after) => self.replace_animset(before, after),
+            self.each_snapshot_reloads(|missed| missed.add(&reload));
+            if let Reload::Tree(before, after) = &reload {
+                for ability in self.casters.catalog().abilities() {
+                    ability.body.replace_asset(before, after);
+                }
             }
+            self.reload_instances(&reload);
         }
         self.reloads.asked.set(0);
     }
 
-    fn replace_tree_asset(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) {
-        for ability in self.casters.catalog().abilities() {
-            ability.body.replace_asset(before, after);
+    /// Applies reloads to the instances that a restore has brought back.
+    pub(super) fn repeat_reloads(&self, reloads: Vec<Reload>) {
+        if !reloads.is_empty() {
+            self.runtime.call(|| reloads.iter().for_each(|reload| self.reload_instances(reload)));
         }
+    }
+
+    fn reload_instances(&self, reload: &Reload) {
+        match reload {
+            _ if self.runtime.is_closing() => {}
+            Reload::Tree(before, after) => self.replace_tree_asset(before, after),
+            Reload::Animset(before, after) => self.replace_animset(before, after),
+        }
+    }
+
+    fn replace_tree_asset(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) {
         let mut keys: Vec<Key> = Vec::new();
         self.trees.each(|tree| keys.push(tree.key()));
         let trees = keys.into_iter().filter_map(|key| self.trees.find(key));

@@ -1,12 +1,17 @@
 //! Exact copies of a world in memory, for rollback.
 
+use super::reload::MissedReloads;
 use super::{Pools, World, for_each_pool};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::runtime::{CopyFrom, Difference, Handle, Key, Kind, Runtime, SerialHandles};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-type Snapshot = (Handle, Rc<Pools>);
+struct Snapshot {
+    handle: Handle,
+    pools: Rc<Pools>,
+    missed_reloads: MissedReloads,
+}
 
 /// A world's snapshots, indexed by local id.
 #[derive(Default)]
@@ -25,7 +30,7 @@ impl World {
     /// Returns a snapshot's pools, for reading only.
     pub fn snapshot(&self, key: Key) -> Result<Rc<Pools>> {
         match self.snapshots.0.borrow().get(key.id as usize) {
-            Some(Some((handle, pools))) if *handle == key.handle => Ok(pools.clone()),
+            Some(Some(it)) if it.handle == key.handle => Ok(it.pools.clone()),
             _ => Err(Error::new(ErrorKind::Handle, "this snapshot does not exist any more")),
         }
     }
@@ -42,19 +47,33 @@ impl World {
         if at == snapshots.len() {
             snapshots.push(None);
         }
-        snapshots[at] = Some((handle, Rc::new(copy)));
+        snapshots[at] =
+            Some(Snapshot { handle, pools: Rc::new(copy), missed_reloads: Default::default() });
         Ok(Key { handle, id: at as u32 })
     }
 
     pub fn retake_snapshot(&self, key: Key) -> Result {
         let copy = self.snapshot(key)?;
         self.runtime.expect_no_callback()?;
-        self.runtime.call(|| copy.copy_from(self));
+        self.runtime.call(|| {
+            copy.copy_from(self);
+            drop(copy);
+            if let Some(snapshot) = &mut self.snapshots.0.borrow_mut()[key.id as usize] {
+                snapshot.missed_reloads = MissedReloads::default();
+                Rc::get_mut(&mut snapshot.pools).into_iter().for_each(Pools::shrink);
+            }
+        });
         Ok(Outcome::Done)
     }
 
-    /// A restore runs no enter and no exit.
+    /// A restore runs no enter and no exit. Afterwards, the hot reloads that the snapshot has missed
+    /// are applied again.
     pub fn restore_snapshot(&self, key: Key) -> Result {
+        self.restore_snapshot_then(key, || {})
+    }
+
+    /// Restores a snapshot, and calls `restore_host` before the missed reloads run any callback.
+    pub fn restore_snapshot_then(&self, key: Key, restore_host: impl FnOnce()) -> Result {
         let (copy, runtime) = (self.snapshot(key)?, &self.runtime);
         runtime.expect_no_callback()?;
         runtime.call(|| {
@@ -66,7 +85,26 @@ impl World {
                 self.trace_current_states();
             }
         });
+        let missed = self.snapshots.0.borrow().get(key.id as usize).and_then(|snapshot| {
+            snapshot
+                .as_ref()
+                .filter(|it| it.handle == key.handle)
+                .map(|it| it.missed_reloads.list())
+        });
+        restore_host();
+        self.repeat_reloads(missed.unwrap_or_default());
         Ok(Outcome::Done)
+    }
+
+    pub(super) fn each_snapshot_reloads(&self, visit: impl FnMut(&mut MissedReloads)) {
+        let mut snapshots = self.snapshots.0.borrow_mut();
+        snapshots.iter_mut().flatten().map(|it| &mut it.missed_reloads).for_each(visit);
+    }
+
+    /// Visits the pools of each snapshot, and then those of the world itself.
+    pub(super) fn each_copy(&self, visit: impl FnMut(&Pools)) {
+        let snapshots = self.snapshots.0.borrow();
+        snapshots.iter().flatten().map(|it| &*it.pools).chain([&self.pools]).for_each(visit);
     }
 
     pub fn destroy_snapshot(&self, key: Key) -> Result {
@@ -79,10 +117,9 @@ impl World {
     /// counting.
     pub fn count_users(&self) {
         if self.runtime.begin_counting_users() {
-            let snapshots = self.snapshots.0.borrow();
-            for pools in snapshots.iter().flatten().map(|it| &*it.1).chain([&self.pools]) {
+            self.each_copy(|pools| {
                 for_each_pool!(pools, |pool| pool.each(|it| it.share_user(&self.runtime, None)));
-            }
+            });
         }
     }
 
@@ -93,8 +130,8 @@ impl World {
 
     fn discard_snapshot(&self, at: usize) {
         let taken = self.snapshots.0.borrow_mut()[at].take();
-        if let Some((handle, _)) = taken {
-            self.runtime.handles.set_live(handle, false);
+        if let Some(snapshot) = taken {
+            self.runtime.handles.set_live(snapshot.handle, false);
         }
     }
 

@@ -3,7 +3,7 @@
 mod restore;
 mod saved;
 
-pub use saved::SavedState;
+pub use saved::{SavedState, StateName};
 
 use super::bindings::Bindings;
 use super::{StateNumber, UNSET, UpdateFn};

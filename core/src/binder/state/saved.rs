@@ -20,11 +20,13 @@ pub struct SavedState {
     pub(super) timer: StateName,
     #[saved(from = binder.timer().unwrap_or(0))]
     pub(super) timer_due: Flicks,
+    #[saved(since = 2, from = Some(bindings.count as u32))]
+    pub(super) state_count: Option<u32>,
 }
 
 #[derive(Saved)]
 #[saved(variants(Unset, NoState, State))]
-pub(super) enum StateName {
+pub enum StateName {
     Unset,
     NoState,
     State { number: u32, name: Option<SavedText> },
@@ -41,6 +43,11 @@ impl StateName {
 }
 
 impl Instance<'_, Binder> {
+    /// Describes a request that another thread has posted. Returns `None` if there is no such state.
+    pub fn saved_request(self, state: i32) -> Option<StateName> {
+        self.is_valid_state(state).then(|| StateName::of(state as StateNumber, &self.bindings()))
+    }
+
     pub fn saved_state(self) -> SavedState {
         SavedState::capture(&self, &self.bindings())
     }

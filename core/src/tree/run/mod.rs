@@ -26,7 +26,7 @@ mod timers;
 
 pub use moves::Cause;
 pub use schedule::NextTick;
-pub use state::{AfterLoad, SavedState, Setup, Tree};
+pub use state::{AfterLoad, RunName, SavedState, Setup, Tree};
 
 use std::cell::{Cell, RefCell};
 

@@ -9,10 +9,12 @@ mod hash;
 mod names;
 mod reload;
 mod restore;
+mod run_name;
 mod saved;
 mod swap;
 
 pub use after_load::AfterLoad;
+pub use run_name::RunName;
 pub use saved::SavedState;
 
 use std::cell::{Cell, OnceCell, RefCell};
