@@ -1,5 +1,6 @@
 //! The calls that a host can make on a puppet. None of them runs a callback.
 
+use super::crowd::Intent;
 use super::event::{Event, EventKind, Listener, Relay, ShotId, Watcher};
 use super::layers::{Loop, Mix, Shot};
 use super::track::{Track, at_same_phase};
@@ -140,17 +141,17 @@ impl Instance<'_, Puppet> {
         })
     }
 
-    fn look_up(self, play: Play<'_>) -> Result<(Option<Motion>, NameId)> {
+    fn look_up(self, play: Play<'_>) -> Result<(Option<Motion>, Option<Intent>)> {
         Puppet::prefetch(self);
         let state = self.cold().0.borrow();
         let animset = animset_of(&state.animset);
         match play {
             Play::Clip(name) => match animset.find(NameId::of(name)) {
                 None => Err(Error::argument(format!("its animset has no clip \"{name}\""))),
-                found => Ok((found, NameId::NONE)),
+                found => Ok((found, None)),
             },
             Play::Intent(path) => {
-                Ok((animset.resolve(path).motion, self.pool().common.remember_intent(path)))
+                Ok((animset.resolve(path).motion, Some(self.pool().common.intent(path))))
             }
         }
     }
@@ -161,10 +162,11 @@ impl Instance<'_, Puppet> {
         let (motion, intent) = self.look_up(play)?;
         let is_unchanged = {
             let playback = &self.cold().0.borrow().playback;
-            let asked = (motion, options.rate, options.restarts, intent);
-            playback.looping.is_some_and(|it| {
-                (Some(it.motion), it.rate, it.restarts, playback.loop_intent) == asked
-            })
+            let asked = (motion, options.rate, options.restarts, intent.as_ref().map(|it| it.id()));
+            let current_intent = playback.loop_intent.as_ref().map(|it| it.id());
+            playback
+                .looping
+                .is_some_and(|it| (Some(it.motion), it.rate, it.restarts, current_intent) == asked)
         };
         if is_unchanged {
             // Hosts ask for the same loop every frame, which must not keep the puppet awake.
@@ -179,7 +181,7 @@ impl Instance<'_, Puppet> {
     pub fn clear_loop(self) -> Outcome {
         self.edit(|state| {
             state.set_loop(None, LoopOptions::default());
-            state.playback.loop_intent = NameId::NONE;
+            state.playback.loop_intent = None;
         })
     }
 
@@ -198,8 +200,11 @@ impl Instance<'_, Puppet> {
             let shot = motion.map(|motion| {
                 let clip = Mix::of(animset, motion, &state.blend_values).heaviest;
                 let track = Track::new(animset, clip, start.min(animset.clip(clip).length), rate);
-                Shot { track, id: 0, intent, fade_back, holds, is_over: false }
+                Shot { track, id: 0, fade_back, holds, is_over: false }
             });
+            if shot.is_some() {
+                state.playback.shot_intent = intent;
+            }
             id = Some(state.playback.set_shot(animset, shot, fade, &mut wait(&mut state.waiting)));
         });
         Ok(id)

@@ -1,10 +1,10 @@
-//! What the puppets of one world share: the events of the last update, and the text of intents.
+//! What the puppets of one world share: the events of the last update, and recent intents.
 
 use super::Puppet;
 use super::event::Event;
 use super::pose::{MAX_POSE_ENTRIES, PoseEntry};
 use crate::animset::Animset;
-use crate::base::name::NameId;
+use crate::base::name::{Name, NameId};
 use crate::runtime::{Instance, Key, Part, Pool};
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -12,6 +12,11 @@ use std::collections::BTreeMap;
 use std::ffi::c_char;
 use std::rc::Rc;
 use std::sync::Arc;
+
+const MAX_RECENT_INTENTS: usize = 256;
+
+/// The path of an intent. A puppet keeps the path to resolve the intent again in another animset.
+pub(super) type Intent = Rc<Name>;
 
 #[derive(Debug, Clone, Copy)]
 pub struct FrameEvent {
@@ -24,9 +29,9 @@ pub struct FrameEvent {
 #[derive(Default)]
 pub struct Common {
     frame: RefCell<Frame>,
-    /// The path of each intent. A puppet stores only an intent's id, but needs the path to resolve
-    /// the intent in another animset.
-    intents: RefCell<BTreeMap<NameId, Rc<str>>>,
+    /// The intents that were played lately, so that playing an intent again allocates nothing.
+    /// Puppets and snapshots own the intents that they refer to.
+    recent_intents: RefCell<BTreeMap<NameId, Intent>>,
 }
 
 #[derive(Default)]
@@ -73,17 +78,15 @@ impl Common {
         }
     }
 
-    pub(super) fn remember_intent(&self, path: &str) -> NameId {
-        // The empty path is the root intent, but its id means "no intent". "/" resolves to the same
-        // clip.
-        let path = if path.is_empty() { "/" } else { path };
-        let id = NameId::of(path);
-        self.intents.borrow_mut().entry(id).or_insert_with(|| path.into());
-        id
-    }
-
-    pub(super) fn intent(&self, id: NameId) -> Option<Rc<str>> {
-        self.intents.borrow().get(&id).cloned()
+    pub(super) fn intent(&self, path: &str) -> Intent {
+        let (id, mut recent) = (NameId::of(path), self.recent_intents.borrow_mut());
+        if let Some(intent) = recent.get(&id) {
+            return intent.clone();
+        }
+        if recent.len() == MAX_RECENT_INTENTS {
+            recent.clear();
+        }
+        recent.entry(id).or_insert(Rc::new(Name::new(path))).clone()
     }
 }
 

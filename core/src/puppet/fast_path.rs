@@ -2,7 +2,6 @@
 //! listener. Every other case takes the full step.
 
 use super::event::{Event, EventKind};
-use super::step::add_to_totals;
 use super::{Puppet, animset_of};
 use crate::animset::ClipId;
 use crate::base::time::Flicks;
@@ -58,7 +57,7 @@ impl Instance<'_, Puppet> {
                 state.events.push(event);
             }
         }
-        add_to_totals(&mut state.totals, &event);
+        state.totals.add(&[event]);
         Some(due)
     }
 }

@@ -4,7 +4,6 @@ use super::event::{Event, EventKind, ShotId};
 use super::state::HashContext;
 use super::track::{Track, at_same_phase};
 use crate::animset::{Animset, ClipId, Motion};
-use crate::base::name::NameId;
 use crate::base::time::{Flicks, Fraction, Speed};
 use crate::runtime::State;
 
@@ -100,7 +99,6 @@ pub(super) struct Shot {
     #[state(flatten)]
     pub track: Track,
     pub id: ShotId,
-    pub intent: NameId,
     #[state(time)]
     pub fade_back: Flicks,
     pub holds: bool,

@@ -15,6 +15,7 @@ mod pose_cache;
 mod reads;
 mod state;
 mod step;
+mod totals;
 mod track;
 
 pub use calls::{LoopOptions, OnceOptions, Play, Start};

@@ -1,18 +1,18 @@
 //! The rules of playback: which layer is current, how one clip replaces another, and how time moves
 //! them. The current clip is the one-shot if there is one, and otherwise the loop.
 
+use super::crowd::Intent;
 use super::event::{Event, EventKind, ShotId};
 use super::fade::{Fade, Fading};
 use super::layers::{Loop, Shot};
 use super::state::HashContext;
 use super::track::{Track, at_same_phase};
 use crate::animset::{Animset, ClipId};
-use crate::base::name::NameId;
 use crate::base::time::{Flicks, Fraction, NEVER, Speed};
 use crate::runtime::State;
 
-#[derive(Debug, Clone, Copy, Default, State)]
-#[state(context = HashContext<'_>)]
+#[derive(Debug, Clone, Default, State)]
+#[state(in_place, context = HashContext<'_>)]
 #[repr(C)] // The fade's list of outgoing clips is seldom used, so it comes last.
 pub(super) struct Playback {
     pub speed: Speed,
@@ -32,7 +32,10 @@ pub(super) struct Playback {
     pub previous: Flicks,
     /// The intent of the loop. It is kept even if it resolves to no clip, because another animset
     /// may have one.
-    pub loop_intent: NameId,
+    pub loop_intent: Option<Intent>,
+    /// The intent of the latest one-shot that had a clip.
+    #[state(hash = self.shot.and(self.shot_intent.as_ref()))]
+    pub shot_intent: Option<Intent>,
     pub fade: Fade,
 }
 

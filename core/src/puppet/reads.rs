@@ -98,8 +98,7 @@ impl<'w> Instance<'w, Puppet> {
 
     /// How often this flag has ever been raised.
     pub fn cue_total(self, flag: i32) -> u64 {
-        let totals = &self.cold().0.borrow().totals;
-        totals.binary_search_by_key(&flag, |entry| entry.0).map_or(0, |at| totals[at].1)
+        self.cold().0.borrow().totals.of(flag)
     }
 
     pub fn has_open_window(self, matches: impl Fn(&Cue) -> bool) -> bool {

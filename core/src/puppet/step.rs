@@ -9,7 +9,8 @@ use super::state::HashContext;
 use super::{Cold, Puppet, PuppetState, animset_of};
 use crate::base::time::Flicks;
 use crate::runtime::{FrameTime, HashState, Instance, Kind, Part, Plan, StateHasher};
-use smallvec::SmallVec;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// The time of the world updates that a puppet has slept through. No event happened in them.
 #[derive(Debug, Clone, Copy)]
@@ -27,23 +28,10 @@ impl Sleep {
 
 impl Playback {
     /// Returns the playback as it would be if the puppet had been awake.
-    pub(super) fn after(mut self, sleep: Option<Sleep>) -> Self {
-        sleep.inspect(|sleep| sleep.settle(&mut self));
-        self
-    }
-}
-
-#[inline(always)]
-pub(super) fn add_to_totals(totals: &mut SmallVec<[(i32, u64); 3]>, event: &Event) {
-    if event.kind == EventKind::Cue {
-        let count = u64::from(event.count);
-        match totals.iter_mut().find(|entry| entry.0 == event.flag) {
-            Some(entry) => entry.1 = entry.1.saturating_add(count),
-            None => {
-                let at = totals.partition_point(|entry| entry.0 < event.flag);
-                totals.insert(at, (event.flag, count));
-            }
-        }
+    pub(super) fn after(&self, sleep: Option<Sleep>) -> Cow<'_, Self> {
+        let mut playback = Cow::Borrowed(self);
+        sleep.inspect(|sleep| sleep.settle(playback.to_mut()));
+        playback
     }
 }
 
@@ -168,7 +156,7 @@ impl Instance<'_, Puppet> {
         let (is_watched, has_listener) = {
             let PuppetState { animset, events, totals, watchers, listener, .. } =
                 &mut *self.cold().0.borrow_mut();
-            events.iter().for_each(|event| add_to_totals(totals, event));
+            totals.add(events);
             if self.runtime().world_clock.is_updating() {
                 self.pool().common.record(self, animset_of(animset), events);
             }
@@ -243,17 +231,18 @@ impl PuppetState {
     fn keep_only_ends_from(&mut self, first_unreported: usize) {
         self.playback.close_windows(animset_of(&self.animset), &mut wait(&mut self.waiting));
         let mut unreported_events: Vec<Event> = self.events.drain(first_unreported..).collect();
-        for mut opening in
-            unreported_events.clone().into_iter().filter(|it| it.kind == EventKind::Cue)
-        {
-            for closing in unreported_events.iter_mut().chain(&mut self.waiting).rev() {
-                if (closing.kind, closing.cue, closing.flag)
-                    == (EventKind::Closed, opening.cue, opening.flag)
-                {
-                    let unreported = closing.count.min(opening.count);
-                    (closing.count, opening.count) =
-                        (closing.count - unreported, opening.count - unreported);
-                }
+        let mut unreported_openings = BTreeMap::<_, u32>::new();
+        let window = |event: &Event| (event.cue.map(|cue| cue.0), event.flag);
+        for opening in unreported_events.iter().filter(|it| it.kind == EventKind::Cue) {
+            let count = unreported_openings.entry(window(opening)).or_default();
+            *count = count.saturating_add(opening.count);
+        }
+        for closing in unreported_events.iter_mut().chain(&mut self.waiting).rev() {
+            if closing.kind == EventKind::Closed
+                && let Some(openings) = unreported_openings.get_mut(&window(closing))
+            {
+                let unreported = closing.count.min(*openings);
+                (closing.count, *openings) = (closing.count - unreported, *openings - unreported);
             }
         }
         let ends = [EventKind::Closed, EventKind::Finished, EventKind::Interrupted];

@@ -9,6 +9,7 @@ use super::event::{Event, Listener, Watcher};
 use super::playback::Playback;
 use super::pose_cache::PoseCache;
 use super::step::Sleep;
+use super::totals::CueTotals;
 use crate::animset::{Animset, ClipId, CueId, Motion};
 use crate::base::random::Random;
 use crate::runtime::{HashState, State, StateHasher};
@@ -52,10 +53,9 @@ pub(super) struct PuppetState {
     /// The events of the last advance. They are out of date once the puppet has slept for a frame.
     #[state(hash = if context.sleep.is_none() { &self.events[..] } else { &[] })]
     pub events: SmallVec<[Event; 2]>,
-    /// How often each cue flag has been raised, sorted by flag.
     #[state(name = "cue totals")]
-    pub totals: SmallVec<[(i32, u64); 3]>,
-    #[state(flatten, hash = self.playback.after(context.sleep))]
+    pub totals: CueTotals,
+    #[state(flatten, hash = *self.playback.after(context.sleep))]
     pub playback: Playback,
     /// The value of each blend of the animset.
     pub blend_values: SmallVec<[f64; 2]>,

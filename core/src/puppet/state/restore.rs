@@ -7,16 +7,17 @@ use crate::base::error::Outcome;
 use crate::base::name::NameId;
 use crate::base::time::Speed;
 use crate::puppet::calls::{LoopOptions, wait};
-use crate::puppet::crowd::Common;
 use crate::puppet::event::{Event, EventKind};
 use crate::puppet::fade::{Fade, Fading};
 use crate::puppet::layers::{Loop, Mix, Shot};
 use crate::puppet::playback::Playback;
+use crate::puppet::totals::CueTotals;
 use crate::puppet::track::{Track, at_same_phase};
 use crate::puppet::{Puppet, PuppetState, animset_of};
 use crate::runtime::{Instance, Part};
 use crate::serialize::{Report, SavedText};
 use crate::text::quoted;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -51,15 +52,18 @@ impl Instance<'_, Puppet> {
         Puppet::settle(self);
         let mut state = self.cold().0.borrow_mut();
         state.animset = Some(animset.clone());
-        Restorer { animset, saved_state, intents: &self.pool().common, report }.fill(&mut state);
+        Restorer { animset, saved_state, cues: RefCell::default(), report }.fill(&mut state);
         self.wake();
     }
 }
 
+type CuesByNameAndFlag = BTreeMap<(NameId, i32), CueId>;
+
 struct Restorer<'a> {
     animset: &'a Animset,
     saved_state: &'a SavedState,
-    intents: &'a Common,
+    /// The cue rows of each clip that was looked at so far.
+    cues: RefCell<BTreeMap<u16, CuesByNameAndFlag>>,
     report: &'a mut Report,
 }
 
@@ -67,8 +71,8 @@ impl Restorer<'_> {
     fn fill(&mut self, state: &mut PuppetState) {
         let saved_state = self.saved_state;
         state.random = saved_state.random;
-        state.totals =
-            saved_state.totals.iter().copied().collect::<BTreeMap<_, _>>().into_iter().collect();
+        state.totals = CueTotals::default();
+        state.totals.extend(saved_state.totals.iter().copied());
         state.events = self.events(&saved_state.events).collect();
         let can_wait = |it: &Event| matches!(it.kind, EventKind::Closed | EventKind::Interrupted);
         state.waiting = self.events(&saved_state.waiting).filter(can_wait).collect();
@@ -93,7 +97,8 @@ impl Restorer<'_> {
             has_empty_shot: saved_state.has_empty_shot,
             shot: self.shot(&state.blend_values),
             looping,
-            loop_intent: self.intent(&saved_state.loop_intent),
+            loop_intent: saved_state.loop_intent.clone(),
+            shot_intent: saved_state.shot.as_ref().and_then(|it| it.intent.clone()),
             fade: self.fade(),
         };
         self.end_what_is_lost(state);
@@ -120,12 +125,14 @@ impl Restorer<'_> {
     }
 
     fn cue(&self, clip: Option<ClipId>, name: &CueName) -> Option<CueId> {
-        let mut cues = self.animset.clip(clip?).marks.iter().map(|mark| mark.cue);
-        cues.find(|&cue| name.is(self.animset.cue(cue)))
-    }
-
-    fn intent(&self, path: &Option<SavedText>) -> NameId {
-        path.as_ref().map_or(NameId::NONE, |path| self.intents.remember_intent(path.as_str()))
+        let clip = clip?;
+        let mut cues = self.cues.borrow_mut();
+        let cues = cues.entry(clip.0).or_insert_with(|| {
+            let ids = self.animset.clip(clip).marks.iter().rev().map(|mark| mark.cue);
+            ids.map(|id| ((self.animset.cue(id).name.id(), self.animset.cue(id).flag), id))
+                .collect()
+        });
+        cues.get(&(name.name.id(), name.flag)).copied()
     }
 
     /// Finds the clip or blend of this animset that stands for a saved intent or name, and reports
@@ -194,7 +201,7 @@ impl Restorer<'_> {
         }
         let (id, fade_back, holds, is_over) =
             (saved.id, saved.fade_back, saved.holds, saved.is_over);
-        Some(Shot { track, id, intent: self.intent(&saved.intent), fade_back, holds, is_over })
+        Some(Shot { track, id, fade_back, holds, is_over })
     }
 
     fn fade(&self) -> Fade {

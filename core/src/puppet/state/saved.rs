@@ -2,10 +2,8 @@
 
 use super::{Puppet, PuppetState, animset_of};
 use crate::animset::{Animset, ClipId, Cue};
-use crate::base::name::NameId;
 use crate::base::random::Random;
 use crate::base::time::{Flicks, Fraction, Speed};
-use crate::puppet::crowd::Common;
 use crate::puppet::event::{Event, EventKind, ShotId};
 use crate::puppet::fade::Fading;
 use crate::puppet::layers::{Loop, Shot};
@@ -24,11 +22,10 @@ pub struct SavedState {
     pub(super) last_shot: ShotId,
     pub(super) last_shot_finished: bool,
     pub(super) has_empty_shot: bool,
-    #[saved(from = playback.shot.map(|it| SavedShot::capture(&it, names)))]
+    #[saved(from = playback.shot.map(|it| SavedShot::capture(&it, playback, names)))]
     pub(super) shot: Option<SavedShot>,
     #[saved(from = playback.looping.map(|it| SavedLoop::capture(&it, names)))]
     pub(super) looping: Option<SavedLoop>,
-    #[saved(from = names.intent(playback.loop_intent))]
     pub(super) loop_intent: Option<SavedText>,
     /// The open windows of the current clip.
     #[saved(from = names.open_windows(playback))]
@@ -47,7 +44,7 @@ pub struct SavedState {
     pub(super) events: Vec<SavedEvent>,
     #[saved(from = names.each(&state.waiting, SavedEvent::capture))]
     pub(super) waiting: Vec<SavedEvent>,
-    #[saved(from = state.totals.to_vec())]
+    #[saved(from = state.totals.entries().to_vec())]
     pub(super) totals: Vec<(i32, u64)>,
     #[saved(from = state.random)]
     pub(super) random: Random,
@@ -66,14 +63,14 @@ pub(super) struct SavedTrack {
 }
 
 #[derive(Saved)]
-#[saved(capture(shot: &Shot, names: &Names))]
+#[saved(capture(shot: &Shot, playback: &Playback, names: &Names))]
 pub(super) struct SavedShot {
     #[saved(from = SavedTrack::capture(&shot.track, names))]
     pub track: SavedTrack,
     #[saved(from = shot.track.rate)]
     pub rate: Speed,
     pub id: ShotId,
-    #[saved(from = names.intent(shot.intent))]
+    #[saved(from = playback.shot_intent.clone())]
     pub intent: Option<SavedText>,
     pub fade_back: Flicks,
     pub holds: bool,
@@ -133,16 +130,11 @@ pub(super) struct SavedEvent {
 /// Turns the ids in a puppet's state into text.
 pub(super) struct Names<'a> {
     animset: &'a Animset,
-    common: &'a Common,
 }
 
 impl Names<'_> {
     fn clip(&self, clip: ClipId) -> SavedText {
         text(self.animset.clip(clip).name.as_str())
-    }
-
-    fn intent(&self, intent: NameId) -> Option<SavedText> {
-        self.common.intent(intent).map(|path| text(&path))
     }
 
     fn blends(&self) -> impl Iterator<Item = SavedText> {
@@ -164,7 +156,7 @@ impl Instance<'_, Puppet> {
     /// A sleeping puppet is saved as it would be if it were awake.
     pub fn saved_state(self) -> SavedState {
         let state = self.cold().0.borrow();
-        let names = Names { animset: animset_of(&state.animset), common: &self.pool().common };
+        let names = Names { animset: animset_of(&state.animset) };
         SavedState::capture(&state.playback.after(self.sleep()), &state, &self.events(), &names)
     }
 }
