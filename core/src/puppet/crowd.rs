@@ -55,6 +55,10 @@ impl Frame {
 }
 
 impl Common {
+    pub(super) fn shrink(&mut self) {
+        self.frame.get_mut().events.shrink_to_fit();
+    }
+
     pub(super) fn clear_frame(&self) {
         let mut frame = self.frame.borrow_mut();
         frame.events.clear();

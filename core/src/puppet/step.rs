@@ -40,6 +40,10 @@ impl Part for Puppet {
     type Cold = Cold;
     type Common = Common;
 
+    fn shrink_common(common: &mut Common) {
+        common.shrink();
+    }
+
     fn copy_common(common: &Common, _: &Common) {
         common.clear_frame();
     }

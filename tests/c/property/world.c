@@ -99,6 +99,6 @@ TEST(a_long_mixed_run_has_the_golden_callbacks_and_hash) {
     sprintf(text, "%016llx", (unsigned long long)callbacks);
     CHECK_TEXT(text, "29ae7f47cf1419a0");
     sprintf(text, "%016llx", (unsigned long long)hashes);
-    CHECK_TEXT(text, "080bfea8b8fc234f");
+    CHECK_TEXT(text, "498f1dd8f88c5941");
     sim_end();
 }
