@@ -75,7 +75,26 @@ impl Alarms {
     /// Replaces the alarm of `index`. [`NEVER`] cancels it.
     #[inline(always)]
     pub fn set(&mut self, index: u32, due: Flicks) {
-        let (mut at, due) = (index as usize, if due == NEVER { UNSET } else { self.coarse(due) });
+        self.set_coarse(index as usize, if due == NEVER { UNSET } else { self.coarse(due) });
+    }
+
+    /// Returns whether [`Self::copy_index`] can copy from `source`.
+    pub fn has_epoch_of(&self, source: &Self) -> bool {
+        self.epoch == source.epoch
+    }
+
+    /// Copies one alarm from `source`. An index for which there is no room has no alarm.
+    #[inline]
+    pub fn copy_index(&mut self, source: &Self, index: u32) {
+        let at = index as usize;
+        let due_in = |it: &Self| it.levels[0].get(at / FAN).map_or(UNSET, |it| it.0[at % FAN]);
+        if due_in(self) != due_in(source) {
+            self.set_coarse(at, due_in(source));
+        }
+    }
+
+    #[inline(always)]
+    fn set_coarse(&mut self, mut at: usize, due: Coarse) {
         self.levels[0][at / FAN].0[at % FAN] = due;
         for level in &mut self.levels[1..] {
             at /= FAN;

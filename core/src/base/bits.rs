@@ -62,6 +62,33 @@ impl BitSet {
         }
     }
 
+    /// Makes `index` a member if it is a member of `source`, and removes it otherwise.
+    #[inline]
+    pub fn copy_index(&mut self, source: &Self, index: u32) {
+        match source.words.get(index as usize / 64) {
+            Some(bits) if bits >> (index % 64) & 1 != 0 => self.insert(index),
+            _ => self.remove(index),
+        }
+    }
+
+    /// Returns the members in rising order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.word_from(0), |(base, _)| self.word_from(base + 64))
+            .flat_map(|(base, bits)| ones(bits).map(move |bit| base + bit))
+    }
+
+    /// Removes the members, and visits each in rising order.
+    #[inline]
+    pub fn drain(&mut self, mut visit: impl FnMut(u32)) {
+        for (group, occupied) in self.summary.iter_mut().enumerate() {
+            for word in ones(std::mem::take(occupied)).map(|place| group * 64 + place as usize) {
+                let bits = std::mem::take(&mut self.words[word]);
+                ones(bits).for_each(|bit| visit(word as u32 * 64 + bit));
+            }
+        }
+    }
+
     pub fn last(&self) -> Option<u32> {
         let word = self.words.iter().rposition(|&bits| bits != 0)?;
         Some(word as u32 * 64 + self.words[word].ilog2())

@@ -23,6 +23,14 @@ impl<P> Pages<P> {
         self.0.get(number / FAN)?.get()?[number % FAN].get()
     }
 
+    pub fn each(&self, mut visit: impl FnMut(usize, &P)) {
+        for (high, directory) in self.0.iter().enumerate() {
+            for (low, page) in directory.get().into_iter().flat_map(|it| it.iter()).enumerate() {
+                page.get().into_iter().for_each(|page| visit(high * FAN + low, page));
+            }
+        }
+    }
+
     /// Frees each page for which `keep` returns `false`.
     pub fn retain(&mut self, mut keep: impl FnMut(usize, &mut P) -> bool) {
         for (high, entry) in self.0.iter_mut().enumerate() {

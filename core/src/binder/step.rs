@@ -78,7 +78,13 @@ impl Part for Binder {
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
         this.part().hash_state(&(), out);
-        out.time("time in state", this.time_in_state());
+        if this.current.get() != NO_STATE {
+            this.hash_clock("time in state", out);
+        }
+    }
+
+    fn is_steady(_: Instance<'_, Self>) -> bool {
+        true
     }
 
     fn appearance(this: Instance<'_, Self>) -> u64 {

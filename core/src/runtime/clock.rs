@@ -3,10 +3,10 @@
 
 use super::pool::flag;
 use super::world_clock::{FrameTime, HISTORY};
-use super::{Instance, Part, State};
+use super::{Instance, Part, State, StateHasher};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::lists::entry;
-use crate::base::time::{Flicks, Fraction, LATEST, NEVER, Speed};
+use crate::base::time::{Flicks, Fraction, LATEST, NEVER, Speed, seconds};
 
 pub const MAX_FRAMES_PER_UPDATE: u32 = 240;
 const _: () = assert!(MAX_FRAMES_PER_UPDATE as usize + 2 <= HISTORY);
@@ -84,6 +84,22 @@ impl<T: Part> Instance<'_, T> {
     #[inline(always)]
     pub fn fast_path_clock(self) -> Flicks {
         (self.head().clock.get() + self.runtime().world_clock.now()).min(LATEST)
+    }
+
+    /// Hashes the instance's clock by how far it is from the world's, which stays the same while
+    /// the instance sleeps.
+    #[inline]
+    pub fn hash_clock(self, name: &str, out: &mut StateHasher) {
+        let (frame, world_clock) = (self.frame(), &self.runtime().world_clock);
+        let origin = if self.has(flag::DETACHED) { 0 } else { world_clock.time_of(frame) };
+        let offset = self.head().clock.get() + self.time_from_world(frame) - origin;
+        out.within(name, |out| out.word(offset as u64, || format!("{} s", seconds(self.clock()))));
+    }
+
+    /// Returns whether the instance's hash and appearance stay the same until it is stepped or called.
+    #[inline]
+    pub(super) fn is_steady(self) -> bool {
+        (self.has(flag::DETACHED) || !self.has(flag::SCALED)) && T::is_steady(self)
     }
 
     /// Outside a step, the caller must also call [`Self::wake`].

@@ -43,7 +43,9 @@ impl StateHasher {
     /// Hashes one word. `text` is called only for a diff.
     #[inline]
     pub fn word(&mut self, bits: u64, text: impl FnOnce() -> String) {
-        self.hash = scramble(self.hash.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ bits);
+        // Each step is a bijection of both arguments, so states that differ in one word never collide.
+        let mixed = (self.hash ^ bits).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.hash = mixed ^ mixed >> 29;
         if let Some(listing) = &mut self.listing {
             listing.fields.push((listing.path.join("'s "), text()));
         }
@@ -83,7 +85,7 @@ impl StateHasher {
     }
 
     pub fn hash(&self) -> u64 {
-        self.hash
+        scramble(self.hash)
     }
 
     pub fn into_fields(self) -> Vec<(String, String)> {

@@ -12,7 +12,8 @@ use crate::base::time::{Flicks, LATEST};
 /// A reference to an instance, which dereferences to the part's own fields.
 ///
 /// A callback can destroy at once any instance that is not itself in a callback. So after a
-/// callback, look up every other instance again.
+/// callback, look up every other instance again. Do the same after a snapshot, a restore or a hash:
+/// those take an instance that nobody has looked up since to be unchanged.
 pub struct Instance<'w, T: Part> {
     pool: &'w Pool<T>,
     pub(super) slot: &'w Slot<T>,

@@ -1,5 +1,6 @@
 //! The instances that are in a given state, so that a host can loop over them with no callback.
 
+use super::changes::Version;
 use super::{Instance, Part, Pool, User};
 use crate::base::bits::BitSet;
 use std::cell::{RefCell, RefMut};
@@ -21,16 +22,19 @@ pub(super) struct Members {
 
 struct List {
     key: u64,
-    is_stale: bool,
+    /// The instances that have changed since this version have been restored, and must be looked at
+    /// again.
+    stale_since: Option<Version>,
     /// The frame in which the list was last asked for.
     last_used: u64,
     ids: BitSet,
 }
 
 impl Members {
-    pub fn mark_stale(&self) {
-        self.lists.borrow_mut().iter_mut().for_each(|list| list.is_stale = true);
-        self.users.borrow_mut().clear();
+    pub fn mark_stale(&self, since: Version) {
+        for list in self.lists.borrow_mut().iter_mut() {
+            list.stale_since = Some(list.stale_since.unwrap_or(since).min(since));
+        }
     }
 
     #[inline]
@@ -56,6 +60,7 @@ pub struct MemberList<'w, T: Part> {
 }
 
 impl<'w, T: Part> MemberList<'w, T> {
+    /// `visit` must change no instance.
     #[inline(always)]
     pub fn each(&self, visit: impl FnMut(Instance<'w, T>)) {
         self.pool.each_in(&self.ids, visit);
@@ -92,18 +97,22 @@ impl<T: Part> Pool<T> {
                 lists.retain(|list| list.last_used.abs_diff(frame) < FRAMES_KEPT);
             }
             let at = lists.partition_point(|list| list.key < key);
-            lists
-                .insert(at, List { key, is_stale: true, last_used: frame, ids: BitSet::default() });
+            let stale_since = Some(Version::default());
+            lists.insert(at, List { key, stale_since, last_used: frame, ids: BitSet::default() });
             at
         });
         let list = &mut lists[at];
         list.last_used = frame;
         list.ids.reserve(self.len.get());
-        if std::mem::take(&mut list.is_stale) {
-            list.ids.clear();
-            self.each(|instance| {
-                if is_member(instance) {
-                    list.ids.insert(instance.id());
+        if let Some(since) = list.stale_since.take() {
+            if !self.changes.reaches_back_to(since) {
+                list.ids.clear();
+            }
+            self.each_change_since(since, self.len.get(), |id| {
+                if self.peek(id).is_some_and(&is_member) {
+                    list.ids.insert(id);
+                } else {
+                    list.ids.remove(id);
                 }
             });
         }

@@ -4,10 +4,13 @@
 //! A kind of instance implements [`Part`], is stored in a [`Pool`], and is used through an
 //! [`Instance`].
 
+mod changes;
 mod clock;
 mod copy_from;
 mod debug;
+mod differences;
 mod hash;
+mod hash_sum;
 mod identity;
 mod instance;
 mod log;
@@ -26,6 +29,7 @@ mod world_clock;
 pub use clock::MAX_FRAMES_PER_UPDATE;
 pub use copy_from::{Assign, CopyFrom, RcCell};
 pub use debug::{BreakOn, Breakpoint};
+pub use differences::{Change, Difference};
 pub use hash::{HashState, StateHasher, Time, digest};
 pub use identity::{Handle, Handles, Key, Kind, Link, SerialHandles};
 pub use instance::Instance;
@@ -34,7 +38,6 @@ pub use log::{Log, LogLevel, LogSink};
 pub use members::MemberList;
 pub use part::{Part, Plan};
 pub use pool::{AnyPool, MAX_INSTANCES, PAGE, PageView, Pool};
-pub use snapshot::{Change, Difference};
 pub use timing::{Timing, WorldTiming};
 pub use trace::{Quoted, TRACE_VERSION, Trace, TraceRecord, TraceScope, TraceSink};
 pub use users::{Destructor, User};

@@ -96,6 +96,12 @@ pub trait Part: Default + CopyFrom + 'static {
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher);
 
+    /// Returns whether [`Self::hash_state`] and [`Self::appearance`] give the same results however
+    /// long the instance sleeps. Those results are then kept until the instance changes.
+    fn is_steady(_this: Instance<'_, Self>) -> bool {
+        false
+    }
+
     /// Returns a digest of what a player can see of the instance, by which the host learns what a
     /// restore has changed.
     fn appearance(this: Instance<'_, Self>) -> u64;

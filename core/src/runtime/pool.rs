@@ -1,9 +1,11 @@
 //! The storage of one kind of instance: slots that never move, found by local id.
 
+use super::changes::{Cache, ChangeLog, Version};
 use super::clock::TimeScale;
+use super::differences::{Difference, SeenInstance};
+use super::hash_sum::HashSum;
 use super::members::Members;
 use super::shrink::ShrinkPolicy;
-use super::snapshot::{Difference, SeenInstance};
 use super::users::Owner;
 use super::{CopyFrom, Handle, Instance, Key, Kind, Link, Part, Runtime, State, StateHasher, User};
 use crate::base::alarms::Alarms;
@@ -61,6 +63,9 @@ pub(super) struct Head {
     pub flags: Cell<u16>,
     #[state(no_hash)]
     pub traced: Cell<bool>,
+    /// The pool keeps a [`ChangeLog`], and the next change of this slot is to be noted there.
+    #[state(skip)]
+    pub is_unchanged: Cell<bool>,
 }
 
 /// The flags that the host has set.
@@ -96,6 +101,12 @@ impl<'w, T: Part> PageView<'w, T> {
     /// `id` must lie on this page of `pool`.
     #[inline(always)]
     pub fn instance(&self, pool: &'w Pool<T>, id: u32) -> Instance<'w, T> {
+        self.peek(pool, id).note_change()
+    }
+
+    /// Does not note the instance as changed.
+    #[inline(always)]
+    pub(super) fn peek(&self, pool: &'w Pool<T>, id: u32) -> Instance<'w, T> {
         Instance::new(pool, &self.slots[id as usize % PAGE], &self.cold[id as usize % PAGE], id)
     }
 
@@ -128,7 +139,7 @@ impl<'w, T: Part> Row<'w, T> {
     /// of the page, so use it only to prefetch.
     #[inline(always)]
     pub fn later_instance(&self, place: u32) -> Instance<'w, T> {
-        self.page.instance(self.pool, self.base + place + 4)
+        self.page.peek(self.pool, self.base + place + 4)
     }
 }
 
@@ -146,6 +157,10 @@ impl<T: Part> Page<T> {
             entries.try_into().unwrap_or_else(|_| unreachable!("it has PAGE entries"))
         }
         Self { slots: column(), cold: column() }
+    }
+
+    pub fn mark_unchanged(&self) {
+        self.slots.iter().for_each(|slot| slot.head.is_unchanged.set(true));
     }
 
     #[inline(always)]
@@ -178,7 +193,11 @@ pub struct Pool<T: Part> {
     pub(super) scalings: RefCell<Vec<TimeScale>>,
     pub(super) owners: RefCell<Vec<Option<Rc<Owner>>>>,
     pub(super) members: Members,
-    pub(super) before_restore: RefCell<Option<Vec<SeenInstance>>>,
+    pub(super) changes: ChangeLog,
+    /// In a snapshot, the version of the world's pool that this pool is a copy of.
+    pub(super) copied_version: Cell<Version>,
+    pub(super) hash_sum: RefCell<HashSum>,
+    pub(super) before_restore: RefCell<Option<Cache<SeenInstance>>>,
     pub(super) shrink_policy: ShrinkPolicy,
     pub(super) blank: Box<(Slot<T>, T::Cold)>,
 }
@@ -199,6 +218,9 @@ impl<T: Part> Pool<T> {
             scalings: RefCell::default(),
             owners: RefCell::default(),
             members: Members::default(),
+            changes: ChangeLog::default(),
+            copied_version: Cell::default(),
+            hash_sum: RefCell::default(),
             before_restore: RefCell::default(),
             shrink_policy: ShrinkPolicy::default(),
             blank: Box::default(),
@@ -229,19 +251,30 @@ impl<T: Part> Pool<T> {
     pub(super) fn page(&self, number: usize) -> &Page<T> {
         self.pages.get_or_add(number, || {
             self.shrink_policy.note_new_page();
-            Page::new()
+            let page = Page::new();
+            if self.changes.is_kept() {
+                self.changes.reserve((number + 1) * PAGE);
+                page.mark_unchanged();
+            }
+            page
         })
     }
 
-    /// Returns the slot with this id, which may be vacant.
+    /// Returns the slot with this id, which may be vacant, and does not note it as changed.
     #[inline]
     pub(super) fn slot(&self, id: u32) -> Option<Instance<'_, T>> {
-        Some(self.page_of(id)?.instance(self, id))
+        Some(self.page_of(id)?.peek(self, id))
+    }
+
+    /// Returns an instance for reading only.
+    #[inline]
+    pub(super) fn peek(&self, id: u32) -> Option<Instance<'_, T>> {
+        self.slot(id).filter(|instance| instance.has(flag::ALIVE))
     }
 
     #[inline]
     pub fn at(&self, id: u32) -> Option<Instance<'_, T>> {
-        self.slot(id).filter(|instance| instance.has(flag::ALIVE))
+        self.peek(id).map(Instance::note_change)
     }
 
     #[inline]
@@ -270,17 +303,18 @@ impl<T: Part> Pool<T> {
 
     /// Visits every instance by rising id. `visit` must run no callback.
     #[inline(always)]
-    pub fn each<'w>(&'w self, visit: impl FnMut(Instance<'w, T>)) {
-        self.each_in(&self.alive.borrow(), visit);
+    pub fn each<'w>(&'w self, mut visit: impl FnMut(Instance<'w, T>)) {
+        self.each_in(&self.alive.borrow(), |instance| visit(instance.note_change()));
     }
 
+    /// Visits instances for reading only.
     #[inline(always)]
     pub(super) fn each_in<'w>(&'w self, ids: &BitSet, mut visit: impl FnMut(Instance<'w, T>)) {
         let mut first = 0;
         while let Some((base, bits)) = ids.word_from(first) {
             let Some(page) = self.page_of(base) else { return };
             for bit in ones(bits) {
-                visit(page.instance(self, base + bit));
+                visit(page.peek(self, base + bit));
             }
             first = base + 64;
         }
@@ -367,13 +401,16 @@ pub trait AnyPool: std::any::Any {
     fn clear(&self);
     /// Hashes the instance at `id`, and returns whether there is one.
     fn hash_state(&self, id: u32, out: &mut StateHasher) -> bool;
+    /// Returns the sum of the hashes of the instances.
+    fn hash(&self) -> u64;
     /// Keeps the clocks of the instances still while a load sets the world's clock. Returns the ids
     /// that [`Self::release_clocks`] takes afterwards.
     fn hold_clocks(&self) -> Vec<u32>;
     fn release_clocks(&self, ids: &[u32]);
     fn remember_appearances(&self);
-    /// `source` is a pool of the same kind.
-    fn copy_pool(&self, source: &dyn AnyPool);
+    /// `snapshot` is a pool of the same kind, which has only ever been a copy of this pool.
+    fn copy_to(&self, snapshot: &dyn AnyPool);
+    fn restore_from(&self, snapshot: &dyn AnyPool);
     fn differences(&self, visit: &mut dyn FnMut(Difference));
 }
 
@@ -407,7 +444,11 @@ impl<T: Part> AnyPool for Pool<T> {
     }
 
     fn hash_state(&self, id: u32, out: &mut StateHasher) -> bool {
-        self.at(id).map(|instance| instance.hash_state(out)).is_some()
+        self.peek(id).map(|instance| instance.hash_state(out)).is_some()
+    }
+
+    fn hash(&self) -> u64 {
+        self.sum_of_hashes()
     }
 
     fn hold_clocks(&self) -> Vec<u32> {
@@ -422,12 +463,20 @@ impl<T: Part> AnyPool for Pool<T> {
         self.remember_seen_instances();
     }
 
-    fn copy_pool(&self, source: &dyn AnyPool) {
-        let source: &dyn std::any::Any = source;
-        self.copy_from(source.downcast_ref().expect("both worlds list their pools in one order"));
+    fn copy_to(&self, snapshot: &dyn AnyPool) {
+        self.take_snapshot(downcast(snapshot));
+    }
+
+    fn restore_from(&self, snapshot: &dyn AnyPool) {
+        self.restore_snapshot(downcast(snapshot));
     }
 
     fn differences(&self, visit: &mut dyn FnMut(Difference)) {
         self.each_difference(visit);
     }
+}
+
+fn downcast<T: Part>(pool: &dyn AnyPool) -> &Pool<T> {
+    let pool: &dyn std::any::Any = pool;
+    pool.downcast_ref().expect("a world and its snapshots list their pools in one order")
 }

@@ -53,6 +53,7 @@ impl<T: Part> Pool<T> {
                 return false;
             }
             for (slot, cold) in page.slots.iter_mut().zip(page.cold.iter_mut()) {
+                slot.head.is_unchanged.set(false);
                 if !is_alive(slot) {
                     (*slot, *cold) = Default::default();
                 }
@@ -69,6 +70,10 @@ impl<T: Part> Pool<T> {
         shrink_list(self.owners.get_mut(), len);
         shrink_list(self.just_created.get_mut(), 0);
         self.members = Default::default();
+        self.hash_sum = Default::default();
+        self.changes.forget();
+        // A snapshot whose lists have been cut short is copied in full the next time.
+        self.copied_version = Default::default();
         T::shrink_common(&mut self.common);
 
         self.shrink_policy = ShrinkPolicy {

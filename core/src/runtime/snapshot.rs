@@ -1,74 +1,80 @@
-//! Copying a pool to or from a snapshot, and what a restore has changed.
+//! Copies a pool to or from a snapshot. Only the instances that may differ are copied.
 
+use super::changes::Version;
 use super::pool::PAGE;
-use super::{Assign, CopyFrom, Handle, Instance, Kind, Part, Pool, User};
+use super::{Assign, CopyFrom, Handle, Part, Pool};
+use crate::base::lists::entry;
 
-/// An instance as the host last saw it before a restore. The default is a vacant slot.
-#[derive(Clone, Copy, Default)]
-pub(super) struct SeenInstance {
-    handle: Handle,
-    /// Null if the pointer has a destructor, because the restore may have run that destructor.
-    user: User,
-    appearance: u64,
-}
+impl<T: Part> Pool<T> {
+    pub(super) fn take_snapshot(&self, snapshot: &Self) {
+        snapshot.copy_changes(self, self, snapshot.copied_version.get());
+        snapshot.copied_version.set(self.next_version());
+    }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Change {
-    Appeared,
-    Vanished,
-    Changed,
-}
-
-/// An instance that is not as it was just before the latest restore.
-#[derive(Debug, Clone, Copy)]
-pub struct Difference {
-    pub kind: Kind,
-    pub handle: Handle,
-    pub user: User,
-    pub change: Change,
-}
-
-impl<T: Part> CopyFrom for Pool<T> {
-    fn copy_from(&self, source: &Self) {
-        let used = self.len.get().max(source.len.get()) as usize;
-        for number in 0..used.div_ceil(PAGE) {
-            let theirs = source.pages.get(number);
-            let page = match self.pages.get(number) {
-                Some(page) => page,
-                None if source.has_instance_on(number) => self.page(number),
-                None => continue,
-            };
-            for at in 0..PAGE.min(used - number * PAGE) {
-                let (slot, cold) = match theirs {
-                    Some(theirs) => (&theirs.slots[at], &theirs.cold[at]),
-                    None => (&self.blank.0, &self.blank.1),
-                };
-                let (before, after) = (page.slots[at].head.handle.get(), slot.head.handle.get());
-                if before != after {
-                    self.swap_handles(before, after);
-                }
-                page.slots[at].copy_from(slot);
-                page.cold[at].copy_from(cold);
-            }
+    pub(super) fn restore_snapshot(&self, snapshot: &Self) {
+        let since = snapshot.copied_version.get();
+        self.copy_changes(snapshot, self, since);
+        if self.changes.reaches_back_to(since) {
+            self.changes.note_undone(since);
+        } else {
+            self.changes.note_all();
         }
+        self.members.mark_stale(since);
+        snapshot.copied_version.set(self.next_version());
+    }
+
+    /// Makes this pool equal to `source`. One of the two is `world`, and the other was equal to
+    /// `world` at the version `since`.
+    fn copy_changes(&self, source: &Self, world: &Self, since: Version) {
+        let (mut alive, mut vacant) = (self.alive.borrow_mut(), self.vacant.borrow_mut());
+        let (mut awake, mut alarms) = (self.awake.borrow_mut(), self.alarms.borrow_mut());
+        let (their_alive, their_vacant) = (source.alive.borrow(), source.vacant.borrow());
+        let (their_awake, their_alarms) = (source.awake.borrow(), source.alarms.borrow());
+        let limit = self.len.get().max(source.len.get());
+        if !alarms.has_epoch_of(&their_alarms) {
+            alarms.clone_from(&their_alarms);
+        }
+        alarms.reserve(limit);
+        [&mut alive, &mut vacant, &mut awake].into_iter().for_each(|set| set.reserve(limit));
+
+        world.each_change_since(since, limit, |id| {
+            self.copy_instance(source, id);
+            alive.copy_index(&their_alive, id);
+            vacant.copy_index(&their_vacant, id);
+            awake.copy_index(&their_awake, id);
+            alarms.copy_index(&their_alarms, id);
+        });
+        drop((alive, vacant, awake, alarms));
         self.len.copy_from(&source.len);
         self.count.copy_from(&source.count);
-        self.alive.copy_from(&source.alive);
-        self.vacant.copy_from(&source.vacant);
-        self.awake.copy_from(&source.awake);
-        self.alarms.copy_from(&source.alarms);
-        self.scalings.copy_from(&source.scalings);
-        self.copy_owners(source);
-        self.members.mark_stale();
         T::copy_common(&self.common, &source.common);
         T::after_copy(self, source);
     }
-}
 
-impl<T: Part> Pool<T> {
-    fn has_instance_on(&self, page: usize) -> bool {
-        let first = self.alive.borrow().first_from((page * PAGE) as u32);
-        first.is_some_and(|id| id as usize / PAGE == page)
+    #[inline]
+    fn copy_instance(&self, source: &Self, id: u32) {
+        let (number, at) = (id as usize / PAGE, id as usize % PAGE);
+        let (slot, cold) = match source.pages.get(number) {
+            Some(theirs) => (&theirs.slots[at], &theirs.cold[at]),
+            None => (&self.blank.0, &self.blank.1),
+        };
+        let after = slot.head.handle.get();
+        let page = match self.pages.get(number) {
+            Some(page) => page,
+            None if after != Handle::NULL => self.page(number),
+            None => return,
+        };
+        let before = page.slots[at].head.handle.get();
+        if before != after {
+            self.swap_handles(before, after);
+        }
+        page.slots[at].copy_from(slot);
+        page.cold[at].copy_from(cold);
+        self.members.note_user(id, slot.head.user.get());
+
+        let (mut scalings, mut owners) = (self.scalings.borrow_mut(), self.owners.borrow_mut());
+        copy_entry(&mut scalings, &source.scalings.borrow(), id as usize);
+        copy_entry(&mut owners, &source.owners.borrow(), id as usize);
     }
 
     #[cold]
@@ -79,48 +85,13 @@ impl<T: Part> Pool<T> {
             }
         }
     }
+}
 
-    fn copy_owners(&self, source: &Self) {
-        let (mut ours, theirs) = (self.owners.borrow_mut(), source.owners.borrow());
-        ours.resize(theirs.len(), None);
-        for (ours, theirs) in ours.iter_mut().zip(theirs.iter()) {
-            ours.assign(theirs);
-        }
-    }
-
-    pub(super) fn remember_seen_instances(&self) {
-        let mut seen = self.before_restore.borrow_mut();
-        let seen = seen.get_or_insert_default();
-        seen.clear();
-        seen.shrink_to(4 * self.len.get().max(PAGE as u32) as usize);
-        seen.resize(self.len.get() as usize, SeenInstance::default());
-        self.each(|instance| {
-            seen[instance.id() as usize] = SeenInstance {
-                handle: instance.handle(),
-                user: if instance.has_destructor() { User::NULL } else { instance.user() },
-                appearance: T::appearance(instance),
-            };
-        });
-    }
-
-    pub(super) fn each_difference(&self, visit: &mut dyn FnMut(Difference)) {
-        let Some(seen) = &*self.before_restore.borrow() else { return };
-        let mut report =
-            |handle, user, change| visit(Difference { kind: T::KIND, handle, user, change });
-        for id in 0..self.len.get().max(seen.len() as u32) {
-            let before = seen.get(id as usize).copied().unwrap_or_default();
-            let now = self.at(id);
-            let is_same = now.map_or(Handle::NULL, Instance::handle) == before.handle;
-            if !is_same && before.handle != Handle::NULL {
-                report(before.handle, before.user, Change::Vanished);
-            }
-            match now {
-                Some(now) if !is_same => report(now.handle(), now.user(), Change::Appeared),
-                Some(now) if T::appearance(now) != before.appearance => {
-                    report(now.handle(), now.user(), Change::Changed);
-                }
-                _ => {}
-            }
-        }
+/// Copies between two lists whose missing entries stand for the default.
+#[inline]
+fn copy_entry<E: Default + Assign>(ours: &mut Vec<E>, theirs: &[E], at: usize) {
+    match theirs.get(at) {
+        Some(theirs) => entry(ours, at).assign(theirs),
+        None => ours.get_mut(at).into_iter().for_each(|ours| *ours = E::default()),
     }
 }

@@ -23,6 +23,9 @@ impl<T: Part> Pool<T> {
         // With sleep turned off, no instance has these flags, so none takes the fast path.
         let (to_visit, fast_path_flags) =
             if runtime.sleep.get() { (&self.awake, flag::ALIVE) } else { (&self.alive, u16::MAX) };
+        if self.changes.is_kept() {
+            self.each_in(&to_visit.borrow(), |instance| _ = instance.note_change());
+        }
         let pass = Pass { fast_path_flags, dt: seconds(runtime.world_clock.latest_dt()) };
 
         let (mut first, mut latest_row) = (0, None);

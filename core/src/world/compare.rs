@@ -9,13 +9,7 @@ impl Pools {
     pub fn hash(&self) -> u64 {
         let mut out = StateHasher::default();
         self.runtime.world_clock.hash_state(&(), &mut out);
-        for pool in self.all() {
-            for id in 0..pool.id_limit() {
-                if pool.hash_state(id, &mut out) {
-                    out.field("kind", pool.kind().name());
-                }
-            }
-        }
+        self.all().iter().for_each(|pool| out.field("pool", pool.hash()));
         out.hash()
     }
 

@@ -17,12 +17,15 @@ struct Snapshot {
 #[derive(Default)]
 pub(super) struct Snapshots(RefCell<Vec<Option<Snapshot>>>);
 
-impl CopyFrom for Pools {
-    fn copy_from(&self, source: &Self) {
-        self.runtime.world_clock.copy_from(&source.runtime.world_clock);
-        for (ours, theirs) in self.all().into_iter().zip(source.all()) {
-            ours.copy_pool(theirs);
-        }
+impl Pools {
+    fn copy_to(&self, snapshot: &Self) {
+        snapshot.runtime.world_clock.copy_from(&self.runtime.world_clock);
+        self.all().into_iter().zip(snapshot.all()).for_each(|(ours, copy)| ours.copy_to(copy));
+    }
+
+    fn restore_from(&self, snapshot: &Self) {
+        self.runtime.world_clock.copy_from(&snapshot.runtime.world_clock);
+        self.all().into_iter().zip(snapshot.all()).for_each(|(ours, copy)| ours.restore_from(copy));
     }
 }
 
@@ -43,7 +46,7 @@ impl World {
             return Err(Error::new(ErrorKind::Full, "the process has run out of handles"));
         };
         let copy = Pools::new(Runtime::new(Box::new(SerialHandles), 0, None));
-        copy.copy_from(self);
+        self.copy_to(&copy);
         if at == snapshots.len() {
             snapshots.push(None);
         }
@@ -56,7 +59,7 @@ impl World {
         let copy = self.snapshot(key)?;
         self.runtime.expect_no_callback()?;
         self.runtime.call(|| {
-            copy.copy_from(self);
+            self.copy_to(&copy);
             drop(copy);
             if let Some(snapshot) = &mut self.snapshots.0.borrow_mut()[key.id as usize] {
                 snapshot.missed_reloads = MissedReloads::default();
@@ -79,7 +82,7 @@ impl World {
         runtime.call(|| {
             let from = runtime.world_clock.frame();
             self.all().iter().for_each(|pool| pool.remember_appearances());
-            self.pools.copy_from(&copy);
+            self.restore_from(&copy);
             if runtime.trace.scope().is_some() {
                 runtime.trace.begin(&runtime.world_clock, "restore").integer("from", from);
                 self.trace_current_states();

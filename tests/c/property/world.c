@@ -74,6 +74,44 @@ TEST(a_restored_world_replays_the_same_callbacks_and_hashes) {
     }
 }
 
+/* A retake and a restore copy only what has changed. `kkr_snapshot_diff` compares everything, and
+ * the debug build holds each state hash to a hash of everything. */
+TEST(a_ring_of_snapshots_with_wrong_predictions_ends_as_a_run_with_no_snapshot) {
+    enum { FRAMES = 50, RING = 8 };
+    for (int seed = 0; seed < seeds(30) && !has_failed(); seed++) {
+        char *expected[FRAMES];
+        sim_begin((uint64_t)seed, false, NULL);
+        /* The first frame delivers the mail of the set-up, which a restore would not bring back. */
+        free(record_frames(1));
+        for (int frame = 0; frame < FRAMES; frame++) {
+            expected[frame] = record_frames(1);
+        }
+        sim_end();
+
+        kkr_snapshot ring[RING];
+        static Host hosts[RING];
+        sim_begin((uint64_t)seed, false, NULL);
+        free(record_frames(1));
+        for (int at = 0; at < RING; at++) {
+            OK(kkr_snapshot_create(sim.world, &ring[at]));
+        }
+        for (int frame = 0; frame < FRAMES; frame++) {
+            int predicted = (seed + frame * frame) % RING;
+            for (int ahead = 0; ahead <= predicted; ahead++) {
+                OK(kkr_snapshot_retake(ring[(frame + ahead) % RING]));
+                hosts[(frame + ahead) % RING] = sim.host;
+                sim.host.random++;
+                free(record_frames(1));
+            }
+            OK(kkr_snapshot_restore(ring[frame % RING]));
+            sim.host = hosts[frame % RING];
+            CHECK_TEXT(kkr_snapshot_diff(ring[frame % RING]), "");
+            check_same_record(record_frames(1), expected[frame], seed);
+        }
+        sim_end();
+    }
+}
+
 /* Folds a record into a digest, without the lines that hold a state hash. */
 static uint64_t digest_callbacks(uint64_t digest, char *record) {
     for (char *line = strtok(record, "\n"); line; line = strtok(NULL, "\n")) {
@@ -86,7 +124,8 @@ static uint64_t digest_callbacks(uint64_t digest, char *record) {
 }
 
 /* The debug and the release build both run this. A change to a rule or to an operation changes both
- * numbers. A change to what is hashed changes only the second, and nothing else may change either. */
+ * numbers. A change to what is hashed changes only the second, and nothing else may change either.
+ */
 TEST(a_long_mixed_run_has_the_golden_callbacks_and_hash) {
     static const char *const parts[] = {"instance", "binder", "puppet", "tree", "ability", NULL};
     sim_begin(2026, false, parts);
@@ -99,6 +138,6 @@ TEST(a_long_mixed_run_has_the_golden_callbacks_and_hash) {
     sprintf(text, "%016llx", (unsigned long long)callbacks);
     CHECK_TEXT(text, "29ae7f47cf1419a0");
     sprintf(text, "%016llx", (unsigned long long)hashes);
-    CHECK_TEXT(text, "498f1dd8f88c5941");
+    CHECK_TEXT(text, "0e891e8c31f48c48");
     sim_end();
 }

@@ -81,6 +81,11 @@ impl Part for Tree {
             this.part().hash_state(it, out);
             this.cold().hash_state(it, out);
         });
+        this.hash_clock("clock", out);
+    }
+
+    fn is_steady(_: Instance<'_, Self>) -> bool {
+        true
     }
 
     fn appearance(this: Instance<'_, Self>) -> u64 {

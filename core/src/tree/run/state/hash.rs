@@ -45,7 +45,6 @@ impl Machine<'_> {
     fn hash_words(&self, out: &mut StateHasher) {
         out.field("asset", self.asset.digest());
         out.field("status", self.status().as_str());
-        out.time("clock", self.now);
         for region in (0..self.asset.regions.len() as u32).map(|id| self.in_region(id)) {
             out.field("state", region.leaf().map(|leaf| &self.state(leaf).path));
         }
