@@ -1,8 +1,10 @@
 /* The workloads that `cargo xtask test costs` holds to `benches/budgets.txt`. They are small,
  * because they also run under callgrind. */
 #include "patrol.h"
+#include "soldier.h"
 
-extern const Side chorus_with_poses, chorus_of_cues, fight_frames, fight_rewinds;
+extern const Side chorus_with_poses, chorus_of_cues, fight_frames, ring_among_sleepers,
+    soldiers_rewound;
 extern const Side timers_due, event_to_all, churn, tree_lives;
 
 void count_all_costs(void) {
@@ -18,7 +20,10 @@ void count_all_costs(void) {
     count_costs(&(Workload){"chorus-cues", AGENTS, NULL, 360, 60, 0}, &chorus_of_cues);
     count_costs(&(Workload){"chorus-poses", AGENTS, NULL, 360, 60, 0}, &chorus_with_poses);
     count_costs(&(Workload){"fight", FIGHTERS, NULL, 0, 60, 0}, &fight_frames);
-    count_costs(&(Workload){"rewind", FIGHTERS, NULL, 2, 4, 0}, &fight_rewinds);
+    count_costs(&(Workload){"soldier", 300, NULL, 1200, 600, sizeof(Soldier)}, &soldiers_by_trees);
+    count_costs(&(Workload){"soldier-rollback", 300, NULL, 900, 30, sizeof(Soldier)},
+                &soldiers_rewound);
+    count_costs(&(Workload){"sleepers-rollback", 20, NULL, 10, 16, 0}, &ring_among_sleepers);
     count_costs(&(Workload){"timers-due", AGENTS, NULL, 180, 60, 0}, &timers_due);
     count_costs(&(Workload){"event-to-all", AGENTS, NULL, 180, 60, 0}, &event_to_all);
     count_costs(&(Workload){"spawn-trees", AGENTS, &PATROL, 2, 1, agent}, &tree_lives);

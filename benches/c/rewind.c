@@ -24,12 +24,6 @@ static void *create(size_t count, const void *settings) {
     return self;
 }
 
-static void there_and_back(void *side) {
-    Rewind *self = side;
-    check(kkr_snapshot_retake(self->snapshot));
-    check(kkr_snapshot_restore(self->snapshot));
-}
-
 static void one_frame(void *self) { fight_run(((Rewind *)self)->fight, 1); }
 
 static uint64_t hash(void *self) { return kkr_world_hash(((Rewind *)self)->fight->world); }
@@ -42,7 +36,6 @@ static void destroy(void *side) {
 }
 
 const Side fight_frames = {"fight", create, one_frame, hash, destroy};
-const Side fight_rewinds = {"snapshot and restore", create, there_and_back, hash, destroy};
 
 BENCHMARK(rewinding) {
     Rewind *self = create(FIGHTERS, NULL);

@@ -1,0 +1,170 @@
+/* Rollback: what a snapshot, the hash and a save cost, and whether sleepers add to that. */
+#include "soldier.h"
+
+#include <string.h>
+
+enum { RING = 8, WORKERS = 100 };
+
+static const char BUSY[] = "[vars]\nturns = 0\n[[state]]\npath = 'Turn'\n"
+                           "tasks = [{ task = 'wait', seconds = 0.01 },"
+                           " { task = 'set', var = 'turns', value = { bind = 'vars.turns + 1' } }]";
+static const char ASLEEP[] = "[[state]]\npath = 'Nap'\ntasks = [{ task = 'wait', seconds = 3600 }]";
+
+typedef struct {
+    kkr_world world;
+    kkr_snapshot ring[RING];
+    kkr_tree first_worker;
+    size_t frame;
+} Ring;
+
+static kkr_tree start_trees(kkr_world world, kkr_tree_asset asset, size_t count) {
+    kkr_tree tree = {0};
+    while (count-- > 0) {
+        check(kkr_tree_create(world, asset, NULL, &tree));
+        check(kkr_tree_start(tree, 0));
+    }
+    return tree;
+}
+
+static Ring *create_ring(size_t workers, size_t sleepers_per_worker) {
+    Ring *self = calloc(1, sizeof *self);
+    kkr_tree_asset busy, asleep;
+    check(kkr_world_create(NULL, &self->world));
+    check(kkr_tree_asset_load(BUSY, strlen(BUSY), NULL, &busy));
+    check(kkr_tree_asset_load(ASLEEP, strlen(ASLEEP), NULL, &asleep));
+    while (workers-- > 0) {
+        self->first_worker = start_trees(self->world, busy, 1);
+        start_trees(self->world, asleep, sleepers_per_worker);
+    }
+    for (int at = 0; at < RING; at++) {
+        check(kkr_world_update(self->world, DT));
+        check(kkr_snapshot_create(self->world, &self->ring[at]));
+    }
+    check(kkr_tree_asset_release(busy));
+    check(kkr_tree_asset_release(asleep));
+    return self;
+}
+
+static void *create_alone(size_t workers, const void *settings) {
+    (void)settings;
+    return create_ring(workers, 0);
+}
+
+static void *create_among_sleepers(size_t workers, const void *settings) {
+    (void)settings;
+    return create_ring(workers, 1000);
+}
+
+/* Goes back by one frame, and plays that frame again and the next. */
+static void ring_frame(void *side) {
+    Ring *self = side;
+    check(kkr_snapshot_restore(self->ring[(self->frame + RING - 2) % RING]));
+    for (size_t frame = self->frame + RING - 1; frame <= self->frame + RING; frame++) {
+        check(kkr_world_update(self->world, DT));
+        check(kkr_snapshot_retake(self->ring[frame % RING]));
+        kkr_world_hash(self->world);
+    }
+    self->frame++;
+}
+
+static uint64_t turns_taken(void *side) {
+    return (uint64_t)kkr_tree_var(((Ring *)side)->first_worker, "turns").as.integer;
+}
+
+static void destroy_ring(void *side) {
+    check(kkr_world_destroy(((Ring *)side)->world));
+    free(side);
+}
+
+static const Side ring_alone = {"no sleepers", create_alone, ring_frame, turns_taken, destroy_ring};
+const Side ring_among_sleepers = {"among 100,000 sleepers", create_among_sleepers, ring_frame,
+                                  turns_taken, destroy_ring};
+
+BENCHMARK(rollback) {
+    const Workload workload = {"Rollback with a ring of eight snapshots", WORKERS, NULL, 20, 50, 0};
+    const Side *sides[] = {&ring_alone, &ring_among_sleepers};
+    Figures figures[COUNT_OF(sides)];
+    compare(&workload, sides, COUNT_OF(sides), figures);
+    target("among sleepers / alone", figures[1].nanoseconds / figures[0].nanoseconds, 3);
+}
+
+typedef struct {
+    SoldierTrees *soldiers;
+    kkr_snapshot snapshot;
+} Rewound;
+
+static void *create_rewound(size_t count, const void *settings) {
+    Rewound *self = malloc(sizeof *self);
+    self->soldiers = soldiers_by_trees.create(count, settings);
+    check(kkr_snapshot_create(self->soldiers->world, &self->snapshot));
+    return self;
+}
+
+/* Plays a frame on a wrong prediction, takes that frame back, and plays the right one. */
+static void rewound_frame(void *side) {
+    Rewound *self = side;
+    check(kkr_world_update(self->soldiers->world, DT));
+    check(kkr_snapshot_restore(self->snapshot));
+    soldiers_by_trees.frame(self->soldiers);
+    check(kkr_snapshot_retake(self->snapshot));
+    kkr_world_hash(self->soldiers->world);
+}
+
+static uint64_t rewound_hash(void *side) {
+    return kkr_world_hash(((Rewound *)side)->soldiers->world);
+}
+
+static void destroy_rewound(void *side) {
+    soldiers_by_trees.destroy(((Rewound *)side)->soldiers);
+    free(side);
+}
+
+const Side soldiers_rewound = {"soldiers with rollback", create_rewound, rewound_frame,
+                               rewound_hash, destroy_rewound};
+
+BENCHMARK(soldier_state) {
+    enum { SOLDIERS = 10000 };
+    enum { RETAKE, RESTORE, HASH, SAVE, STEP_COUNT };
+    static char names[SOLDIERS][12];
+    static kkr_save_key keys[2 * SOLDIERS];
+    Rewound *self = create_rewound(SOLDIERS, NULL);
+    kkr_world world = self->soldiers->world;
+    for (int at = 0; at < SOLDIERS; at++) {
+        sprintf(names[at], "npc%d", at);
+        keys[2 * at] = (kkr_save_key){names[at], KKR_INSTANCE(self->soldiers->trees[at])};
+        keys[2 * at + 1] = (kkr_save_key){names[at], KKR_INSTANCE(self->soldiers->puppets[at])};
+    }
+    size_t capacity = 2000 * SOLDIERS, size = 0;
+    char *buffer = malloc(capacity);
+    double best[STEP_COUNT] = {0};
+    for (int pass = 0; pass < BEST_OF; pass++) {
+        for (int step = 0; step < STEP_COUNT; step++) {
+            /* A second of play changes every soldier. */
+            for (int frame = 0; frame < 60; frame++) {
+                soldiers_by_trees.frame(self->soldiers);
+            }
+            double start = now();
+            if (step == RETAKE) {
+                check(kkr_snapshot_retake(self->snapshot));
+            } else if (step == RESTORE) {
+                check(kkr_snapshot_restore(self->snapshot));
+            } else if (step == HASH) {
+                kkr_world_hash(world);
+            } else {
+                check(kkr_world_save(world, NULL, keys, COUNT_OF(keys), buffer, capacity, &size));
+            }
+            keep_best(&best[step], (now() - start) / SOLDIERS);
+        }
+    }
+    printf("\nThe state of %d soldiers, all changed, in a save of %zu bytes each\n", SOLDIERS,
+           size / SOLDIERS);
+    printf("  %-40s %9s\n", "", "ns/agent");
+    const char *steps[] = {"retake", "restore", "hash", "save"};
+    for (int step = 0; step < STEP_COUNT; step++) {
+        printf("  %-40s %9.1f\n", steps[step], best[step]);
+    }
+    target("hash / retake", best[HASH] / best[RETAKE], 1);
+    target("save / retake", best[SAVE] / best[RETAKE], 20);
+    free(buffer);
+    destroy_rewound(self);
+}
