@@ -240,7 +240,8 @@ typedef union kkr_value_data {
 /**
  * A variable, an input, an output, or a field of an event.
  *
- * An int is taken where a float is wanted, never the reverse. The library copies the tags, targets
+ * An int is taken where a float is wanted, never the reverse. A value with a NaN in it is refused.
+ * The library copies the tags, targets
  * and items that you give it. Lists that the library gives you last until your callback returns if
  * they come from a `kkr_node`, and otherwise until the next value that you read from that world.
  */
@@ -381,8 +382,8 @@ typedef struct kkr_puppet {
 } kkr_puppet;
 
 /**
- * A node, during one of its callbacks. It is valid for that call alone, and on its thread: a node
- * that is kept gives `KKR_ERR_HANDLE`. To act later, take a token.
+ * A node, during one of its callbacks. The node is valid until that callback returns, on the thread
+ * where the callback began. Otherwise it gives `KKR_ERR_HANDLE`. To act later, take a token.
  *
  * In test, score, call and describe the node is read-only: a side effect gives
  * `KKR_ERR_REENTRANT`.

@@ -3,7 +3,6 @@
 use crate::boundary::*;
 use crate::instance::kkr_destructor_fn;
 use crate::library::kkr_result;
-use crate::node::update_world;
 use crate::owned::Owned;
 use karakuri_core::host::{LogLevel, LogSink, World, WorldOptions, seconds};
 use std::ffi::{c_char, c_void};
@@ -110,7 +109,7 @@ fn log_sink(log: kkr_log_fn, owned: Arc<Owned>) -> Option<LogSink> {
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_world_update(world: kkr_world, dt: f64) -> kkr_result {
     let update = |world: &World| {
-        let outcome = update_world(world, dt)?;
+        let outcome = world.update(dt)?;
         if world.has_memory_to_release() {
             // The gate frees the memory on its slow path, once this call has left the world.
             world.runtime.request_deferred_work();
@@ -179,6 +178,8 @@ mod tests {
         unsafe { (*user.cast::<Vec<i32>>()).push(state) };
     }
 
+    extern "C" fn do_nothing(_: *mut c_void, _: kkr_binder, _: i32, _: f64) {}
+
     #[test]
     fn a_panic_poisons_its_own_world_alone_which_can_still_be_destroyed() {
         let (sick, healthy) = (new_world(), new_world());
@@ -190,7 +191,15 @@ mod tests {
             kkr_binder_bind(*binder, 0, Some(panic_inside_the_world), None, Some(note_exit));
         }
 
+        // These updates prepare the fast path of a binder's own update.
+        let mut idle = kkr_binder::default();
+        // SAFETY: `idle` is writable.
+        unsafe { kkr_binder_create(sick, 1, std::ptr::null_mut(), &mut idle) };
+        kkr_binder_bind_update(idle, 0, Some(do_nothing));
+        (0..3).for_each(|_| assert_eq!(kkr_binder_update(idle, 0.1), KKR_OK));
+
         assert_eq!(kkr_world_update(sick, 0.1), KKR_ERR_PANIC);
+        assert_eq!(kkr_binder_update(idle, 0.1), KKR_ERR_PANIC);
         assert_eq!(kkr_binder_request(binders[1], 0), KKR_ERR_PANIC);
         assert_eq!(kkr_world_update(healthy, 0.1), KKR_OK);
         assert_eq!(kkr_world_destroy(sick), KKR_OK);

@@ -29,8 +29,17 @@ inline void report_exception(const char *what) {
     if (exception_handler) {
         exception_handler(what);
     } else {
-        std::fprintf(stderr, "karakuri: a callback has thrown: %s\n", what);
+        std::fprintf(stderr, "karakuri: a callback has failed: %s\n", what);
     }
+}
+
+/// Passes on a pointer that the library has returned. A null one means that the library has refused
+/// the call, and so a callback cannot run, which must not go unnoticed.
+template <class T> T *reported_if_null(T *pointer) {
+    if (!pointer) {
+        report_exception(kkr_last_error());
+    }
+    return pointer;
 }
 
 template <class R, class Work> R guarded(Work &&work) noexcept {
@@ -216,7 +225,9 @@ template <class T> struct InBytes {
 
     static void construct([[maybe_unused]] void *bytes) {
         if constexpr (size > 0) {
-            ::new (bytes) T();
+            if (reported_if_null(bytes)) {
+                ::new (bytes) T();
+            }
         }
     }
 
@@ -230,7 +241,7 @@ template <class T> struct InBytes {
             return call_as<R>(method, arguments...);
         } else {
             Method<T *, Member> method{static_cast<T *>(bytes), member};
-            return call_as<R>(method, arguments...);
+            return reported_if_null(bytes) ? call_as<R>(method, arguments...) : R();
         }
     }
 };

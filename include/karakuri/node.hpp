@@ -130,16 +130,24 @@ template <class T> T *Node::type_user() const {
 
 namespace detail {
 
-inline const NodeType &type_of(kkr_node node) {
-    return *static_cast<const NodeType *>(kkr_node_type_user(node));
+/// Null if an earlier callback of this update has resumed on another thread.
+inline const NodeType *type_of(kkr_node node) {
+    return reported_if_null(static_cast<const NodeType *>(kkr_node_type_user(node)));
 }
 
 template <auto member, class R, class Data, class... C>
 void route_node(R (*&slot)(void *, kkr_node, Data *, C...), const NodeType &type) {
     if (type.*member) {
         slot = [](void *, kkr_node node, Data *data, C... given) {
-            return static_cast<R>(
-                (type_of(node).*member).from_c(const_cast<void *>(data), node, given...));
+            if (const NodeType *found = type_of(node)) {
+                return static_cast<R>(
+                    (found->*member).from_c(const_cast<void *>(data), node, given...));
+            }
+            if constexpr (std::is_same_v<R, kkr_status>) {
+                return R(KKR_RUNNING);
+            } else {
+                return R();
+            }
         };
     }
 }
@@ -170,7 +178,10 @@ inline kkr_node_type to_c(NodeType &type) {
     route_node<&NodeType::write_data>(raw.write_data, type);
     route_node<&NodeType::migrate_data>(raw.migrate_data, type);
     if (type.call) {
-        raw.call = [](void *, kkr_node node) -> kkr_value { return type_of(node).call(node); };
+        raw.call = [](void *, kkr_node node) -> kkr_value {
+            const NodeType *found = type_of(node);
+            return found ? found->call(node) : Value();
+        };
     }
     raw.user = &type;
     raw.destructor = delete_as<NodeType>;

@@ -1,7 +1,10 @@
 //! The gate: a lock that admits one thread at a time to a world, and owns that world.
 
 use super::guard::{guard, this_thread};
-use super::handles::{HandleAllocator, LiveHandle, bad_handle, find, set_live, try_find};
+use super::handles::{
+    HandleAllocator, LiveHandle, bad_handle, find, gate_of_page, set_live, try_find,
+};
+use super::world_data::WorldData;
 use crate::library::kkr_result;
 use karakuri_core::host::{
     Error, ErrorKind, Handle, Handles, Instance, Key, Kind, Mailbox, Outcome, Pooled,
@@ -22,6 +25,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub(super) struct Gate {
     /// The thread that holds the gate, or 0. Only that thread touches the cells below.
     holder: AtomicUsize,
+    /// How many calls are open besides the first. With fibers, calls can end in any order, so the
+    /// call that ends last counts as the outermost.
+    extra_calls: Cell<u32>,
     world: UnsafeCell<Option<Rc<World>>>,
     is_destroyed: Cell<bool>,
     handles: RefCell<Option<HandleAllocator>>,
@@ -96,10 +102,13 @@ pub(crate) fn open_world(options: WorldOptions, set_up: impl FnOnce(&World)) -> 
         .and_then(|world| {
             set_up(&world);
             *gate.mailbox.lock() = Some(world.mailbox().clone());
+            let handle = WorldHandles(gate).issue(Kind::WORLD, 0);
+            let no_handle = || Error::new(ErrorKind::Full, "the process has run out of handles");
+            let handle = handle.ok_or_else(no_handle)?;
+            WorldData::install(&world, handle, gate);
             // SAFETY: this thread holds the gate, and no call is in progress behind it.
             unsafe { *gate.world.get() = Some(world) };
-            let handle = WorldHandles(gate).issue(Kind::WORLD, 0);
-            handle.ok_or_else(|| Error::new(ErrorKind::Full, "the process has run out of handles"))
+            Ok(handle)
         });
     if opened.is_ok() {
         gate.unlock()
@@ -123,6 +132,30 @@ pub(crate) fn enter<R>(
     }
 }
 
+/// Runs `work` on the world that has this page of handles, if a call into that world is open on
+/// this thread. Does nothing if no call is open.
+#[inline(always)]
+pub(crate) fn with_held_world(page: u32, work: impl FnOnce(&World)) -> Result<()> {
+    #[cold]
+    fn on_another_thread() -> Error {
+        let message = "a kkr_node is valid only inside the callback that was given it, and on the \
+                       thread where that began; resume a fiber on the thread on which it yielded";
+        Error::new(ErrorKind::Handle, message)
+    }
+    let Some(gate) = gate_of_page(page) else { return Ok(()) };
+    match gate.holder.load(Ordering::Relaxed) {
+        0 => return Ok(()),
+        holder if holder != this_thread() => return Err(on_another_thread()),
+        _ => {}
+    }
+    // SAFETY: this thread holds the gate for an open call, so the cell is not written meanwhile.
+    let Some(world) = unsafe { &*gate.world.get() }.as_deref() else { return Ok(()) };
+    catch_unwind(AssertUnwindSafe(|| work(world))).map_err(|panic| {
+        world.poison();
+        describe_panic(panic)
+    })
+}
+
 pub(crate) fn destroy_world(handle: u64) -> Result {
     ActiveCall::begin_even_if_poisoned(handle, Kind::WORLD)?.run(|access| Ok(access.destroy()))
 }
@@ -135,7 +168,6 @@ struct ActiveCall {
     world: NonNull<World>,
     gate: &'static Gate,
     found: LiveHandle,
-    is_outermost: bool,
 }
 
 impl ActiveCall {
@@ -154,8 +186,9 @@ impl ActiveCall {
         let found = find(handle, kind)?;
         let gate = found.gate().ok_or_else(|| bad_handle(handle, kind.name()))?;
         let thread = this_thread();
-        let is_outermost = gate.holder.load(Ordering::Relaxed) != thread;
-        if is_outermost && !gate.try_lock(thread) {
+        if gate.holder.load(Ordering::Relaxed) == thread {
+            gate.extra_calls.update(|calls| calls + 1);
+        } else if !gate.try_lock(thread) {
             return Err(busy());
         }
         // SAFETY: this thread holds the gate, and only the end of an outermost call writes the
@@ -163,12 +196,12 @@ impl ActiveCall {
         let world = unsafe { &*gate.world.get() }.as_deref().map(NonNull::from);
         // Another thread may have destroyed the handle between the look-up and the lock.
         let (Some(world), true) = (world, found.is_live()) else {
-            if is_outermost {
+            if !gate.end_extra_call() {
                 gate.unlock();
             }
             return Err(bad_handle(handle, kind.name()));
         };
-        Ok(Self { world, gate, found, is_outermost })
+        Ok(Self { world, gate, found })
     }
 
     #[inline(always)]
@@ -188,10 +221,10 @@ impl ActiveCall {
 
     #[inline(never)]
     fn end(&self) -> Option<Error> {
-        if self.is_outermost {
+        if !self.gate.end_extra_call() {
             // SAFETY: a call ends once, and only this ending can free the world.
             if unsafe { self.world.as_ref() }.runtime.has_deferred_work() {
-                return self.gate.end_slow_path(false, true);
+                return self.gate.end_slow_path(false);
             }
             self.gate.unlock();
         }
@@ -208,7 +241,7 @@ impl ActiveCall {
     #[cold]
     #[inline(never)]
     fn end_after(&self, panic: Box<dyn Any + Send>) -> Error {
-        self.gate.end_slow_path(true, self.is_outermost);
+        self.gate.end_slow_path(true);
         describe_panic(panic)
     }
 }
@@ -228,7 +261,7 @@ pub(crate) fn fast_path<T: Pooled>(
     }
     // SAFETY: this thread holds the gate, and no other call is in progress behind it.
     let world = unsafe { &*gate.world.get() }.as_deref().filter(|_| found.is_live());
-    let Some(world) = world.filter(|world| !world.is_poisoned()) else {
+    let Some(world) = world else {
         gate.unlock();
         return None;
     };
@@ -248,7 +281,7 @@ pub(crate) fn fast_path<T: Pooled>(
             gate.unlock();
             None
         }
-        Ok(true) if !runtime.has_deferred_work() => {
+        Ok(true) if !runtime.has_deferred_work() && gate.extra_calls.get() == 0 => {
             gate.unlock();
             Some(guard(|| Ok(Outcome::Done)))
         }
@@ -258,7 +291,8 @@ pub(crate) fn fast_path<T: Pooled>(
 
 #[cold]
 fn busy() -> Error {
-    let message = "another thread is inside this world; from a second thread, use the post calls";
+    let message = "another thread is inside this world; from a second thread, use the post calls, \
+                   and resume a fiber on the thread on which it yielded";
     Error::new(ErrorKind::Busy, message)
 }
 
@@ -273,25 +307,44 @@ impl Gate {
         self.holder.store(0, Ordering::Release);
     }
 
+    #[inline(always)]
+    pub(super) fn move_to_this_thread(&self) {
+        self.holder.store(this_thread(), Ordering::Relaxed);
+    }
+
+    /// Ends a call and returns true, unless that call is the only one that is open.
+    #[inline(always)]
+    fn end_extra_call(&self) -> bool {
+        self.extra_calls.get().checked_sub(1).inspect(|&left| self.extra_calls.set(left)).is_some()
+    }
+
     #[cold]
     fn end_fast_path(&'static self, panic: Option<Error>) -> kkr_result {
-        let error = self.end_slow_path(panic.is_some(), true);
+        let error = self.end_slow_path(panic.is_some());
         guard(|| panic.or(error).map_or(Ok(Outcome::Done), Err))
     }
 
-    /// Ends a call that has panicked, or that leaves the world destroyed or with deferred work.
+    /// Ends a call that has panicked, or that leaves the world destroyed, busy or with deferred work.
     #[cold]
-    fn end_slow_path(&'static self, has_panicked: bool, is_outermost: bool) -> Option<Error> {
+    fn end_slow_path(&'static self, has_panicked: bool) -> Option<Error> {
         // SAFETY: this thread holds the gate, and the cell is written only further down.
         let world = unsafe { &*self.world.get() }.as_deref()?;
         if has_panicked {
             world.poison();
         }
-        if !is_outermost {
+        if self.end_extra_call() {
             return None;
         }
         world.finish_outermost_call();
+        // A callback of the deferred work may have yielded to a fiber that is now in the world.
+        if self.end_extra_call() {
+            return None;
+        }
         let error = world.expect_not_poisoned().err();
+        if error.is_some() {
+            // The fast path needs a cached page, and so does not have to check for poison.
+            self.handles.borrow().iter().for_each(HandleAllocator::forget_all_pages);
+        }
         if self.is_destroyed.get() {
             self.free_world();
             return None;

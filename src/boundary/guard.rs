@@ -20,6 +20,8 @@ thread_local! {
 }
 
 /// Returns a number that is not 0, and differs between any two living threads.
+///
+/// A callback may resume on another thread, so the compiler must not reuse an earlier result.
 #[inline(always)]
 pub(super) fn this_thread() -> usize {
     // In a shared library, finding a thread-local is a call. Reading the thread pointer is one
@@ -29,12 +31,18 @@ pub(super) fn this_thread() -> usize {
         let block;
         // SAFETY: the platform's ABI keeps the block's address in its first word.
         unsafe {
-            std::arch::asm!("mov {}, fs:0", out(reg) block, options(nostack, readonly, pure, preserves_flags))
+            std::arch::asm!("mov {}, fs:0", out(reg) block, options(nostack, readonly, preserves_flags))
         };
         block
     }
     #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
-    LAST.with(|last| std::ptr::from_ref(last).addr())
+    {
+        #[inline(never)]
+        fn address() -> usize {
+            std::hint::black_box(LAST.with(|last| std::ptr::from_ref(last).addr()))
+        }
+        address()
+    }
 }
 
 pub(crate) fn last_result() -> kkr_result {

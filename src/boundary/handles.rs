@@ -135,8 +135,20 @@ impl Page {
 }
 
 #[inline(always)]
+pub(super) fn page_number(handle: u64) -> u32 {
+    handle as u32 / SLOTS
+}
+
+/// Returns the gate of the world that has this page, or that had the page last.
+#[inline(always)]
+pub(super) fn gate_of_page(number: u32) -> Option<&'static Gate> {
+    let handle = u64::from(number * SLOTS);
+    LiveHandle { page: page_of(handle)?, handle }.gate()
+}
+
+#[inline(always)]
 fn page_of(handle: u64) -> Option<&'static Page> {
-    let number = (handle as u32 / SLOTS) as usize;
+    let number = page_number(handle) as usize;
     // SAFETY: directories and pages are freed only by a shutdown, when no other call is running.
     unsafe {
         DIRECTORIES[number / DIRECTORY_SIZE].load(Acquire).as_ref()?[number % DIRECTORY_SIZE]
@@ -255,6 +267,12 @@ impl HandleAllocator {
         let current = self.current.get(usize::from(kind.number()));
         let current = current.and_then(|pages| pages.get((id / SLOTS) as usize)?.as_ref());
         for page in self.used_up.iter().chain(current) {
+            page.slots.store(null_mut(), Relaxed);
+        }
+    }
+
+    pub fn forget_all_pages(&self) {
+        for page in self.used_up.iter().chain(self.current.iter().flatten().flatten()) {
             page.slots.store(null_mut(), Relaxed);
         }
     }

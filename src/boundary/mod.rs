@@ -6,13 +6,17 @@ mod gate;
 mod guard;
 mod handles;
 mod pointers;
+mod world_data;
 
 pub(crate) use arrays::{ArrayOut, BatchOut};
 pub(crate) use assets::{add_asset, asset, release_asset};
-pub(crate) use gate::{WorldAccess, destroy_world, enter, fast_path, open_world, post};
+pub(crate) use gate::{
+    WorldAccess, destroy_world, enter, fast_path, open_world, post, with_held_world,
+};
 pub(crate) use guard::{getter, guard, last_message, last_result};
 pub(crate) use handles::{bad_handle, kind_of};
 pub(crate) use pointers::{Flag, Options, Out, init_options, read_options, text};
+pub(crate) use world_data::WorldData;
 
 use karakuri_core::host::{Error, Instance, Kind, Pooled, Result, World};
 

@@ -1,7 +1,7 @@
 //! What a node's callback can do.
 
 use super::call::HostNode;
-use super::stack::with_call;
+use super::open_calls::with_call;
 use super::*;
 use crate::given::choice;
 use crate::instance::kkr_instance;
@@ -53,7 +53,7 @@ pub extern "C" fn kkr_node_input(node: kkr_node, index: usize) -> kkr_value {
         with_call(node, |call| {
             let value = call.invocation.input(index)?;
             Ok(kkr_value::plain(&value)
-                .unwrap_or_else(|| call.lend(|scratch| scratch.value(&value))))
+                .unwrap_or_else(|| call.with_scratch(|scratch| scratch.value(&value))))
         })
     })
 }
@@ -113,7 +113,9 @@ pub extern "C" fn kkr_node_name_text(node: kkr_node, name: u64) -> *const c_char
 pub extern "C" fn kkr_node_transition(node: kkr_node) -> *const kkr_transition {
     getter(null(), || {
         with_call(node, |call| {
-            Ok(call.lend(|scratch| scratch.transition(call.invocation.owner.transition().as_ref())))
+            Ok(call.with_scratch(|scratch| {
+                scratch.transition(call.invocation.owner.transition().as_ref())
+            }))
         })
     })
 }
@@ -124,7 +126,7 @@ pub extern "C" fn kkr_node_transition(node: kkr_node) -> *const kkr_transition {
 pub extern "C" fn kkr_node_event(node: kkr_node) -> *const kkr_event {
     getter(null(), || {
         with_call(node, |call| {
-            Ok(call.lend(|scratch| scratch.event(call.invocation.owner.event().as_ref())))
+            Ok(call.with_scratch(|scratch| scratch.event(call.invocation.owner.event().as_ref())))
         })
     })
 }
@@ -139,7 +141,7 @@ pub unsafe extern "C" fn kkr_node_find_event(
         with_call(node, |call| {
             // SAFETY: the header requires valid pointers.
             let found = call.invocation.find_event(NameId::of(unsafe { text(tag, "tag") }?));
-            Ok(call.lend(|scratch| scratch.event(found.as_ref())))
+            Ok(call.with_scratch(|scratch| scratch.event(found.as_ref())))
         })
     })
 }
@@ -156,7 +158,7 @@ pub extern "C" fn kkr_node_visit_events(
         with_call(node, |call| {
             let mut refusal = None;
             let walked = call.invocation.visit_events(|event| {
-                let answer = visit(user, call.lend(|scratch| scratch.event(Some(event))));
+                let answer = visit(user, call.with_scratch(|scratch| scratch.event(Some(event))));
                 let next = choice(&VISITS, answer, "what visit returned");
                 next.map_err(|error| refusal = Some(error)).unwrap_or(Visit::Break)
             });

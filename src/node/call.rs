@@ -1,6 +1,6 @@
 //! Calls a host's node.
 
-use super::stack::as_innermost;
+use super::open_calls::open_call;
 use super::*;
 use crate::given::optional_text;
 use crate::owned::Owned;
@@ -46,7 +46,7 @@ impl HostNode {
             invocation.data.as_ptr().cast_mut().cast()
         };
         let user = std::ptr::with_exposed_provenance_mut(invocation.user);
-        as_innermost(invocation, |id| callback(user, id, data))
+        open_call(invocation, |id| callback(user, id, data))
     }
 
     /// The `user` of the type of the node that is being called.

@@ -3,11 +3,11 @@
 mod acts;
 mod call;
 mod declare;
-mod stack;
+mod open_calls;
 mod token;
 
 pub(crate) use declare::{take_node_type, take_ports};
-pub(crate) use stack::update_world;
+pub(crate) use open_calls::OpenCalls;
 
 use crate::boundary::*;
 use crate::given::choice;
@@ -62,8 +62,8 @@ pub const KKR_NODE_EVALUATOR: kkr_node_kind = 3;
 /// Called by expressions: call. It has no data, and no side effect.
 pub const KKR_NODE_FUNCTION: kkr_node_kind = 4;
 
-/// A node, during one of its callbacks. It is valid for that call alone, and on its thread: a node
-/// that is kept gives `KKR_ERR_HANDLE`. To act later, take a token.
+/// A node, during one of its callbacks. The node is valid until that callback returns, on the thread
+/// where the callback began. Otherwise it gives `KKR_ERR_HANDLE`. To act later, take a token.
 ///
 /// In test, score, call and describe the node is read-only: a side effect gives
 /// `KKR_ERR_REENTRANT`.

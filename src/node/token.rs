@@ -1,6 +1,6 @@
 //! Tokens.
 
-use super::stack::with_call;
+use super::open_calls::with_call;
 use super::*;
 use crate::instance::kkr_instance;
 use karakuri_core::host::ability::Caster;

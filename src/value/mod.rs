@@ -1,9 +1,9 @@
 //! Values, tags and events.
 
-mod loan;
+mod scratch;
 mod take;
 
-pub(crate) use loan::{Scratch, ScratchPool};
+pub(crate) use scratch::{Scratch, ScratchPool};
 pub(crate) use take::{take_event, take_params, take_value};
 
 use crate::boundary::*;
@@ -127,7 +127,8 @@ pub(crate) type NestedValue = kkr_value;
 
 /// A variable, an input, an output, or a field of an event.
 ///
-/// An int is taken where a float is wanted, never the reverse. The library copies the tags, targets
+/// An int is taken where a float is wanted, never the reverse. A value with a NaN in it is refused.
+/// The library copies the tags, targets
 /// and items that you give it. Lists that the library gives you last until your callback returns if
 /// they come from a `kkr_node`, and otherwise until the next value that you read from that world.
 #[derive(Clone, Copy)]

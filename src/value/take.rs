@@ -24,7 +24,7 @@ fn collect<G, T>(
 pub(crate) unsafe fn take_value(value: &kkr_value, lists: &Recyclers) -> Result<Value> {
     let (data, count) = (&value.r#as, value.count as usize);
     // SAFETY: the caller's promise, which covers each item too.
-    Ok(unsafe {
+    let value = unsafe {
         match value.r#type {
             KKR_TYPE_BOOL => Value::Bool(data.boolean.is_set()),
             KKR_TYPE_INT => Value::Int(data.integer),
@@ -53,7 +53,11 @@ pub(crate) unsafe fn take_value(value: &kkr_value, lists: &Recyclers) -> Result<
                 return Err(Error::argument(format!("the value's type is {other}, which is none")));
             }
         }
-    })
+    };
+    match value.has_nan() {
+        true => Err(Error::argument("a number in the value is NaN; give finite numbers")),
+        false => Ok(value),
+    }
 }
 
 unsafe fn take_target(target: &kkr_target, lists: &Recyclers) -> Result<Target> {

@@ -195,9 +195,7 @@ static kkr_node outer_node;
 
 static kkr_status tick_inner(void *user, kkr_node node, void *data, double dt) {
     (void)user, (void)data, (void)dt;
-    if (kkr_node_time(node) < 3.5 * FRAME) { /* a refusal allocates its message */
-        REFUSED(kkr_node_finish(outer_node, true), KKR_ERR_HANDLE, "only inside the callback");
-    }
+    CHECK_INT(kkr_node_input(outer_node, 0).as.items[0].as.integer, 1);
     note("inner %d", (int)kkr_node_input(node, 0).as.items[0].as.integer);
     return KKR_RUNNING;
 }

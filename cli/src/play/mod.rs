@@ -138,8 +138,8 @@ fn create_character(world: &World, assets: &Assets) -> karakuri_core::host::Resu
         }
     }
     // No stand-in looks at its external data, but a start needs the data to be there.
-    for supply in assets.tree.supplies.iter().filter(|supply| !supply.is_context) {
-        tree.set_external(supply.name.as_str(), 1)?;
+    for name in assets.tree.external_names() {
+        tree.set_external(name.as_str(), 1)?;
     }
     if let Some(animset) = &assets.animset {
         nodes::set_puppet(tree, "", world.puppets.create_puppet(animset, User::NULL)?);

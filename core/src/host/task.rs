@@ -1,7 +1,7 @@
 //! The types with which a host declares and runs its own nodes.
 
 pub use crate::task::{
-    DeclaredOnly, Direct, DirectCallId, DirectCallId as Ticket, DirectTest, DirectTick, Event,
-    ExternalNeed, Fallback, Invocation, Node, NodeKind, NodeType, Port, PortMode, Priority,
-    Request, Status, TaskFlags, Transition, Visit,
+    DeclaredOnly, Direct, DirectCallId, DirectTest, DirectTick, Event, ExternalNeed, Fallback,
+    Invocation, Node, NodeKind, NodeType, Port, PortMode, Priority, Request, Status, TaskFlags,
+    Transition, Visit,
 };

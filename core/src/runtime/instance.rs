@@ -210,6 +210,9 @@ impl<'w, T: Part> Instance<'w, T> {
         if self.runtime().is_closing() {
             return; // The world ends its instances in its own order.
         }
+        if self.has(flag::BUSY) {
+            return; // Another fiber is suspended in a callback, and ends the instance afterwards.
+        }
         if !self.has(flag::DESTROYING) {
             self.raise(flag::BUSY);
             T::stop(self);
@@ -278,14 +281,14 @@ impl<'w, T: Part> Instance<'w, T> {
         {
             return false;
         }
-        runtime.depth.set(1);
+        runtime.depth.update(|depth| depth + 1);
         head.flags.set(flags | flag::BUSY);
         head.clock.set(clock);
         T::step_fast(self, dt_seconds);
         T::after_fast_step(self);
         self.lower(flag::BUSY);
         self.leave_if_asked();
-        runtime.depth.set(0);
+        runtime.depth.update(|depth| depth - 1);
         true
     }
 

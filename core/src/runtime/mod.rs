@@ -142,7 +142,7 @@ impl Runtime {
 
     #[cold]
     fn run_deferred_work(&self) {
-        self.depth.set(1);
+        self.depth.update(|depth| depth + 1);
         while self.has_deferred_work.replace(false) {
             if let Some(teardown) = self.teardown.take() {
                 teardown();
@@ -154,7 +154,7 @@ impl Runtime {
             self.trace.deliver();
             self.users.run_destructors();
         }
-        self.depth.set(0);
+        self.depth.update(|depth| depth - 1);
         self.has_deferred_work.set(self.is_closing());
     }
 

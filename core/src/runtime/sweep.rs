@@ -151,7 +151,8 @@ impl<T: Part> Instance<'_, T> {
 
     #[inline(always)]
     fn step_and_plan(self) {
-        if !self.has(flag::ALIVE) {
+        // An instance is busy here only if another fiber is suspended in one of its callbacks.
+        if self.head().flags.get() & (flag::ALIVE | flag::BUSY) != flag::ALIVE {
             return;
         }
         if !self.has(flag::DETACHED) {

@@ -6,12 +6,11 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Invocation, Status};
 use crate::runtime::User;
 
-/// Names one direct call. No other call in the process has the same id, so a kept id does nothing.
+/// Names one direct call. Each call gets a new id, so a kept id does nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(C)]
 pub struct DirectCallId(pub u64);
@@ -31,10 +30,11 @@ pub struct Direct {
     pub status_of: fn(i32, &Invocation<'_>) -> Status,
 }
 
-/// A world reserves ids in blocks of this size. Half a block is enough for one update.
-const BLOCK: u64 = 1 << 32;
-/// Ids begin here, because a binding numbers the calls that do have an invocation from 0 up.
-const FIRST_BLOCK: u64 = 1 << 63;
+impl DirectCallId {
+    /// How many low bits of an id count the calls. The next bit catches the carry, and the bits
+    /// above that are the binding's.
+    pub const COUNT_BITS: u32 = 38;
+}
 
 /// The direct calls of one world. Direct calls never nest.
 #[derive(Default)]
@@ -45,13 +45,14 @@ pub struct DirectCalls {
 }
 
 impl DirectCalls {
+    pub fn start_at(&self, first: DirectCallId) {
+        self.count.set(first.0 & !1);
+    }
+
     /// Makes sure that enough ids are left for one update. The world calls this before each update.
     #[inline]
     pub fn reserve_ids(&self) {
-        static NEXT_BLOCK: AtomicU64 = AtomicU64::new(0);
-        if self.count.get() & (FIRST_BLOCK | (BLOCK / 2)) != FIRST_BLOCK {
-            self.count.set(FIRST_BLOCK | NEXT_BLOCK.fetch_add(BLOCK, Ordering::Relaxed));
-        }
+        self.count.update(|count| count & !(1 << DirectCallId::COUNT_BITS));
     }
 
     #[inline(always)]

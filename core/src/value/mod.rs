@@ -110,6 +110,19 @@ impl Value {
         if let Self::Object(object) = *self { Some(object) } else { None }
     }
 
+    /// Whether any number in the value is NaN. Such a value is refused wherever a host gives one.
+    #[inline]
+    pub fn has_nan(&self) -> bool {
+        match self {
+            Self::Float(number) => number.is_nan(),
+            Self::Vec2(vector) => vector.iter().any(|number| number.is_nan()),
+            Self::Vec3(vector) => vector.iter().any(|number| number.is_nan()),
+            Self::Targets(targets) => targets.iter().flat_map(Target::numbers).any(f64::is_nan),
+            Self::List(items) => items.iter().any(Self::has_nan),
+            _ => false,
+        }
+    }
+
     /// Spells the value as words that are the same on every platform, for hashing and comparing.
     pub fn to_words(&self, word: &mut dyn FnMut(u64)) {
         let mut typed = |code: u64, words: &[u64]| {

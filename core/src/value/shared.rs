@@ -75,6 +75,12 @@ impl<T> Recycler<T> {
         (shared, result)
     }
 
+    fn release_unused(&self) {
+        let mut made = self.made.borrow_mut();
+        made.retain(|list| Arc::strong_count(list) > 1);
+        made.shrink_to_fit();
+    }
+
     fn take_free(&self) -> Option<Arc<Vec<T>>> {
         let mut made = self.made.borrow_mut();
         for _ in 0..made.len().min(MAX_TRIES) {
@@ -97,6 +103,17 @@ pub struct Recyclers {
     pub objects: Recycler<Object>,
 }
 
+impl Recyclers {
+    /// Frees the lists that nobody holds. Lists that can contain other lists go first.
+    pub fn release_unused(&self) {
+        self.fields.release_unused();
+        self.values.release_unused();
+        self.targets.release_unused();
+        self.tags.release_unused();
+        self.objects.release_unused();
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -110,5 +127,7 @@ mod tests {
         }
         assert_eq!(*held, [1, 2]);
         assert_eq!(recycler.made.borrow().len(), 2);
+        recycler.release_unused();
+        assert_eq!((recycler.made.borrow().len(), &*held), (1, &[1, 2][..]));
     }
 }

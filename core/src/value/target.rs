@@ -41,14 +41,23 @@ impl Target {
         }
     }
 
-    pub(super) fn to_words(&self, word: &mut dyn FnMut(u64)) {
-        let (code, facing) = match self.kind {
-            TargetKind::Hit { normal, .. } => (1, normal),
-            TargetKind::Location { direction, .. } => (2, direction),
-            TargetKind::Objects(_) => (3, Vec3::default()),
+    /// The coordinates of the origin, the point, and the normal or direction.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = f64> {
+        let facing = match self.kind {
+            TargetKind::Hit { normal, .. } => normal,
+            TargetKind::Location { direction, .. } => direction,
+            TargetKind::Objects(_) => Vec3::default(),
         };
-        word(code);
-        [self.origin, self.point(), facing].into_iter().flatten().for_each(|x| word(float_bits(x)));
+        [self.origin, self.point(), facing].into_iter().flatten()
+    }
+
+    pub(super) fn to_words(&self, word: &mut dyn FnMut(u64)) {
+        word(match self.kind {
+            TargetKind::Hit { .. } => 1,
+            TargetKind::Location { .. } => 2,
+            TargetKind::Objects(_) => 3,
+        });
+        self.numbers().for_each(|number| word(float_bits(number)));
         word(self.objects().len() as u64);
         self.objects().iter().for_each(|object| word(object.0));
     }

@@ -21,6 +21,7 @@ impl World {
             return;
         }
         world.forget_names_of_destroyed_instances();
+        world.runtime.lists.release_unused();
         // The runtime's own weak reference would make `Rc::get_mut` fail.
         world.runtime.world.take();
         if let Some(world) = Rc::get_mut(world) {

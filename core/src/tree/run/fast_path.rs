@@ -160,6 +160,11 @@ impl Pool<Tree> {
         }
     }
 
+    /// Lets a binding choose the ids of this world's direct calls.
+    pub fn start_direct_calls_at(&self, first: DirectCallId) {
+        self.common.direct_calls.start_at(first);
+    }
+
     /// Returns the direct call that the fast path is making.
     pub fn direct_call(&self) -> Option<DirectCallId> {
         self.common.direct_calls.current().map(|(call_id, _)| call_id)

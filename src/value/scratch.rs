@@ -42,8 +42,7 @@ pub(crate) struct ScratchPool {
 
 impl ScratchPool {
     pub fn of(runtime: &Runtime) -> &Self {
-        let kept = runtime.binding.get_or_init(|| Box::new(Self::default()));
-        kept.downcast_ref().expect("the C ABI keeps nothing else in a world")
+        &WorldData::of(runtime).scratch
     }
 
     /// Converts a value, which stays valid until the next value is read in this way.
