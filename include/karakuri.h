@@ -2134,7 +2134,16 @@ bool kkr_caster_has_tag(kkr_caster caster, const char *tag);
  */
 kkr_result kkr_caster_grant(kkr_caster caster, const char *ability);
 
-/** Takes an ability away, and cancels it if it is active. */
+/**
+ * Grants an ability that the character has in a new game. A load leaves the ability granted even
+ * if the save is older than the ability, unless the save says that the ability was revoked.
+ */
+kkr_result kkr_caster_grant_at_start(kkr_caster caster, const char *ability);
+
+/**
+ * Takes an ability away, and cancels it if it is active. Its cooldown goes on, and still counts if
+ * the ability is granted again.
+ */
 kkr_result kkr_caster_revoke(kkr_caster caster, const char *ability);
 
 /**
@@ -2205,9 +2214,11 @@ typedef int32_t kkr_ending;
 /** When an activation commits: it pays its cost, and its cooldown starts. */
 typedef int32_t kkr_commit;
 /**
- * If `on_activate` creates a wait for a target, commits with the first valid target data, so that
- * cancelling the aim costs nothing. Otherwise commits when `on_activate` returns or ends the
- * ability. An ability with a tree waits if the tree has a `wait_target` or `commit` task anywhere.
+ * Commits with the first valid target data, if `on_activate` creates a wait for a target, so an
+ * ability that is cancelled while it aims costs nothing. Otherwise commits when `on_activate`
+ * returns. For a tree, what counts is whether it has a `wait_target` or `commit` task anywhere.
+ * An activation that ends without having committed commits then, unless you end it straight after
+ * its aim was cancelled.
  */
 #define KKR_COMMIT_AUTO 0
 /** Commits before `on_activate`. */
@@ -2285,7 +2296,8 @@ typedef struct kkr_ability {
     /**
      * Called in place of `on_activate` when a save is loaded. The tasks are restored without their
      * listeners: find them by name and listen again, or `on_task` gets their reports. Give a
-     * `tree` its context again.
+     * `tree` its context again. Without this callback, a load cancels an activation whose tasks had
+     * listeners, and reports that.
      */
     void (*on_restored)(void *user, kkr_activation activation);
     /** Called once for each `on_activate` or `on_restored`, after the ability's tasks have ended. */
@@ -2294,14 +2306,16 @@ typedef struct kkr_ability {
     void *user;
     /** Frees `user`, when the world has gone. */
     kkr_destructor_fn destructor;
+    /** The names that the ability has in older saves, separated by commas. */
+    const char *formerly;
 } kkr_ability;
 
 /** Fills in the defaults. Pass `sizeof *ability`. */
 kkr_result kkr_ability_init(kkr_ability *ability, size_t size);
 
 /**
- * Defines an ability for all casters of a world. Definitions last as long as the world, and a
- * restore leaves them alone. If a name is defined again, later grants get the new definition.
+ * Defines an ability for all casters of a world. The definition lasts as long as the world, and a
+ * restore leaves it alone. If a name is defined again, later grants get the new definition.
  */
 kkr_result kkr_world_define_ability(kkr_world world, const kkr_ability *ability);
 
@@ -2680,6 +2694,8 @@ typedef struct kkr_targeter_class {
     void *user;
     /** Frees `user`, when the world has gone. */
     kkr_destructor_fn destructor;
+    /** The names that the class has in older saves, separated by commas. */
+    const char *formerly;
 } kkr_targeter_class;
 
 /** Fills in the defaults. Pass `sizeof *settings`. */

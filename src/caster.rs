@@ -252,7 +252,22 @@ pub unsafe extern "C" fn kkr_caster_grant(
     })
 }
 
-/// Takes an ability away, and cancels it if it is active.
+/// Grants an ability that the character has in a new game. A load leaves the ability granted even
+/// if the save is older than the ability, unless the save says that the ability was revoked.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_grant_at_start(
+    caster: kkr_caster,
+    ability: *const c_char,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header requires valid pointers.
+        let name = unsafe { text(ability, "ability") }?;
+        with_caster(caster, |it| Ok(it.grant_at_start(it.catalog().ability_named(name)?)))
+    })
+}
+
+/// Takes an ability away, and cancels it if it is active. Its cooldown goes on, and still counts if
+/// the ability is granted again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_revoke(
     caster: kkr_caster,

@@ -20,7 +20,11 @@ pub extern "C" fn kkr_activation_caster(activation: kkr_activation) -> kkr_caste
 /// The name of the activation's ability. The string lives as long as the world.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_ability(activation: kkr_activation) -> *const c_char {
-    getter(NO_TEXT, || with_activation(activation, |it| Ok(it.ability().name.as_ptr())))
+    getter(NO_TEXT, || {
+        with_activation(activation, |it| {
+            Ok(it.caster.catalog().text(it.ability().name.id()).as_ptr())
+        })
+    })
 }
 
 /// The tree that runs as the activation's body, or a null handle.

@@ -17,13 +17,14 @@ use crate::owned::Owned;
 use crate::tree::kkr_tree_asset;
 use crate::world::kkr_world;
 use karakuri_core::host::ability::{
-    Ability, Activation, Body, Caster, Commit, Ending, RecordRef, Refusal, Source, Stored,
-    TaskEvent, tag_list,
+    Ability, Activation, Body, Caster, Commit, Ending, ListenerFallback, RecordRef, Refusal,
+    Source, Stored, TaskEvent, tag_list,
 };
 use karakuri_core::host::nodes::TreeBody;
 use karakuri_core::host::tree::Reference;
 use karakuri_core::host::value::Tag;
 use karakuri_core::host::{Instance, NameId, Result, flicks};
+use karakuri_core::host::{Outcome, Pool};
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 use task::{deliver, kkr_task_fn};
@@ -95,9 +96,11 @@ pub const KKR_ENDING_REJECTED: kkr_ending = 2;
 /// When an activation commits: it pays its cost, and its cooldown starts.
 pub type kkr_commit = i32;
 
-/// If `on_activate` creates a wait for a target, commits with the first valid target data, so that
-/// cancelling the aim costs nothing. Otherwise commits when `on_activate` returns or ends the
-/// ability. An ability with a tree waits if the tree has a `wait_target` or `commit` task anywhere.
+/// Commits with the first valid target data, if `on_activate` creates a wait for a target, so an
+/// ability that is cancelled while it aims costs nothing. Otherwise commits when `on_activate`
+/// returns. For a tree, what counts is whether it has a `wait_target` or `commit` task anywhere.
+/// An activation that ends without having committed commits then, unless you end it straight after
+/// its aim was cancelled.
 pub const KKR_COMMIT_AUTO: kkr_commit = 0;
 /// Commits before `on_activate`.
 pub const KKR_COMMIT_ON_ACTIVATION: kkr_commit = 1;
@@ -138,7 +141,8 @@ pub struct kkr_ability {
     pub on_task: kkr_task_fn,
     /// Called in place of `on_activate` when a save is loaded. The tasks are restored without their
     /// listeners: find them by name and listen again, or `on_task` gets their reports. Give a
-    /// `tree` its context again.
+    /// `tree` its context again. Without this callback, a load cancels an activation whose tasks had
+    /// listeners, and reports that.
     pub on_restored: Option<extern "C" fn(user: *mut c_void, activation: kkr_activation)>,
     /// Called once for each `on_activate` or `on_restored`, after the ability's tasks have ended.
     pub on_end:
@@ -147,6 +151,8 @@ pub struct kkr_ability {
     pub user: *mut c_void,
     /// Frees `user`, when the world has gone.
     pub destructor: kkr_destructor_fn,
+    /// The names that the ability has in older saves, separated by commas.
+    pub formerly: *const c_char,
 }
 
 zeroed_options!(kkr_ability);
@@ -159,11 +165,15 @@ impl Body for Callbacks {
     }
 
     fn restored(&self, activation: Activation<'_>) {
-        let kkr_ability { on_restored, on_task, tree, .. } = self.0;
-        if on_restored.is_none() && on_task.is_none() && tree.id == 0 {
-            activation.warn_of_unheard_tasks();
+        self.0.on_restored.inspect(|call| call(self.1.user, Some(activation).into()));
+    }
+
+    fn listener_fallback(&self) -> ListenerFallback {
+        match (self.0.on_restored, self.0.on_task) {
+            (Some(_), _) => ListenerFallback::Restore,
+            (None, Some(_)) => ListenerFallback::Unprepared,
+            (None, None) => ListenerFallback::None,
         }
-        on_restored.inspect(|call| call(self.1.user, Some(activation).into()));
     }
 
     fn hear(&self, event: &TaskEvent<'_>) {
@@ -227,6 +237,29 @@ pub(crate) fn with_activation<R>(
     with_record(activation.id, work)
 }
 
+/// # Safety
+/// As for [`text_or_empty`].
+pub(crate) unsafe fn former_names(list: *const c_char) -> Result<Vec<NameId>> {
+    // SAFETY: the caller meets this function's safety conditions.
+    let names = unsafe { text_or_empty(list, "formerly") }?.split(',').map(str::trim);
+    Ok(names.filter(|name| !name.is_empty()).map(NameId::of).collect())
+}
+
+/// Completes a definition. The definition may be collected once another has replaced it, but the
+/// host's destructor waits until the world has gone.
+pub(crate) fn finish_definition(
+    casters: &Pool<Caster>,
+    owned: Arc<Owned>,
+    destructor: kkr_destructor_fn,
+) -> Outcome {
+    owned.set_destructor(destructor);
+    if destructor.is_some() {
+        casters.catalog().pin(owned);
+    }
+    casters.request_collection_if_due();
+    Outcome::Done
+}
+
 impl kkr_ability {
     /// # Safety
     /// Each string in the struct is null or a valid C string.
@@ -249,6 +282,8 @@ impl kkr_ability {
             blocked_by: ids(self.blocked_by, "blocked_by")?,
             adds: tags(self.adds, "adds")?,
             cancels: ids(self.cancels, "cancels")?,
+            // SAFETY: the caller meets this function's safety conditions.
+            formerly: unsafe { former_names(self.formerly) }?,
             cooldown: flicks(self.cooldown, "cooldown")?,
             commit: choice(moments, self.commit, "commit")?,
             // SAFETY: the caller meets this function's safety conditions.
@@ -282,8 +317,8 @@ pub unsafe extern "C" fn kkr_ability_init(ability: *mut kkr_ability, size: usize
     guard(|| unsafe { init_options(ability, size) })
 }
 
-/// Defines an ability for all casters of a world. Definitions last as long as the world, and a
-/// restore leaves them alone. If a name is defined again, later grants get the new definition.
+/// Defines an ability for all casters of a world. The definition lasts as long as the world, and a
+/// restore leaves it alone. If a name is defined again, later grants get the new definition.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_world_define_ability(
     world: kkr_world,
@@ -298,8 +333,10 @@ pub unsafe extern "C" fn kkr_world_define_ability(
         if given.tree.id != 0 {
             ability = TreeBody::wrap(ability, Reference::to(asset(given.tree.id, "tree asset")?));
         }
-        with_world(world.id, |world| world.casters.catalog().define_ability(ability))?;
-        Ok(owned.set_destructor(given.destructor))
+        with_world(world.id, |world| {
+            world.casters.catalog().define_ability(ability)?;
+            Ok(finish_definition(&world.casters, owned, given.destructor))
+        })
     })
 }
 

@@ -1,6 +1,7 @@
 //! Targeter classes and their settings.
 
 use super::kkr_targeter;
+use crate::ability::{finish_definition, former_names};
 use crate::boundary::*;
 use crate::given::{choice, pin_numbers, required_options, text_or_empty, zeroed_options};
 use crate::instance::kkr_destructor_fn;
@@ -145,8 +146,8 @@ impl kkr_targeter_settings {
             count,
             channel,
             filter_self: filter.caster as kkr_self_rule,
-            filter_class: catalog.text(filter.class).as_ptr(),
-            filter_tags: catalog.text(filter.tags).as_ptr(),
+            filter_class: catalog.pinned_text(filter.class).as_ptr(),
+            filter_tags: catalog.pinned_text(filter.tags).as_ptr(),
             filter_asks_host: filter.asks_host.into(),
             filter_inverted: filter.is_inverted.into(),
         };
@@ -202,6 +203,8 @@ pub struct kkr_targeter_class {
     pub user: *mut c_void,
     /// Frees `user`, when the world has gone.
     pub destructor: kkr_destructor_fn,
+    /// The names that the class has in older saves, separated by commas.
+    pub formerly: *const c_char,
 }
 
 zeroed_options!(kkr_targeter_class);
@@ -285,6 +288,7 @@ pub unsafe extern "C" fn kkr_world_define_targeter(
             let catalog = world.casters.catalog();
             catalog.define_class(TargeterClass {
                 settings: read_options(given.settings)?.read(&catalog)?,
+                formerly: former_names(given.formerly)?,
                 is_replicated: given.replicated.is_set(),
                 produces_on_authority: given.produces_on_authority.is_set(),
                 data_size: given.data_size,
@@ -293,8 +297,8 @@ pub unsafe extern "C" fn kkr_world_define_targeter(
                     text(given.name, "name")?,
                     choice(shapes, given.shape, "shape")?,
                 )
-            })
-        })?;
-        Ok(owned.set_destructor(given.destructor))
+            })?;
+            Ok(finish_definition(&world.casters, owned, given.destructor))
+        })
     })
 }

@@ -4,7 +4,7 @@ use super::net::{ActivationId, Kind as MessageKind};
 use super::record_table::{RecordRef, Stored, Table};
 use super::state::{ActivationPhase, ActivationRecord, Start};
 use super::{
-    Ability, Caster, CasterState, Commit, Common, Ids, Notice, NoticeKind, Refusal, Source,
+    Ability, Caster, CasterState, Commit, Common, Ids, Notice, NoticeKind, Refusal, Source, Task,
 };
 use crate::base::error::{Outcome, Result};
 use crate::base::name::NameId;
@@ -160,10 +160,17 @@ impl<'w> Activation<'w> {
                 ActivationRecord { holds: 1, phase: ActivationPhase::Over(ending), .. } => {
                     self.run_exits(ending)
                 }
+                ActivationRecord { holds: 1, is_end_pending: true, .. } => self.end_after_hold(),
                 _ => self.edit(|it| it.holds -= 1),
             }
             result
         })
+    }
+
+    #[cold]
+    fn end_after_hold(self) {
+        self.edit(|it| (it.holds, it.is_end_pending) = (0, false));
+        self.end();
     }
 
     fn start(self, source: Source) {
@@ -181,7 +188,7 @@ impl<'w> Activation<'w> {
         }
         self.edit(|it| it.start = Start::Announced);
         self.announce(NoticeKind::Activated);
-        if ability.commit == Commit::OnActivation {
+        if ability.commit_rule() == Commit::OnActivation {
             self.commit();
         }
         if self.is_running() {
@@ -194,7 +201,7 @@ impl<'w> Activation<'w> {
 
     fn commit_if_it_never_aimed(self) {
         let ActivationRecord { start, has_aimed, .. } = self.record();
-        if start == Start::InBody && !has_aimed && self.ability().commit == Commit::Auto {
+        if start == Start::InBody && !has_aimed && self.ability().commit_rule() == Commit::Auto {
             self.commit();
         }
     }
@@ -222,17 +229,29 @@ impl<'w> Activation<'w> {
     pub(super) fn mark_committed(self) {
         if !self.is_committed() {
             self.edit(|it| it.is_committed = true);
-            self.caster.start_cooldown(&self.ability());
+            self.caster.start_cooldown(self.record().ability);
             self.announce(NoticeKind::Committed);
         }
     }
 
+    /// Ends the activation with success. Confirms that its tasks have accepted are delivered first.
     pub fn end(self) -> Outcome {
-        if !self.is_running() {
+        if !self.is_running() || self.record().is_end_pending {
             return Outcome::Ignored;
         }
+        // Only a held task has pending confirms, and holding a task holds its activation.
+        let is_confirming = |task: Task<'_>| task.is_live() && task.record().pending_confirms > 0;
+        if self.record().holds > 0 && self.tasks().any(is_confirming) {
+            self.edit(|it| it.is_end_pending = true);
+            return Outcome::Done;
+        }
         self.hold(|| {
-            self.commit_if_it_never_aimed();
+            // A host may answer a cancelled aim with an end, but a tree that succeeds has done its work.
+            let ActivationRecord { is_committed, is_aim_cancelled, body, .. } = self.record();
+            let has_given_up = is_aim_cancelled && body == Link::default();
+            if !is_committed && !has_given_up && self.ability().commit == Commit::Auto {
+                self.commit();
+            }
             self.close(Ending::Ended);
         });
         Outcome::Done
@@ -300,7 +319,7 @@ impl<'w> Activation<'w> {
     /// still runs.
     pub(super) fn take_data(self, data: &TargetData) -> bool {
         self.store(data.clone());
-        match self.ability().commit {
+        match self.ability().commit_rule() {
             Commit::Auto | Commit::OnTarget => self.commit(),
             Commit::OnActivation | Commit::Manual => self.is_running(),
         }
@@ -308,23 +327,6 @@ impl<'w> Activation<'w> {
 }
 
 impl Instance<'_, Caster> {
-    pub(super) fn start_cooldown(self, ability: &Ability) {
-        let ready_at = self.clock().saturating_add(ability.cooldown);
-        self.edit_grant(ability.name.id(), |grant| {
-            (grant.ready_at, grant.is_latest_committed) = (ready_at, true);
-        });
-    }
-
-    /// Clears the ability's cooldown if the activation `id` started it, and returns whether it did.
-    pub(super) fn refund(self, ability: NameId, id: ActivationId) -> bool {
-        let is_own =
-            self.grant_of(ability).is_some_and(|it| it.latest == id && it.is_latest_committed);
-        if is_own {
-            self.edit_grant(ability, |it| (it.ready_at, it.is_latest_committed) = (0, false));
-        }
-        is_own
-    }
-
     pub(super) fn notify(self, notice: &Notice<'_>) {
         let kind = match notice.kind {
             NoticeKind::Activated => "activated",

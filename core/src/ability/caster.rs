@@ -1,15 +1,14 @@
-//! A caster's owner, position and aim, its tags, and its grants with their cooldowns.
+//! A caster's owner, position, aim and tags.
 
 use super::catalog::Catalog;
 use super::host::{CasterHost, NoHost};
-use super::state::{CasterState, Grant, Properties, TagCount};
+use super::state::{CasterState, Properties, TagCount};
 use super::target::vector::{check_point, unit};
-use super::{AbilityId, Activation, Caster, Ending, Role};
+use super::{Activation, Caster, Role};
 use crate::serialize::Saved;
 
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::NameId;
-use crate::base::time::Flicks;
 use crate::runtime::{Instance, Pool, State, User};
 use crate::value::{Object, Vec3};
 use std::cell::RefMut;
@@ -135,6 +134,7 @@ impl<'w> Instance<'w, Caster> {
     /// Tags are counted, so a tag that is added twice must be removed twice.
     pub fn add_tag(self, tag: &str) -> Result {
         let tag = self.catalog().intern_tag(tag)?;
+        self.pool().request_collection_if_due();
         Ok(self.unless_leaving(|| {
             let tags = &mut self.state().tags;
             match tags.binary_search_by_key(&tag, |entry| entry.tag) {
@@ -147,12 +147,15 @@ impl<'w> Instance<'w, Caster> {
     /// Takes back one [`Self::add_tag`] of exactly this tag.
     pub fn remove_tag(self, tag: NameId) -> Outcome {
         let tags = &mut self.state().tags;
-        let Some(at) = tags.iter().position(|entry| entry.tag == tag) else {
+        let Ok(at) = tags.binary_search_by_key(&tag, |entry| entry.tag) else {
             return Outcome::Ignored;
         };
         self.unless_leaving(|| {
             tags[at].count -= 1;
-            tags.retain(|entry| entry.count > 0);
+            if tags[at].count == 0 {
+                tags.remove(at);
+                self.note_released(1);
+            }
         })
     }
 
@@ -173,55 +176,5 @@ impl<'w> Instance<'w, Caster> {
                 activation.ability().adds.iter().any(|added| added.matches(tag))
                     && !is_left_out(activation)
             })
-    }
-
-    pub(super) fn grant_of(self, name: NameId) -> Option<Grant> {
-        self.state().grants.iter().find(|grant| grant.name == name).copied()
-    }
-
-    pub(super) fn edit_grant(self, name: NameId, edit: impl FnOnce(&mut Grant)) {
-        self.state().grants.iter_mut().find(|grant| grant.name == name).map(edit);
-    }
-
-    /// Replaces any grant of the same name, whose cooldown and activation continue.
-    pub fn grant(self, ability: AbilityId) -> Outcome {
-        let name = self.catalog().ability(ability).name.id();
-        match self.grant_of(name) {
-            Some(grant) if grant.ability == ability => Outcome::Ignored,
-            Some(_) => self.unless_leaving(|| self.edit_grant(name, |it| it.ability = ability)),
-            None => self.unless_leaving(|| {
-                self.state().grants.push(Grant { name, ability, ..Grant::default() });
-            }),
-        }
-    }
-
-    /// Also cancels the ability if it is active.
-    pub fn revoke(self, ability: NameId) -> Outcome {
-        if self.grant_of(ability).is_none() {
-            return Outcome::Ignored;
-        }
-        self.unless_leaving(|| {
-            self.state().grants.retain(|grant| grant.name != ability);
-            self.activation_of(ability).map(|activation| activation.close(Ending::Cancelled));
-        })
-    }
-
-    /// Returns the granted abilities, oldest grant first.
-    pub fn granted(self) -> Vec<AbilityId> {
-        self.state().grants.iter().map(|grant| grant.ability).collect()
-    }
-
-    /// Returns the time left, or 0 for an ability that the caster does not have.
-    pub fn cooldown(self, ability: NameId) -> Flicks {
-        self.grant_of(ability).map_or(0, |grant| (grant.ready_at - self.clock()).max(0))
-    }
-
-    pub fn set_cooldown(self, ability: NameId, left: Flicks) -> Result {
-        if self.grant_of(ability).is_none() {
-            let name = self.catalog().text(ability);
-            return Err(Error::argument(format!("it has not been granted \"{name}\"")));
-        }
-        let ready_at = self.clock().saturating_add(left);
-        Ok(self.unless_leaving(|| self.edit_grant(ability, |grant| grant.ready_at = ready_at)))
     }
 }

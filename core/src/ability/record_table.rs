@@ -101,6 +101,18 @@ pub struct Table<T> {
 }
 
 impl<T: Stored> Table<T> {
+    /// Frees the vacant entries at the end, and the spare memory of the other vacant entries.
+    pub(super) fn shrink(&mut self) {
+        let (entries, vacant) = (self.entries.get_mut(), self.vacant.get_mut());
+        let is_used = |entry: &Entry<T>| entry.0.handle != Handle::NULL;
+        entries.truncate(entries.iter().rposition(is_used).map_or(0, |last| last + 1));
+        entries.shrink_to_fit();
+        vacant.retain(|&id| (id as usize) < entries.len());
+        vacant.shrink_to_fit();
+        vacant.iter().for_each(|&id| entries[id as usize].0.memory = MemorySlot::default());
+        self.len.set(entries.len());
+    }
+
     /// Comes before a copy from `source`. Makes room, and tells the runtime which handles the copy
     /// takes away and brings back.
     pub(super) fn prepare_copy(&self, source: &Self, runtime: &Runtime) {

@@ -1,5 +1,6 @@
 //! A caster's update, its sleep, and its end.
 
+use super::garbage::CASTER_WEIGHT;
 use super::state::Job;
 use super::{Activation, Caster, CasterState, Common, Ending, Report, Targeter, Task};
 use crate::base::random::scramble;
@@ -8,6 +9,9 @@ use crate::runtime::{CopyFrom, HashState, Instance, Kind, Part, Plan, Pool, Stat
 use crate::value::Value;
 use smallvec::SmallVec;
 use std::cell::RefCell;
+
+/// How many items of a list a vacant slot keeps room for.
+const MAX_SPARE_ROOM: usize = 32;
 
 impl Part for Caster {
     const KIND: Kind = Kind::new(&(2, "caster"));
@@ -20,6 +24,13 @@ impl Part for Caster {
         ours.tasks.prepare_copy(&theirs.tasks, pool.runtime());
         ours.targeters.prepare_copy(&theirs.targeters, pool.runtime());
         ours.copy_from(theirs);
+    }
+
+    fn shrink_common(common: &mut Common) {
+        common.activations.shrink();
+        common.tasks.shrink();
+        common.targeters.shrink();
+        common.nearby.take();
     }
 
     /// Delivers the puppet's events, then ends the waits that are over, and then ticks tasks. A
@@ -79,6 +90,12 @@ impl Part for Caster {
     fn finish(this: Instance<'_, Self>) {
         Activation::all(this).rev().for_each(|activation| _ = activation.close(Ending::Cancelled));
         Targeter::all(this).rev().for_each(Targeter::dispose);
+        let CasterState { tags, grants, .. } = &mut *this.state();
+        this.note_released(CASTER_WEIGHT + tags.len() + grants.entries().len());
+        // The vacant slot would otherwise keep the room of long lists.
+        if tags.capacity().max(grants.entries().len()) > MAX_SPARE_ROOM {
+            (*tags, *grants) = Default::default();
+        }
     }
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {

@@ -2,7 +2,7 @@
 
 use super::net::Kind as MessageKind;
 use super::record_table::{RecordRef, Stored, Table};
-use super::state::{Job, TaskPhase, TaskRecord};
+use super::state::{Job, Stop, TaskPhase, TaskRecord};
 use super::{Activation, Caster, CasterState, Common, Ids, Verdict};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::{Name, NameId};
@@ -126,7 +126,8 @@ impl<'w> Activation<'w> {
             phase: TaskPhase::Created,
             ..TaskRecord::default()
         };
-        self.edit(|it| record.listener = it.next_listener.take());
+        self.caster.pool().request_collection_if_due();
+        self.edit(|it| (record.listener, it.is_aim_cancelled) = (it.next_listener.take(), false));
         Task::add(self.caster, record).map(Some)
     }
 }
@@ -139,6 +140,11 @@ impl<'w> Task<'w> {
     /// Returns the instance name, which may be empty.
     pub fn name(self) -> Rc<Name> {
         self.caster.catalog().text(self.record().name)
+    }
+
+    /// Returns the name of what the task waits for, such as `wait_event`.
+    pub fn kind_name(self) -> &'static str {
+        self.record().job.name()
     }
 
     /// Whether the task has started, and may still have a result.
@@ -156,7 +162,7 @@ impl<'w> Task<'w> {
         if !self.is_open() {
             return Outcome::Ignored;
         }
-        self.edit(|it| it.listener = listener);
+        self.edit(|it| (it.listener, it.has_lost_listener) = (listener, false));
         Outcome::Done
     }
 
@@ -198,7 +204,9 @@ impl<'w> Task<'w> {
     /// targeter refuses, or if this side of the network does not produce the data.
     pub fn confirm(self) -> Outcome {
         let record = self.record();
-        if !self.is_live() || record.is_cancel_pending || !self.takes_confirms() {
+        let is_stopping =
+            record.pending_stop.is_some() || self.activation().record().is_end_pending;
+        if !self.is_live() || is_stopping || !self.takes_confirms() {
             return Outcome::Ignored;
         }
         if record.holds > 0 {
@@ -210,24 +218,32 @@ impl<'w> Task<'w> {
 
     /// Ends the task with the result `Cancelled`.
     pub fn cancel(self) -> Outcome {
-        let record = self.record();
-        if !self.is_open() || record.is_cancel_pending {
-            return Outcome::Ignored;
-        }
-        self.hold(|| match record.pending_confirms {
-            0 => self.cancel_now(),
-            _ => self.edit(|it| it.is_cancel_pending = true),
-        });
-        Outcome::Done
+        self.stop(Stop::Cancel)
     }
 
     /// Ends the task with no result.
     pub fn end(self) -> Outcome {
-        if !self.is_open() {
+        self.stop(Stop::End)
+    }
+
+    /// Confirms that the task has accepted are delivered first.
+    fn stop(self, how: Stop) -> Outcome {
+        let record = self.record();
+        if !self.is_open() || record.pending_stop.is_some() {
             return Outcome::Ignored;
         }
-        self.close(None);
+        match record.pending_confirms {
+            0 => self.stop_now(how),
+            _ => self.edit(|it| it.pending_stop = Some(how)),
+        }
         Outcome::Done
+    }
+
+    fn stop_now(self, how: Stop) {
+        match how {
+            Stop::Cancel => self.hold(|| self.cancel_now()),
+            Stop::End => self.close(None),
+        }
     }
 
     pub(super) fn confirm_now(self) -> bool {
@@ -247,6 +263,9 @@ impl<'w> Task<'w> {
             return;
         }
         self.close(Some(Report::Cancelled));
+        if let Job::Target(_) = self.record().job {
+            self.activation().edit(|it| it.is_aim_cancelled = true);
+        }
         if let Some(targeter) = self.targeter() {
             self.edit(|it| it.verdict = targeter.verdict());
             self.store(self.without_vanished(targeter, &targeter.data()));
@@ -281,22 +300,20 @@ impl<'w> Task<'w> {
 
     fn serve_requests(self) {
         for _ in 0..MAX_ROUNDS {
-            let TaskRecord { pending_confirms, is_cancel_pending, .. } = self.record();
+            let TaskRecord { pending_confirms, pending_stop, .. } = self.record();
             if !self.is_live() {
                 return;
             } else if pending_confirms > 0 {
                 self.edit(|it| it.pending_confirms -= 1);
                 self.confirm_now();
-            } else if is_cancel_pending {
-                self.cancel_now();
+            } else if let Some(how) = pending_stop {
+                self.stop_now(how);
             } else if !self.take_early_answer() {
                 return;
             }
         }
         self.edit(|it| it.pending_confirms = 0);
-        if self.record().is_cancel_pending {
-            self.cancel_now();
-        }
+        self.record().pending_stop.inspect(|&how| self.stop_now(how));
         let caster = self.caster;
         let message = format_args!("{caster}: a task keeps confirming itself from its callback");
         caster.runtime().log.warn("endless confirms", 0, message);
@@ -311,8 +328,12 @@ impl<'w> Task<'w> {
             self.report(result, &self.data(), None);
         }
         self.report(Report::Ended, &TargetData::EMPTY, None);
+        let (activation, has_lost_listener) = (self.activation(), self.record().has_lost_listener);
         self.remove();
         self.caster.wake();
+        if has_lost_listener {
+            activation.cancel_if_stranded();
+        }
     }
 
     fn release(self) {

@@ -138,7 +138,7 @@ impl Describe for Binder {
 fn describe_work(activation: Activation<'_>) -> String {
     activation.ability().body.describe(activation).unwrap_or_else(|| {
         let line = |task: Task<'_>| match task.name().to_string() {
-            name if name.is_empty() => "a task\n".into(),
+            name if name.is_empty() => format!("{}\n", task.kind_name()),
             name => name + "\n",
         };
         activation.tasks().filter(|task| task.is_live()).map(line).collect()

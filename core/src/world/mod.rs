@@ -91,6 +91,7 @@ impl World {
     fn run_deferred_work(&self) {
         self.carry_out_reloads();
         self.trees.tell_schedulers();
+        self.casters.collect_garbage(|visit| self.each_copy(|pools| visit(&pools.casters)));
     }
 
     /// Returns the world that `runtime` belongs to. The runtime of a snapshot has no world.

@@ -235,7 +235,7 @@ impl<'w> Instance<'w, Caster> {
         let grant = grant.filter(|it| it.latest == message.id && !it.is_latest_committed);
         grant
             .inspect(|grant| {
-                self.start_cooldown(&self.catalog().ability(grant.ability));
+                self.start_cooldown(grant.ability);
                 self.notify_late(message, NoticeKind::Committed, false);
             })
             .is_some()
@@ -321,7 +321,7 @@ impl Task<'_> {
             (Kind::CancelTask, _) => return self.cancel_now(),
             (Kind::EndTask, _) => return self.close(None),
             (Kind::End, _) => {
-                self.activation().close(Ending::Ended);
+                self.activation().end();
                 return;
             }
             (Kind::Confirm, Job::Input) => {

@@ -3,10 +3,10 @@
 use super::saved::{SavedJob, SavedTask};
 use super::{AfterLoad, CueJob, Job, PlayJob, Progress, TargeterOwner, TargeterRecord};
 use crate::ability::{
-    Activation, Caster, PuppetEvent, PuppetEventKind, Report as TaskReport, Reticle, Step,
-    Targeter, Task,
+    Activation, Caster, ListenerFallback, PuppetEvent, PuppetEventKind, Report as TaskReport,
+    Reticle, Step, Targeter, Task,
 };
-use crate::runtime::Instance;
+use crate::runtime::{Instance, Key, Link};
 use crate::serialize::Report;
 use crate::task::Status;
 
@@ -26,6 +26,7 @@ impl Instance<'_, Caster> {
                 activation.edit(|it| it.holds -= 1);
                 // The body may give the tasks their listeners before any task reports.
                 activation.ability().body.restored(activation);
+                activation.cancel_if_deaf(after_load, report);
                 for (key, saved) in
                     after_load.tasks.iter().zip(&after_load.saved_state.records.tasks)
                 {
@@ -41,16 +42,40 @@ impl Instance<'_, Caster> {
 }
 
 impl Activation<'_> {
-    /// Warns that a restored body cannot receive the reports of its tasks, and so may never end.
-    pub fn warn_of_unheard_tasks(self) {
-        if self.tasks().next().is_some() {
-            let name = &self.ability().name;
-            let text = format_args!(
-                "{}: nothing hears the tasks of \"{name}\" after the load, since listeners are not \
-                 saved; give the ability on_task or on_restored",
-                self.caster
+    /// Cancels a restored activation whose body is not prepared for the loss of a task's listener.
+    fn cancel_if_deaf(self, after_load: &AfterLoad<'_>, report: &mut Report) {
+        let fallback = self.ability().body.listener_fallback();
+        let is_unheard = |(key, saved): (&Option<Key>, &SavedTask)| {
+            let record = Task::at(self.caster, key.unwrap_or_default()).record();
+            let is_lost = match fallback {
+                ListenerFallback::Restore => false,
+                ListenerFallback::Unprepared => saved.had_listener == Some(true),
+                // If the save does not say, a task that nothing hears may have had a listener.
+                ListenerFallback::None => {
+                    saved.had_listener.unwrap_or(self.body() == Link::default())
+                }
+            };
+            is_lost && record.activation == self.key() && record.listener.is_none()
+        };
+        if after_load.tasks.iter().zip(&after_load.saved_state.records.tasks).any(is_unheard) {
+            let why = "is cancelled, as a save cannot hold the listeners of its tasks; give the \
+                       ability on_restored, and listen again there";
+            report.dropped("ability", self.ability().name.as_str(), why);
+            self.cancel();
+        }
+    }
+
+    /// A task that lost its listener in a load has ended. If no task is left, whatever that listener
+    /// would have done next will never happen, so the activation is cancelled.
+    pub(in crate::ability) fn cancel_if_stranded(self) {
+        if self.is_running() && self.body() == Link::default() && self.tasks().next().is_none() {
+            let (caster, name) = (self.caster, &self.ability().name);
+            let message = format_args!(
+                "{caster}: \"{name}\" is cancelled, as its last task had lost its listener in a \
+                 load; listen again in on_restored"
             );
-            self.caster.runtime().log.warn("unheard tasks", name.id().0, text);
+            caster.runtime().log.warn("lost listener", name.id().0, message);
+            self.cancel();
         }
     }
 }

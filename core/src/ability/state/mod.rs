@@ -10,6 +10,7 @@ mod saved;
 pub use restore::AfterLoad;
 pub use saved::SavedState;
 
+use super::grants::Grants;
 use super::net::{ActivationId, Message, Peer};
 use super::record_table::Table;
 use super::{
@@ -31,7 +32,7 @@ use std::rc::Rc;
 #[derive(Default, State)]
 #[state(cells)]
 pub struct Common {
-    /// The catalog only grows, so a world and its snapshots share it.
+    /// A world and its snapshots share one catalog.
     #[state(no_hash)]
     pub(super) catalog: RefCell<Rc<Catalog>>,
     #[state(no_hash)]
@@ -62,8 +63,8 @@ pub(super) type Ids = SmallVec<[u32; 4]>;
 pub struct CasterState {
     #[state(flatten)]
     pub(super) properties: Properties,
-    #[state(flatten, hash = Unnumbered(&self.grants))]
-    pub(super) grants: SmallVec<[Grant; 3]>,
+    #[state(flatten)]
+    pub(super) grants: Grants,
     /// The tags that the host has added, sorted by id.
     pub(super) tags: SmallVec<[TagCount; 2]>,
     #[state(no_hash)]
@@ -117,6 +118,10 @@ pub(super) struct Grant {
     #[state(name = "latest activation")]
     pub latest: ActivationId,
     pub is_latest_committed: bool,
+    pub is_revoked: bool,
+    /// The character has the ability in a new game. This decides only what a load does.
+    #[state(no_hash)]
+    pub is_starting: bool,
 }
 
 #[derive(Clone, Copy, Default, State)]
@@ -130,6 +135,8 @@ pub struct ActivationRecord {
     pub(super) is_committed: bool,
     pub(super) is_refunded: bool,
     pub(super) has_aimed: bool,
+    /// A wait for a target was cancelled, and no task has been created since.
+    pub(super) is_aim_cancelled: bool,
     /// How many tasks have waited for the player. Messages name such a task by its number.
     pub(super) numbered_waits: u32,
     #[state(hash = self.waiter.map(|waiter| waiter.link))]
@@ -144,6 +151,9 @@ pub struct ActivationRecord {
     pub(super) holds: u16,
     #[state(no_hash)]
     pub(super) is_committing: bool,
+    /// The activation ends once its tasks have delivered their pending confirms.
+    #[state(no_hash)]
+    pub(super) is_end_pending: bool,
     /// A message has ended the activation, so the sender need not be told.
     #[state(no_hash)]
     pub(super) is_ended_by_peer: bool,
@@ -183,6 +193,9 @@ pub struct TaskRecord {
     pub(super) phase: TaskPhase,
     #[state(no_hash)]
     pub(super) listener: Option<Listener>,
+    /// The task had a listener when it was saved, and has not been given a listener since.
+    #[state(no_hash)]
+    pub(super) has_lost_listener: bool,
     pub(super) verdict: Verdict,
     /// The task's number in messages, from 1, or 0 if the task does not wait for the player.
     pub(super) wait_number: u32,
@@ -192,11 +205,18 @@ pub struct TaskRecord {
     // The remaining fields matter only while a callback runs.
     #[state(no_hash)]
     pub(super) holds: u16,
-    /// The confirms that were asked for during a hold. They come before a pending cancel.
+    /// The confirms that were asked for during a hold. They come before a pending stop.
     #[state(no_hash)]
     pub(super) pending_confirms: u8,
     #[state(no_hash)]
-    pub(super) is_cancel_pending: bool,
+    pub(super) pending_stop: Option<Stop>,
+}
+
+/// The two ways in which a call can stop a task.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    Cancel,
+    End,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -320,16 +340,6 @@ pub(super) enum Progress {
     Initialised,
     Started,
     Shown,
-}
-
-/// Hashes a list whose items name themselves in a diff.
-struct Unnumbered<'a, T>(&'a [T]);
-
-impl<C, T: HashState<C>> HashState<C> for Unnumbered<'_, T> {
-    fn hash_state(&self, context: &C, out: &mut StateHasher) {
-        self.0.iter().for_each(|item| item.hash_state(context, out));
-        out.field("end of the list", self.0.len());
-    }
 }
 
 /// Hashes what is left of the named cooldown, which ends at the given time.

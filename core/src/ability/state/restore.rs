@@ -16,10 +16,11 @@ use crate::ability::{
     Activation, Aim, Caster, Catalog, Ending, Filter, MAX_EARLY_MESSAGES, OneShot, Settings,
     Targeter, Task, check_targets,
 };
+use crate::base::name::NameId;
 use crate::runtime::{Instance, Key};
 use crate::serialize::Report;
 use crate::value::{Object, TargetData};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The records that a caster has restored, by their positions in the saved state. Each record is
 /// held, so that its exit cannot come before its callback after the load.
@@ -91,6 +92,7 @@ impl Instance<'_, Caster> {
             targeters.extend(Targeter::restore(self, saved, task, &targeters, report));
         }
         self.wake();
+        self.pool().request_collection_if_due();
         AfterLoad { saved_state, activations, tasks: made, targeters }
     }
 
@@ -133,29 +135,71 @@ impl Instance<'_, Caster> {
 
     /// An ability that the caster has been granted already keeps its definition.
     fn restore_grants(self, saved_state: &SavedState, report: &mut Report) {
-        let before = std::mem::take(&mut self.state().grants);
-        for &SavedGrant { ref ability, ready_at, latest, is_latest_committed } in
-            &saved_state.grants
-        {
-            let name = ability.id();
-            let granted = before.iter().find(|it| it.name == name).map(|it| it.ability);
-            match granted.or_else(|| self.catalog().find_ability(name)) {
-                Some(_) if self.grant_of(name).is_some() => {}
-                Some(ability) => self.state().grants.push(Grant {
-                    name,
-                    ability,
-                    ready_at: ready_at.0,
-                    latest,
-                    is_latest_committed,
-                }),
-                None => report.dropped("ability", ability.as_str(), "is not defined any more"),
+        let (catalog, mut before) = (self.catalog(), std::mem::take(&mut self.state().grants));
+        // An entry under today's name wins over an entry under a former name.
+        let saved_names: BTreeSet<_> =
+            saved_state.grants.iter().map(|it| it.ability.id()).collect();
+        for saved in &saved_state.grants {
+            let SavedGrant { ready_at, latest, is_latest_committed, is_revoked, .. } = *saved;
+            let name = catalog.current_ability_name(saved.ability.id());
+            let own = before.find(name).copied();
+            let Some(ability) = own.map(|it| it.ability).or_else(|| catalog.find_ability(name))
+            else {
+                if !is_revoked {
+                    report.dropped("ability", saved.ability.as_str(), "is not defined any more");
+                }
+                continue;
+            };
+            let grants = &mut self.state().grants;
+            if grants.find(name).is_some()
+                || (name != saved.ability.id() && saved_names.contains(&name))
+            {
+                report.dropped(
+                    "ability",
+                    saved.ability.as_str(),
+                    "is in the save under another name too",
+                );
+                continue;
+            }
+            report.renamed("ability", saved.ability.as_str(), catalog.text(name).as_str());
+            let is_starting = saved.was_starting || own.is_some_and(|it| it.is_starting);
+            let ready_at = ready_at.0;
+            grants.push(Grant {
+                name,
+                ability,
+                ready_at,
+                latest,
+                is_latest_committed,
+                is_revoked,
+                is_starting,
+            });
+        }
+        let grants = &mut self.state().grants;
+        for &Grant { name, ability, is_revoked, is_starting, .. } in before.entries() {
+            if grants.find(name).is_some() {
+                continue;
+            }
+            let text = catalog.text(name);
+            if is_starting {
+                grants.push(Grant { name, ability, is_starting, ..Grant::default() });
+                report.added(
+                    "ability",
+                    text.as_str(),
+                    "is not in the save, and the caster starts with it",
+                );
+            } else if !is_revoked {
+                report.dropped(
+                    "ability",
+                    text.as_str(),
+                    "is not in the save, so the caster loses it",
+                );
             }
         }
     }
 
     fn restore_activation(self, saved: &SavedActivation) -> Option<Key> {
-        let grant =
-            self.grant_of(saved.ability.id()).filter(|it| self.activation_of(it.name).is_none())?;
+        let name = self.catalog().current_ability_name(saved.ability.id());
+        let grant = self.grant_of(name).filter(|it| self.activation_of(it.name).is_none())?;
         let record = ActivationRecord {
             ability: grant.ability,
             id: saved.id,
@@ -163,6 +207,7 @@ impl Instance<'_, Caster> {
             is_committed: saved.is_committed,
             is_refunded: saved.is_refunded,
             has_aimed: saved.has_aimed,
+            is_aim_cancelled: saved.is_aim_cancelled,
             numbered_waits: saved.numbered_waits,
             start: Start::Complete,
             holds: 1,
@@ -185,8 +230,9 @@ impl Instance<'_, Caster> {
             SavedJob::Spawn(object) => Job::Spawn { object, is_finished: false },
             SavedJob::Target { mode, targeter } => {
                 if let Some(at) = targeter {
-                    catalog
-                        .find_class(saved_state.records.targeters.get(at as usize)?.class.id())?;
+                    catalog.find_class(
+                        saved_state.records.targeters.get(at as usize)?.class_name(&catalog),
+                    )?;
                 }
                 Job::Target(AimJob { mode, targeter: Key::default() })
             }
@@ -216,6 +262,7 @@ impl Instance<'_, Caster> {
             verdict: saved.verdict,
             wait_number: saved.wait_number,
             answers: saved.answers,
+            has_lost_listener: saved.had_listener == Some(true),
             holds: 1,
             ..TaskRecord::default()
         };
@@ -235,6 +282,12 @@ impl Instance<'_, Caster> {
             task.allocate_memory(node.data_words())?.values.borrow_mut().extend(values);
         }
         Some(task.key())
+    }
+}
+
+impl SavedTargeter {
+    fn class_name(&self, catalog: &Catalog) -> NameId {
+        catalog.classes.borrow().current_name(self.class.id())
     }
 }
 
@@ -278,20 +331,22 @@ impl<'w> Targeter<'w> {
         report: &mut Report,
     ) -> Option<Key> {
         (task.is_some() || saved.owner == TargeterOwner::Host).then_some(())?;
+        let name = saved.class_name(&caster.catalog());
         let is_free = |it: &Self| {
             saved.owner == TargeterOwner::Host
-                && it.class().name.id() == saved.class.id()
+                && it.class().name.id() == name
                 && !taken.contains(&it.key())
         };
         let class = match task {
-            Some(task) => task.activation().find_class(saved.class.id()),
-            None => caster.catalog().find_class(saved.class.id()),
+            Some(task) => task.activation().find_class(name),
+            None => caster.catalog().find_class(name),
         };
         let make = || Self::create(caster, class?, saved.owner).ok();
         let Some(targeter) = Self::all(caster).find(is_free).or_else(make) else {
             report.dropped("targeter", saved.class.as_str(), "is not defined any more");
             return None;
         };
+        report.renamed("targeter", saved.class.as_str(), targeter.class().name.as_str());
         let settings = saved.settings.restore(&caster.catalog());
         targeter
             .edit(|it| (it.settings, it.is_in_callback) = (settings.unwrap_or(it.settings), true));

@@ -20,7 +20,7 @@ use crate::value::{Object, TargetData, Value, Vec3};
 type TaskData = [(Key, Data)];
 
 #[derive(Saved)]
-#[saved(capture(state: &CasterState, catalog: &Catalog, records: SavedRecords))]
+#[saved(capture(state: &CasterState, catalog: &Catalog, now: Flicks, records: SavedRecords))]
 pub struct SavedState {
     #[saved(from = state.properties.position)]
     pub(super) position: Vec3,
@@ -32,7 +32,7 @@ pub struct SavedState {
     pub(super) peer: Peer,
     #[saved(from = state.tags.iter().map(|it| (catalog.text(it.tag), it.count)).collect())]
     pub(super) tags: Vec<(SavedText, u32)>,
-    #[saved(from = state.grants.iter().map(|it| SavedGrant::capture(it, catalog)).collect())]
+    #[saved(from = SavedGrant::capture_all(state, catalog, now))]
     pub(super) grants: Vec<SavedGrant>,
     #[saved(from = records)]
     pub(super) records: SavedRecords,
@@ -51,6 +51,10 @@ pub(super) struct SavedGrant {
     pub ready_at: Due,
     pub latest: ActivationId,
     pub is_latest_committed: bool,
+    #[saved(since = 2)]
+    pub is_revoked: bool,
+    #[saved(since = 2, from = grant.is_revoked && grant.is_starting)]
+    pub was_starting: bool,
 }
 
 #[derive(Saved)]
@@ -72,6 +76,8 @@ pub(super) struct SavedActivation {
     pub numbered_waits: u32,
     #[saved(from = activation.data())]
     pub data: TargetData,
+    #[saved(since = 2)]
+    pub is_aim_cancelled: bool,
 }
 
 #[derive(Saved)]
@@ -90,6 +96,9 @@ pub(super) struct SavedTask {
     pub data: TargetData,
     #[saved(from = SavedJob::capture(task, written))]
     pub job: SavedJob,
+    /// Version 1 does not say whether the task had a listener.
+    #[saved(since = 2, from = Some(record.listener.is_some() || record.has_lost_listener))]
+    pub had_listener: Option<bool>,
 }
 
 #[derive(Saved)]
@@ -186,6 +195,13 @@ fn named<'a>(ports: &[Port], values: impl Iterator<Item = &'a Value>) -> Vec<(Sa
     ports.iter().map(|port| text(port.name.as_str())).zip(values.cloned()).collect()
 }
 
+impl SavedGrant {
+    fn capture_all(state: &CasterState, catalog: &Catalog, now: Flicks) -> Vec<Self> {
+        let needed = state.grants.entries().iter().filter(|grant| grant.is_needed(now));
+        needed.map(|grant| Self::capture(grant, catalog)).collect()
+    }
+}
+
 impl SavedJob {
     fn capture(task: Task<'_>, written: &mut TaskData) -> Self {
         let catalog = task.caster.catalog();
@@ -227,7 +243,7 @@ impl Instance<'_, Caster> {
             tasks: tasks.collect(),
             targeters: targeters.collect(),
         };
-        SavedState::capture(&self.state(), &self.catalog(), records)
+        SavedState::capture(&self.state(), &self.catalog(), self.clock(), records)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Targeter;
 use super::vector::{MAX_COORDINATE, check_point};
+use crate::ability::registry::Definition;
 use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
 use crate::runtime::{State, StateHasher};
@@ -134,6 +135,8 @@ impl PartialEq for dyn Targeting {
 #[derive(PartialEq)]
 pub struct TargeterClass {
     pub name: Name,
+    /// The names by which older saves know the class.
+    pub formerly: Vec<NameId>,
     pub shape: Shape,
     pub settings: Settings,
     /// Whether every side has a targeter, so that every side can show the reticle.
@@ -148,12 +151,30 @@ pub struct TargeterClass {
 impl TargeterClass {
     pub fn new(name: &str, shape: Shape) -> Self {
         let (settings, is_replicated, produces_on_authority, data_size, code) = Default::default();
-        let name = Name::new(name);
-        Self { name, shape, settings, is_replicated, produces_on_authority, data_size, code }
+        let (name, formerly) = (Name::new(name), Vec::new());
+        Self {
+            name,
+            formerly,
+            shape,
+            settings,
+            is_replicated,
+            produces_on_authority,
+            data_size,
+            code,
+        }
+    }
+}
+
+impl Definition for TargeterClass {
+    fn name(&self) -> NameId {
+        self.name.id()
     }
 
-    /// A hash that equal classes share.
-    pub(in crate::ability) fn fingerprint(&self) -> u64 {
+    fn former_names(&self) -> &[NameId] {
+        &self.formerly
+    }
+
+    fn fingerprint(&self) -> u64 {
         let mut out = StateHasher::default();
         out.field("", (&self.name, self.shape as u8));
         out.field("", (self.is_replicated, self.produces_on_authority));

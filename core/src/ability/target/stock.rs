@@ -7,8 +7,8 @@ use crate::ability::{Aim, Cast, Hit, Nearby, Sphere, Task};
 use crate::value::{Object, Target, TargetData, TargetKind, Vec3};
 use smallvec::SmallVec;
 
-/// A cast gives up after passing through this many objects.
-const MAX_PASSED: usize = 32;
+/// A cast passes through at most this many objects, and the next object stops it like scenery.
+const MAX_PASSED: usize = 1024;
 /// A class that does not clamp must see beyond its range, so it looks this many times as far.
 const SIGHT_FACTOR: f64 = 16.0;
 /// The search for the floor starts this fraction of `height` away from the aimed surface.
@@ -68,13 +68,14 @@ impl AimQuery<'_> {
     /// object must also pass the filter.
     fn cast(&self, from: Vec3, to: Vec3, radius: f64, filters: bool) -> Option<Hit> {
         let (caster, channel) = (self.task.caster, self.settings.channel);
-        let mut ignore = SmallVec::<[Object; MAX_PASSED]>::new();
+        let mut ignore = SmallVec::<[Object; 32]>::new();
         ignore.extend(Some(caster.owner()).filter(|owner| *owner != Object::NONE));
-        while from != to && ignore.len() < MAX_PASSED && self.task.is_live() {
+        while from != to && self.task.is_live() {
             let cast = Cast { from, to, radius, channel, ignore: &ignore };
             let hit = caster.host().cast(caster, &cast)?;
             if !is_point(hit.point) || !is_point(hit.normal) || ignore.contains(&hit.object) {
-                let message = "the cast hook gave a hit that is not finite, or is to be ignored";
+                let message =
+                    "the cast hook gave a hit that is NaN, is not finite, or is to be ignored";
                 caster.runtime().log.warn("bad cast", 0, format_args!("{caster}: {message}"));
                 return None;
             }
@@ -83,7 +84,9 @@ impl AimQuery<'_> {
             {
                 return Some(hit);
             }
-            if caster.host().is_scenery(caster, hit.object) && self.exists(hit.object) {
+            if ignore.len() > MAX_PASSED
+                || (caster.host().is_scenery(caster, hit.object) && self.exists(hit.object))
+            {
                 return Some(Hit { object: Object::NONE, ..hit });
             }
             ignore.push(hit.object);
@@ -104,6 +107,10 @@ impl AimQuery<'_> {
         found.clear();
         let sphere = Sphere { center, radius, channel: self.settings.channel };
         let is_known = self.task.is_live() && caster.host().overlap(caster, &sphere, &mut found);
+        if !found.iter().all(|it| is_point(it.position)) {
+            let message = "the overlap hook gave a position that is NaN or not finite";
+            caster.runtime().log.warn("bad overlap", 0, format_args!("{caster}: {message}"));
+        }
         found.retain(|it| it.object != Object::NONE && is_point(it.position));
         let nearer = |a: &Nearby, b: &Nearby| {
             distance(a.position, center).total_cmp(&distance(b.position, center))

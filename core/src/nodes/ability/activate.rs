@@ -98,7 +98,9 @@ impl Node for Activate {
     fn restored(&self, invocation: &Invocation<'_>, status: Status) {
         let ability = NameId(invocation.data[0].replace(0));
         let wait_again = |world: &World, tree: Instance<'_, Tree>| {
-            let found = caster_of(world, tree).and_then(|caster| caster.activation_of(ability));
+            let found = caster_of(world, tree).and_then(|caster| {
+                caster.activation_of(caster.catalog().current_ability_name(ability))
+            });
             let free = found.filter(|it| it.waiter().is_none());
             Ok(free.inspect(|it| it.set_waiter(wait_for(invocation, tree, it.caster))).is_some())
         };

@@ -1,6 +1,8 @@
 //! A tree as the body of an ability.
 
-use crate::ability::{Ability, Activation, Body, Caster, Commit, Ending, TaskEvent};
+use crate::ability::{
+    Ability, Activation, Body, Caster, Commit, Ending, ListenerFallback, TaskEvent,
+};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
@@ -10,7 +12,7 @@ use crate::task::{Event, Status};
 use crate::tree::{Hooks, Reference, Setup, Tree};
 use crate::world::World;
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,6 +20,8 @@ use std::sync::Arc;
 pub struct TreeBody {
     /// The asset and parameters that later activations run.
     pub reference: RefCell<Reference>,
+    /// What [`Commit::Auto`] stands for with that asset.
+    commit: Cell<Commit>,
     setup: Rc<Setup>,
     /// The host's own callbacks, whose `activate` runs before the tree starts.
     pub inner: Box<dyn Body>,
@@ -68,20 +72,25 @@ fn status_changed(tree: Instance<'_, Tree>, status: Status) {
     });
 }
 
+fn automatic_commit(reference: &Reference) -> Commit {
+    let has = |name| reference.asset.tasks.iter().any(|task| task.node.name.as_str() == name);
+    if has("commit") {
+        Commit::Manual
+    } else if has("wait_target") {
+        Commit::OnTarget
+    } else {
+        Commit::OnActivation
+    }
+}
+
 impl TreeBody {
     /// Makes a tree the ability's body. The previous body still gets its callbacks.
     pub fn wrap(ability: Ability, reference: Reference) -> Ability {
-        let has = |name| reference.asset.tasks.iter().any(|task| task.node.name.as_str() == name);
-        let commit = match ability.commit {
-            Commit::Auto if has("commit") => Commit::Manual,
-            Commit::Auto if has("wait_target") => Commit::OnTarget,
-            Commit::Auto => Commit::OnActivation,
-            chosen => chosen,
-        };
         let hooks = Hooks { status_changed: Some(Box::new(status_changed)), ..Hooks::default() };
         let setup = Rc::new(Setup { hooks, is_to_end: true, ..Setup::default() });
-        let body = Self { reference: RefCell::new(reference), setup, inner: ability.body };
-        Ability { commit, body: Box::new(body), ..ability }
+        let commit = Cell::new(automatic_commit(&reference));
+        let body = Self { reference: RefCell::new(reference), commit, setup, inner: ability.body };
+        Ability { body: Box::new(body), ..ability }
     }
 
     /// Returns `None` if no tree runs the activation's body.
@@ -163,6 +172,15 @@ impl Body for TreeBody {
         }
     }
 
+    /// The tasks of the tree get their listeners back, so only the host's own tasks can lose any.
+    fn listener_fallback(&self) -> ListenerFallback {
+        self.inner.listener_fallback()
+    }
+
+    fn automatic_commit(&self) -> Commit {
+        self.commit.get()
+    }
+
     fn describe(&self, activation: Activation<'_>) -> Option<String> {
         Self::with_tree(activation, |tree| tree.describe())
     }
@@ -170,6 +188,7 @@ impl Body for TreeBody {
     fn replace_asset(&self, before: &dyn Any, after: &dyn Any) {
         if let Some((before, after)) = before.downcast_ref().zip(after.downcast_ref()) {
             self.reference.replace_with(|reference| reference.replacing(before, after));
+            self.commit.set(automatic_commit(&self.reference.borrow()));
         }
     }
 

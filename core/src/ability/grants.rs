@@ -1,0 +1,196 @@
+//! The abilities that a caster has, and their cooldowns.
+//!
+//! A revoked ability keeps its entry while its cooldown runs, so that granting the ability again
+//! does not reset the cooldown. A revoked starting ability keeps its entry for good, so that a save
+//! can tell it from an ability that a patch has added.
+
+use super::net::ActivationId;
+use super::state::Grant;
+use super::{AbilityId, Caster, Ending};
+use crate::base::error::{Error, Outcome, Result};
+use crate::base::name::NameId;
+use crate::base::time::Flicks;
+use crate::runtime::{Assign, HashState, Instance, StateHasher};
+use smallvec::SmallVec;
+use std::collections::HashMap;
+
+/// A longer list of grants is searched by an index.
+const MAX_UNINDEXED: usize = 32;
+
+/// The entries are in the order of their granting. An entry that has moved to the end of the list
+/// leaves behind an entry without a name.
+#[derive(Default)]
+pub(super) struct Grants {
+    entries: SmallVec<[Grant; 3]>,
+    /// How many abilities were revoked since the unneeded entries were last removed.
+    revocations: u32,
+    /// How many of the first entries `index` covers.
+    indexed: u32,
+    #[expect(clippy::box_collection, reason = "most casters have no index, and stay small")]
+    index: Option<Box<HashMap<NameId, u32>>>,
+}
+
+impl Assign for Grants {
+    #[inline]
+    fn assign(&mut self, Self { entries, revocations, indexed: _, index: _ }: &Self) {
+        self.entries.assign(entries);
+        (self.revocations, self.indexed) = (*revocations, 0);
+    }
+}
+
+/// Entries that decide nothing stay out of the hash, so it does not matter when they are removed.
+impl<'w> HashState<Instance<'w, Caster>> for Grants {
+    fn hash_state(&self, caster: &Instance<'w, Caster>, out: &mut StateHasher) {
+        let entries = self.entries.iter().filter(|it| it.is_in_force(caster.clock()));
+        entries.clone().for_each(|grant| grant.hash_state(caster, out));
+        out.field("number of abilities", entries.count());
+    }
+}
+
+impl Grant {
+    /// Whether the ability is granted, or still cooling down.
+    fn is_in_force(&self, now: Flicks) -> bool {
+        !self.is_revoked || self.ready_at > now
+    }
+
+    pub(super) fn is_needed(&self, now: Flicks) -> bool {
+        self.is_starting || self.is_in_force(now)
+    }
+}
+
+impl Grants {
+    pub fn entries(&self) -> &[Grant] {
+        &self.entries
+    }
+
+    /// Finds the entry of an ability, even if the ability was revoked.
+    #[inline]
+    pub fn find(&mut self, name: NameId) -> Option<&mut Grant> {
+        if self.entries.len() > MAX_UNINDEXED {
+            return self.find_by_index(name);
+        }
+        self.entries.iter_mut().find(|grant| grant.name == name)
+    }
+
+    #[cold]
+    fn find_by_index(&mut self, name: NameId) -> Option<&mut Grant> {
+        let index = self.index.get_or_insert_default();
+        if self.indexed == 0 {
+            index.clear();
+        }
+        let unindexed = self.entries[self.indexed as usize..].iter().map(|grant| grant.name);
+        index.extend(unindexed.zip(self.indexed..));
+        self.indexed = self.entries.len() as u32;
+        Some(&mut self.entries[*index.get(&name)? as usize])
+    }
+
+    /// The list must have no entry of this name.
+    pub fn push(&mut self, grant: Grant) {
+        self.entries.push(grant);
+    }
+
+    /// Removes the unneeded entries once they may make up half of the list.
+    fn note_revocation(&mut self, now: Flicks) {
+        self.revocations += 1;
+        if self.revocations as usize > self.entries.len() / 2 {
+            self.entries.retain(|grant| grant.is_needed(now));
+            self.entries.shrink_to_fit();
+            (self.revocations, self.indexed, self.index) = (0, 0, None);
+        }
+    }
+}
+
+impl Instance<'_, Caster> {
+    pub(super) fn grant_of(self, name: NameId) -> Option<Grant> {
+        self.state().grants.find(name).copied().filter(|grant| !grant.is_revoked)
+    }
+
+    pub(super) fn edit_grant(self, name: NameId, edit: impl FnOnce(&mut Grant)) {
+        self.state().grants.find(name).map(edit);
+    }
+
+    /// Replaces any grant of the same name, whose cooldown and activation continue.
+    pub fn grant(self, ability: AbilityId) -> Outcome {
+        let name = self.catalog().ability(ability).name.id();
+        self.pool().request_collection_if_due();
+        match self.grant_of(name) {
+            Some(grant) if grant.ability == ability => Outcome::Ignored,
+            Some(_) => self.unless_leaving(|| self.edit_grant(name, |it| it.ability = ability)),
+            None => self.unless_leaving(|| {
+                let grants = &mut self.state().grants;
+                let nameless = Grant { is_revoked: true, ..Grant::default() };
+                let revoked = grants.find(name).map(|it| std::mem::replace(it, nameless));
+                let is_starting = revoked.is_some_and(|it| it.is_starting);
+                let cooling = revoked.filter(|it| it.is_in_force(self.clock())).unwrap_or_default();
+                grants.push(Grant { name, ability, is_revoked: false, is_starting, ..cooling });
+            }),
+        }
+    }
+
+    /// Grants an ability that the character has in a new game. A load leaves such an ability
+    /// granted, unless the save says that the ability was revoked.
+    pub fn grant_at_start(self, ability: AbilityId) -> Outcome {
+        self.grant(ability);
+        self.set_starting(self.catalog().ability(ability).name.id(), true)
+    }
+
+    /// Sets whether a granted or revoked ability counts as granted by [`Self::grant_at_start`].
+    pub fn set_starting(self, ability: NameId, is_starting: bool) -> Outcome {
+        self.unless_leaving(|| self.edit_grant(ability, |grant| grant.is_starting = is_starting))
+    }
+
+    /// Also cancels the ability if it is active. Its cooldown goes on.
+    pub fn revoke(self, ability: NameId) -> Outcome {
+        if self.grant_of(ability).is_none() {
+            return Outcome::Ignored;
+        }
+        self.unless_leaving(|| {
+            self.edit_grant(ability, |grant| grant.is_revoked = true);
+            self.state().grants.note_revocation(self.clock());
+            self.note_released(1);
+            self.activation_of(ability).map(|activation| activation.close(Ending::Cancelled));
+        })
+    }
+
+    /// Returns the granted abilities, oldest grant first.
+    pub fn granted(self) -> Vec<AbilityId> {
+        let state = self.state();
+        state.grants.entries.iter().filter(|it| !it.is_revoked).map(|it| it.ability).collect()
+    }
+
+    /// Returns the time left of an ability's cooldown, even if the ability was revoked.
+    pub fn cooldown(self, ability: NameId) -> Flicks {
+        self.state().grants.find(ability).map_or(0, |grant| (grant.ready_at - self.clock()).max(0))
+    }
+
+    pub fn set_cooldown(self, ability: NameId, left: Flicks) -> Result {
+        if self.grant_of(ability).is_none() && self.cooldown(ability) == 0 {
+            let name = self.catalog().text(ability);
+            return Err(Error::argument(format!("it has not been granted \"{name}\"")));
+        }
+        let ready_at = self.clock().saturating_add(left);
+        Ok(self.unless_leaving(|| self.edit_grant(ability, |grant| grant.ready_at = ready_at)))
+    }
+
+    /// A longer cooldown that the host has set in the meantime stays.
+    pub(super) fn start_cooldown(self, ability: AbilityId) {
+        let definition = self.catalog().ability(ability);
+        let (name, ready_at) =
+            (definition.name.id(), self.clock().saturating_add(definition.cooldown));
+        let grants = &mut self.state().grants;
+        match grants.find(name) {
+            Some(it) => (it.ready_at, it.is_latest_committed) = (ready_at.max(it.ready_at), true),
+            // The commit hook has revoked the ability.
+            None => {
+                grants.push(Grant { name, ability, ready_at, is_revoked: true, ..Grant::default() })
+            }
+        }
+    }
+
+    /// Clears the ability's cooldown if the activation `id` started it, and returns whether it did.
+    pub(super) fn refund(self, ability: NameId, id: ActivationId) -> bool {
+        let grants = &mut self.state().grants;
+        let own = grants.find(ability).filter(|it| it.latest == id && it.is_latest_committed);
+        own.map(|it| (it.ready_at, it.is_latest_committed) = (0, false)).is_some()
+    }
+}

@@ -1,0 +1,61 @@
+#include "growth.h"
+
+static kkr_caster caster_with_abilities(kkr_world world, int count) {
+    kkr_caster caster;
+    OK(kkr_caster_create(world, NULL, &caster));
+    for (int at = 0; at < count; at++) {
+        kkr_ability ability;
+        OK(kkr_ability_init(&ability, sizeof ability));
+        ability.name = numbered("spell", at);
+        ability.adds = numbered("busy.with", at);
+        OK(kkr_world_define_ability(world, &ability));
+        OK(kkr_caster_grant(caster, ability.name));
+        OK(kkr_caster_set_cooldown(caster, ability.name, at % 2));
+    }
+    return caster;
+}
+
+GROWTH_TEST(granting_revoking_and_granting_again, 200) {
+    kkr_world world = new_world();
+    start_counting();
+    kkr_caster caster = caster_with_abilities(world, size);
+    for (int at = 0; at < size; at++) {
+        OK(kkr_caster_revoke(caster, numbered("spell", at)));
+    }
+    for (int at = 0; at < size; at++) {
+        OK(kkr_caster_grant(caster, numbered("spell", at)));
+        CHECK_NEAR(kkr_caster_cooldown(caster, numbered("spell", at)), at % 2);
+    }
+    stop_counting();
+}
+
+GROWTH_TEST(saving_and_loading_a_caster_with_many_abilities_and_tags, 200) {
+    static uint8_t bytes[1 << 20];
+    kkr_world world = new_world();
+    kkr_caster caster = caster_with_abilities(world, size);
+    kkr_save_key key = {"mage", KKR_INSTANCE(caster)};
+    size_t length;
+    start_counting();
+    for (int at = 0; at < size; at++) {
+        OK(kkr_caster_add_tag(caster, numbered("knows.rune", at)));
+    }
+    OK(kkr_world_save(world, KKR_SAVE_WORLD, &key, 1, bytes, sizeof bytes, &length));
+    OK(kkr_world_load(world, &key, 1, bytes, length, NULL));
+    stop_counting();
+    CHECK_STORY("");
+}
+
+GROWTH_TEST(collecting_the_tags_of_a_crowd, 200) {
+    kkr_world world = new_world();
+    start_counting();
+    for (int at = 0; at < size; at++) {
+        kkr_caster caster;
+        OK(kkr_caster_create(world, NULL, &caster));
+        for (int round = 0; round < 4; round++) {
+            const char *tag = numbered("marked.by", 4 * at + round);
+            OK(kkr_caster_add_tag(caster, tag));
+            OK(kkr_caster_remove_tag(caster, tag));
+        }
+    }
+    stop_counting();
+}
