@@ -1892,7 +1892,7 @@ bool kkr_tree_is_active(kkr_tree tree,
 
 /**
  * The path of the tree's deepest active state, or "". Valid until the tree is destroyed, swapped,
- * restored or overridden.
+ * restored, loaded, reloaded or overridden.
  */
 const char *kkr_tree_state(kkr_tree tree);
 
@@ -1902,7 +1902,7 @@ double kkr_tree_time_in_state(kkr_tree tree, const char *path);
 /** Reads a variable, by its name without `vars.`. */
 kkr_value kkr_tree_var(kkr_tree tree, const char *name);
 
-/** Writes a variable, which wakes the tree. A value of another type is refused. */
+/** Writes a variable, which wakes the tree. A value of another type is refused, as is NaN. */
 kkr_result kkr_tree_set_var(kkr_tree tree, const char *name, kkr_value value);
 
 /** Reads one of the file's parameters. */

@@ -32,7 +32,7 @@ pub unsafe extern "C" fn kkr_tree_is_active(tree: kkr_tree, path: *const c_char)
 }
 
 /// The path of the tree's deepest active state, or "". Valid until the tree is destroyed, swapped,
-/// restored or overridden.
+/// restored, loaded, reloaded or overridden.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_tree_state(tree: kkr_tree) -> *const c_char {
     getter(NO_TEXT, || {
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn kkr_tree_var(tree: kkr_tree, name: *const c_char) -> kk
     getter(kkr_value::default(), || unsafe { read(tree, false, name) })
 }
 
-/// Writes a variable, which wakes the tree. A value of another type is refused.
+/// Writes a variable, which wakes the tree. A value of another type is refused, as is NaN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_set_var(
     tree: kkr_tree,

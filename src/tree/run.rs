@@ -144,6 +144,7 @@ pub unsafe extern "C" fn kkr_tree_post_event(
         post(tree.id, Kind::TREE, |tree| {
             // SAFETY: the header requires valid pointers.
             let (event, keep) = unsafe { take_event(tag, payload, &Recyclers::default(), |_| {}) }?;
+            event.refuse_nan()?;
             Ok(PostedMessage::Event { tree, event: Box::new(event), keep })
         })
     })

@@ -46,10 +46,10 @@ TEST(a_character_is_where_it_was_after_states_are_added_and_reordered) {
 
 TEST(a_removed_state_falls_back_to_its_ancestor_which_selects_anew) {
     kkr_tree tree = patch(shipped(PATROL REST LOOK), PATROL LOOK, NULL);
-    CHECK_STORY("+look, dropped state Patrol/Rest");
+    CHECK_STORY("-rest, +look, dropped state Patrol/Rest");
     CHECK_NEAR(kkr_tree_time_in_state(tree, "Patrol"), 0.5);
     patch(tree, STATE("Alert", "alert", ""), NULL);
-    CHECK_STORY("+alert, dropped state Patrol, dropped state Patrol/Look");
+    CHECK_STORY("-look, -patrol, +alert, dropped state Patrol, dropped state Patrol/Look");
 }
 
 TEST(a_state_can_be_renamed_moved_or_put_in_a_linked_file) {
@@ -60,8 +60,9 @@ TEST(a_state_can_be_renamed_moved_or_put_in_a_linked_file) {
         STATE("Home", "home", "") "[[state]]\npath = 'Home/Nap'\n"
                                   "formerly = 'Patrol/Rest'\n" RESTS(SPY("rest") ", ", "Home"),
         NULL);
-    CHECK_STORY("+home, dropped state Patrol, renamed state Patrol/Rest, added state Home, "
-                "added task spy");
+    CHECK_STORY(
+        "-patrol, +home, dropped state Patrol, renamed state Patrol/Rest, added state Home, "
+        "added task spy");
     tree = patch(tree, STATE("Home", "home", "asset = 'inner'"), files);
     CHECK_STORY("");
     CHECK_NEAR(kkr_tree_time_in_state(tree, "Home/Nap"), 1);
@@ -74,7 +75,7 @@ TEST(new_tasks_are_entered_and_removed_ones_are_reported) {
                                         "[[state]]\npath = 'Patrol/Rest'\n" RESTS(
                                             SPY("first") ", " SPY("rest") ", ", "Patrol/Look"),
               NULL);
-    CHECK_STORY("+global, +first, dropped task spy, added task spy, added task spy");
+    CHECK_STORY("-patrol, +global, +first, dropped task spy, added task spy, added task spy");
     OK(kkr_tree_stop(tree));
     CHECK_STORY("-rest, -first, -global");
 }

@@ -30,6 +30,82 @@ TEST(the_oldest_event_goes_before_the_better_rank) {
     CHECK_TICKS(1, "0: +Idle, 1: -Idle, +A, -A, +B");
 }
 
+#define FIRST_COUNTS_ONLY_IN_B(how_a_is_left, b)                                                   \
+    "state = [{ path = 'A', transitions = [{ " how_a_is_left ", to = 'B' }] },"                    \
+    "  { path = 'B', " b "transitions = [{ on = 'event', event = 'first', to = 'C' }] },"          \
+    "  { path = 'C' }]"
+
+TEST(an_event_that_the_old_state_ignored_does_not_fire_after_a_later_one) {
+    const char *texts[] = {FIRST_COUNTS_ONLY_IN_B("on = 'event', event = 'second'", ""),
+                           FIRST_COUNTS_ONLY_IN_B("on = 'tick'", "requires_event = 'second', ")};
+    for (size_t at = 0; at < COUNT_OF(texts); at++) {
+        begin(texts[at]);
+        send_event("first");
+        send_event("second");
+        CHECK_TICKS(2, "0: +A, 1: -A, +B");
+        const char *lost = strstr(whole_trace(), "\"unhandled\"");
+        CHECK_TEXT(trace_field(lost ? lost : "", "event"), "first");
+        CHECK_TEXT(trace_field(lost ? lost : "", "state"), "A");
+    }
+}
+
+TEST(a_kept_event_outlasts_a_move_on_a_later_one) {
+    begin(FIRST_COUNTS_ONLY_IN_B("on = 'event', event = 'second'", ""));
+    send_kept("first", 0, 3);
+    send_event("second");
+    CHECK_TICKS(1, "0: +A, 1: -A, +B, -B, +C");
+}
+
+static int times_unhandled(void) {
+    int times = 0;
+    for (const char *at = whole_trace(); (at = strstr(at, "\"kind\":\"unhandled\"")); at++) {
+        times++;
+    }
+    return times;
+}
+
+TEST(an_event_is_unhandled_once_and_only_if_no_parallel_tree_takes_it) {
+    begin("state = [{ path = 'Main', transitions = [{ on = 'event', event = 'own', to = '@none' }],"
+          "    tasks = [{ task = 'parallel', link = 'S' }] }, { path = 'S', type = 'subtree',"
+          "    transitions = [{ on = 'event', event = 'inner', to = '@none' }] }]");
+    send_event("own");
+    send_event("inner");
+    ticks(1);
+    send_kept("own", 0, 2);
+    send_kept("inner", 0, 2);
+    ticks(4);
+    CHECK_INT(times_unhandled(), 0);
+    send_event("other");
+    send_kept("another", 0, 2);
+    ticks(4);
+    CHECK_INT(times_unhandled(), 2);
+}
+
+TEST(a_long_queue_replaces_kept_events_and_counts_broadcasts_like_a_short_one) {
+    kkr_tree_options options;
+    OK(kkr_tree_options_init(&options, sizeof options));
+    options.max_events = 100;
+    const char *text =
+        "vars.n = 0\ntasks = [{ task = 'bell' }]\n"
+        "state = [{ path = 'A', transitions = [{ on = 'event', event = 'k', to = 'B' }] },"
+        "  { path = 'B', tasks = [{ task = 'set', var = 'n', value.bind = 'event.n' }] }]";
+    kkr_world world = new_world();
+    kkr_tree tree;
+    OK(kkr_tree_create(world, load_tree(story_schema(), text, NULL), &options, &tree));
+    OK(kkr_tree_start(tree, 1));
+    for (int at = 0; at < 100; at++) {
+        OK(kkr_tree_broadcast(tree, "bell.rung"));
+        OK(send_kept_to(tree, at == 80 ? "k" : "noise", at, at == 80));
+    }
+    REFUSED(kkr_tree_broadcast(tree, "bell.rung"), KKR_ERR_FULL, "100 broadcasts");
+    REFUSED(kkr_tree_send(tree, "noise", NULL), KKR_ERR_FULL, "100 events");
+    for (int at = 0; at < 1000; at++) {
+        OK(send_kept_to(tree, "k", at, 1));
+    }
+    run_frames(world, 1);
+    CHECK_INT(kkr_tree_var(tree, "n").as.integer, 999);
+}
+
 #define BUSY_THEN_READY                                                                            \
     "state = [{ path = 'Busy', tasks = [{ task = 'wait', seconds = 3 }],"                          \
     "    transitions = [{ on = 'succeeded', to = 'Ready' }] },"                                    \

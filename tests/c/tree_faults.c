@@ -194,3 +194,10 @@ TEST(next_on_a_last_sibling_and_a_delay_on_none_load_with_a_warning) {
     CHECK_WARNINGS(ONE_TRANSITION("on = 'tick'\nto = '@none'\ndelay = 1"),
                    "warning 3:9 ignored-delay");
 }
+
+TEST(a_literal_nan_is_one_fault) {
+    CHECK_FAULTS("tasks = [{ task = 'wait', seconds = nan }]", "1:37 wrong-type");
+    CHECK_FAULTS("vars.spot = [0, nan, 0]", "1:17 wrong-type");
+    CHECK_FAULTS("tasks = [{ task = 'send', event = nan, payload.n = nan }]",
+                 "1:35 wrong-type, 1:52 wrong-type");
+}

@@ -61,7 +61,7 @@ TEST(play_fails_if_its_clip_is_interrupted_and_leaves_the_intruder_playing) {
     CHECK_TEXT(pose_of(puppet), "walk 2 at 1");
 }
 
-TEST(leaving_a_state_stops_its_one_shot_but_a_held_pose_stays) {
+TEST(leaving_a_state_stops_its_one_shot_and_its_held_pose) {
     begin_with_puppet(ACT("{ task = 'loop', clip = 'idle' }," SLASH, ""));
     request("Lost");
     ticks(1);
@@ -70,7 +70,20 @@ TEST(leaving_a_state_stops_its_one_shot_but_a_held_pose_stays) {
         ACT("{ task = 'loop', clip = 'idle' }, { task = 'play', clip = 'slash', hold_pose = true }",
             ""));
     CHECK_TICKS(7, "0: +Act, 5: -Act, +Done");
+    CHECK_TEXT(kkr_puppet_clip(puppet), "idle");
+}
+
+TEST(a_final_state_holds_its_pose_until_the_tree_restarts) {
+    begin_with_puppet("state = [{ path = 'Live', tasks = [{ task = 'loop', clip = 'walk' }],"
+                      "    transitions = [{ on = 'event', event = 'died', to = 'Dead' }] },"
+                      "  { path = 'Dead', final = true,"
+                      "    tasks = [{ task = 'play', clip = 'slash', hold_pose = true }] }]");
+    send_event("died");
+    ticks(9);
     CHECK_TEXT(pose_of(puppet), "slash 4 at 1");
+    OK(kkr_tree_restart(the_tree));
+    ticks(1);
+    CHECK_TEXT(kkr_puppet_clip(puppet), "walk");
 }
 
 TEST(a_state_that_plays_again_is_not_failed_by_the_end_of_its_earlier_clip) {

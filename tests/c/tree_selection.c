@@ -161,8 +161,43 @@ TEST(a_sequence_fails_with_the_first_child_that_fails_or_cannot_be_selected) {
 TEST(a_cooldown_counts_from_when_the_state_was_left) {
     begin("state = [{ path = 'Dash', cooldown = 3, tasks = [{ task = 'wait', seconds = 2 }] },"
           "  { path = 'Walk', transitions = [{ on = 'tick', to = 'Dash' }] }]");
-    CHECK_TICKS(5, "0: +Dash, 2: -Dash, +Dash, 4: -Dash, +Walk");
-    CHECK_TICKS(2, "7: -Walk, +Dash");
+    CHECK_TICKS(4, "0: +Dash, 2: -Dash, +Walk");
+    CHECK_TICKS(1, "5: -Walk, +Dash");
+}
+
+TEST(no_selection_exits_a_state_with_a_cooldown_and_enters_it_again) {
+    begin("state = [{ path = 'Cast', cooldown = 9,"
+          "    transitions = [{ on = 'event', event = 'again', to = 'Cast' },"
+          "      { on = 'event', event = 'think', to = '@root' }] }, { path = 'Rest' }]");
+    send_event("again");
+    request("Cast");
+    CHECK_TICKS(1, "0: +Cast");
+    send_event("think");
+    CHECK_TICKS(1, "2: -Cast, +Rest");
+}
+
+TEST(a_tick_transition_holds_its_ground_in_a_state_with_a_cooldown) {
+    begin("root.transitions = [{ on = 'tick', to = 'Flee' }, { on = 'tick', to = 'Fight' }]\n"
+          "state = [{ path = 'Flee', cooldown = 9 }, { path = 'Fight' }]");
+    CHECK_TICKS(3, "0: +Flee");
+}
+
+TEST(a_long_weighted_list_keeps_its_chances_when_most_children_are_rejected) {
+    static char text[4096] = "root.select = 'weighted'\nstate = [{ path = 'Rare', score = 1 }, { "
+                             "path = 'Usual', score = 3 },";
+    char *end = strstr(text, "3 },") + 4;
+    for (int at = 0; at < 40; at++) {
+        end += sprintf(end, "{ path = 'S%d', score = 50, enter_if = false },", at);
+    }
+    strcpy(end, "]");
+    kkr_tree tree = create_tree(new_world(), new_schema(), text);
+    int rare = 0;
+    for (int seed = 0; seed < 400; seed++) {
+        OK(kkr_tree_start(tree, (uint64_t)seed));
+        rare += kkr_tree_is_active(tree, "Rare");
+        OK(kkr_tree_stop(tree));
+    }
+    CHECK(rare > 70 && rare < 130);
 }
 
 TEST(a_state_that_requires_an_event_is_entered_by_it_and_uses_it_up) {

@@ -1,16 +1,23 @@
-//! The results of operators and pure functions. `None` means that an operand has the wrong type.
+//! The results of operators and pure functions. `None` means that an operand has the wrong type, or that the result
+//! would be NaN.
 
 use std::cell::Cell;
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use super::{Comparison, Component, Function, Operator};
-use crate::value::{Target, Value, Vec3};
+use crate::value::{Tag, Target, Value, Vec3};
 
-/// What went wrong in a calculation that still has a result.
+/// Sets of more tags than this are compared by sorting, which allocates.
+const MAX_SCANNED_TAGS: usize = 64;
+
+/// What went wrong in a calculation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ArithmeticFault {
     DivisionByZero,
     Overflow,
+    /// The result would be NaN, as that of infinity minus infinity is, so there is no result.
+    Undefined,
 }
 
 pub type ArithmeticFaults = Cell<Option<ArithmeticFault>>;
@@ -36,6 +43,12 @@ pub fn compare(comparison: Comparison, left: &Value, right: &Value) -> Option<bo
 
 fn compare_others(comparison: Comparison, left: &Value, right: &Value) -> Option<bool> {
     let is_equal = match (left, right) {
+        (Value::Tags(left), Value::Tags(right))
+            if left.len().max(right.len()) > MAX_SCANNED_TAGS =>
+        {
+            let ids = |tags: &[Tag]| tags.iter().map(Tag::id).collect::<BTreeSet<_>>();
+            ids(left) == ids(right)
+        }
         (Value::Tags(left), Value::Tags(right)) => {
             left.iter().all(|tag| right.contains(tag)) && right.iter().all(|tag| left.contains(tag))
         }
@@ -58,7 +71,7 @@ pub fn apply(
 ) -> Option<Value> {
     use Operator::{Add, Divide, Multiply, Subtract};
     let float = |left, right| float(operator, left, right, faults);
-    Some(match (left, operator, right) {
+    let result = match (left, operator, right) {
         (Value::Int(left), _, Value::Int(right)) if operator != Divide => {
             Value::Int(whole(operator, *left, *right, faults))
         }
@@ -74,7 +87,23 @@ pub fn apply(
             each_axis(vector, |x| float(x, factor))?
         }
         _ => Value::Float(float(left.as_float()?, right.as_float()?)),
-    })
+    };
+    unless_nan(result, faults)
+}
+
+#[inline]
+fn unless_nan(result: Value, faults: &ArithmeticFaults) -> Option<Value> {
+    let numbers = match &result {
+        Value::Float(number) => std::slice::from_ref(number),
+        Value::Vec2(axes) => axes,
+        Value::Vec3(axes) => axes,
+        _ => &[][..],
+    };
+    if numbers.iter().any(|number| number.is_nan()) {
+        faults.set(Some(ArithmeticFault::Undefined));
+        return None;
+    }
+    Some(result)
 }
 
 fn each_axis(vector: &Value, change: impl Fn(f64) -> f64) -> Option<Value> {
@@ -174,7 +203,9 @@ pub fn pure(
         Function::Clamp => extreme(false, &extreme(true, &first, &next()?)?, &next()?)?,
         Function::Abs if first.as_float()? < 0.0 => negate(&first, faults)?,
         Function::Abs => first,
-        Function::Curve => Value::Float(curve(first.as_float()?, count / 2, &mut number)?),
+        Function::Curve => {
+            unless_nan(Value::Float(curve(first.as_float()?, count / 2, &mut number)?), faults)?
+        }
         Function::Count => Value::Int(match first {
             Value::List(items) => items.len(),
             Value::Tags(tags) => tags.len(),

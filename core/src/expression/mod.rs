@@ -44,6 +44,8 @@ pub enum Op {
     /// A state's parameter, as the state that reads the parameter's expression, and that
     /// expression.
     Parameter(StateId, Arc<Expr>),
+    /// The value that the instance's override for this tag gives to this parameter.
+    OverrideValue(NameId, NameId),
     /// The index of the context in the asset's list of host data.
     Context(usize),
     Property(Box<PropertyRead>),

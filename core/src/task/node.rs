@@ -24,6 +24,12 @@ pub trait Node: Send + Sync + std::any::Any {
     /// Called once for each enter, whether or not the task had finished.
     fn exit(&self, invocation: &Invocation<'_>) {}
 
+    /// The exit of a node that was saved, and that the loaded tree does not have any more. The node
+    /// has its saved data, and has not had [`Self::restored`].
+    fn exit_after_load(&self, invocation: &Invocation<'_>) {
+        self.exit(invocation);
+    }
+
     fn state_completed(&self, invocation: &Invocation<'_>, status: Status) {}
 
     /// Lets a task request a transition. This is called only if the task's flags ask for it.

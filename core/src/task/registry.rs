@@ -96,6 +96,7 @@ fn check_port(port: &mut Port) -> Result<()> {
         return Err(Error::argument(format!("\"{name}\" names a delegate, so its type is name")));
     }
     if let Some(given) = default.take() {
+        super::refuse_nan(name, &given)?;
         let found = given.type_name();
         let refusal = || format!("\"{name}\" has the type {ty}, but its default is this {found}");
         *default = Some(ty.admit(given).ok_or_else(|| Error::argument(refusal()))?);

@@ -136,7 +136,9 @@ impl Digest<'_> {
             Op::Output(task, at) => self.words([asset.task(*task).name.id().0, *at as u64]),
             Op::Context(at) => self.word(asset.supplies[*at].name.id().0),
             Op::Property(read) => self.word(read.name.id().0),
-            Op::EventField(name) | Op::HasEvent(name) => self.word(name.0),
+            Op::EventField(name) | Op::HasEvent(name) | Op::OverrideValue(_, name) => {
+                self.word(name.0)
+            }
             Op::IsActive(_) | Op::TimeInState(_) => self.word(0),
             Op::Parameter(_, inner) => self.expr(inner),
             Op::Component(inner, _) | Op::Admit(inner, _) | Op::Not(inner) | Op::Negate(inner) => {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::asset::{Role, StateId, TreeAsset, VariableId};
+use super::asset::{Role, StateId, TransitionId, TreeAsset, Trigger, VariableId};
 use super::digest::Digests;
 use crate::base::name::NameId;
 
@@ -19,6 +19,10 @@ pub struct StateName {
 }
 
 impl StateName {
+    pub(super) fn key(&self) -> (NameId, u32) {
+        (self.path.id(), self.part)
+    }
+
     /// Whether a file writes this state with a path. The root and the inner states of a link have
     /// none.
     pub(super) fn is_written(&self) -> bool {
@@ -31,7 +35,32 @@ pub(super) struct MatchIndex {
     /// For the top of each file or subtree, the former paths below that top.
     former_states: BTreeMap<StateId, BTreeMap<Box<str>, StateId>>,
     former_variables: BTreeMap<(bool, NameId), VariableId>,
+    pub transitions: TransitionIndex,
     pub digests: Digests,
+}
+
+/// The transitions that share an owner, a trigger and a target, by rank.
+#[derive(Default)]
+pub(super) struct TransitionIndex {
+    pub by_text: BTreeMap<(StateId, Trigger, NameId), Vec<TransitionId>>,
+    pub by_target: BTreeMap<(StateId, Trigger, StateId), Vec<TransitionId>>,
+    /// For each transition, its index in its list in `by_text`.
+    pub nth: Vec<u32>,
+}
+
+impl TransitionIndex {
+    fn of(asset: &TreeAsset) -> Self {
+        let mut index = Self::default();
+        for (id, it) in (0..).zip(&asset.transitions) {
+            let alike = index.by_text.entry((it.owner, it.trigger, it.to.id())).or_default();
+            index.nth.push(alike.len() as u32);
+            alike.push(id);
+            if let Some(target) = it.named_target() {
+                index.by_target.entry((it.owner, it.trigger, target)).or_default().push(id);
+            }
+        }
+        index
+    }
 }
 
 impl MatchIndex {
@@ -49,6 +78,7 @@ impl MatchIndex {
         Self {
             former_states,
             former_variables: former_variables.collect(),
+            transitions: TransitionIndex::of(asset),
             digests: Digests::of(asset),
         }
     }

@@ -1,15 +1,20 @@
 //! References, and the assets that overrides derive from a loaded asset.
 //!
-//! An override links the source again with another tree in place, so an override costs nothing in a
-//! tick. Instances with the same overrides share the derived asset.
+//! An override links the source again with another tree in place. The values of an override's
+//! parameters belong to the instance, so instances that override the same tags with the same assets
+//! share one derived asset.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::asset::TreeAsset;
 use crate::base::error::{Error, Result};
 use crate::base::name::NameId;
+use crate::base::random::scramble;
+use crate::runtime::Assign;
+use crate::task::refuse_nan;
 use crate::text::{Faults, refusal};
-use crate::value::{Field, Payload, Tag, Value};
+use crate::value::{Field, Payload, Shared, Tag, Value};
 
 /// An asset, with values for some of its parameters.
 #[derive(Clone)]
@@ -38,9 +43,10 @@ impl Reference {
     /// Returns this reference with `after` in place of `before`, and with the parameters that
     /// `after` can take.
     pub fn replacing(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) -> Self {
-        if !Arc::ptr_eq(&self.asset, before) {
-            return self.clone();
-        }
+        if Arc::ptr_eq(&self.asset, before) { self.moved_to(after) } else { self.clone() }
+    }
+
+    fn moved_to(&self, after: &Arc<TreeAsset>) -> Self {
         let params = self.params.iter().filter_map(|field| {
             let parameter = after.variable(after.match_variable(true, field.name)?);
             let value = parameter.slot.ty.admit(field.value.clone())?;
@@ -56,9 +62,97 @@ impl Reference {
     pub(super) fn into_parts(self) -> (Arc<TreeAsset>, Payload) {
         (self.asset, self.params)
     }
+}
 
-    pub(super) fn parameter(&self, name: NameId) -> Option<&Value> {
-        self.params.field(name)
+impl PartialEq for Reference {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.asset, &other.asset) && self.params == other.params
+    }
+}
+
+/// The overrides of one instance, sorted by the ids of their tags.
+#[derive(Clone, Default, PartialEq)]
+pub struct Overrides(Shared<(NameId, Reference)>);
+
+impl Overrides {
+    pub fn get(&self, tag: NameId) -> Option<&Reference> {
+        self.0.binary_search_by_key(&tag, |it| it.0).ok().map(|at| &self.0[at].1)
+    }
+
+    /// Returns these overrides with `tag` leading to `reference`. `None` removes the override.
+    pub fn with(&self, tag: NameId, reference: Option<Reference>) -> Self {
+        let before = self.0.iter().filter(|it| it.0 < tag).cloned();
+        let after = self.0.iter().filter(|it| it.0 > tag).cloned();
+        Self(before.chain(reference.map(|it| (tag, it))).chain(after).collect())
+    }
+
+    pub fn uses(&self, asset: &Arc<TreeAsset>) -> bool {
+        self.0.iter().any(|(_, it)| Arc::ptr_eq(&it.asset, asset))
+    }
+
+    pub fn replacing(&self, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) -> Self {
+        Self(self.0.iter().map(|(tag, it)| (*tag, it.replacing(before, after))).collect())
+    }
+
+    /// Returns these overrides with the assets that `derived` has for their tags.
+    pub fn moved_to(&self, derived: &TreeAsset) -> Self {
+        let pairs = self.0.iter().zip(&derived.derivation.overrides);
+        Self(pairs.map(|((tag, it), linked)| (*tag, it.moved_to(&linked.asset))).collect())
+    }
+
+    /// Whether the two lists give other values to the parameters of the override for `tag`.
+    pub fn values_differ(&self, other: &Self, tag: NameId) -> bool {
+        self.get(tag).map(Reference::params) != other.get(tag).map(Reference::params)
+    }
+
+    pub fn digest(&self) -> u64 {
+        let mut sum = 0;
+        let mut mix = |word: u64| sum = scramble(sum ^ word).wrapping_add(1);
+        for (tag, reference) in self.0.iter() {
+            mix(tag.0);
+            reference.params.to_words(&mut mix);
+        }
+        sum
+    }
+}
+
+impl Assign for Overrides {
+    #[inline]
+    fn assign(&mut self, source: &Self) {
+        self.0.assign(&source.0);
+    }
+}
+
+/// An instance's overrides, and the asset that is derived from them.
+#[derive(Clone)]
+pub struct Overridden {
+    pub asset: Arc<TreeAsset>,
+    pub overrides: Overrides,
+}
+
+impl Assign for Overridden {
+    fn assign(&mut self, source: &Self) {
+        self.clone_from(source);
+    }
+}
+
+/// What the linker knows of an override: everything but the values of its parameters.
+pub(super) struct LinkedOverride {
+    pub tag: NameId,
+    pub asset: Arc<TreeAsset>,
+    /// The parameters to which the instance gives values, sorted.
+    parameters: Vec<NameId>,
+}
+
+impl LinkedOverride {
+    fn of((tag, reference): &(NameId, Reference)) -> Self {
+        let mut parameters: Vec<_> = reference.params.iter().map(|field| field.name).collect();
+        parameters.sort();
+        Self { tag: *tag, asset: reference.asset.clone(), parameters }
+    }
+
+    pub fn sets(&self, parameter: NameId) -> bool {
+        self.parameters.binary_search(&parameter).is_ok()
     }
 }
 
@@ -66,25 +160,29 @@ impl Reference {
 #[derive(Default)]
 pub(super) struct Derivation {
     /// The asset as it was loaded, if this asset is derived.
-    pub base: Option<Arc<TreeAsset>>,
+    base: Option<Arc<TreeAsset>>,
     /// The overrides are sorted by the id of the tag.
-    pub overrides: Vec<(NameId, Reference)>,
-    /// The assets that are derived from this asset, and are still in use.
-    derived: Mutex<Vec<Weak<TreeAsset>>>,
+    overrides: Vec<LinkedOverride>,
+    derived: Mutex<DerivedAssets>,
+}
+
+/// The tag of an override, the address of its asset, and its parameters.
+type OverrideKey = (NameId, usize, Vec<NameId>);
+
+/// The assets that are derived from one asset.
+#[derive(Default)]
+struct DerivedAssets {
+    /// A key holds the addresses of assets, which the derived asset keeps alive while it is in use.
+    by_overrides: BTreeMap<Vec<OverrideKey>, Weak<TreeAsset>>,
+    /// The number of entries that were in use when the unused entries were last removed.
+    pruned_length: usize,
 }
 
 impl Derivation {
     /// An override for `combat` also serves `combat.melee`, unless that tag has its own override.
-    pub fn override_for(&self, tag: &Tag) -> Option<&Reference> {
-        let find = |id: &NameId| self.overrides.iter().find(|(tag, _)| tag == id);
-        tag.0.iter().rev().find_map(find).map(|(_, reference)| reference)
-    }
-
-    fn is_for(&self, overrides: &[(NameId, Reference)]) -> bool {
-        self.overrides.len() == overrides.len()
-            && self.overrides.iter().zip(overrides).all(|((a, ours), (b, theirs))| {
-                a == b && Arc::ptr_eq(&ours.asset, &theirs.asset) && ours.params == theirs.params
-            })
+    pub fn override_for(&self, tag: &Tag) -> Option<&LinkedOverride> {
+        let find = |id: &NameId| self.overrides.binary_search_by_key(id, |it| it.tag).ok();
+        tag.0.iter().rev().find_map(find).map(|at| &self.overrides[at])
     }
 }
 
@@ -94,70 +192,54 @@ impl TreeAsset {
         self.derivation.base.as_ref().unwrap_or(self)
     }
 
-    /// Returns this asset with the links of a tag leading to `reference`. `None` removes the
-    /// override.
-    pub fn overridden(
-        self: &Arc<Self>,
-        tag: Tag,
-        reference: Option<Reference>,
-    ) -> Result<Arc<Self>> {
-        let mut overrides = self.derivation.overrides.clone();
-        overrides.retain(|(other, _)| *other != tag.id());
-        overrides.extend(reference.map(|reference| (tag.id(), reference)));
-        overrides.sort_by_key(|(tag, _)| *tag);
-        self.derive(overrides)
-    }
-
-    pub(super) fn with_overrides_of(self: &Arc<Self>, other: &Self) -> Result<Arc<Self>> {
-        self.derive(other.derivation.overrides.clone())
-    }
-
-    /// Returns this asset with `after` wherever it uses `before`, or `None` if it does not use
-    /// `before`.
-    pub fn replacing(
-        self: &Arc<Self>,
-        before: &Arc<Self>,
-        after: &Arc<Self>,
-    ) -> Result<Option<Arc<Self>>> {
-        let (is_own, overrides) = (Arc::ptr_eq(self.base(), before), &self.derivation.overrides);
-        if !is_own && !overrides.iter().any(|(_, it)| Arc::ptr_eq(&it.asset, before)) {
-            return Ok(None);
-        }
-        let overrides = overrides.iter().map(|(tag, it)| (*tag, it.replacing(before, after)));
-        if is_own { after } else { self }.derive(overrides.collect()).map(Some)
-    }
-
-    fn derive(self: &Arc<Self>, overrides: Vec<(NameId, Reference)>) -> Result<Arc<Self>> {
+    /// Returns the asset as it was loaded, linked again with these overrides.
+    pub(super) fn derive(self: &Arc<Self>, overrides: &Overrides) -> Result<Arc<Self>> {
         let base = self.base();
-        if overrides.is_empty() {
+        if overrides.0.is_empty() {
             return Ok(base.clone());
         }
+        let overrides: Vec<_> = overrides.0.iter().map(LinkedOverride::of).collect();
+        let key = overrides
+            .iter()
+            .map(|it| (it.tag, Arc::as_ptr(&it.asset).addr(), it.parameters.clone()));
+        let key: Vec<_> = key.collect();
         // The lock is not held while linking. Other worlds share the lock, and must outlast a panic
         // in this world.
         let lock = || base.derivation.derived.lock().unwrap_or_else(PoisonError::into_inner);
-        let find = |derived: &[Weak<Self>], overrides: &[_]| {
-            derived.iter().filter_map(Weak::upgrade).find(|it| it.derivation.is_for(overrides))
-        };
-        if let Some(known) = find(&lock(), &overrides) {
+        if let Some(known) = lock().by_overrides.get(&key).and_then(Weak::upgrade) {
             return Ok(known);
         }
         let derivation = Derivation { base: Some(base.clone()), overrides, ..Default::default() };
         let faults = Faults::default();
         let linked = super::link::link(&base.source, &base.schema, derivation, &faults);
         let mut asset = linked.ok_or_else(|| refusal(&faults.into_sorted()))?;
-        // The values of a reference's parameters may be names that only the referenced asset
-        // spells.
-        for (_, reference) in &asset.derivation.overrides {
-            asset.texts.extend(reference.asset.texts.clone());
+        // The values of a reference's parameters may be names that only the referenced asset spells.
+        for linked in &asset.derivation.overrides {
+            asset.texts.extend(linked.asset.texts.clone());
         }
-        let mut derived = lock();
-        if let Some(known) = find(&derived, &asset.derivation.overrides) {
+        let derived = &mut *lock();
+        if let Some(known) = derived.by_overrides.get(&key).and_then(Weak::upgrade) {
             return Ok(known);
         }
+        if derived.by_overrides.len() > 2 * derived.pruned_length {
+            derived.by_overrides.retain(|_, asset| asset.strong_count() > 0);
+            derived.pruned_length = derived.by_overrides.len();
+        }
         let asset = Arc::new(asset);
-        derived.retain(|asset| asset.strong_count() > 0);
-        derived.push(Arc::downgrade(&asset));
+        derived.by_overrides.insert(key, Arc::downgrade(&asset));
         Ok(asset)
+    }
+
+    /// Returns, for each state, whether the state lies in a link whose override has a `changed` tag.
+    pub(super) fn states_under(&self, changed: impl Fn(NameId) -> bool) -> Vec<bool> {
+        let mut is_under = Vec::with_capacity(self.states.len());
+        for (id, state) in (0..).zip(&self.states) {
+            let owner = || Some(self.task(self.regions[state.region as usize].task?).state);
+            let is_inherited = state.parent.or_else(owner).is_some_and(|it| is_under[it as usize]);
+            is_under
+                .push(is_inherited || self.overridden.get(&id).is_some_and(|&tag| changed(tag)));
+        }
+        is_under
     }
 
     /// Works like [`Self::find_variable`], but gives an error that suggests a name.
@@ -178,6 +260,7 @@ impl TreeAsset {
 
 impl super::asset::Variable {
     pub(super) fn admit(&self, value: Value) -> Result<Value> {
+        refuse_nan(&self.name, &value)?;
         let (name, ty, found) = (&self.name, &self.slot.ty, value.type_name());
         let refusal = || format!("\"{name}\" takes {ty}, and this {found} is not one");
         ty.admit(value).ok_or_else(|| Error::argument(refusal()))

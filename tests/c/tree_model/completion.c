@@ -37,7 +37,7 @@ static bool handle_at(Model *model, int state, int completed, Result result) {
             model->stays[state].timers[ranked[at].index].completions[completed] = true;
         } else {
             model_met_kind("trigger", transition->on);
-            model_move(model, &plan);
+            model_move(model, &plan, NO_EVENT);
         }
         return true;
     }
@@ -54,7 +54,7 @@ static bool continue_sequence(Model *model, int step, Result *result) {
         *result = FAILED;
         return false;
     }
-    model_move(model, &plan);
+    model_move(model, &plan, NO_EVENT);
     return model_met("a sequence goes on", true);
 }
 
@@ -84,7 +84,7 @@ bool model_handle_completion(Model *model) {
         if (model_met("the root cannot be selected again", plan.kind == REJECTED)) {
             plan = (Plan){.kind = ENDS, .ended = ROOT, .result = FAILED};
         }
-        model_move(model, &plan);
+        model_move(model, &plan, NO_EVENT);
     }
     return true;
 }

@@ -10,7 +10,7 @@ static void start(Model *model) {
     if (model_met("nothing can be selected at the start", plan.kind == REJECTED)) {
         model->status = FAILED;
     } else {
-        model_move(model, &plan);
+        model_move(model, &plan, NO_EVENT);
     }
     for (int index = 0; index < model->request_count; index++) {
         model->requests[index].from_move = false;

@@ -69,6 +69,8 @@ typedef struct {
     int router;
     /* An event that was required on the way to a routing state, which the move uses up. */
     int routed_event;
+    /* The event of the transition that causes the selection. */
+    int first_event;
     /* By state: the event that enters it, and whether entering uses that event up. */
     int events[MAX_STATES];
     bool consumes[MAX_STATES];
@@ -93,6 +95,8 @@ bool model_holds(const Model *model, Condition condition, int owner, int event);
 /* Adds a state's enabled transitions to a list that it keeps in order of rank. */
 int model_rank(const Model *model, int owner, Ranked *list, int count);
 Plan model_plan(const Model *model, int owner, Target target, int event);
+/* The same, for a tick transition that may find its target active, and then exits nothing. */
+Plan model_plan_staying(const Model *model, int owner, Target target);
 Plan model_plan_request(const Model *model, Request request);
 /* To end a link counts as leaving it, though that takes a completion first. */
 bool model_would_leave(const Model *model, const Plan *plan, int state);
@@ -101,7 +105,8 @@ bool model_would_leave(const Model *model, const Plan *plan, int state);
 void model_send(Model *model, Message message);
 void model_request(Model *model, Request request, int source, bool from_move);
 void model_tick_tasks(Model *model);
-void model_move(Model *model, const Plan *plan);
+/* `event` is the event of this tick on which a transition makes the move, or NO_EVENT. */
+void model_move(Model *model, const Plan *plan, int event);
 
 /* rounds.c and completion.c: each says whether it found something to do. */
 bool model_take_candidate(Model *model);

@@ -86,14 +86,34 @@ static Plan unless_final(const Model *model, int source, Plan plan) {
     return plan;
 }
 
-static Plan plan_of(const Model *model, Ranked transition, int event) {
-    return unless_final(model, transition.owner,
-                        model_plan(model, transition.owner, transition.is->to, event));
-}
-
 static bool is_already_there(const Model *model, Ranked transition, const Plan *plan) {
     return transition.is->on == ON_TICK && plan->kind == ENTERS && model->stays[plan->aim].active &&
            !model_met("a tick transition reenters", transition.is->reenter);
+}
+
+static bool reenters_a_cooldown(const Model *model, const Plan *plan) {
+    bool reenters = false;
+    for (int state = plan->leaf; state != NOWHERE; state = model->states[state].parent) {
+        reenters |= model->stays[state].active && model->states[state].cooldown > 0 &&
+                    model_would_leave(model, plan, state);
+    }
+    return reenters;
+}
+
+static Plan select_target(const Model *model, Ranked transition, int event) {
+    if (transition.is->on == ON_TICK && !transition.is->reenter) {
+        Plan plan = model_plan_staying(model, transition.owner, transition.is->to);
+        if (plan.kind != ENTERS || !reenters_a_cooldown(model, &plan) ||
+            model_met("a tick transition stays in a state with a cooldown",
+                      is_already_there(model, transition, &plan))) {
+            return plan;
+        }
+    }
+    return model_plan(model, transition.owner, transition.is->to, event);
+}
+
+static Plan plan_of(const Model *model, Ranked transition, int event) {
+    return unless_final(model, transition.owner, select_target(model, transition, event));
 }
 
 static void consider_expired(Model *model, Round *round, Ranked transition) {
@@ -124,7 +144,7 @@ static void consider_tick(Model *model, Round *round, Ranked transition) {
     if (model->moves > 0 || !condition_holds(model, transition, NO_EVENT)) {
         return;
     }
-    Plan plan = model_plan(model, transition.owner, transition.is->to, NO_EVENT);
+    Plan plan = select_target(model, transition, NO_EVENT);
     if (model_met("a tick target is already active", is_already_there(model, transition, &plan))) {
         if (transition.is->delay == 0) {
             round->grounds[round->ground_count].owner = transition.owner;
@@ -227,7 +247,7 @@ static bool take_request(Model *model, Priority at_least) {
                 model_met("the host's request wins", made->source == NOWHERE);
                 model_met("a task's request wins", made->source != NOWHERE);
                 model->floor = made->request.priority;
-                model_move(model, &plan);
+                model_move(model, &plan, NO_EVENT);
                 return true;
             }
         }
@@ -259,7 +279,7 @@ static void take(Model *model, const Candidate *winner) {
     if (winner->plan.kind != REJECTED) {
         model_met("a further round moves", model->moves > 0);
         model->floor = transition.is->priority;
-        model_move(model, &winner->plan);
+        model_move(model, &winner->plan, takes_event(winner) ? winner->event : NO_EVENT);
     } else if (transition.is->delay > 0) {
         model_start_timer(model, transition, selecting_event(transition, winner->event));
     }

@@ -2,7 +2,7 @@
 #include "model.h"
 
 /* The calls of `model_met`. One that is never reached would otherwise go unnoticed. */
-enum { RULE_COUNT = 45 };
+enum { RULE_COUNT = 48 };
 
 /* Rules are told apart by the address of their text. */
 static struct {

@@ -5,6 +5,10 @@ typedef struct {
     const Model *model;
     int first_event;
     bool routed_through[MAX_STATES];
+    /* The active states that are targets on the way so far. They would exit, with all below them.
+     */
+    bool is_restarting[MAX_STATES];
+    bool may_stay;
 } Search;
 
 static const Plan rejected = {.kind = REJECTED};
@@ -87,6 +91,17 @@ int model_rank(const Model *model, int owner, Ranked *list, int count) {
     return count;
 }
 
+static bool would_start_cooldown(const Search *search, int index) {
+    const Model *model = search->model;
+    bool would_exit = false;
+    for (int state = index; state != NOWHERE; state = model->states[state].parent) {
+        would_exit |= search->is_restarting[state];
+    }
+    return model_met("a cooldown holds at once", would_exit && model->stays[index].active &&
+                                                     model->states[index].cooldown > 0 &&
+                                                     !search->may_stay);
+}
+
 /* Tests a state itself. An event that it requires becomes the selecting one. */
 static bool admits(const Search *search, int index, int *event) {
     const Model *model = search->model;
@@ -105,7 +120,8 @@ static bool admits(const Search *search, int index, int *event) {
             return false;
         }
     }
-    return !model_met("an enter condition rejects",
+    return !would_start_cooldown(search, index) &&
+           !model_met("an enter condition rejects",
                       !model_holds(model, state->enter_if, index, *event));
 }
 
@@ -206,7 +222,14 @@ static Plan descend(Search *search, int state, int selecting_event) {
 static Plan approach(Search *search, int state, int target, int selecting_event) {
     const Model *model = search->model;
     if (state == target) {
-        return descend(search, target, selecting_event);
+        bool was_restarting = search->is_restarting[target];
+        search->is_restarting[target] = model->stays[target].active;
+        Plan plan = descend(search, target, selecting_event);
+        search->is_restarting[target] = was_restarting;
+        return plan;
+    }
+    if (would_start_cooldown(search, state)) {
+        return rejected;
     }
     int event = selecting_event, child = target;
     if (!model->stays[state].active &&
@@ -290,7 +313,16 @@ static Plan plan_target(Search *search, int owner, Target target, int event) {
 }
 
 Plan model_plan(const Model *model, int owner, Target target, int event) {
-    return plan_target(&(Search){.model = model, .first_event = event}, owner, target, event);
+    Plan plan = plan_target(&(Search){.model = model, .first_event = event}, owner, target, event);
+    plan.first_event = event;
+    return plan;
+}
+
+Plan model_plan_staying(const Model *model, int owner, Target target) {
+    Search search = {.model = model, .first_event = NO_EVENT, .may_stay = true};
+    Plan plan = plan_target(&search, owner, target, NO_EVENT);
+    plan.first_event = NO_EVENT;
+    return plan;
 }
 
 Plan model_plan_request(const Model *model, Request request) {
@@ -300,6 +332,7 @@ Plan model_plan_request(const Model *model, Request request) {
         plan = first_selectable(&search, model_next_sibling(model, request.state), NO_EVENT);
         model_met("a request falls back", plan.kind != REJECTED);
     }
+    plan.first_event = NO_EVENT;
     return plan;
 }
 

@@ -133,7 +133,18 @@ static void exit_leaf(Model *model) {
     }
 }
 
-void model_move(Model *model, const Plan *plan) {
+static void drop_events_before(Model *model, int newer) {
+    for (Event *event = model->events; event < model->events + newer; event++) {
+        bool is_offered = event->phase == PRESENT || event->phase == CARRIED;
+        if (model_met("a move drops an older event",
+                      is_offered && event->message.tag != NO_TAG && event->message.keep == 0)) {
+            event->phase = GONE;
+        }
+    }
+}
+
+void model_move(Model *model, const Plan *plan, int event) {
+    int newest_required = NO_EVENT;
     model->moves++;
     bool ends_link = plan->kind == ENDS && plan->ended != ROOT;
     while (!ends_link && model->leaf != NOWHERE && model_would_leave(model, plan, model->leaf)) {
@@ -141,12 +152,14 @@ void model_move(Model *model, const Plan *plan) {
     }
     if (plan->kind == ENTERS) {
         if (plan->routed_event != NO_EVENT) {
-            model->events[plan->routed_event].phase = GONE;
+            model->events[newest_required = plan->routed_event].phase = GONE;
         }
         for (int state = ROOT; state <= plan->leaf; state++) {
             if (model_is_within(model, plan->leaf, state) && !model->stays[state].active) {
                 if (model_met("entering consumes a required event", plan->consumes[state])) {
                     model->events[plan->events[state]].phase = GONE;
+                    newest_required = plan->events[state] > newest_required ? plan->events[state]
+                                                                            : newest_required;
                 }
                 enter(model, state, plan->events[state]);
             }
@@ -155,6 +168,10 @@ void model_move(Model *model, const Plan *plan) {
         complete(model, plan->ended, plan->result);
     } else {
         model->status = plan->result;
+    }
+    event = plan->first_event == NO_EVENT ? newest_required : event;
+    if (event != NO_EVENT) {
+        drop_events_before(model, event);
     }
     model_test_holds(model);
 }

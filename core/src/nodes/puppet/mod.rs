@@ -69,19 +69,25 @@ fn start(invocation: &Invocation, work: impl FnOnce(Instance<'_, Puppet>) -> Res
     with_puppet(invocation, work).map_or(Status::Failed, |()| Status::Running)
 }
 
+fn find_puppet(invocation: &Invocation) -> Option<Link> {
+    let (owner, world) = (invocation.owner, World::of(invocation.owner.runtime())?);
+    let name = owner.input(invocation.node.inputs.len() - 1).as_name()?;
+    world.trees.at(owner.tree()?)?.attached(Kind::PUPPET, name)
+}
+
 fn with_puppet<R>(
     invocation: &Invocation,
     work: impl FnOnce(Instance<'_, Puppet>) -> Result<R>,
 ) -> Option<R> {
     let (owner, world) = (invocation.owner, World::of(invocation.owner.runtime())?);
     let name = owner.input(invocation.node.inputs.len() - 1).as_name()?;
-    let link = world.trees.at(owner.tree()?)?.attached(Kind::PUPPET, name);
-    let puppet = link.and_then(|link| world.puppets.follow(link)).ok_or_else(|| {
-        Error::argument(match owner.text(name).filter(|_| name != NameId::NONE) {
-            Some(name) => format!("the tree has no puppet called \"{name}\""),
-            None => "the tree has no puppet".into(),
-        })
-    });
+    let puppet =
+        find_puppet(invocation).and_then(|link| world.puppets.follow(link)).ok_or_else(|| {
+            Error::argument(match owner.text(name).filter(|_| name != NameId::NONE) {
+                Some(name) => format!("the tree has no puppet called \"{name}\""),
+                None => "the tree has no puppet".into(),
+            })
+        });
     puppet
         .and_then(work)
         .map_err(|why| owner.warn(&format!("{}: {why}", invocation.node.name)))

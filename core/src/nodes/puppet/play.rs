@@ -4,10 +4,11 @@ use std::cell::Cell;
 
 use super::motion::{self, FADE, rate, seconds, with_motion};
 use super::{
-    PUPPET_WORD, SHOT_WORD, declare, ends_watched_shot, running_shot, start, watch, watch_again,
+    PUPPET_WORD, SHOT_WORD, declare, ends_watched_shot, find_puppet, start, watch, watch_again,
+    with_puppet,
 };
 use crate::base::error::Error;
-use crate::nodes::common::link_in;
+use crate::nodes::common::{link_in, word_of};
 use crate::puppet::{Event, EventKind, OnceOptions, ShotId};
 use crate::task::{Invocation, Node, NodeKind, NodeType, Port, Status, read_words, write_words};
 use crate::value::{Type, Value};
@@ -31,6 +32,11 @@ pub fn node() -> NodeType {
 
 impl Node for PlayOnce {
     fn restored(&self, invocation: &Invocation<'_>, status: Status) {
+        // A finished task needs its puppet too, since its exit ends a held pose.
+        if status.is_finished() {
+            find_puppet(invocation)
+                .inspect(|&link| invocation.data[PUPPET_WORD].set(word_of(link)));
+        }
         watch_again(self, invocation, status);
     }
 
@@ -58,14 +64,18 @@ impl Node for PlayOnce {
         })
     }
 
-    /// Stops the task's own one-shot and no other. The last pose of a finished one-shot may stay.
+    fn exit_after_load(&self, invocation: &Invocation<'_>) {
+        let shot = invocation.data[SHOT_WORD].get() as ShotId;
+        with_puppet(invocation, |puppet| Ok((shot != 0).then(|| puppet.stop_once(shot))));
+    }
+
+    /// Stops the task's own one-shot and no other, also if the one-shot only holds its last pose.
     fn exit(&self, invocation: &Invocation<'_>) {
         let link = link_in(invocation.data[PUPPET_WORD].get());
         let shot = invocation.data[SHOT_WORD].get() as ShotId;
         if let Some(world) = World::of(invocation.owner.runtime())
             && let Some(puppet) = world.puppets.follow(link)
             && shot != 0
-            && running_shot(puppet) == shot
         {
             puppet.stop_once(shot);
         }

@@ -47,6 +47,7 @@ pub struct TreeAsset {
     pub regions: Vec<Region>,
     /// The host's data that the nodes use: the schema's contexts, then external data.
     pub supplies: Vec<HostData>,
+    /// The delegates are sorted by their ids.
     pub delegates: Vec<Name>,
     /// Every name and tag that the files spell.
     pub texts: BTreeMap<NameId, Name>,
@@ -62,6 +63,8 @@ pub struct TreeAsset {
     pub(super) never_sleeps: bool,
     pub(super) source: Arc<Source>,
     pub(super) derivation: Derivation,
+    /// The top state of each link that an override has replaced, with the tag of that override.
+    pub(super) overridden: BTreeMap<StateId, NameId>,
     /// Threads race to fill this cache, because no thread may park on a lock.
     pub(super) index: once_cell::race::OnceBox<super::matching::MatchIndex>,
 }
@@ -238,7 +241,7 @@ pub struct Transition {
     pub delay: Option<Delay>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Saved)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Saved)]
 #[saved(variants(Succeeded, Failed, Completed, Tick, Event, Delegate))]
 pub enum Trigger {
     Succeeded,
@@ -303,6 +306,10 @@ impl TreeAsset {
 
     pub fn find_variable(&self, is_parameter: bool, name: NameId) -> Option<VariableId> {
         self.variables_by_name.get(&(is_parameter, name)).copied()
+    }
+
+    pub(super) fn has_delegate(&self, name: NameId) -> bool {
+        self.delegates.binary_search_by_key(&name, Name::id).is_ok()
     }
 
     pub fn text(&self, name: NameId) -> Option<&Name> {
@@ -390,6 +397,24 @@ impl Expression {
         let Op::Call(id) = self.root.op else { return None };
         let call = calls.get(id as usize)?;
         (call.arguments.is_empty() && call.node.kind == NodeKind::Condition).then_some((id, call))
+    }
+}
+
+impl Input {
+    pub(super) fn literal(&self) -> Option<&Value> {
+        if let Self::Literal(value) = self { Some(value) } else { None }
+    }
+
+    pub(super) fn variable(&self) -> Option<VariableId> {
+        if let Self::Reference(id) = *self { Some(id) } else { None }
+    }
+}
+
+impl Transition {
+    /// Returns the target if the file names it by a path.
+    pub(super) fn named_target(&self) -> Option<StateId> {
+        let Destination::State(to) = self.destination else { return None };
+        (!self.to.as_str().starts_with('@')).then_some(to)
     }
 }
 

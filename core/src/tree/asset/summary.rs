@@ -57,6 +57,7 @@ pub(in crate::tree) struct PathSummary {
     /// The deepest final state.
     pub final_state: Option<StateId>,
     pub has_delays: bool,
+    pub has_cooldowns: bool,
     pub has_transition_tasks: bool,
     /// Some state on the path has a test or a selection that can refuse a jump through that state.
     pub is_guarded: bool,

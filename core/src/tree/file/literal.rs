@@ -21,6 +21,8 @@ pub enum LiteralData {
     List(Vec<Literal>),
     /// Each key with its place.
     Table(Vec<(Box<str>, Place, Literal)>),
+    /// A value such as `nan`, whose fault is reported already. Uses of the value add no more faults.
+    Invalid,
 }
 
 /// The text of each name that has become an id.
@@ -41,23 +43,33 @@ impl Texts {
 }
 
 impl Literal {
-    pub fn read(item: Item) -> Option<Self> {
-        let data = match item.shape() {
+    pub fn read(item: Item) -> Self {
+        Self { place: item.place(), data: Self::read_data(item).unwrap_or(LiteralData::Invalid) }
+    }
+
+    fn read_data(item: Item) -> Option<LiteralData> {
+        Some(match item.shape() {
             Shape::Nothing => return item.expected("a value"),
             Shape::Bool(value) => LiteralData::Bool(value),
             Shape::Int(value) => LiteralData::Int(value),
             Shape::Float(_) => LiteralData::Float(item.float()?),
             Shape::Text(_) => LiteralData::Text(item.text()?),
-            Shape::List => LiteralData::List(item.list().filter_map(Self::read).collect()),
+            Shape::List => {
+                let items: Vec<_> = item.list().map(Self::read).collect();
+                (!items.iter().any(Self::is_invalid)).then_some(LiteralData::List(items))?
+            }
             Shape::Table => {
                 let entries = item.table()?.entries();
                 let read = entries.filter_map(|entry| {
-                    Some((entry.name()?.into(), entry.place(), Self::read(entry.value)?))
+                    Some((entry.name()?.into(), entry.place(), Self::read(entry.value)))
                 });
                 LiteralData::Table(read.collect())
             }
-        };
-        Some(Self { place: item.place(), data })
+        })
+    }
+
+    pub fn is_invalid(&self) -> bool {
+        matches!(self.data, LiteralData::Invalid)
     }
 
     pub fn text(&self) -> Option<&Text> {
@@ -92,6 +104,7 @@ impl Literal {
     /// Returns the type that the literal has when nothing declares a type.
     pub fn own_type(&self, faults: &Faults) -> Option<Type> {
         Some(match &self.data {
+            LiteralData::Invalid => return None,
             LiteralData::Bool(_) => Type::Bool,
             LiteralData::Int(_) => Type::Int,
             LiteralData::Float(_) => Type::Float,
@@ -119,6 +132,7 @@ impl Literal {
         faults: &Faults,
     ) -> Option<Value> {
         let value = match (ty, &self.data) {
+            (_, LiteralData::Invalid) => return None,
             (Type::Any, _) => return self.value(&self.own_type(faults)?, what, texts, faults),
             (Type::Bool, LiteralData::Bool(value)) => Some(Value::Bool(*value)),
             (Type::Int, LiteralData::Int(value)) => Some(Value::Int(*value)),
@@ -179,6 +193,7 @@ impl Literal {
             LiteralData::Text(text) => format!("the text {}", quoted(text.as_str())),
             LiteralData::List(_) => "this list".into(),
             LiteralData::Table(_) => "a table".into(),
+            LiteralData::Invalid => "this value".into(),
         }
     }
 }

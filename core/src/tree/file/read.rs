@@ -202,10 +202,10 @@ impl TreeReader<'_> {
             ty,
             select,
             disabled: flag(table, "enabled") == Some(false),
-            enter_if: table.get("enter_if").and_then(Literal::read),
+            enter_if: table.get("enter_if").map(Literal::read),
             required_event: table.get("requires_event").and_then(Item::text),
             cooldown: seconds("cooldown"),
-            score: table.get("score").and_then(Literal::read),
+            score: table.get("score").map(Literal::read),
             weight: table.get("weight").and_then(Item::float),
             completes_on_all: table.get("complete_on").and_then(all).unwrap_or(false),
             is_final: flag(table, "final").unwrap_or(false),
@@ -339,7 +339,7 @@ pub fn refuse_repeated(key: &str, place: &Place, faults: &Faults) {
 }
 
 fn named_literal(entry: Entry) -> Option<(Box<str>, Place, Literal)> {
-    Some((entry.name()?.into(), entry.place(), Literal::read(entry.value)?))
+    Some((entry.name()?.into(), entry.place(), Literal::read(entry.value)))
 }
 
 fn read_path(item: Item<'_>) -> Option<&str> {
@@ -360,7 +360,7 @@ fn declarations(item: Option<Item>, may_bind: bool) -> Vec<Declaration> {
     let read = |entry: Entry| {
         let (name, place) = (identifier(entry)?.into(), entry.place());
         if entry.value.shape() != Shape::Table {
-            let value = Literal::read(entry.value);
+            let value = Some(Literal::read(entry.value));
             return Some(Declaration {
                 name,
                 place,
@@ -383,7 +383,7 @@ fn declarations(item: Option<Item>, may_bind: bool) -> Vec<Declaration> {
         if table.get("value").or(table.get("bind")).is_none() && !table.is_misspelt("value") {
             table.need("type");
         }
-        let [value, bind] = ["value", "bind"].map(|key| table.get(key).and_then(Literal::read));
+        let [value, bind] = ["value", "bind"].map(|key| table.get(key).map(Literal::read));
         let ty = table.get("type").and_then(Item::text);
         let formerly = former_names(table.get("formerly"), |item| item.name().is_some());
         Some(Declaration { name, place, ty, value, bind: bind.filter(|_| may_bind), formerly })
@@ -415,7 +415,7 @@ fn transition(item: Item, select: Select) -> Option<SourceTransition> {
         }
     }
     let priority = |item: Item| item.keyword(&Priority::ALL.map(|one| (one.as_str(), one)));
-    let condition = table.get("if").and_then(Literal::read);
+    let condition = table.get("if").map(Literal::read);
     Some(SourceTransition {
         place: table.place(),
         // The condition and target of a transition with a bad trigger are still checked.

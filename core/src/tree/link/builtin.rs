@@ -44,6 +44,7 @@ impl<'s> TaskLinker<'_, 's> {
     pub fn add_table_as_inputs(&mut self, key: &str) -> Option<Box<[NameId]>> {
         let Some(written) = self.written(key) else { return Some([].into()) };
         let LiteralData::Table(entries) = &written.data else {
+            (!written.is_invalid()).then_some(())?;
             let message = format!("\"{key}\" takes a table, not {}", written.describe());
             return self.linker.error(&written.place, "wrong-type", message);
         };

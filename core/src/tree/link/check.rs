@@ -2,6 +2,7 @@
 //! calls.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Linker;
 use crate::base::name::{Name, NameId};
@@ -228,7 +229,11 @@ impl Checker<'_, '_> {
             return Some(Value::Tags([self.tag(text, at)?].into_iter().collect()));
         };
         self.linker.spend(of.choices.len(), self.text.place())?;
-        if !of.has(NameId::of(text)) {
+        let choices = self.linker.choices.entry(Arc::as_ptr(of).addr());
+        if !choices
+            .or_insert_with(|| of.choices.iter().map(Name::id).collect())
+            .contains(&NameId::of(text))
+        {
             let choices = of.choices.iter().map(Name::as_str);
             let (faults, place) = (self.linker.faults, self.place(at));
             faults.unknown(&place, "unknown-choice", of.name.as_str(), text, choices);

@@ -156,8 +156,9 @@ impl<'s> Linker<'s> {
             ty = typed.ty.clone();
         }
         let overriding = arguments.and_then(|it| it.overriding);
-        if let Some(value) = overriding.and_then(|it| it.parameter(NameId::of(name))) {
-            typed = Some(Typed::constant(value.clone(), ty.clone(), 0..0));
+        if let Some(overriding) = overriding.filter(|it| it.sets(NameId::of(name))) {
+            let expr = Expr { op: Op::OverrideValue(overriding.tag, NameId::of(name)), span: 0..0 };
+            typed = Some(Typed { expr, ty: ty.clone(), height: 0 });
         } else if let (Some(argument), Some(outer)) = (argument, self.origins[id as usize].outer) {
             (typed, reader) = (self.typed_input(outer, argument, &ty, name), outer);
         }

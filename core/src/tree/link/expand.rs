@@ -14,7 +14,7 @@ use crate::tree::file::keys::{MAX_STATE_DEPTH, MAX_STATES};
 use crate::tree::file::{
     LinkTarget, Select, Source, SourceLink, SourceNode, SourceState, StateType,
 };
-use crate::tree::overrides::Reference;
+use crate::tree::overrides::LinkedOverride;
 
 /// How deeply states of every role may nest. The roots of links count here, though paths do not
 /// show them.
@@ -36,7 +36,7 @@ pub struct StateOrigin<'s> {
 #[derive(Clone, Copy)]
 pub struct Arguments<'s> {
     pub link: &'s SourceLink,
-    pub overriding: Option<&'s Reference>,
+    pub overriding: Option<&'s LinkedOverride>,
 }
 
 pub struct PendingRegion<'s> {
@@ -284,6 +284,9 @@ impl<'s> Linker<'s> {
             summary: Default::default(),
         };
         let (file, nodes) = (origin.file, origin.nodes());
+        self.tables
+            .overridden
+            .extend(origin.arguments.and_then(|it| Some((id, it.overriding?.tag))));
         self.tables.states.push(state);
         self.origins.push(origin);
         for (index, node) in nodes.iter().enumerate() {
@@ -306,7 +309,7 @@ impl<'s> Linker<'s> {
             as u64);
         if let Some(Arguments { link, overriding }) = origin.arguments {
             mix(ptr::from_ref(link).addr() as u64);
-            overriding.inspect(|reference| reference.params().to_words(&mut mix));
+            mix(overriding.map_or(0, |it| it.tag.0));
         }
         identity
     }
@@ -328,7 +331,7 @@ impl<'s> Linker<'s> {
         let tag = link.tag.as_ref().and_then(|tag| self.tag(tag));
         let overriding = tag.and_then(|tag| self.derivation.override_for(&tag));
         let (file, top) = match (overriding, &link.target) {
-            (Some(reference), _) => (&*reference.asset.source, 0),
+            (Some(overriding), _) => (&*overriding.asset.source, 0),
             (None, LinkTarget::Asset(source)) => (source.as_deref()?, 0),
             (None, LinkTarget::Subtree) => (file, self.find_subtree(link, file)?),
         };

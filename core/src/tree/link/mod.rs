@@ -18,7 +18,7 @@ mod transitions;
 pub use builtin::TaskLinker;
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::asset::{
@@ -60,6 +60,7 @@ pub fn link(
         linked: BTreeSet::new(),
         written_states: 0,
         enums: schema.enums().to_vec(),
+        choices: HashMap::new(),
         parameters: HashMap::new(),
         tasks_by_name: HashMap::new(),
         delegates: BTreeSet::new(),
@@ -88,6 +89,8 @@ pub fn link(
             None => boxed[slot.at as usize] = initial.clone(),
         }
     }
+    let mut delegates: Vec<_> = delegates.iter().map(|name| Name::new(name)).collect();
+    delegates.sort_by_key(Name::id);
     Some(TreeAsset {
         never_sleeps: schema.forbids("scheduled_ticks"),
         schema: schema.clone(),
@@ -98,7 +101,8 @@ pub fn link(
         variables: tables.variables,
         regions: tables.regions,
         supplies: tables.supplies,
-        delegates: delegates.iter().map(|name| Name::new(name)).collect(),
+        delegates,
+        overridden: tables.overridden,
         texts: tables.texts.0,
         words: words.into_iter().map(Cell::into_inner).collect(),
         boxed,
@@ -129,6 +133,8 @@ struct Linker<'s> {
     linked: BTreeSet<usize>,
     written_states: usize,
     enums: Vec<Arc<EnumType>>,
+    /// The choices of each enum that an expression has used, by the address of the enum.
+    choices: HashMap<usize, HashSet<NameId>>,
     parameters: HashMap<(StateId, &'s str), Parameter>,
     tasks_by_name: HashMap<(StateId, &'s str), (TaskId, &'s SourceNode)>,
     delegates: BTreeSet<String>,
@@ -151,6 +157,7 @@ struct Tables {
     supplies: Vec<HostData>,
     texts: Texts,
     paths: Paths,
+    overridden: BTreeMap<StateId, NameId>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]

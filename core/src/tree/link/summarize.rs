@@ -64,6 +64,7 @@ fn add_up(
         }
         summary.has_delays |= transition.delay.is_some();
     }
+    summary.has_cooldowns |= state.cooldown.is_some();
     if state.is_final {
         summary.final_state = Some(id);
     }

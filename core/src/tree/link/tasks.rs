@@ -211,6 +211,7 @@ impl<'s> Linker<'s> {
 
     pub fn plain_text<'l>(&self, written: &'l Literal, what: &str) -> Option<&'l Text> {
         written.text().or_else(|| {
+            (!written.is_invalid()).then_some(())?;
             let message = format!("\"{what}\" takes text in quotes, not {}", written.describe());
             self.error(&written.place, "wrong-type", message)
         })

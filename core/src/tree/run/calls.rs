@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::state::{ConditionId, PendingRestart};
 use super::{DUE, Machine, SEED, Setup, Tree, flag};
@@ -10,9 +9,9 @@ use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, NEVER};
 use crate::runtime::{Instance, Kind, Link, Pool, User};
-use crate::task::{Event, NodeType, Request, Status};
+use crate::task::{Event, NodeType, Request, Status, holds_nan};
 use crate::tree::asset::{Action, HostData, TreeAsset};
-use crate::tree::overrides::{Reference, unknown};
+use crate::tree::overrides::{Overridden, Reference, unknown};
 use crate::value::{Object, Payload, Tag, Value};
 
 /// The highest value of `max_moves` and `max_events`.
@@ -184,16 +183,17 @@ impl Instance<'_, Tree> {
         if self.is_leaving() {
             return Ok(Outcome::Ignored);
         }
-        let before = self.next_asset();
-        let after = before.overridden(tag, reference)?;
-        if Arc::ptr_eq(&before, &after) {
+        let before = self.next_overrides();
+        let overrides = before.with(tag.id(), reference);
+        if overrides == before {
             return Ok(Outcome::Ignored);
         }
+        let asset = self.asset().derive(&overrides)?;
         let is_running = self.machine(|it| it.runs());
         if is_running {
-            self.check_host_data_for(&after)?;
+            self.check_host_data_for(&asset)?;
         }
-        self.apply_overrides_later(after);
+        self.apply_overrides_later(Overridden { asset, overrides });
         self.wake();
         if !is_running && !self.is_busy() {
             self.apply_overrides();
@@ -205,9 +205,9 @@ impl Instance<'_, Tree> {
         Ok(Outcome::Done)
     }
 
-    pub(super) fn apply_overrides_later(self, asset: Arc<TreeAsset>) {
+    pub(super) fn apply_overrides_later(self, pending: Overridden) {
         self.machine(|it| {
-            it.extra().borrow_mut().pending_asset = Some(asset);
+            it.extra().borrow_mut().pending = Some(pending);
             it.raise(flag::OVERRIDES_PENDING);
             it.wake();
         });
@@ -253,8 +253,9 @@ impl Instance<'_, Tree> {
         self.change(|it| it.send(event, keep))
     }
 
-    /// Gives the error that [`Self::send`] would give if the queue is full.
+    /// Gives the error that [`Self::send`] would give for this event.
     pub fn expect_room(self, event: &Event) -> Result<()> {
+        event.refuse_nan()?;
         self.machine(|it| it.expect_room(event))
     }
 
@@ -289,7 +290,7 @@ impl Instance<'_, Tree> {
     /// Writes an output of the run that has this serial, if that run still goes on.
     pub fn deliver_output(self, serial: u64, index: usize, value: &Value) {
         self.finish_tasks(|it, task| {
-            if it.run_of(task).serial() == serial {
+            if it.run_of(task).serial() == serial && !holds_nan(value) {
                 it.write(&task.outputs[index], value.clone());
                 it.wake_unless_seen();
             }
@@ -318,9 +319,12 @@ impl Instance<'_, Tree> {
                     && it.run_of(task).is_running()
                     && let Some(status) = result(it, task)
                 {
-                    outcome = it.finish_task(id, status);
-                    it.wake_unless_seen();
+                    outcome = it.record_result(id, status);
                 }
+            }
+            if outcome == Outcome::Done {
+                it.plan_again();
+                it.wake_unless_seen();
             }
             outcome
         })
@@ -330,9 +334,12 @@ impl Instance<'_, Tree> {
     pub fn broadcast(self, delegate: &str) -> Result {
         self.run(|| {
             self.machine(|it| {
-                let mut known = it.asset.delegates.iter().map(|name| name.as_str());
-                if !known.clone().any(|name| name == delegate) {
-                    return Err(unknown("delegate", delegate, &mut known));
+                if !it.asset.has_delegate(NameId::of(delegate)) {
+                    return Err(unknown(
+                        "delegate",
+                        delegate,
+                        it.asset.delegates.iter().map(|it| it.as_str()),
+                    ));
                 }
                 it.broadcast(NameId::of(delegate))
             })

@@ -58,6 +58,13 @@ impl Common {
         self.changed_assets.borrow_mut().clear();
     }
 
+    pub(super) fn shrink(&mut self) {
+        self.changes.get_mut().shrink_to_fit();
+        self.changed_assets.get_mut().shrink_to_fit();
+        self.announced.get_mut().shrink_to_fit();
+        self.scratches.take();
+    }
+
     pub(super) fn text(&self, name: NameId) -> Option<String> {
         self.texts.borrow().get(&name).map(ToString::to_string)
     }

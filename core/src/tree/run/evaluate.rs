@@ -11,7 +11,7 @@ use crate::base::name::NameId;
 use crate::base::time::seconds;
 use crate::expression::arithmetic::{self, ArithmeticFault, ArithmeticFaults};
 use crate::expression::{Expr, Expression, Function, Op, PropertyRead};
-use crate::task::{Event, NodeKind};
+use crate::task::{Event, NodeKind, holds_nan};
 use crate::tree::asset::{Call, StateId};
 use crate::tree::schema::Property;
 use crate::value::{Object, TargetKind, Value, Vec3};
@@ -168,13 +168,15 @@ impl Machine<'_> {
         if let Some(fault) = fault {
             let what = match fault {
                 ArithmeticFault::DivisionByZero => "divides by zero, which gives 0",
+                ArithmeticFault::Undefined => "has no result for an infinite number",
                 ArithmeticFault::Overflow => "overflows, and stops at the largest number",
             };
             self.warn_at(what, 0, place, format_args!("{text:?} {what}"));
         }
-        if let Some([start, end]) = unreadable.filter(|_| !self.tree.is_leaving()) {
+        let is_explained = fault == Some(ArithmeticFault::Undefined) || self.tree.is_leaving();
+        if let Some([start, end]) = unreadable.filter(|_| !is_explained) {
             let value = if start < end { expression.text_of(&(start..end)) } else { "a value" };
-            let cause = "is missing, gone or of the wrong type; valid(...) tests for that";
+            let cause = "is missing, gone, NaN or of the wrong type; valid(...) tests for that";
             self.warn_at(cause, 0, place, format_args!("{text:?} reads {value}, which {cause}"));
         }
     }
@@ -197,13 +199,7 @@ impl Machine<'_> {
     ) -> R {
         match *scope {
             EventScope::Given { event, .. } => read(event),
-            EventScope::Entered(state) => {
-                let extra = self.extra_if_any().map(RefCell::borrow);
-                let mut all = extra.iter().flat_map(|extra| &extra.remembered);
-                read(
-                    all.find(|it| it.state == state && it.transition.is_none()).map(|it| &it.event),
-                )
-            }
+            EventScope::Entered(state) => self.with_remembered(state, None, read),
         }
     }
 }
@@ -266,6 +262,9 @@ impl Evaluation<'_> {
                 task => task.node.outputs[*index].initial(),
             },
             Op::Parameter(state, inner) => self.read(expr, self.parameter(*state, inner))?,
+            Op::OverrideValue(tag, name) => {
+                machine.extra_if_any()?.borrow().overrides.get(*tag)?.params().field(*name)?.clone()
+            }
             Op::Context(context) => Value::Object(self.context(*context)),
             Op::Property(read) => self.read(expr, self.property(read))?,
             Op::EventField(name) => self.read(expr, self.event_field(*name))?,
@@ -340,11 +339,12 @@ impl Evaluation<'_> {
         let lists = &self.machine.tree.runtime().lists;
         let property =
             Property { context: read.context, index: read.index, name: &read.name, lists };
-        read.ty.admit(host.property(
+        let value = read.ty.admit(host.property(
             self.user_for_host_call()?,
             self.context(read.context),
             property,
-        )?)
+        )?);
+        value.filter(|value| !holds_nan(value))
     }
 
     #[inline]
@@ -383,6 +383,7 @@ impl Evaluation<'_> {
             Value::Float(score) if call.node.kind == NodeKind::Consideration => {
                 Value::Float(if score > 0.0 { score.min(1.0) } else { 0.0 })
             }
+            _ if holds_nan(&result) => return None,
             _ => result,
         })
     }
@@ -430,5 +431,6 @@ impl Evaluation<'_> {
         };
         let host = self.machine.asset.schema.host.as_ref().filter(|_| object != Object::NONE)?;
         host.position(self.user_for_host_call()?, object)
+            .filter(|it| !it.iter().any(|x| x.is_nan()))
     }
 }

@@ -1,41 +1,37 @@
-//! The queue of events and broadcasts, and the events that states and timers remember.
-//!
-//! Nothing is removed from the queue during a tick, so an index stays good across callbacks.
+//! The life of events and broadcasts: how they are sent, found, taken and dropped.
+
+use std::cell::RefMut;
 
 use smallvec::SmallVec;
 
 use super::select::Route;
-use super::state::{Phase, QueuedEvent, RememberedEvent};
+use super::state::{Phase, Queue, QueuedEvent, Wanted};
 use super::{Machine, Setup, flag, region_flag};
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
-use crate::task::{Event, Run, Status, Visit};
-use crate::tree::asset::{RegionId, StateId, TaskId, TransitionId};
+use crate::task::{Event, Status, Visit};
+use crate::tree::asset::{RegionId, StateId, TransitionId};
 
 /// The queue, counting what this tick has consumed, may hold this many times its capacity. The
 /// limit ends a tick in which every event that is taken causes another event.
 const MAX_TURNOVER: usize = 4;
 
-impl QueuedEvent {
-    fn is_replaced_by(&self, event: &Event) -> bool {
-        self.expires.is_some() && self.event.tag == event.tag
-    }
-
-    fn is_open_to_transitions(&self, region: RegionId) -> bool {
-        self.region == region && matches!(self.phase, Phase::ThisTick | Phase::ForTransitions)
-    }
-
-    fn is_event_for(&self, region: RegionId, tag: NameId) -> bool {
-        self.is_open_to_transitions(region) && self.event.tag.matches(tag)
-    }
-
-    fn is_open_to_tasks(&self, region: RegionId) -> bool {
-        self.region == region && self.phase == Phase::ThisTick && self.delegate.is_none()
-    }
+/// An event that a selection has required, with the first state that requires the event.
+pub struct RequiredEvent {
+    pub state: StateId,
+    pub event: Event,
+    /// The event's index in the queue, unless the event is the one that caused the selection.
+    pub queued: Option<usize>,
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
+    /// No borrow of the region's queue may live across a callback.
+    #[inline(always)]
+    pub(super) fn queue(&self) -> RefMut<'a, Queue> {
+        RefMut::map(self.extra().borrow_mut(), |extra| extra.queues.get_mut(self.region))
+    }
+
     pub(super) fn capacity(&self) -> usize {
         self.setup().map_or(Setup::EVENTS, |setup| setup.max_events) as usize
     }
@@ -49,28 +45,26 @@ impl Machine<'_> {
         if !self.has(flag::QUEUED) {
             return Ok(());
         }
-        let (events, capacity) = (&self.extra().borrow().events, self.capacity());
-        let own = || events.iter().filter(|it| it.region == 0 && it.delegate.is_none());
-        let waiting = own().filter(|it| it.phase != Phase::Gone && !it.is_replaced_by(event));
-        if events.len() >= capacity
-            && (waiting.count() >= capacity || own().count() >= MAX_TURNOVER * capacity)
-        {
+        let (queue, capacity) = (&mut self.extra().borrow_mut().queues.own, self.capacity());
+        let (waiting, gone) = queue.event_counts();
+        let is_full = waiting >= capacity && queue.find_kept(event.tag.id()).is_none();
+        if is_full || waiting + gone >= MAX_TURNOVER * capacity {
             return Err(self.full("events"));
         }
         Ok(())
     }
 
     pub(super) fn send(&self, event: Event, keep: Flicks) -> Result {
+        event.refuse_nan()?;
         if self.status() != Status::Running || self.tree.is_leaving() {
             return Ok(Outcome::Ignored);
         }
         self.expect_room(&event)?;
-        {
-            let events = &mut self.extra().borrow_mut().events;
-            let replaced = events.iter_mut().filter(|queued| queued.is_replaced_by(&event));
-            replaced.for_each(|queued| queued.phase = Phase::Gone);
-            if !self.has(flag::TICKING | flag::MOVING) {
-                events.retain(|queued| queued.phase != Phase::Gone);
+        if self.has(flag::QUEUED) && !self.has(flag::TICKING | flag::MOVING) {
+            // Replaced events must not pile up in a tree that does not tick.
+            let (waiting, gone) = self.extra().borrow().queues.own.event_counts();
+            if gone > waiting {
+                self.advance_events(|queued| queued.phase);
             }
         }
         self.explain_event(&event, keep);
@@ -84,30 +78,43 @@ impl Machine<'_> {
         if let Err(error) = self.send(event, keep) {
             let message =
                 format_args!("{}: the event {} was dropped: {error}", self.tree, self.name(tag));
-            self.tree.runtime().log.warn("full queue", self.asset.digest() ^ tag.0, message);
+            let cause = if error.kind() == ErrorKind::Full { "full queue" } else { "bad event" };
+            self.tree.runtime().log.warn(cause, self.asset.digest() ^ tag.0, message);
         }
     }
 
-    /// Gives each running region its copy of an event. Region 0 counts as running even before its
-    /// first enter.
-    fn enqueue(&self, event: &Event, delegate: Option<NameId>, expires: Option<Flicks>) {
+    /// Gives each running region its copy of an event, which replaces a kept event of the same tag.
+    /// Region 0 counts as running even before its first enter.
+    pub(super) fn enqueue(&self, event: &Event, delegate: Option<NameId>, expires: Option<Flicks>) {
         let is_open = self.has(flag::TICKING) && !self.has(flag::MOVING);
-        let parallel = self.running_regions().filter(|it| it.region != 0);
-        for region in [self.in_region(0)].into_iter().chain(parallel) {
+        let may_replace = self.has(flag::QUEUED) && delegate.is_none();
+        let mut extra = self.extra().borrow_mut();
+        let id = extra.queues.next_id;
+        extra.queues.next_id = id.wrapping_add(1);
+        for region in (0..self.asset.regions.len() as RegionId).map(|id| self.in_region(id)) {
+            if region.region != 0 && region.leaf().is_none() {
+                continue;
+            }
+            let queue = extra.queues.get_mut(region.region);
             let is_seen = is_open && !region.region_has(region_flag::TICKED);
-            let events = &mut self.extra().borrow_mut().events;
-            // Most trees never have two events at once, and a first push would make room for four.
-            events.reserve_exact(usize::from(events.capacity() == 0));
-            events.push(QueuedEvent {
-                region: region.region,
+            let replaced = may_replace.then(|| queue.find_kept(event.tag.id())).flatten();
+            queue.push(QueuedEvent {
                 event: event.clone(),
+                id,
                 delegate,
                 phase: if is_seen { Phase::ThisTick } else { Phase::NextTick },
                 expires,
                 takers: SmallVec::new(),
                 is_used: false,
+                ignored_in: None,
             });
+            if let Some(at) = replaced {
+                let replaced_id = queue.entries()[at].id;
+                queue.edit(at, |_| true);
+                extra.queues.mark_used(replaced_id);
+            }
         }
+        drop(extra);
         self.note_queued();
     }
 
@@ -120,11 +127,10 @@ impl Machine<'_> {
 
     /// Gives a parallel tree that starts its copies of the events that wait for the next tick.
     pub fn copy_waiting_events_to(&self, region: RegionId) {
-        let Some(extra) = self.extra_if_any() else { return };
-        let events = &mut extra.borrow_mut().events;
-        for at in 0..events.len() {
-            if events[at].region == self.region && events[at].phase == Phase::NextTick {
-                events.push(QueuedEvent { region, ..events[at].clone() });
+        for at in self.queued_range() {
+            let entry = self.queue().entries()[at].clone();
+            if entry.phase == Phase::NextTick {
+                self.in_region(region).queue().push(entry);
             }
         }
     }
@@ -161,26 +167,15 @@ impl Machine<'_> {
             phase => phase,
         });
         self.raise(flag::REPLAN);
-        self.note_if_queues_are_empty();
-    }
-
-    fn note_if_queues_are_empty(&self) {
-        let extra = self.extra().borrow();
-        if extra.events.is_empty() && extra.requests.is_empty() {
+        let extra = &mut *self.extra().borrow_mut();
+        if extra.queues.is_empty() && extra.requests.is_empty() {
+            extra.queues.next_id = 0;
             self.lower(flag::QUEUED);
         }
     }
 
     fn advance_events(&self, next_phase: impl Fn(&QueuedEvent) -> Phase) {
-        self.extra().borrow_mut().events.retain_mut(|queued| {
-            let phase = next_phase(queued);
-            let is_lost = phase == Phase::Gone && queued.phase != Phase::Gone;
-            if is_lost && queued.takers.is_empty() && !queued.is_used && queued.delegate.is_none() {
-                self.explain_lost_event(queued);
-            }
-            queued.phase = phase;
-            phase != Phase::Gone
-        });
+        self.extra().borrow_mut().queues.sweep(next_phase, |lost| self.explain_lost_event(lost));
     }
 
     /// Drops the events and requests of a region that has ended.
@@ -188,129 +183,148 @@ impl Machine<'_> {
         if !self.has(flag::QUEUED) {
             return;
         }
-        let mut extra = self.extra().borrow_mut();
+        let extra = &mut *self.extra().borrow_mut();
         extra.requests.retain(|request| request.region != self.region && self.region != 0);
-        let own = extra.events.iter_mut().filter(|queued| queued.region == self.region);
-        own.for_each(|queued| queued.phase = Phase::Gone);
+        extra.queues.get_mut(self.region).clear_entries();
         if self.region == 0 {
-            extra.events.clear();
+            extra.queues.sweep(|_| Phase::Gone, |_| {});
             self.lower(flag::QUEUED);
+        }
+    }
+
+    /// Drops the events that are older than the event at `at`, on which a move was made from the
+    /// leaf `from`. Events that were sent with `keep` stay.
+    #[inline(never)]
+    pub(super) fn drop_events_before(&self, at: usize, from: Option<StateId>) {
+        let mut queue = self.queue();
+        for older in queue.live_range().take_while(|&older| older < at) {
+            queue.edit(older, |it| {
+                let is_dropped =
+                    it.is_open_to_transitions() && it.delegate.is_none() && it.expires.is_none();
+                it.ignored_in = it.ignored_in.or(from.filter(|_| is_dropped));
+                is_dropped
+            });
         }
     }
 
     /// Carries the events that are newer than the oldest taken event to the next tick. Returns
     /// whether there are any.
     pub(super) fn carry_events(&self, oldest_taken: Option<usize>) -> bool {
-        let events = &mut self.extra().borrow_mut().events;
-        let newer = events.iter_mut().skip(oldest_taken.map_or(usize::MAX, |at| at + 1));
-        let left = newer.filter(|queued| queued.is_open_to_transitions(self.region));
-        left.map(|queued| queued.phase = Phase::Carried).count() > 0
+        let (mut queue, mut has_carried) = (self.queue(), false);
+        for at in oldest_taken.map_or(usize::MAX, |at| at + 1)..queue.entries().len() {
+            queue.edit(at, |queued| {
+                if queued.is_open_to_transitions() {
+                    (queued.phase, has_carried) = (Phase::Carried, true);
+                }
+                false
+            });
+        }
+        has_carried
     }
 
-    pub(super) fn queue_length(&self) -> usize {
-        self.extra().borrow().events.len()
+    /// Returns the indices at which the region's queue may have entries that are not gone.
+    #[inline]
+    pub(super) fn queued_range(&self) -> std::ops::Range<usize> {
+        if self.has(flag::QUEUED) { self.queue().live_range() } else { 0..0 }
     }
 
     pub(super) fn queued_event(&self, at: usize) -> Event {
-        self.extra().borrow().events.get(at).map(|queued| queued.event.clone()).unwrap_or_default()
+        self.queue().entries().get(at).map(|queued| queued.event.clone()).unwrap_or_default()
     }
 
-    fn find_queued(&self, is_wanted: impl FnMut(&QueuedEvent) -> bool) -> Option<usize> {
-        self.has(flag::QUEUED).then(|| self.extra().borrow().events.iter().position(is_wanted))?
+    /// Returns the index of the oldest entry of the region's queue that matches.
+    #[inline]
+    pub fn find_queued(&self, wanted: Wanted) -> Option<usize> {
+        self.has(flag::QUEUED).then(|| self.queue().find(wanted))?
     }
 
-    pub(super) fn sees_events(&self) -> bool {
-        self.find_queued(|queued| queued.is_open_to_tasks(self.region)).is_some()
-    }
-
-    /// Returns the index of the oldest event of this tick that matches `tag`.
+    /// Finds the oldest event of this tick that matches `tag`, for a condition or a selection.
     pub(super) fn find_event(&self, tag: NameId) -> Option<usize> {
-        self.find_queued(|queued| queued.is_event_for(self.region, tag))
+        self.note_search();
+        self.find_queued(Wanted::Event(tag))
     }
 
-    /// Works like [`Self::find_event`], among the events that tasks see.
-    pub fn find_event_for_tasks(&self, tag: NameId) -> Option<usize> {
-        self.find_queued(|it| it.is_open_to_tasks(self.region) && it.event.tag.matches(tag))
-    }
-
-    pub(super) fn find_broadcast(&self, delegate: NameId, taker: TransitionId) -> Option<usize> {
-        self.find_queued(|it| {
-            it.is_open_to_transitions(self.region)
-                && it.delegate == Some(delegate)
-                && !it.takers.contains(&taker)
-        })
+    fn note_search(&self) {
+        if self.has(flag::QUEUED) {
+            self.queue().was_searched = true;
+        }
     }
 
     /// Returns the event at `at`, if that event triggers the transition and the transition has not
     /// taken it yet.
     pub(super) fn event_for(&self, taker: TransitionId, tag: NameId, at: usize) -> Option<Event> {
-        let extra = self.extra().borrow();
-        let queued = extra.events.get(at)?;
-        (queued.is_event_for(self.region, tag) && !queued.takers.contains(&taker))
+        let queue = self.queue();
+        let queued = queue.entries().get(at)?;
+        (queued.matches(Wanted::Event(tag)) && !queued.takers.contains(&taker))
             .then(|| queued.event.clone())
     }
 
     /// Marks a queued entry as taken, and returns its event. A broadcast has no event, and is never
     /// consumed.
     pub(super) fn take_queued(&self, at: usize, taker: TransitionId) -> Option<Event> {
-        let mut extra = self.extra().borrow_mut();
-        let queued = extra.events.get_mut(at)?;
-        queued.takers.push(taker);
-        queued.delegate.is_none().then_some(())?;
-        let consumes = self.asset.transition(taker).consumes;
-        if consumes {
-            queued.phase = Phase::Gone;
+        let queues = &mut self.extra().borrow_mut().queues;
+        let (queue, consumes) =
+            (queues.get_mut(self.region), self.asset.transition(taker).consumes);
+        queue.edit(at, |queued| {
+            queued.takers.push(taker);
+            consumes && queued.delegate.is_none()
+        });
+        let id = queue.entries().get(at).filter(|queued| queued.delegate.is_none())?.id;
+        if self.region != 0 {
+            queues.mark_used(id);
         }
+        let event = &queues.get_mut(self.region).entries()[at].event;
         if let Some(mut record) = self.trace_transition("taken", taker) {
-            self.name_event(record.json("consumed", consumes), &queued.event);
+            self.name_event(record.json("consumed", consumes), event);
         }
-        Some(queued.event.clone())
+        Some(event.clone())
     }
 
-    /// Consumes the queued events that the selection of `entering` has required, and returns each
-    /// event with the first state that requires it. This runs before exits and enters, which can
-    /// change the queue.
+    /// Consumes the queued events that the selection of `entering` has required. This runs before
+    /// exits and enters, which can change the queue.
     #[inline]
     pub(super) fn take_required_events(
         &self,
         route: &Route,
         entering: &[StateId],
         selecting: Option<&Event>,
-    ) -> SmallVec<[(StateId, Event); 2]> {
+    ) -> SmallVec<[RequiredEvent; 2]> {
+        let mut found = SmallVec::new();
         if !self.has(flag::QUEUED) {
-            return SmallVec::new();
+            return found;
         }
-        let queued = |id, at| (id, Some(at), self.queued_event(at));
-        let mut found = SmallVec::<[_; 2]>::new();
+        let queued =
+            |state, at| RequiredEvent { state, event: self.queued_event(at), queued: Some(at) };
         found.extend(entering.first().zip(route.required).map(|(&id, at)| queued(id, at as usize)));
-        for &id in entering {
-            let Some(tag) = self.state(id).required_event else { continue };
-            if !found.last().is_some_and(|(_, _, event)| event.tag.matches(tag)) {
+        for &state in entering {
+            let Some(tag) = self.state(state).required_event else { continue };
+            if !found.last().is_some_and(|it: &RequiredEvent| it.event.tag.matches(tag)) {
                 found.extend(match selecting.filter(|event| event.tag.matches(tag)) {
-                    Some(event) => Some((id, None, event.clone())),
-                    None => self.find_event(tag).map(|at| queued(id, at)),
+                    Some(event) => {
+                        Some(RequiredEvent { state, event: event.clone(), queued: None })
+                    }
+                    None => self.find_event(tag).map(|at| queued(state, at)),
                 });
             }
         }
-        let take = |(id, at, event): (StateId, Option<usize>, Event)| {
-            at.inspect(|&at| self.use_event(at, id, None, true));
-            (id, event)
-        };
-        found.into_iter().map(take).collect()
+        for required in &found {
+            required.queued.inspect(|&at| self.use_event(at, required.state, None, true));
+        }
+        found
     }
 
     pub fn use_event(&self, at: usize, state: StateId, node: Option<&Name>, consumes: bool) {
-        let mut extra = self.extra().borrow_mut();
-        let Some(queued) = extra.events.get_mut(at) else { return };
-        queued.is_used = true;
-        if consumes {
-            queued.phase = Phase::Gone;
-        }
-        if let Some(mut record) = self.tree.trace("taken") {
-            record.text("state", self.state(state).label());
-            node.inspect(|node| _ = record.text("task", node));
-            self.name_event(record.json("consumed", consumes), &queued.event);
-        }
+        let (queues, mut id) = (&mut self.extra().borrow_mut().queues, None);
+        queues.get_mut(self.region).edit(at, |queued| {
+            if let Some(mut record) = self.tree.trace("taken") {
+                record.text("state", self.state(state).label());
+                node.inspect(|node| _ = record.text("task", node));
+                self.name_event(record.json("consumed", consumes), &queued.event);
+            }
+            (queued.is_used, id) = (true, Some(queued.id));
+            consumes
+        });
+        id.filter(|_| self.region != 0).inspect(|&id| queues.mark_used(id));
     }
 
     pub(super) fn walk_events(
@@ -319,13 +333,9 @@ impl Machine<'_> {
         node: &Name,
         visit: &mut dyn FnMut(&Event) -> Visit,
     ) {
-        for at in 0..if self.has(flag::QUEUED) { self.queue_length() } else { 0 } {
-            if self
-                .extra()
-                .borrow()
-                .events
-                .get(at)
-                .is_some_and(|it| it.is_open_to_tasks(self.region))
+        self.note_search();
+        for at in self.queued_range() {
+            if self.queue().entries().get(at).is_some_and(|it| it.matches(Wanted::AnyEventForTasks))
             {
                 match visit(&self.queued_event(at)) {
                     Visit::Next => {}
@@ -336,63 +346,24 @@ impl Machine<'_> {
         }
     }
 
+    /// `state` must be a state of this region.
     pub(super) fn remember(&self, state: StateId, transition: Option<TransitionId>, event: Event) {
-        self.extra().borrow_mut().remembered.push(RememberedEvent { state, transition, event });
+        self.queue().remember(state, transition, event);
+    }
+
+    /// Reads the event that entered `state`, or that started the timer of its `transition`.
+    pub(super) fn with_remembered<R>(
+        &self,
+        state: StateId,
+        transition: Option<TransitionId>,
+        read: impl FnOnce(Option<&Event>) -> R,
+    ) -> R {
+        let extra = self.extra_if_any().map(|extra| extra.borrow());
+        let queue = extra.as_ref().and_then(|extra| extra.queues.get(self.state(state).region));
+        read(queue.and_then(|queue| queue.remembered(state, transition)))
     }
 
     pub(super) fn timer_event(&self, id: TransitionId) -> Option<Event> {
-        let extra = self.extra_if_any()?.borrow();
-        extra.remembered.iter().find(|it| it.transition == Some(id)).map(|it| it.event.clone())
-    }
-
-    pub(super) fn listen(&self, task: TaskId, delegate: NameId, listens: bool) -> Outcome {
-        let listeners = &mut self.extra().borrow_mut().listeners;
-        match listeners.binary_search(&(task, delegate)) {
-            Err(at) if listens && delegate != NameId::NONE => {
-                listeners.insert(at, (task, delegate))
-            }
-            Ok(at) if !listens => _ = listeners.remove(at),
-            _ => return Outcome::Ignored,
-        }
-        Outcome::Done
-    }
-
-    /// Calls the listeners at once, in the order of their tasks, and queues the broadcast for
-    /// transitions.
-    pub(super) fn broadcast(&self, delegate: NameId) -> Result {
-        if self.status() != Status::Running || self.tree.is_leaving() {
-            return Ok(Outcome::Ignored);
-        }
-        if self.extra().borrow().broadcasting.contains(&delegate) {
-            let message = format!("{} is being broadcast already", self.name(delegate));
-            return Err(Error::new(ErrorKind::Reentrant, message));
-        }
-        let is_same = |it: &&QueuedEvent| it.region == 0 && it.delegate == Some(delegate);
-        if self.extra().borrow().events.iter().filter(is_same).count() >= self.capacity() {
-            return Err(self.full("broadcasts of this delegate"));
-        }
-        if let Some(mut record) = self.tree.trace("broadcast") {
-            record.text("delegate", self.name(delegate));
-        }
-        self.enqueue(&Event::default(), Some(delegate), None);
-        self.extra().borrow_mut().broadcasting.push(delegate);
-        let mut last = None;
-        while let Some(id) = self.next_listener(delegate, last).filter(|_| !self.tree.is_leaving())
-        {
-            let task = self.asset.task(id);
-            if self.run_of(task) != Run::NONE {
-                let region = self.in_region(self.state(task.state).region);
-                region
-                    .call_task(id, task, None, |node, invocation| node.hear(invocation, delegate));
-            }
-            last = Some(id);
-        }
-        self.extra().borrow_mut().broadcasting.pop();
-        Ok(Outcome::Done)
-    }
-
-    fn next_listener(&self, delegate: NameId, after: Option<TaskId>) -> Option<TaskId> {
-        let listeners = &self.extra().borrow().listeners;
-        listeners.iter().find(|it| Some(it.0) > after && it.1 == delegate).map(|it| it.0)
+        self.with_remembered(self.asset.transition(id).owner, Some(id), |event| event.cloned())
     }
 }

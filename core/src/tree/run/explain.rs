@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::evaluate::Notes;
 use super::select::Move;
 use super::state::{ConditionId, QueuedEvent, QueuedRequest};
-use super::{Machine, Tree, flag};
+use super::{Machine, Tree, Wanted, flag};
 use crate::base::name::NameId;
 use crate::base::random::scramble;
 use crate::base::time::{Flicks, seconds};
@@ -180,8 +180,10 @@ impl<'a> Machine<'a> {
                             && timer.is_none()
                             && transition.destination != Destination::Stay
                     }
-                    Trigger::Event(tag) => self.find_event(tag).is_some(),
-                    Trigger::Delegate(delegate) => self.find_broadcast(delegate, id).is_some(),
+                    Trigger::Event(tag) => self.find_queued(Wanted::Event(tag)).is_some(),
+                    Trigger::Delegate(delegate) => {
+                        self.find_queued(Wanted::Broadcast(delegate, id)).is_some()
+                    }
                     _ => false,
                 };
             if is_triggered && let Some(mut record) = self.trace_transition("lost", id) {
@@ -252,7 +254,7 @@ impl<'a> Machine<'a> {
     pub(super) fn explain_lost_event(&self, queued: &QueuedEvent) {
         if let Some(mut record) = self.tree.trace("unhandled") {
             self.name_event(&mut record, &queued.event);
-            let leaf = self.in_region(queued.region).leaf();
+            let leaf = queued.ignored_in.or(self.in_region(0).leaf());
             leaf.inspect(|&leaf| _ = record.text("state", self.state(leaf).label()));
         }
     }

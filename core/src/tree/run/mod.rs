@@ -7,6 +7,7 @@
 mod calls;
 mod completion;
 mod crowd;
+mod delegates;
 mod evaluate;
 mod events;
 mod explain;
@@ -23,10 +24,11 @@ mod state;
 mod tasks;
 mod tick;
 mod timers;
+mod weighted;
 
 pub use moves::Cause;
 pub use schedule::NextTick;
-pub use state::{AfterLoad, RunName, SavedState, Setup, Tree};
+pub use state::{AfterLoad, RunName, SavedState, Setup, Tree, Wanted};
 
 use std::cell::{Cell, RefCell};
 

@@ -79,10 +79,16 @@ impl Machine<'_> {
                 if self.tree.is_leaving() {
                     return self.exit_lingering_tasks(&new[depth..cause.shared.max(depth)], &cause);
                 }
-                event = required.iter().rfind(|it| it.0 == id).map(|it| &it.1).or(event);
+                event = required.iter().rfind(|it| it.state == id).map(|it| &it.event).or(event);
                 self.enter_state(id, &cause, event);
             }
         });
+        // A move with no event of its own is made on the events that its selection has required.
+        if let Some(newest) = required.iter().filter_map(|it| it.queued).max()
+            && cause.event.is_none()
+        {
+            self.drop_events_before(newest, before);
+        }
         self.note_change(before, self.leaf());
         self.mark_region(region_flag::POLLING, true);
         if self.asset.regions.len() > 1 && self.has(flag::TICKING) {
@@ -169,8 +175,8 @@ impl Machine<'_> {
         if let Some(cooldown) = state.cooldown {
             self.set_time(cooldown.word, self.now.saturating_add(cooldown.length));
         }
-        if let Some(extra) = self.extra_if_any() {
-            extra.borrow_mut().remembered.retain(|remembered| remembered.state != id);
+        if self.has(flag::EXTRA) {
+            self.queue().forget_leaf(id);
         }
         if state.is_final {
             // Completions above the final state have not been looked at.

@@ -78,6 +78,12 @@ impl Machine<'_> {
 }
 
 impl<'a> Machine<'a> {
+    /// Returns the address that the host has given for this external data, or 0.
+    pub(super) fn external(&self, name: NameId) -> usize {
+        let found = self.asset.supplies.iter().find(|it| !it.is_context && it.name.id() == name);
+        found.map_or(0, |data| self.word(data.word).get() as usize)
+    }
+
     #[inline(always)]
     pub(super) fn data(&self, data: &Range<Word>) -> &'a [Cell<u64>] {
         &self.words[data.start as usize..data.end as usize]
@@ -185,10 +191,7 @@ impl Owner for NodeContext<'_> {
     }
 
     fn external(&self, index: usize) -> usize {
-        let id = self.node().externals[index].name.id();
-        let mut supplies = self.machine.asset.supplies.iter();
-        let found = supplies.find(|data| !data.is_context && data.name.id() == id);
-        found.map_or(0, |data| self.machine.word(data.word).get() as usize)
+        self.machine.external(self.node().externals[index].name.id())
     }
 
     fn text(&self, name: NameId) -> Option<&Name> {
@@ -227,7 +230,7 @@ impl Owner for NodeContext<'_> {
     }
 
     fn listen(&self, delegate: NameId, listens: bool) -> Result {
-        if !self.machine.asset.delegates.iter().any(|known| known.id() == delegate) {
+        if !self.machine.asset.has_delegate(delegate) {
             return Err(Error::argument("no node of the tree declares this delegate"));
         }
         Ok(self.machine.listen(self.task()?.0, delegate, listens))

@@ -1,5 +1,6 @@
 //! Reads the state of a tree. A sleeping tree gives the same answers as it would awake.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, seconds};
 use crate::runtime::{Instance, Kind, Link};
 use crate::task::{Invocation, Status};
-use crate::tree::asset::{Action, Role, StateId, TreeAsset};
+use crate::tree::asset::{Action, Call, Role, StateId, TreeAsset};
 use crate::value::Value;
 
 impl Instance<'_, Tree> {
@@ -80,7 +81,12 @@ impl Instance<'_, Tree> {
             let mut text =
                 format!("{}: {}\n", name.unwrap_or(self.title()), self.status().as_str());
             self.machine(|it| {
-                it.running_regions().for_each(|region| region.describe_path(&mut text));
+                let mut calls = BTreeMap::<_, Vec<_>>::new();
+                it.asset
+                    .calls
+                    .iter()
+                    .for_each(|call| calls.entry(call.state).or_default().push(call));
+                it.running_regions().for_each(|region| region.describe_path(&calls, &mut text));
                 for variable in &it.asset.variables {
                     let value = it.read(&variable.slot);
                     _ = writeln!(text, "{} = {}", variable.full_name(), it.show(&value));
@@ -96,7 +102,7 @@ impl Machine<'_> {
         if self.is_active(id) { self.now - self.time(self.state(id).entered) } else { 0 }
     }
 
-    fn describe_path(&self, text: &mut String) {
+    fn describe_path(&self, calls: &BTreeMap<StateId, Vec<&Call>>, text: &mut String) {
         for &id in self.path() {
             let state = self.state(id);
             if state.role == Role::Written {
@@ -116,8 +122,8 @@ impl Machine<'_> {
                 let detail = detail.map(|detail| format!(", {detail}")).unwrap_or_default();
                 _ = writeln!(text, "  {}: {}{detail}", task.name, status.as_str());
             }
-            let calls = self.asset.calls.iter().filter(|call| call.state == id);
-            for call in calls.take_while(|_| !self.tree.is_leaving()) {
+            for call in calls.get(&id).into_iter().flatten().take_while(|_| !self.tree.is_leaving())
+            {
                 if let Some(detail) = self.inspect_call(call, |node, it| node.describe(it)) {
                     _ = writeln!(text, "  {}: {detail}", call.node.name);
                 }

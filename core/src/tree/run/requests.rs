@@ -50,27 +50,34 @@ impl Machine<'_> {
     /// Takes the first request of the highest priority, from `least` up, whose target can be
     /// selected.
     pub(super) fn take_request(&self, least: Priority) -> Option<(Priority, Move)> {
+        if self.extra().borrow().requests.is_empty() {
+            return None;
+        }
+        let mut priorities = Priority::ALL.into_iter().rev().take_while(|it| *it >= least);
+        let taken =
+            priorities.find_map(|priority| Some((priority, self.take_request_at(priority)?)));
+        self.extra().borrow_mut().requests.retain(|request| request.to != Destination::Stay);
+        taken
+    }
+
+    /// Marks each request that it tries with the target `@none`, which no queued request has.
+    fn take_request_at(&self, priority: Priority) -> Option<Move> {
         let count = self.extra().borrow().requests.len();
-        for _ in 0..count {
-            let request = {
-                let requests = &mut self.extra().borrow_mut().requests;
-                let open = requests.iter().enumerate().rev().filter(|(_, request)| {
-                    request.region == self.region
-                        && request.is_for_this_tick
-                        && request.priority >= least
-                });
-                let (at, _) = open.max_by_key(|(_, request)| request.priority)?;
-                requests.remove(at)
-            };
+        for at in 0..count {
+            let request = *self.extra().borrow().requests.get(at)?;
+            if (request.region, request.priority, request.is_for_this_tick)
+                != (self.region, priority, true)
+            {
+                continue;
+            }
+            self.extra().borrow_mut().requests[at].to = Destination::Stay;
             let is_free =
                 |to: &Move| !request.source.is_some_and(|it| self.is_held_by_final(it, to));
-            match self.select(request.to, None).filter(is_free) {
-                Some(to) => {
-                    self.explain_default_move("request", &to);
-                    return Some((request.priority, to));
-                }
-                None => self.explain_lost_request(&request, "its target cannot be selected"),
+            if let Some(to) = self.select(request.to, None).filter(is_free) {
+                self.explain_default_move("request", &to);
+                return Some(to);
             }
+            self.explain_lost_request(&request, "its target cannot be selected");
         }
         None
     }

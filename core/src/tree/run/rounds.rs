@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::evaluate::EventScope;
 use super::moves::Cause;
-use super::select::Move;
+use super::select::{ActiveCooldowns, Move};
 use super::state::ConditionId;
-use super::{Machine, Setup, flag, region_flag};
+use super::{Machine, Setup, Wanted, flag, region_flag};
 use crate::task::{Event, Priority};
 use crate::tree::asset::{Destination, StateId, Transition, TransitionId, Trigger};
 
@@ -21,6 +21,11 @@ pub struct Rounds {
     /// The states whose completions made the last moves.
     pub completed: SmallVec<[StateId; 16]>,
     tested: Option<KnownResults>,
+    /// For each priority, the index in the queue before which no event has a candidate. Only a round
+    /// that does nothing but take an event keeps this, so that the next round need not start over.
+    scanned: [u32; Priority::ALL.len()],
+    /// The `@none` transition that was blocking when `scanned` was found.
+    blocker: Option<TransitionId>,
 }
 
 /// The results of the `tick` conditions that were tested before the first round. Every condition
@@ -99,6 +104,8 @@ impl<'a> Machine<'a> {
             oldest_taken: None,
             completed: SmallVec::new(),
             tested,
+            scanned: Default::default(),
+            blocker: None,
         };
         self.test_holds();
         while !self.tree.is_leaving() && !self.end_with_global_tasks() {
@@ -107,6 +114,7 @@ impl<'a> Machine<'a> {
                 RoundResult::Stayed => {}
                 RoundResult::Moved => {
                     rounds.moves += 1;
+                    rounds.scanned = Default::default();
                     if rounds.moves >= self.setup().map_or(Setup::MOVES, |setup| setup.max_moves) {
                         self.cut_short(&mut rounds);
                         break;
@@ -121,11 +129,11 @@ impl<'a> Machine<'a> {
     fn round(&self, rounds: &mut Rounds) -> RoundResult {
         let (mut best, blocker) = self.best_without_an_event(rounds);
         if self.has(flag::QUEUED) {
+            let floor = rounds.floor;
             let least = |best: &Option<Candidate>| {
-                best.as_ref()
-                    .map_or(rounds.floor, |it| self.asset.transition(it.transition).priority)
+                best.as_ref().map_or(floor, |it| self.asset.transition(it.transition).priority)
             };
-            best = match (self.best_for_an_event(least(&best), blocker), best) {
+            best = match (self.best_for_an_event(least(&best), blocker, rounds), best) {
                 (Some(event), Some(other))
                     if self.rank(other.transition) >= self.rank(event.transition) =>
                 {
@@ -144,7 +152,10 @@ impl<'a> Machine<'a> {
         match best {
             _ if self.tree.is_leaving() => RoundResult::Nothing,
             Some(winner) => self.take(winner, rounds),
-            None if self.region_has(region_flag::COMPLETING) => self.handle_completion(rounds),
+            None if self.region_has(region_flag::COMPLETING) => {
+                rounds.scanned = Default::default();
+                self.handle_completion(rounds)
+            }
             None => RoundResult::Nothing,
         }
     }
@@ -226,7 +237,7 @@ impl<'a> Machine<'a> {
                         to = self.tick_move(id, &mut held_targets);
                     }
                     Trigger::Delegate(delegate) if best.is_none() && to.is_none() => {
-                        let heard = self.find_broadcast(delegate, id);
+                        let heard = self.find_queued(Wanted::Broadcast(delegate, id));
                         if let Some(found) = heard.and_then(|at| self.triggered(id, at, None)) {
                             (queued, to) = (found.queued, found.to);
                         }
@@ -252,7 +263,10 @@ impl<'a> Machine<'a> {
         let transition = self.asset.transition(id);
         let to = self.select_for(id, None)?;
         if let Some(aim) = self.active_aim(transition, &to) {
-            held_targets.push((self.state(transition.owner).depth(), self.state(aim).depth()));
+            let held = (self.state(transition.owner).depth(), self.state(aim).depth());
+            if !held_targets.contains(&held) {
+                held_targets.push(held);
+            }
             return self.explain_pass(id, "its target is active already");
         }
         let kept = self.kept_by(&to);
@@ -277,12 +291,21 @@ impl<'a> Machine<'a> {
         &self,
         least: Priority,
         blocker: Option<TransitionId>,
+        rounds: &mut Rounds,
     ) -> Option<Candidate> {
+        let (live, was_searched) = {
+            let mut queue = self.queue();
+            (queue.live_range(), std::mem::take(&mut queue.was_searched))
+        };
+        if std::mem::replace(&mut rounds.blocker, blocker) != blocker || was_searched {
+            rounds.scanned = Default::default();
+        }
         let is_free = |id| blocker.is_none_or(|blocker| self.rank(id) > self.rank(blocker));
         let present = self.leaf().map_or(0, |leaf| self.state(leaf).summary.priorities);
         let priorities = Priority::ALL.into_iter().rev().take_while(|priority| *priority >= least);
         for priority in priorities.filter(|&priority| present & 1 << priority as u8 != 0) {
-            for at in 0..self.queue_length() {
+            let scanned = &mut rounds.scanned[priority as usize];
+            for at in live.start.max(*scanned as usize)..live.end {
                 for (id, transition) in self.ranked_at(priority).take_while(|(id, _)| is_free(*id))
                 {
                     if let Trigger::Event(tag) = transition.trigger
@@ -292,6 +315,7 @@ impl<'a> Machine<'a> {
                         return Some(candidate);
                     }
                 }
+                *scanned = at as u32 + 1;
             }
         }
         None
@@ -330,7 +354,11 @@ impl<'a> Machine<'a> {
         rounds.completed.clear();
         let cause =
             Cause { priority: transition.priority, event: event.as_ref(), ..Cause::default() };
+        let from = self.leaf();
         self.make_move(&to, cause, completed);
+        if let Some(at) = winner.queued.filter(|&at| at > 0 && event.is_some()) {
+            self.drop_events_before(at, from);
+        }
         RoundResult::Moved
     }
 
@@ -342,8 +370,30 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// A `tick` transition whose target is active exits nothing, so a cooldown does not reject it.
+    #[inline]
+    pub(super) fn select_target(
+        &self,
+        transition: &Transition,
+        event: Option<&Event>,
+    ) -> Option<Move> {
+        let has_cooldowns =
+            || self.leaf().is_some_and(|leaf| self.state(leaf).summary.has_cooldowns);
+        if transition.trigger == Trigger::Tick && !transition.reenters && has_cooldowns() {
+            let to = self.search(transition.destination, event, ActiveCooldowns::Ignored)?;
+            let Move::Enter(route) = &to else { return Some(to) };
+            let (kept, shared) = self.overlap(route);
+            let reenters_one =
+                self.path()[kept..shared].iter().any(|&id| self.state(id).cooldown.is_some());
+            if !reenters_one || self.active_aim(transition, &to).is_some() {
+                return Some(to);
+            }
+        }
+        self.select(transition.destination, event)
+    }
+
     pub(super) fn select_for(&self, id: TransitionId, event: Option<&Event>) -> Option<Move> {
-        let to = self.select(self.asset.transition(id).destination, event);
+        let to = self.select_target(self.asset.transition(id), event);
         to.or_else(|| self.explain_pass(id, "its target cannot be selected"))
     }
 

@@ -5,7 +5,7 @@
 
 use super::evaluate::EventScope;
 use super::state::ConditionId;
-use super::{Machine, region_flag};
+use super::{Machine, region_flag, weighted};
 use crate::task::{Event, Status};
 use crate::tree::asset::{Destination, Role, State, StateId, TransitionId, Trigger};
 use crate::tree::file::Select;
@@ -13,6 +13,10 @@ use crate::tree::file::Select;
 /// A search gives up after this many steps. Only jumps back into states that are being searched get
 /// here.
 const MAX_STEPS: usize = 1 << 22;
+
+/// A `weighted` state with more children than this draws the order of all the others at once, when
+/// its first choice is rejected. Each single draw goes over every child that is left.
+const MAX_DRAWN_SINGLY: usize = 32;
 
 /// Where a selection leads.
 #[derive(Debug, Clone, Copy)]
@@ -38,6 +42,15 @@ pub struct Route {
     pub required: Option<u32>,
 }
 
+/// Whether a selection may enter again an active state that has a cooldown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ActiveCooldowns {
+    /// The selection would exit the state, and so start its cooldown.
+    Hold,
+    /// The caller may leave the state active.
+    Ignored,
+}
+
 /// Memory that the selections of a world reuse.
 #[derive(Default)]
 pub struct Scratch {
@@ -47,6 +60,7 @@ pub struct Scratch {
     /// For each state, the number of the last selection that rejected the state.
     rejected: Vec<u64>,
     number: u64,
+    weights: weighted::SumTree,
 }
 
 #[derive(Clone, Copy)]
@@ -87,6 +101,7 @@ struct SearchPath {
 struct Search<'s> {
     machine: &'s Machine<'s>,
     event: Option<&'s Event>,
+    cooldowns: ActiveCooldowns,
     scratch: &'s mut Scratch,
     steps: usize,
 }
@@ -112,7 +127,7 @@ impl Machine<'_> {
                 ..Route::default()
             }));
         }
-        self.search(to, event)
+        self.search(to, event, ActiveCooldowns::Hold)
     }
 
     /// Returns the depth from which states are entered anew, since an active target is exited and
@@ -122,7 +137,12 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn search(&self, to: Destination, event: Option<&Event>) -> Option<Move> {
+    pub(super) fn search(
+        &self,
+        to: Destination,
+        event: Option<&Event>,
+        cooldowns: ActiveCooldowns,
+    ) -> Option<Move> {
         // A condition may update another tree, whose search then needs its own scratch memory.
         let spares = &self.tree.pool().common.scratches;
         let mut scratch = spares.borrow_mut().pop().unwrap_or_default();
@@ -130,7 +150,8 @@ impl Machine<'_> {
         if scratch.rejected.len() < self.asset.states.len() {
             scratch.rejected.resize(self.asset.states.len(), 0);
         }
-        let found = Search { machine: self, event, scratch: &mut scratch, steps: 0 }.run(to);
+        let found =
+            Search { machine: self, event, cooldowns, scratch: &mut scratch, steps: 0 }.run(to);
         scratch.stack.clear();
         scratch.order.clear();
         spares.borrow_mut().push(scratch);
@@ -175,7 +196,7 @@ impl Search<'_> {
                 self.try_state(target, path)
             }
             Choices::Children { of, first, next } => {
-                self.draw_next(machine.state(of).select, next);
+                self.draw_next(machine.state(of).select, first, next);
                 let Some(&(child, _)) = self.scratch.order.get(next) else {
                     self.scratch.order.truncate(first);
                     machine.explain_rejection(of, "no child can be selected");
@@ -227,6 +248,7 @@ impl Search<'_> {
         self.steps += state.depth();
         for &id in &state.lineage[..state.depth()] {
             let ancestor = machine.state(id);
+            self.test_active_cooldown(id, path)?;
             if machine.is_active(id)
                 || from.is_some_and(|from| (id + 1..ancestor.end).contains(&from))
             {
@@ -300,9 +322,23 @@ impl Search<'_> {
             machine.mark_region(region_flag::POLLING, true);
             return reject("its cooldown is not over");
         }
+        self.test_active_cooldown(id, *path)?;
         let Some(condition) = &state.enter_if else { return Some(()) };
         self.with_scope(*path, |scope| machine.holds(condition, scope, ConditionId::Enter(id)))
             .then_some(())
+    }
+
+    /// Rejects a state with a cooldown that the selection would exit and enter again.
+    fn test_active_cooldown(&self, id: StateId, path: SearchPath) -> Option<()> {
+        let (machine, state) = (self.machine, self.machine.state(id));
+        let is_rejected = state.cooldown.is_some()
+            && self.cooldowns == ActiveCooldowns::Hold
+            && state.depth() >= path.route.restart
+            && machine.is_active(id);
+        if is_rejected {
+            machine.explain_rejection(id, "leaving it would start its cooldown");
+        }
+        (!is_rejected).then_some(())
     }
 
     fn is_triggered(&self, id: TransitionId, path: SearchPath) -> bool {
@@ -348,23 +384,21 @@ impl Search<'_> {
     }
 
     /// Draws one of the remaining children, and moves that child to the index `next`.
-    fn draw_next(&mut self, select: Select, next: usize) {
-        let (machine, rest) = (self.machine, &mut self.scratch.order[next..]);
+    fn draw_next(&mut self, select: Select, first: usize, next: usize) {
+        let Scratch { order, weights, .. } = &mut *self.scratch;
+        let (machine, is_long) = (self.machine, order.len() - first > MAX_DRAWN_SINGLY);
+        let rest = &mut order[next..];
         let drawn = match select {
             _ if rest.len() < 2 => return,
             Select::Random => machine.draw(|random| random.below(rest.len() as u64)) as usize,
-            Select::Weighted => {
-                self.steps += rest.len() / 16;
-                // The scores are scaled so that their sum cannot overflow.
-                let most = rest.iter().map(|child| child.1).fold(0.0, f64::max);
-                let shares = || rest.iter().map(|child| child.1 / most);
-                let mut left = machine.draw(|random| random.unit()) * shares().sum::<f64>();
-                let is_drawn = |share| {
-                    left -= share;
-                    left < 0.0
-                };
-                shares().position(is_drawn).unwrap_or(rest.len() - 1)
+            Select::Weighted if is_long && next > first => {
+                if next == first + 1 {
+                    self.steps += rest.len();
+                    machine.draw(|random| weights.shuffle(rest, random));
+                }
+                return;
             }
+            Select::Weighted => machine.draw(|random| weighted::draw(rest, random)),
             _ => return,
         };
         machine.mark_region(region_flag::POLLING, true);

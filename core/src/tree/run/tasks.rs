@@ -2,7 +2,7 @@
 
 use super::evaluate::EventScope;
 use super::moves::Cause;
-use super::{Machine, flag, region_flag};
+use super::{Machine, Wanted, flag, region_flag};
 use crate::base::error::Outcome;
 use crate::base::time::{Flicks, LATEST, NEVER, flicks};
 use crate::task::{NodeKind, PortMode, Priority, Run, Status};
@@ -13,6 +13,13 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn run_of(&self, task: &Task) -> Run {
         Run(self.word(task.word).get())
+    }
+
+    #[inline]
+    pub(super) fn next_serial(&self) -> u64 {
+        let serials = &self.tree.pool().common.serials;
+        serials.update(|serial| serial + 1);
+        serials.get()
     }
 
     /// Runs the first half of a tick: evaluators, global tasks, then the states from root to leaf.
@@ -63,7 +70,10 @@ impl Machine<'_> {
             }
             if task.ticks_every_time() {
                 self.tick_task(id, task, tree_dt);
-            } else if is_requested || (task.flags.ticks_only_on_events && self.sees_events()) {
+            } else if is_requested
+                || (task.flags.ticks_only_on_events
+                    && self.find_queued(Wanted::AnyEventForTasks).is_some())
+            {
                 let keeps_time = matches!(task.action, Action::Call);
                 let last =
                     keeps_time.then(|| self.word(task.last_tick_word()).replace(self.now as u64));
@@ -110,9 +120,7 @@ impl Machine<'_> {
         if task.has_bindings && !self.refresh_inputs(task) {
             return;
         }
-        let serials = &self.tree.pool().common.serials;
-        serials.update(|serial| serial + 1);
-        self.word(task.word).set(Run::begin(serials.get()).0);
+        self.word(task.word).set(Run::begin(self.next_serial()).0);
         self.set_time(task.next_tick_word(), NEVER);
         let status = if is_call {
             self.prepare(id, task);
@@ -162,9 +170,7 @@ impl Machine<'_> {
                     self.refresh_inputs(task);
                 }
                 self.call_task(id, task, Some(cause), |node, invocation| node.exit(invocation));
-                if let Some(extra) = self.extra_if_any() {
-                    extra.borrow_mut().listeners.retain(|&(listener, _)| listener != id);
-                }
+                self.stop_listening(id);
             }
             _ => self.exit_builtin(task, cause),
         }
@@ -173,6 +179,16 @@ impl Machine<'_> {
 
     /// Records the result of a task of an active state in any region. No callback runs.
     pub(super) fn finish_task(&self, id: TaskId, status: Status) -> Outcome {
+        let outcome = self.record_result(id, status);
+        if outcome == Outcome::Done {
+            self.plan_again();
+        }
+        outcome
+    }
+
+    /// Works like [`Self::finish_task`], but leaves the time of the next tick to the caller.
+    #[inline]
+    pub(super) fn record_result(&self, id: TaskId, status: Status) -> Outcome {
         let task = self.asset.task(id);
         let run = self.run_of(task);
         if !run.is_running() || task.node.kind != NodeKind::Task {
@@ -190,7 +206,6 @@ impl Machine<'_> {
             self.in_region(self.state(task.state).region)
                 .mark_region(region_flag::COMPLETING, true);
         }
-        self.plan_again();
         Outcome::Done
     }
 
@@ -235,12 +250,11 @@ impl Machine<'_> {
         }
     }
 
-    /// Reads an input in seconds. A number that is out of range counts as the nearest valid time.
-    pub fn duration_input(&self, task: &Task, index: usize) -> Flicks {
-        match self.input(task, index).and_then(|value| value.as_float()) {
-            Some(seconds) if seconds > 0.0 => flicks(seconds, "seconds").unwrap_or(LATEST),
-            _ => 0,
-        }
+    /// Reads an input in seconds, unless the input has no value. A number that is out of range counts
+    /// as the nearest valid time.
+    pub fn duration_input(&self, task: &Task, index: usize) -> Option<Flicks> {
+        let seconds = self.input(task, index)?.as_float()?;
+        Some(if seconds > 0.0 { flicks(seconds, "seconds").unwrap_or(LATEST) } else { 0 })
     }
 
     /// Returns the tasks of the active states of all regions.

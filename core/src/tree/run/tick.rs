@@ -23,6 +23,10 @@ impl Part for Tree {
         common.forget_changes();
     }
 
+    fn shrink_common(common: &mut Common) {
+        common.shrink();
+    }
+
     fn begin_update(common: &Common) {
         common.direct_calls.reserve_ids();
         common.forget_changes();

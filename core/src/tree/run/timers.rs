@@ -67,10 +67,8 @@ impl<'a> Machine<'a> {
         self.raise(flag::REPLAN);
         let completed =
             self.timer_completion(id, delay).inspect(|_| self.release_completions(id, is_dropped));
-        let event = self.timer_event(id);
-        if event.is_some() {
-            self.extra().borrow_mut().remembered.retain(|it| it.transition != Some(id));
-        }
+        let owner = self.asset.transition(id).owner;
+        let event = self.extra_if_any().and_then(|_| self.queue().take_timer_event(owner, id));
         (event, completed)
     }
 
@@ -103,7 +101,7 @@ impl<'a> Machine<'a> {
             return;
         };
         if self.condition_holds(id, scope) {
-            let to = self.select(transition.destination, None);
+            let to = self.select_target(transition, None);
             match to.and_then(|to| self.active_aim(transition, &to)) {
                 Some(_) => _ = self.explain_pass(id, "its target is active already"),
                 None => self.start_timer(id, delay, None, None),

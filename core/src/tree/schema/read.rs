@@ -56,7 +56,7 @@ impl Schema {
         let mut parse = |written: &str| {
             let (loader, mut spelt) = (Loader::new(LoadOptions::default()), Texts::default());
             let value = loader.read(format!("value = {written}").as_bytes(), |top| {
-                Literal::read(top.need("value")?)?.value(&ty, name, &mut spelt, top.faults())
+                Literal::read(top.need("value")?).value(&ty, name, &mut spelt, top.faults())
             });
             texts.extend(spelt.0.into_values());
             let (value, faults) = loader.finish(value);
@@ -150,7 +150,7 @@ impl Schema {
         let name = table.need("name").and_then(Item::name);
         let written = table.need("type")?;
         let (mode, ty) = known_type(written, self.parse_port_type(written.str()?))?;
-        let default = table.get("default").and_then(Literal::read);
+        let default = table.get("default").map(Literal::read);
         let default = default.and_then(|given| given.value(&ty, "default", texts, item.faults()));
         Some(Port { name: Name::new(name?), ty, mode, default })
     }

@@ -62,5 +62,5 @@ fn send(settings: &Settings, tree: &Machine, task: &Task) {
         });
     let payload = tree.tree.runtime().lists.fields.collect(fields);
     let event = Event { tag: settings.tag, payload, origin: Object::NONE };
-    tree.send_or_warn(event, tree.duration_input(task, KEEP));
+    tree.send_or_warn(event, tree.duration_input(task, KEEP).unwrap_or(0));
 }

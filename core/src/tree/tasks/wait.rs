@@ -30,7 +30,11 @@ impl BuiltinTask for Wait {
 
     #[inline]
     fn enter((): &(), tree: &Machine, task: &Task) -> Status {
-        let [length, variance] = [SECONDS, VARIANCE].map(|at| tree.duration_input(task, at));
+        let [Some(length), Some(variance)] =
+            [SECONDS, VARIANCE].map(|at| tree.duration_input(task, at))
+        else {
+            return Status::Failed;
+        };
         tree.set_time(task.next_tick_word(), tree.now.saturating_add(tree.vary(length, variance)));
         Status::Running
     }

@@ -3,7 +3,8 @@
 use super::BuiltinTask;
 use crate::base::name::NameId;
 use crate::task::{Port, Status, TaskFlags};
-use crate::tree::{asset::Task, link::TaskLinker, run::Machine};
+use crate::tree::run::{Machine, Wanted};
+use crate::tree::{asset::Task, link::TaskLinker};
 use crate::value::{Type, Value};
 
 pub struct WaitEvent;
@@ -32,7 +33,9 @@ impl BuiltinTask for WaitEvent {
 
     fn tick(tag: &NameId, tree: &Machine, task: &Task) -> Status {
         let consumes = tree.input(task, CONSUME) == Some(Value::Bool(true));
-        let Some(at) = tree.find_event_for_tasks(*tag) else { return Status::Running };
+        let Some(at) = tree.find_queued(Wanted::EventForTasks(*tag)) else {
+            return Status::Running;
+        };
         tree.use_event(at, task.state, Some(&task.name), consumes);
         Status::Succeeded
     }

@@ -1,17 +1,17 @@
 //! The callbacks that follow a restore. Nodes that go on are told of the load, and new nodes are
 //! entered.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Tree;
-use super::saved::SavedTask;
+use super::saved::{SavedState, SavedTask};
 use crate::runtime::Instance;
 use crate::serialize::Report;
 use crate::task::{Data, Event, Run, Status};
 use crate::tree::asset::{Action, Destination, RegionId, StateId, Task, TaskId};
 use crate::tree::file::Select;
 use crate::tree::run::moves::Cause;
-use crate::tree::run::select::{Move, Route};
+use crate::tree::run::select::{ActiveCooldowns, Move, Route};
 use crate::tree::run::{Machine, flag, region_flag};
 
 /// The work that is left for a tree whose state has been restored.
@@ -21,6 +21,10 @@ pub struct AfterLoad<'p> {
     pub(super) is_reload: bool,
     /// The asset differs from the asset on which the state was saved.
     pub(super) is_patched: bool,
+    /// The state that was restored, if the tree runs.
+    pub(super) saved: Option<&'p SavedState>,
+    /// The addresses of the saved tasks, and of the saved lists of conditions, that the asset still has.
+    matched: BTreeSet<usize>,
     pub(super) tasks: BTreeMap<TaskId, &'p SavedTask>,
     /// The data that could not be copied as it is, by the call's index among the calls that have
     /// data.
@@ -30,10 +34,25 @@ pub struct AfterLoad<'p> {
     pub(super) places: BTreeMap<RegionId, (StateId, Option<Event>)>,
 }
 
+impl AfterLoad<'_> {
+    pub(super) fn of_reload() -> Self {
+        Self { is_reload: true, is_patched: true, ..Self::default() }
+    }
+
+    pub(super) fn note_matched<T>(&mut self, saved: &T) {
+        self.matched.insert(std::ptr::from_ref(saved).addr());
+    }
+
+    pub(super) fn is_matched<T>(&self, saved: &T) -> bool {
+        self.matched.contains(&std::ptr::from_ref(saved).addr())
+    }
+}
+
 impl Instance<'_, Tree> {
     /// The tree must have been marked busy since its state was restored.
     pub fn run_after_load(self, after_load: &AfterLoad, report: &mut Report) {
         self.machine(|it| {
+            after_load.saved.inspect(|saved| it.exit_removed_nodes(saved, after_load, report));
             it.migrate_conditions(after_load, report);
             if it.status() == Status::Running {
                 it.region_after_load(after_load, report);
@@ -144,7 +163,7 @@ impl Machine<'_> {
         }
         // A task that has been neither restored nor entered gets no exit.
         self.word(task.word).set(Run::NONE.0);
-        self.extra().borrow_mut().listeners.retain(|listener| listener.0 != id);
+        self.stop_listening(id);
         if self.tree.is_leaving() {
             return;
         }
@@ -187,7 +206,7 @@ impl Machine<'_> {
             let to = match state.select {
                 Select::InOrder => self.select(in_order, None),
                 _ => self
-                    .select(Destination::State(id), None)
+                    .search(Destination::State(id), None, ActiveCooldowns::Ignored)
                     .or_else(|| self.select(in_order, None)),
             };
             Some(match to? {

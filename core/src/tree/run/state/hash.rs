@@ -60,12 +60,6 @@ impl Machine<'_> {
         for at in self.asset.persistent_words.clone() {
             out.field("a cooldown, a history or a condition's data", self.word(at).get());
         }
-        for (tag, reference) in &self.asset.derivation.overrides {
-            out.field("override", *tag);
-            for field in reference.params().iter() {
-                out.nested("its parameter", &Named(&field.value), self);
-            }
-        }
         out.field("seed", self.word(SEED).get());
         out.field("random state", Random(self.word(RANDOM).get()));
         out.time("next tick", self.time(DUE));

@@ -7,31 +7,30 @@
 mod after_load;
 mod hash;
 mod names;
+mod queue;
 mod reload;
+mod removed;
 mod restore;
+mod restore_states;
 mod run_name;
 mod saved;
 mod swap;
 
 pub use after_load::AfterLoad;
+pub use queue::{Phase, Queue, QueuedEvent, Queues, Wanted};
 pub use run_name::RunName;
 pub use saved::SavedState;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::{Hooks, Machine};
 use crate::base::name::NameId;
-use crate::base::time::Flicks;
-use crate::runtime::{Assign, Kind, Link, RcCell, State, Time};
-use crate::serialize::Saved;
-use crate::task::{Event, Priority};
-use crate::tree::Reference;
+use crate::runtime::{Assign, Kind, Link, RcCell, State};
+use crate::task::Priority;
 use crate::tree::asset::{Destination, RegionId, StateId, TaskId, TransitionId, TreeAsset};
+use crate::tree::overrides::{Overridden, Overrides, Reference};
 use crate::value::Value;
-use hash::Named;
 
 #[derive(Default, State)]
 #[state(cells, context = Machine<'_>)]
@@ -135,10 +134,9 @@ pub struct Extra {
     #[state(no_hash)]
     pub boxed: Vec<Value>,
     /// Each running region has its own copy of an event.
-    pub events: Vec<QueuedEvent>,
+    #[state(flatten)]
+    pub queues: Queues,
     pub requests: Vec<QueuedRequest>,
-    #[state(name = "remembered events")]
-    pub remembered: Vec<RememberedEvent>,
     /// Each task that listens to a delegate, with that delegate. The list is sorted.
     pub listeners: Vec<(TaskId, NameId)>,
     /// The delegates whose listeners are being called, outermost first.
@@ -147,41 +145,13 @@ pub struct Extra {
     pub forced: Vec<(ConditionId, bool)>,
     /// The puppets and casters that the tree's tasks drive, by name.
     pub attached: Vec<(Kind, NameId, Link)>,
-    /// The asset that new overrides have derived, until an update applies the overrides.
-    #[state(hash = self.pending_asset.as_ref().map(|asset| asset.digest()))]
-    pub pending_asset: Option<Arc<TreeAsset>>,
+    /// The overrides from which the tree's asset is derived, with the values of their parameters.
+    #[state(hash = self.overrides.digest())]
+    pub overrides: Overrides,
+    /// New overrides and the asset that is derived from them, until an update applies them.
+    #[state(hash = self.pending.as_ref().map(|it| (it.asset.digest(), it.overrides.digest())))]
+    pub pending: Option<Overridden>,
     pub restart: Option<PendingRestart>,
-}
-
-#[derive(Debug, Clone, State)]
-#[state(context = Machine<'_>)]
-pub struct QueuedEvent {
-    #[state(flatten, hash = Named(&self.event))]
-    pub event: Event,
-    pub region: RegionId,
-    /// An entry with a delegate is a broadcast, which only transitions see.
-    pub delegate: Option<NameId>,
-    pub phase: Phase,
-    /// For an event that was sent with `keep`, the last time at which a tick sees the event.
-    #[state(hash = self.expires.map(Time))]
-    pub expires: Option<Flicks>,
-    /// The transitions that have taken the event. None of them can take the event again.
-    pub takers: SmallVec<[TransitionId; 4]>,
-    /// A task has consumed or awaited the event, or a state has required the event.
-    pub is_used: bool,
-}
-
-/// Who can see a queued event.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, State, Saved)]
-#[saved(variants(NextTick, ThisTick, Carried, ForTransitions, Gone))]
-pub enum Phase {
-    NextTick,
-    ThisTick,
-    /// The limit on moves left the event over for the next tick.
-    Carried,
-    /// The event was carried into this tick, whose tasks do not see the event a second time.
-    ForTransitions,
-    Gone,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, State)]
@@ -195,16 +165,6 @@ pub struct QueuedRequest {
     pub is_for_this_tick: bool,
     /// The request came too late to compete with this tick's moves, so those moves do not drop it.
     pub outlasts_tick: bool,
-}
-
-/// The event that entered a state, or that started the timer of one of the state's transitions.
-#[derive(Debug, Clone, State)]
-#[state(context = Machine<'_>)]
-pub struct RememberedEvent {
-    #[state(flatten, hash = Named(&self.event))]
-    pub event: Event,
-    pub state: StateId,
-    pub transition: Option<TransitionId>,
 }
 
 /// Names a condition that a debugger can force.

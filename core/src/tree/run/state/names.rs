@@ -40,31 +40,23 @@ pub enum ConditionName {
 impl TreeAsset {
     pub(super) fn name_of_transition(&self, id: TransitionId) -> TransitionName {
         let own = self.transition(id);
-        let earlier = (self.state(own.owner).transitions.start..id).map(|id| self.transition(id));
         TransitionName {
             owner: self.name_of(own.owner),
             trigger: own.trigger,
             to: text(own.to.as_str()),
-            target: match own.destination {
-                Destination::State(to) if !own.to.as_str().starts_with('@') => {
-                    Some(self.name_of(to))
-                }
-                _ => None,
-            },
-            nth: earlier.filter(|it| it.trigger == own.trigger && it.to == own.to).count() as u32,
+            target: own.named_target().map(|to| self.name_of(to)),
+            nth: self.index().transitions.nth[id as usize],
         }
     }
 
+    /// A target that is still written the same wins over a target that was renamed.
     pub(super) fn match_transition(&self, name: &TransitionName) -> Option<TransitionId> {
-        let target = name.target.as_ref().and_then(|target| self.match_state(target));
-        let mut alike =
-            self.state(self.match_state(&name.owner)?).transitions.clone().filter(|&id| {
-                let it = self.transition(id);
-                let is_renamed = !it.to.as_str().starts_with('@')
-                    && target.is_some_and(|target| it.destination == Destination::State(target));
-                it.trigger == name.trigger && (it.to.id() == name.to.id() || is_renamed)
-            });
-        alike.nth(name.nth as usize)
+        let (index, owner) = (&self.index().transitions, self.match_state(&name.owner)?);
+        let renamed = || {
+            index.by_target.get(&(owner, name.trigger, self.match_state(name.target.as_ref()?)?))
+        };
+        let alike = index.by_text.get(&(owner, name.trigger, name.to.id())).or_else(renamed)?;
+        alike.get(name.nth as usize).copied()
     }
 
     /// Returns each call that has data, with the call's index among the calls of its node type in

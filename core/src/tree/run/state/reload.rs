@@ -8,6 +8,7 @@ use crate::base::error::Result;
 use crate::runtime::Instance;
 use crate::serialize::Report;
 use crate::tree::asset::{StateId, TreeAsset};
+use crate::tree::overrides::Overridden;
 use crate::tree::run::Machine;
 use crate::tree::run::evaluate::EventScope;
 use crate::tree::run::moves::Cause;
@@ -20,29 +21,37 @@ impl Instance<'_, Tree> {
         before: &Arc<TreeAsset>,
         after: &Arc<TreeAsset>,
     ) -> Result<Option<Arc<TreeAsset>>> {
-        let Some(asset) = self.next_asset().replacing(before, after)? else { return Ok(None) };
+        let (own, overrides) = (self.asset(), self.next_overrides());
+        let is_own = Arc::ptr_eq(own.base(), before);
+        if !is_own && !overrides.uses(before) {
+            return Ok(None);
+        }
+        let asset =
+            if is_own { after } else { &own }.derive(&overrides.replacing(before, after))?;
         if self.machine(|it| it.runs()) {
             self.check_host_data_for(&asset)?;
         }
         Ok(Some(asset))
     }
 
-    /// None of the tree's callbacks may be running.
+    /// `asset` comes from [`Self::reloaded`]. None of the tree's callbacks may be running.
     pub fn reload(self, asset: &Arc<TreeAsset>, report: &mut Report) {
         self.run(|| {
-            let mut after_load =
-                AfterLoad { is_reload: true, is_patched: true, ..AfterLoad::default() };
-            let mut pending = Some(self.next_asset());
+            let (mut after_load, overrides) = (AfterLoad::of_reload(), self.next_overrides());
             let saved_state = self.machine(|it| {
+                let stale = it.states_with_other_values(&overrides);
                 it.running_regions()
-                    .for_each(|region| region.exit_changed(asset, &mut after_load, report));
+                    .for_each(|region| region.exit_changed(asset, &stale, &mut after_load, report));
                 SavedState::capture(it, Purpose::Reload)
             });
             // An exit may have set an override. That override was derived from the old asset, but
             // must not be lost.
-            pending = pending.filter(|before| !Arc::ptr_eq(before, &self.next_asset()));
-            let overridden = pending.and_then(|_| asset.with_overrides_of(&self.next_asset()).ok());
-            let after_load = self.restore_on(asset, &saved_state, after_load, report);
+            let later = Some(self.next_overrides()).filter(|later| *later != overrides);
+            let overridden = later.and_then(|overrides| {
+                Some(Overridden { asset: asset.derive(&overrides).ok()?, overrides })
+            });
+            let next = Overridden { asset: asset.clone(), overrides: overrides.moved_to(asset) };
+            let after_load = self.restore_on(next, &saved_state, after_load, report);
             self.run_after_load(&after_load, report);
             if let Some(overridden) = overridden {
                 self.apply_overrides_later(overridden);
@@ -55,7 +64,13 @@ impl Machine<'_> {
     /// Exits the first state of the region that is gone or has other nodes, and every state below
     /// that state. The deepest exited state that the new asset still has is noted as the place to
     /// go back to.
-    fn exit_changed(&self, new: &TreeAsset, after_load: &mut AfterLoad, report: &mut Report) {
+    fn exit_changed(
+        &self,
+        new: &TreeAsset,
+        stale: &[bool],
+        after_load: &mut AfterLoad,
+        report: &mut Report,
+    ) {
         let (old, path) = (self.asset, self.path());
         let region = new.match_region(&old.name_of_region(self.region));
         let found: Vec<Option<StateId>> =
@@ -64,7 +79,9 @@ impl Machine<'_> {
         let lineage = place.map_or(&[][..], |id| &new.state(id).lineage);
         let nodes = |asset: &TreeAsset, id: StateId| asset.index().digests.nodes[id as usize];
         let is_untouched = |&(depth, &id): &(usize, &StateId)| {
-            found.get(depth) == Some(&Some(id)) && nodes(old, path[depth]) == nodes(new, id)
+            found.get(depth) == Some(&Some(id))
+                && !stale[path[depth] as usize]
+                && nodes(old, path[depth]) == nodes(new, id)
         };
         let kept = lineage.iter().enumerate().take_while(is_untouched).count();
         if kept == path.len() {

@@ -12,7 +12,9 @@ use crate::runtime::Instance;
 use crate::serialize::{Due, Saved, SavedText, text};
 use crate::task::{Data, Event, Port, Priority, Run, Status};
 use crate::tree::Tree;
-use crate::tree::asset::{Call, Delay, Slot, StateId, Task, TaskId, TransitionId, TreeAsset};
+use crate::tree::asset::{
+    Action, Call, Delay, Input, RegionId, Slot, StateId, Task, TaskId, TransitionId, TreeAsset,
+};
 use crate::tree::matching::StateName;
 use crate::tree::run::completion::{AWAITED, HANDLED, STATUS};
 use crate::tree::run::evaluate::EventScope;
@@ -63,7 +65,7 @@ pub struct SavedState {
     pub(super) history: Vec<StateName>,
     #[saved(from = tree.save_conditions(purpose))]
     pub(super) conditions: Vec<SavedCondition>,
-    #[saved(from = tree.save_list(|extra| &extra.events, SavedEvent::capture))]
+    #[saved(from = tree.save_events())]
     pub(super) events: Vec<SavedEvent>,
     #[saved(from = tree.save_list(|extra| &extra.requests, SavedRequest::capture))]
     pub(super) requests: Vec<SavedRequest>,
@@ -142,6 +144,15 @@ pub struct SavedTask {
     pub delegates_heard: Vec<NameId>,
     #[saved(from = tree.save_task_data(id, purpose))]
     pub data: Data,
+    /// This field and those below serve the exit of a task that a patch has removed.
+    #[saved(since = 2, from = fixed_inputs(task, |input| input.literal().cloned()))]
+    pub literals: Vec<(SavedText, Value)>,
+    /// Each reference input, with the name of its variable.
+    #[saved(since = 2, from = fixed_inputs(task, |input| Some(text(tree.asset.variable(input.variable()?).name.as_str()))))]
+    pub references: Vec<(SavedText, SavedText)>,
+    /// The texts of the names among the inputs.
+    #[saved(since = 2, from = tree.save_input_texts(task))]
+    pub texts: Vec<SavedText>,
 }
 
 #[derive(Saved)]
@@ -176,10 +187,10 @@ pub struct SavedCondition {
 }
 
 #[derive(Saved)]
-#[saved(capture(queued: &QueuedEvent, asset: &TreeAsset))]
+#[saved(capture(queued: &QueuedEvent, region: RegionId, asset: &TreeAsset))]
 pub struct SavedEvent {
     /// The root of the region that this copy of the event is for.
-    #[saved(from = asset.name_of_region(queued.region))]
+    #[saved(from = asset.name_of_region(region))]
     pub root: StateName,
     pub event: Event,
     pub delegate: Option<NameId>,
@@ -189,6 +200,9 @@ pub struct SavedEvent {
     #[saved(from = queued.takers.iter().map(|&id| asset.name_of_transition(id)).collect())]
     pub takers: Vec<TransitionName>,
     pub is_used: bool,
+    /// The number that the copies of one event share.
+    #[saved(since = 2, from = Some(queued.id))]
+    pub id: Option<u64>,
 }
 
 #[derive(Saved)]
@@ -245,6 +259,24 @@ impl Machine<'_> {
         all.filter(|saved| !saved.data.is_blank()).collect()
     }
 
+    fn save_events(&self) -> Vec<SavedEvent> {
+        let Some(extra) = self.extra_if_any() else { return Vec::new() };
+        let queues = &extra.borrow().queues;
+        let all = queues.iter().flat_map(|(region, queue)| {
+            queue
+                .entries()
+                .iter()
+                .map(move |queued| SavedEvent::capture(queued, region, self.asset))
+        });
+        all.collect()
+    }
+
+    fn save_input_texts(&self, task: &Task) -> Vec<SavedText> {
+        let inputs = (0..task.node.inputs.len()).filter(|_| matches!(task.action, Action::Call));
+        let known = inputs.filter_map(|at| self.asset.text(self.input(task, at)?.as_name()?));
+        known.map(|name| text(name.as_str())).collect()
+    }
+
     fn save_list<T, S>(
         &self,
         list: fn(&Extra) -> &Vec<T>,
@@ -293,4 +325,13 @@ impl Machine<'_> {
         }
         self.inspect_call(call, |_, invocation| Data::written(invocation))
     }
+}
+
+/// Returns what `save` gives for each input of a task that calls a node, by the input's name.
+fn fixed_inputs<T>(task: &Task, save: impl Fn(&Input) -> Option<T>) -> Vec<(SavedText, T)> {
+    let inputs =
+        task.node.inputs.iter().zip(&task.inputs).filter(|_| matches!(task.action, Action::Call));
+    inputs
+        .filter_map(|(port, input)| save(input).map(|it| (text(port.name.as_str()), it)))
+        .collect()
 }

@@ -10,18 +10,19 @@ use super::{AfterLoad, Memory, PendingRestart, Tree};
 use crate::runtime::Instance;
 use crate::serialize::Report;
 use crate::task::Status;
-use crate::tree::Reference;
 use crate::tree::asset::{Action, Destination, HEADER_WORDS, StateId, TreeAsset};
 use crate::tree::matching::StateName;
+use crate::tree::overrides::{Overridden, Overrides, Reference};
 use crate::tree::run::moves::Cause;
 use crate::tree::run::select::Move;
 use crate::tree::run::{Machine, flag, region_flag};
 
 /// Returns, for each state of `old`, the same state in `new`. The states of a changed override have
 /// no counterpart, even where their paths stay the same.
-fn survivors(old: &TreeAsset, new: &TreeAsset) -> Vec<Option<StateId>> {
+fn survivors(old: &TreeAsset, new: &TreeAsset, stale: &[bool]) -> Vec<Option<StateId>> {
     let ids: BTreeMap<_, _> = new.states.iter().map(|state| state.identity).zip(0..).collect();
-    old.states.iter().map(|it| ids.get(&it.identity).copied()).collect()
+    let states = old.states.iter().zip(stale);
+    states.map(|(it, is_stale)| ids.get(&it.identity).copied().filter(|_| !is_stale)).collect()
 }
 
 impl Instance<'_, Tree> {
@@ -53,7 +54,7 @@ impl Instance<'_, Tree> {
         match &reference {
             Some(reference) => self.replace_memory(reference, |new| {
                 let extra = &mut *new.extra().borrow_mut();
-                (extra.pending_asset, extra.forced) = (None, Vec::new());
+                (extra.overrides, extra.pending, extra.forced) = Default::default();
                 new.lower(flag::OVERRIDES_PENDING);
             }),
             None => self.apply_overrides(),
@@ -70,19 +71,21 @@ impl Instance<'_, Tree> {
 
     /// Applies new overrides. The replaced states are exited, and their replacements are selected.
     pub(in crate::tree::run) fn apply_overrides(self) {
-        let pending_asset = self.machine(|it| {
+        let pending = self.machine(|it| {
             it.lower(flag::OVERRIDES_PENDING);
-            it.extra_if_any()?.borrow_mut().pending_asset.take()
+            it.extra_if_any()?.borrow_mut().pending.take()
         });
-        let Some(new) = pending_asset else { return };
+        let Some(Overridden { asset: new, overrides }) = pending else { return };
         let old: Arc<TreeAsset> = self.asset();
-        let survivors = survivors(&old, &new);
+        let stale = self.machine(|it| it.states_with_other_values(&overrides));
+        let survivors = survivors(&old, &new, &stale);
         let cut: Vec<StateId> = self.machine(|it| it.exit_replaced(&survivors));
         let mut saved_state = self.machine(|it| SavedState::capture(it, Purpose::Reload));
         saved_state.retain(|name| {
             old.match_state(name).is_some_and(|id| survivors[id as usize].is_some())
         });
         self.replace_memory(&Reference::to(new), |it| {
+            it.extra().borrow_mut().overrides = overrides;
             it.restore_contents(&saved_state, &mut AfterLoad::default(), &mut Report::default());
             it.running_regions().for_each(|region| region.mark_region(region_flag::POLLING, true));
         });
@@ -98,6 +101,13 @@ impl Instance<'_, Tree> {
 }
 
 impl Machine<'_> {
+    /// Returns, for each state, whether `next` gives other values to an override above the state.
+    pub(super) fn states_with_other_values(&self, next: &Overrides) -> Vec<bool> {
+        let applied =
+            self.extra_if_any().map(|it| it.borrow().overrides.clone()).unwrap_or_default();
+        self.asset.states_under(|tag| applied.values_differ(next, tag))
+    }
+
     /// Returns the states whose links or parallel trees were cut off.
     fn exit_replaced(&self, survivors: &[Option<StateId>]) -> Vec<StateId> {
         let mut cut = Vec::new();
@@ -116,6 +126,7 @@ impl Machine<'_> {
                 None => {}
             }
         }
+        cut.dedup();
         cut
     }
 

@@ -1,0 +1,135 @@
+/* Nodes that a patch has removed get their exits when an older save is loaded. */
+#include "puppets.h"
+#include "trees.h"
+
+static uint8_t bytes[4096];
+static size_t size;
+
+static kkr_status take(void *user, kkr_node node, void *data) {
+    (void)user;
+    *(int *)data = 7;
+    note("+%s", name_input(node, 0));
+    return KKR_RUNNING;
+}
+
+static void give_back(void *user, kkr_node node, void *data) {
+    (void)user;
+    note("-%s %d", name_input(node, 0), *(int *)data);
+}
+
+static void count_exit(void *user, kkr_node node, void *data) {
+    (void)user, (void)data;
+    OK(kkr_node_write_input(node, 0, kkr_value_int(kkr_node_input(node, 0).as.integer + 1)));
+}
+
+static bool holds(void *user, kkr_node node, void *data) {
+    (void)user, (void)node, (void)data;
+    return true;
+}
+
+static kkr_schema token_schema(void) {
+    kkr_node_type token = node_type("token", KKR_NODE_TASK);
+    PORTS(token, input, {"name", "name", "'cache'"});
+    token.data_size = sizeof(int);
+    token.enter = take;
+    token.exit = give_back;
+    kkr_schema schema = schema_with(token);
+    token.name = "cached";
+    token.kind = KKR_NODE_CONDITION;
+    token.test = holds;
+    OK(kkr_schema_add_node(schema, &token));
+    kkr_node_type counter = node_type("count_exit", KKR_NODE_TASK);
+    PORTS(counter, input, {"count", "ref<int>", NULL});
+    counter.exit = count_exit;
+    OK(kkr_schema_add_node(schema, &counter));
+    return schema;
+}
+
+static kkr_tree patched(const char *before, kkr_schema schema, const char *after) {
+    kkr_world world = new_world(), next = new_world();
+    kkr_save_key key = {"k", KKR_INSTANCE(start_tree(world, token_schema(), before))};
+    OK(kkr_world_save(world, KKR_SAVE_WORLD, &key, 1, bytes, sizeof bytes, &size));
+    kkr_tree tree = create_tree(next, schema, after);
+    key.instance = KKR_INSTANCE(tree);
+    clear_story();
+    OK(kkr_world_load(next, &key, 1, bytes, size, NULL));
+    return tree;
+}
+
+#define TOKEN(name) "{ task = 'token', name = '" name "' }"
+
+TEST(a_task_of_a_removed_state_exits_with_its_data_and_inputs_before_the_new_one_enters) {
+    patched("state = [{ path = 'Attack', tasks = [" TOKEN("first") ", " TOKEN("second") "] }]",
+            token_schema(), "state = [{ path = 'Assault', tasks = [" TOKEN("new") "] }]");
+    CHECK_CONTAINS(story(), "-second 7, -first 7, +new");
+}
+
+TEST(removed_global_tasks_parallel_trees_and_caching_conditions_exit_too) {
+    kkr_tree tree =
+        patched("tasks = [" TOKEN("global") "]\n"
+                                            "state = [{ path = 'A', enter_if = 'cached()', tasks = "
+                                            "[{ task = 'parallel', link = 'S' }] },"
+                                            "  { path = 'S', type = 'subtree', tasks = [" TOKEN(
+                                                "beside") "] }]",
+                token_schema(), "state = [{ path = 'A' }]");
+    CHECK_CONTAINS(story(), "-beside 7, -cache 7, -global 7");
+    clear_story();
+    OK(kkr_tree_stop(tree));
+    CHECK_STORY("");
+}
+
+TEST(the_exit_of_a_removed_task_can_write_its_variable) {
+    kkr_tree tree = patched("vars.free = 1\ntasks = [{ task = 'count_exit', count = 'free' }]",
+                            token_schema(), "vars.free = 1");
+    CHECK_INT(kkr_tree_var(tree, "free").as.integer, 2);
+}
+
+TEST(a_removed_task_whose_type_is_gone_is_reported) {
+    patched("tasks = [" TOKEN("old") "]", new_schema(), "state = [{ path = 'A' }]");
+    CHECK_CONTAINS(story(), "the node \"token\" cannot be given its exit");
+}
+
+TEST(a_reload_gives_a_removed_task_one_exit) {
+    kkr_world world = new_world();
+    kkr_schema schema = token_schema();
+    kkr_tree_asset before = load_tree(schema, "tasks = [" TOKEN("old") "]", NULL);
+    kkr_tree tree;
+    OK(kkr_tree_create(world, before, NULL, &tree));
+    OK(kkr_tree_start(tree, 1));
+    OK(kkr_world_reload_tree(world, before, load_tree(schema, "state = [{ path = 'A' }]", NULL)));
+    OK(kkr_tree_stop(tree));
+    CHECK_STORY("+old, -old 7");
+}
+
+/* Loads a dead character, whose `play` holds its pose, into a tree of another text. */
+static kkr_puppet load_the_dead(const char *text, kkr_tree *tree) {
+    const char *texts[] = {"state = [{ path = 'Dead', final = true,"
+                           "  tasks = [{ task = 'play', clip = 'die', hold_pose = true }] }]",
+                           text};
+    kkr_puppet puppet;
+    for (int loads = 0; loads < 2; loads++) {
+        kkr_world world = new_world();
+        OK(kkr_puppet_create(world, animset_from("clips = { idle = 1, die = 0.1 }"), &puppet));
+        *tree = create_tree(world, new_schema(), texts[text && loads]);
+        kkr_save_key keys[] = {{"k", KKR_INSTANCE(*tree)}, {"k", KKR_INSTANCE(puppet)}};
+        if (loads) {
+            OK(kkr_world_load(world, keys, 2, bytes, size, NULL));
+            break;
+        }
+        OK(kkr_puppet_loop(puppet, "idle", NULL));
+        OK(kkr_tree_set_puppet(*tree, NULL, puppet));
+        OK(kkr_tree_start(*tree, 1));
+        run_frames(world, 20);
+        OK(kkr_world_save(world, KKR_SAVE_WORLD, keys, 2, bytes, sizeof bytes, &size));
+    }
+    return puppet;
+}
+
+TEST(a_loaded_pose_is_held_until_its_task_exits) {
+    kkr_tree tree;
+    kkr_puppet puppet = load_the_dead(NULL, &tree);
+    CHECK_TEXT(kkr_puppet_clip(puppet), "die");
+    OK(kkr_tree_stop(tree));
+    CHECK_TEXT(kkr_puppet_clip(puppet), "idle");
+    CHECK_TEXT(kkr_puppet_clip(load_the_dead("state = [{ path = 'Alive' }]", &tree)), "idle");
+}

@@ -1,0 +1,149 @@
+#include "growth.h"
+
+static kkr_world world;
+
+/* Loads `head`, then `count` copies of `item`, then `tail`. Each # in a copy is the copy's number.
+ */
+static kkr_tree_asset load_repeated(const char *head, const char *item, int count,
+                                    const char *tail) {
+    char *text = malloc(strlen(head) + 4 * strlen(item) * (size_t)count + strlen(tail) + 1);
+    char *end = text + sprintf(text, "%s", head);
+    for (int number = 0; number < count; number++) {
+        for (const char *at = item; *at; at++) {
+            end += *at == '#' ? sprintf(end, "%d", number) : (*end = *at, 1);
+        }
+    }
+    strcpy(end, tail);
+    kkr_tree_asset asset;
+    OK(kkr_tree_asset_load(text, strlen(text), NULL, &asset));
+    free(text);
+    return asset;
+}
+
+static kkr_tree_asset load_text(const char *text) { return load_repeated(text, "", 0, ""); }
+
+/* Starts a tree in a new world, with limits that `size` events and moves stay below. */
+static kkr_tree start(kkr_tree_asset asset, int size) {
+    kkr_tree_options options;
+    OK(kkr_tree_options_init(&options, sizeof options));
+    options.max_events = options.max_moves = 2 * (uint32_t)size + 1;
+    kkr_tree tree;
+    OK(kkr_tree_create(world = new_world(), asset, &options, &tree));
+    OK(kkr_tree_start(tree, 1));
+    return tree;
+}
+
+static void send_many_times(kkr_tree tree, const char *tag, int count) {
+    while (count-- > 0) {
+        OK(kkr_tree_send(tree, tag, NULL));
+    }
+}
+
+GROWTH_TEST(an_event_to_many_parallel_trees, 60) {
+    kkr_tree tree =
+        start(load_repeated(
+                  "state = [{ path = 'A', tasks = [",
+                  "{ task = 'parallel', as = 'p#', link = 'S' },", size,
+                  "] }, { path = 'S', type = 'subtree' },"
+                  "{ path = 'S/A', transitions = [{ on = 'event', event = 'go', to = 'S/B' }] },"
+                  "{ path = 'S/B', transitions = [{ on = 'event', event = 'go', to = 'S/A' }] }]"),
+              size);
+    start_counting();
+    send_many_times(tree, "go", 3);
+    run_frames(world, 1);
+    CHECK(kkr_tree_is_active(tree, "A/p7/B"));
+    send_many_times(tree, "go", 1);
+    OK(kkr_tree_stop(tree));
+    stop_counting();
+}
+
+GROWTH_TEST(a_weighted_tree_state_that_rejects_most_children, 100) {
+    kkr_tree_asset asset = load_repeated("root.select = 'weighted'\nstate = [",
+                                         "{ path = 'S#', score = 1#, enter_if = false },", size,
+                                         "{ path = 'Z', score = 1e-9 }]");
+    start_counting();
+    CHECK_TEXT(kkr_tree_state(start(asset, size)), "Z");
+    stop_counting();
+}
+
+GROWTH_TEST(a_tree_that_swallows_many_events_after_many_that_it_refuses, 100) {
+    kkr_tree tree =
+        start(load_text("root.transitions = [{ on = 'event', event = 'eat', to = '@none' },"
+                        "{ on = 'event', event = 'x', if = 'chance(0)', to = '@root' }]"),
+              size);
+    start_counting();
+    send_many_times(tree, "x", size);
+    send_many_times(tree, "eat", size);
+    run_frames(world, 1);
+    stop_counting();
+}
+
+GROWTH_TEST(a_tree_that_moves_on_each_of_many_events, 100) {
+    kkr_tree tree =
+        start(load_text("root.transitions = [{ on = 'event', event = 'go', to = '@root' }]"), size);
+    start_counting();
+    send_many_times(tree, "go", size);
+    run_frames(world, 1);
+    stop_counting();
+}
+
+GROWTH_TEST(a_tree_that_keeps_and_replaces_many_events, 200) {
+    kkr_tree tree = start(load_text("state = [{ path = 'A' }]"), size);
+    kkr_payload payload;
+    OK(kkr_payload_init(&payload, sizeof payload));
+    payload.keep = 10;
+    start_counting();
+    for (int at = 0; at < 3 * size; at++) {
+        OK(kkr_tree_send(tree, numbered("key", at % size), &payload));
+    }
+    run_frames(world, 2);
+    stop_counting();
+}
+
+GROWTH_TEST(a_tree_that_rejects_many_requests, 100) {
+    kkr_tree tree =
+        start(load_text("state = [{ path = 'A' }, { path = 'B', enter_if = false }]"), size);
+    start_counting();
+    for (int at = 0; at < size; at++) {
+        OK(kkr_tree_request(tree, "B", KKR_PRIORITY_NORMAL, KKR_FALLBACK_NONE));
+    }
+    run_frames(world, 1);
+    stop_counting();
+}
+
+static void count_a_reload(const char *head, const char *item, int size, const char *tail) {
+    kkr_tree_asset before = load_repeated(head, item, size, tail);
+    kkr_tree_asset after = load_repeated(head, item, size, tail);
+    send_many_times(start(before, size), "go", 1);
+    run_frames(world, 1);
+    start_counting();
+    OK(kkr_world_reload_tree(world, before, after));
+    stop_counting();
+}
+
+GROWTH_TEST(reloading_a_tree_with_many_delays, 100) {
+    count_a_reload("state = [{ path = 'A', transitions = [",
+                   "{ on = 'tick', delay = 10#, to = 'B' },", size, "] }, { path = 'B' }]");
+}
+
+GROWTH_TEST(reloading_a_tree_with_many_tasks, 100) {
+    count_a_reload("tasks = [", "{ task = 'wait', seconds = 10# },", size, "]");
+}
+
+GROWTH_TEST(reloading_many_trees_whose_overrides_have_their_own_values, 20) {
+    const char *text =
+        "state = [{ path = 'L', link = 'S', tag = 'slot' }, { path = 'S', type = 'subtree' }]";
+    kkr_tree_asset before = load_text(text), after = load_text(text);
+    kkr_tree_asset other =
+        load_text("params.k = 1\ntasks = [{ task = 'wait', seconds.bind = 'params.k' }]");
+    world = new_world();
+    start_counting();
+    for (int at = 0; at < size; at++) {
+        kkr_tree tree;
+        OK(kkr_tree_create(world, before, NULL, &tree));
+        OK(kkr_tree_set_override(tree, "slot", other, &(kkr_field){"k", kkr_value_int(at)}, 1));
+        OK(kkr_tree_start(tree, 1));
+    }
+    OK(kkr_world_reload_tree(world, before, after));
+    stop_counting();
+}
