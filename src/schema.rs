@@ -7,7 +7,7 @@ use crate::library::{NO_TEXT, kkr_result};
 use crate::load::{kkr_load_options, load};
 use crate::node::{kkr_node_type, kkr_port, take_node_type, take_ports};
 use crate::owned::Owned;
-use crate::value::{kkr_value, kkr_vec3, take_value};
+use crate::value::{KKR_TYPE_FLOAT, KKR_TYPE_INT, kkr_value, kkr_vec3, take_value};
 use karakuri_core::host::task::{DeclaredOnly, PortMode};
 use karakuri_core::host::tree::Schema;
 use karakuri_core::host::tree::schema::{ContextType, Property, PropertyHost};
@@ -61,12 +61,30 @@ struct Callbacks {
     object_hooks: Option<(kkr_position_fn, kkr_exists_fn, Arc<Owned>)>,
 }
 
+impl Callbacks {
+    #[inline(always)]
+    fn get(&self, user: usize, object: Object, property: Property<'_>) -> Option<kkr_value> {
+        let (get, owned) = self.getters.get(property.context)?.as_ref()?;
+        Some((*get)?(owned.user, pointer(user), object.0, property.index?))
+    }
+}
+
 impl PropertyHost for Callbacks {
     fn property(&self, user: usize, object: Object, property: Property<'_>) -> Option<Value> {
-        let (get, owned) = self.getters.get(property.context)?.as_ref()?;
-        let value = (*get)?(owned.user, pointer(user), object.0, property.index?);
         // SAFETY: the header requires the callback to return a valid value.
-        unsafe { take_value(&value, property.lists) }.ok()
+        unsafe { take_value(&self.get(user, object, property)?, property.lists) }.ok()
+    }
+
+    fn float_property(&self, user: usize, object: Object, property: Property<'_>) -> Option<f64> {
+        let value = self.get(user, object, property)?;
+        // SAFETY: the header requires the member that the value's type names to be set.
+        unsafe {
+            match value.r#type {
+                KKR_TYPE_FLOAT => Some(value.r#as.number),
+                KKR_TYPE_INT => Some(value.r#as.integer as f64),
+                _ => None,
+            }
+        }
     }
 
     fn position(&self, user: usize, object: Object) -> Option<Vec3> {

@@ -1,7 +1,7 @@
 //! What a node's callback can do.
 
 use super::call::HostNode;
-use super::open_calls::with_call;
+use super::open_calls::{direct_input, with_call};
 use super::*;
 use crate::given::choice;
 use crate::instance::kkr_instance;
@@ -50,6 +50,9 @@ pub extern "C" fn kkr_node_time(node: kkr_node) -> f64 {
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_node_input(node: kkr_node, index: usize) -> kkr_value {
     getter(kkr_value::default(), || {
+        if let Some(input) = direct_input(node, index) {
+            return Ok(input);
+        }
         with_call(node, |call| {
             let value = call.invocation.input(index)?;
             Ok(kkr_value::plain(&value)

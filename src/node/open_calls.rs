@@ -7,7 +7,7 @@
 
 use super::kkr_node;
 use crate::boundary::{WorldData, with_held_world};
-use crate::value::Scratch;
+use crate::value::{Scratch, kkr_value};
 use karakuri_core::host::task::{DirectCallId, Invocation};
 use karakuri_core::host::value::Recyclers;
 use karakuri_core::host::{Error, ErrorKind, Result, World};
@@ -77,9 +77,28 @@ pub(super) fn with_call<R>(node: kkr_node, work: impl FnOnce(&Call<'_>) -> Resul
     result.unwrap_or_else(|| Err(stale()))
 }
 
+/// The fast path of `kkr_node_input`, for a plain value in a direct call.
+#[inline(always)]
+pub(super) fn direct_input(node: kkr_node, index: usize) -> Option<kkr_value> {
+    let mut input = None;
+    if node.id & DIRECT != 0 {
+        with_held_world(page_of(node.id), |world| {
+            let value = world.trees.direct_input(DirectCallId(node.id), index);
+            input = value.as_ref().and_then(kkr_value::plain);
+        })
+        .ok()?;
+    }
+    input
+}
+
+#[inline(always)]
+fn page_of(id: u64) -> u32 {
+    ((id & !DIRECT) >> PAGE_SHIFT) as u32
+}
+
 #[inline(never)]
 fn visit_call(id: u64, visit: &mut dyn FnMut(&Call<'_>)) -> Result<()> {
-    with_held_world(((id & !DIRECT) >> PAGE_SHIFT) as u32, |world| {
+    with_held_world(page_of(id), |world| {
         let data = WorldData::of(&world.runtime);
         let OpenCalls { calls, direct_id, direct_scratch: scratch, .. } = &data.node_calls;
         if id & DIRECT == 0 {

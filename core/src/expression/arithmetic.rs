@@ -2,7 +2,6 @@
 //! would be NaN.
 
 use std::cell::Cell;
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use super::{Comparison, Component, Function, Operator};
@@ -24,21 +23,27 @@ pub type ArithmeticFaults = Cell<Option<ArithmeticFault>>;
 
 #[inline]
 pub fn compare(comparison: Comparison, left: &Value, right: &Value) -> Option<bool> {
-    let order = match (left, right) {
-        (Value::Int(left), Value::Int(right)) => Some(left.cmp(right)),
-        _ => match (left.as_float(), right.as_float()) {
-            (Some(left), Some(right)) => left.partial_cmp(&right),
-            _ => return compare_others(comparison, left, right),
-        },
-    };
-    Some(match comparison {
-        Comparison::Equal => order == Some(Ordering::Equal),
-        Comparison::NotEqual => order != Some(Ordering::Equal),
-        Comparison::Less => order.is_some_and(Ordering::is_lt),
-        Comparison::LessOrEqual => order.is_some_and(Ordering::is_le),
-        Comparison::Greater => order.is_some_and(Ordering::is_gt),
-        Comparison::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
-    })
+    if let (Value::Int(left), Value::Int(right)) = (left, right) {
+        return Some(comparison.holds(left, right));
+    }
+    match (left.as_float(), right.as_float()) {
+        (Some(left), Some(right)) => Some(comparison.holds(left, right)),
+        _ => compare_others(comparison, left, right),
+    }
+}
+
+impl Comparison {
+    #[inline(always)]
+    pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
+        match self {
+            Self::Equal => left == right,
+            Self::NotEqual => left != right,
+            Self::Less => left < right,
+            Self::LessOrEqual => left <= right,
+            Self::Greater => left > right,
+            Self::GreaterOrEqual => left >= right,
+        }
+    }
 }
 
 fn compare_others(comparison: Comparison, left: &Value, right: &Value) -> Option<bool> {
@@ -91,15 +96,20 @@ pub fn apply(
     unless_nan(result, faults)
 }
 
-#[inline]
+/// Does what [`apply`] does for two floats.
+#[inline(always)]
+pub fn apply_to_floats(
+    operator: Operator,
+    left: f64,
+    right: f64,
+    faults: &ArithmeticFaults,
+) -> Option<f64> {
+    unless_nan(Value::Float(float(operator, left, right, faults)), faults)?.as_float()
+}
+
+#[inline(always)]
 fn unless_nan(result: Value, faults: &ArithmeticFaults) -> Option<Value> {
-    let numbers = match &result {
-        Value::Float(number) => std::slice::from_ref(number),
-        Value::Vec2(axes) => axes,
-        Value::Vec3(axes) => axes,
-        _ => &[][..],
-    };
-    if numbers.iter().any(|number| number.is_nan()) {
+    if result.has_nan() {
         faults.set(Some(ArithmeticFault::Undefined));
         return None;
     }
@@ -131,6 +141,7 @@ fn whole(operator: Operator, left: i64, right: i64, faults: &ArithmeticFaults) -
     })
 }
 
+#[inline(always)]
 fn float(operator: Operator, left: f64, right: f64, faults: &ArithmeticFaults) -> f64 {
     let result = match operator {
         Operator::Add => left + right,
@@ -144,9 +155,11 @@ fn float(operator: Operator, left: f64, right: f64, faults: &ArithmeticFaults) -
         Operator::Remainder => left % right,
     };
     if result.is_infinite() {
+        std::hint::cold_path();
         faults.set(Some(ArithmeticFault::Overflow));
+        return f64::MAX.copysign(result);
     }
-    result.clamp(f64::MIN, f64::MAX)
+    result
 }
 
 pub fn negate(value: &Value, faults: &ArithmeticFaults) -> Option<Value> {

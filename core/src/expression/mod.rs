@@ -1,6 +1,7 @@
 //! Expressions: their syntax, the typed form that an asset keeps, and the rules of arithmetic.
 
 pub mod arithmetic;
+pub mod compile;
 pub mod parse;
 
 use std::ops::Range;
@@ -26,6 +27,9 @@ pub struct Expression {
     pub text: Box<str>,
     pub place: Place,
     pub root: Expr,
+    pub compiled: compile::Compiled,
+    /// The result of [`Expr::reads_only_variables`] for `root`.
+    pub reads_only_variables: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -146,6 +150,12 @@ pub const FUNCTIONS: [(&str, &str, Option<Function>); 19] = [
 ];
 
 impl Expression {
+    /// The expression is compiled later, when the variables have their places.
+    pub fn new(text: Box<str>, place: Place, root: Expr) -> Self {
+        let reads_only_variables = root.reads_only_variables();
+        Self { text, place, root, compiled: compile::Compiled::None, reads_only_variables }
+    }
+
     /// Returns the source text of a subexpression.
     pub fn text_of(&self, span: &Range<u32>) -> &str {
         self.text.get(span.start as usize..span.end as usize).unwrap_or(&self.text)

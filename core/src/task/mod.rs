@@ -16,7 +16,7 @@ pub use data::{Data, read_words, write_words};
 pub use direct::{Direct, DirectCallId, DirectCalls, DirectTest, DirectTick};
 pub use event::Event;
 pub use invocation::{Fallback, Invocation, Owner, Priority, Request, Transition, Visit};
-pub use nan::{holds_nan, refuse_nan};
+pub use nan::refuse_nan;
 pub use node::{DeclaredOnly, ExternalNeed, Node, NodeKind, NodeType, Port, PortMode, TaskFlags};
 pub use registry::{MAX_DATA_BYTES, Registry, check_identifier};
 pub use run::{Run, Status, Token};

@@ -7,7 +7,7 @@ mod summary;
 pub use super::tasks::Action;
 pub use paths::TARGET_WORDS;
 pub(super) use paths::{Mount, Paths, destination};
-pub(super) use summary::{FastCondition, FastPath, FastTask, PathSummary};
+pub(super) use summary::{FastCondition, FastPath, FastTask, PathSummary, Refresh};
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -147,6 +147,8 @@ pub struct State {
     /// The `tick` transitions that apply while this state is the leaf, by rank. This is `None` if
     /// an uneventful tick has more to do after its tasks than to test their conditions.
     pub(super) tick_transitions: Option<Box<[TransitionId]>>,
+    /// The words of the timers on the path. `tick_transitions` holds only while none of them runs.
+    pub(super) timer_words: Box<[Word]>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -381,6 +383,11 @@ impl Task {
             Input::Bound(_, slot) => Some((port, slot.as_ref()?)),
             _ => None,
         })
+    }
+
+    #[inline]
+    pub(super) fn refreshes_inputs_on_tick(&self) -> bool {
+        self.has_bindings && self.flags.refreshes_on_tick && matches!(self.action, Action::Call)
     }
 
     #[inline]

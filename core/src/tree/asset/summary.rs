@@ -11,7 +11,7 @@ use crate::task::{DirectTest, DirectTick};
 /// each task and transition to its node would be the longest part of the tick.
 #[derive(Debug)]
 pub(in crate::tree) enum FastPath {
-    /// The commonest form, with no list to walk.
+    /// The commonest form, with no list to walk and no input to evaluate.
     Short { task: Option<FastTask>, condition: Option<FastCondition> },
     Long {
         /// The tasks that tick every time.
@@ -25,9 +25,18 @@ pub(in crate::tree) enum FastPath {
 pub(in crate::tree) struct FastTask {
     /// This is `None` unless the task's tick is one direct call.
     pub tick: Option<DirectTick>,
+    pub refresh: Refresh,
     pub task: TaskId,
     pub run: Word,
     pub data: Option<NonZero<Word>>,
+}
+
+/// When a task's bound inputs must be evaluated before its tick.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::tree) enum Refresh {
+    Never,
+    AfterAWrite,
+    Always,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -125,7 +125,7 @@ pub fn whole(typed: Typed, written: &Literal) -> Box<Expression> {
         _ => written,
     };
     let text = written.text().map_or_else(|| written.describe(), |text| text.as_str().into());
-    Box::new(Expression { text: text.into(), place: written.place.clone(), root: typed.expr })
+    Box::new(Expression::new(text.into(), written.place.clone(), typed.expr))
 }
 
 pub struct Checker<'l, 's> {

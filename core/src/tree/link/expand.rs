@@ -281,6 +281,7 @@ impl<'s> Linker<'s> {
             static_leaf: None,
             fast_path: None,
             tick_transitions: None,
+            timer_words: Box::default(),
             summary: Default::default(),
         };
         let (file, nodes) = (origin.file, origin.nodes());

@@ -79,6 +79,8 @@ pub fn link(
         return None;
     }
     linker.warn_of_unreachable_states();
+    let Tables { states, tasks, transitions, variables, .. } = &mut linker.tables;
+    summarize::compile_expressions(states, tasks, transitions, variables);
 
     let Linker { tables, next, delegates, .. } = linker;
     let words = vec![Cell::new(0); next.words as usize];

@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::time::Flicks;
+use crate::expression::compile::Compiler;
 use crate::tree::asset::{
-    Action, Call, Destination, FastCondition, FastPath, FastTask, PathSummary, State, StateId,
-    Task, TaskId, Transition, TransitionId, Trigger, Word,
+    Action, Call, Destination, FastCondition, FastPath, FastTask, Input, PathSummary, Refresh,
+    Slot, State, StateId, Task, TaskId, Transition, TransitionId, Trigger, Variable, Word,
 };
 use crate::tree::file::Select;
 
@@ -17,7 +18,11 @@ pub fn summarize(states: &mut [State], tasks: &[Task], transitions: &[Transition
         let summary =
             add_up(above.unwrap_or_default(), id as StateId, &states[id], tasks, transitions);
         states[id].summary = summary;
-        states[id].tick_transitions = tick_transitions(&states[id].summary, states, transitions);
+        if let Some((polled, timer_words)) =
+            tick_transitions(&states[id].summary, states, transitions)
+        {
+            (states[id].tick_transitions, states[id].timer_words) = (Some(polled), timer_words);
+        }
         states[id].fast_path = fast_path(&states[id], tasks, transitions, calls);
     }
     for id in (0..states.len()).rev() {
@@ -31,6 +36,27 @@ pub fn summarize(states: &mut [State], tasks: &[Task], transitions: &[Transition
             }
             _ => None,
         };
+    }
+}
+
+pub fn compile_expressions(
+    states: &mut [State],
+    tasks: &mut [Task],
+    transitions: &mut [Transition],
+    variables: &[Variable],
+) {
+    let slots = |id| {
+        let Slot { ty, at } = &variables[id as usize].slot;
+        (ty.clone(), *at)
+    };
+    let of_states = states.iter_mut().flat_map(|it| [&mut it.enter_if, &mut it.score]).flatten();
+    let conditions = transitions.iter_mut().flat_map(|it| &mut it.condition);
+    let inputs = tasks.iter_mut().flat_map(|it| &mut it.inputs).filter_map(|input| match input {
+        Input::Bound(expression, _) => Some(expression),
+        Input::Literal(_) | Input::Reference(_) => None,
+    });
+    for expression in of_states.chain(conditions).chain(inputs) {
+        expression.compiled = Compiler(&slots).compile(&expression.root);
     }
 }
 
@@ -84,10 +110,15 @@ fn fast_path(
     let first_word = |data: &Range<Word>| NonZero::new(data.start).filter(|_| !data.is_empty());
     let fast_task = |&id: &TaskId| {
         let task = &tasks[id as usize];
-        let refreshes = task.has_bindings && task.flags.refreshes_on_tick;
-        let is_plain = matches!(task.action, Action::Call) && !refreshes;
-        let tick = task.node.code.direct().and_then(|it| it.tick).filter(|_| is_plain);
-        FastTask { tick, task: id, run: task.word, data: first_word(&task.data) }
+        let is_call = matches!(task.action, Action::Call);
+        let tick = task.node.code.direct().and_then(|it| it.tick).filter(|_| is_call);
+        let may_change = |it: &Input| matches!(it, Input::Bound(it, _) if !it.reads_only_variables);
+        let refresh = match task.refreshes_inputs_on_tick() {
+            false => Refresh::Never,
+            true if task.inputs.iter().any(may_change) => Refresh::Always,
+            true => Refresh::AfterAWrite,
+        };
+        FastTask { tick, refresh, task: id, run: task.word, data: first_word(&task.data) }
     };
     let fast_condition = |&id: &TransitionId| {
         let (id, call) = transitions[id as usize].condition.as_ref()?.as_plain_call(calls)?;
@@ -99,22 +130,26 @@ fn fast_path(
     };
     let ticking = state.summary.ticking.iter().flat_map(|run| run.iter());
     let tasks: Box<[FastTask]> = ticking.take(MAX_ENTRIES + 1).map(fast_task).collect();
+    let polled = state.tick_transitions.as_ref().filter(|_| !state.summary.has_delays);
     let conditions: Option<Box<[FastCondition]>> =
-        state.tick_transitions.as_ref().and_then(|ids| ids.iter().map(fast_condition).collect());
+        polled.and_then(|ids| ids.iter().map(fast_condition).collect());
     match (&*tasks, conditions.as_deref()) {
-        ([] | [_], Some(conditions @ ([] | [_]))) => Some(FastPath::Short {
-            task: tasks.first().copied(),
-            condition: conditions.first().copied(),
-        }),
+        ([] | [FastTask { refresh: Refresh::Never, .. }], Some(conditions @ ([] | [_]))) => {
+            Some(FastPath::Short {
+                task: tasks.first().copied(),
+                condition: conditions.first().copied(),
+            })
+        }
         _ => (tasks.len() <= MAX_ENTRIES).then_some(FastPath::Long { tasks, conditions }),
     }
 }
 
+/// Also returns the words of the timers on the path.
 fn tick_transitions(
     summary: &PathSummary,
     states: &[State],
     transitions: &[Transition],
-) -> Option<Box<[TransitionId]>> {
+) -> Option<(Box<[TransitionId]>, Box<[Word]>)> {
     /// Each state has its own list, so the lists must stay short.
     const MAX_ENTRIES: usize = 32;
     let (state, transition) = (|id: StateId| &states[id as usize], |id| &transitions[id as usize]);
@@ -125,11 +160,12 @@ fn tick_transitions(
         .flat_map(|id| state(id).transitions.clone())
         .take(MAX_ENTRIES + 1)
         .collect();
-    if ids.len() > MAX_ENTRIES || summary.has_delays || summary.has_transition_tasks {
+    if ids.len() > MAX_ENTRIES || summary.has_transition_tasks {
         return None;
     }
+    let timer_words = ids.iter().filter_map(|&id| Some(transition(id).delay?.word)).collect();
     ids.retain(|&id| transition(id).trigger == Trigger::Tick);
     ids.sort_by_key(|&id| std::cmp::Reverse(transition(id).priority));
     let blocks = ids.iter().any(|&id| transition(id).destination == Destination::Stay);
-    (!blocks).then(|| ids.into())
+    (!blocks).then(|| (ids.into(), timer_words))
 }

@@ -9,7 +9,7 @@ use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, NEVER};
 use crate::runtime::{Instance, Kind, Link, Pool, User};
-use crate::task::{Event, NodeType, Request, Status, holds_nan};
+use crate::task::{Event, NodeType, Request, Status};
 use crate::tree::asset::{Action, HostData, TreeAsset};
 use crate::tree::overrides::{Overridden, Reference, unknown};
 use crate::value::{Object, Payload, Tag, Value};
@@ -290,7 +290,7 @@ impl Instance<'_, Tree> {
     /// Writes an output of the run that has this serial, if that run still goes on.
     pub fn deliver_output(self, serial: u64, index: usize, value: &Value) {
         self.finish_tasks(|it, task| {
-            if it.run_of(task).serial() == serial && !holds_nan(value) {
+            if it.run_of(task).serial() == serial && !value.has_nan() {
                 it.write(&task.outputs[index], value.clone());
                 it.wake_unless_seen();
             }

@@ -10,8 +10,9 @@ use super::{Machine, flag, region_flag};
 use crate::base::name::NameId;
 use crate::base::time::seconds;
 use crate::expression::arithmetic::{self, ArithmeticFault, ArithmeticFaults};
+use crate::expression::compile::{Compiled, Test};
 use crate::expression::{Expr, Expression, Function, Op, PropertyRead};
-use crate::task::{Event, NodeKind, holds_nan};
+use crate::task::{Event, NodeKind};
 use crate::tree::asset::{Call, StateId};
 use crate::tree::schema::Property;
 use crate::value::{Object, TargetKind, Value, Vec3};
@@ -50,17 +51,44 @@ impl<'a> EventScope<'a> {
 /// The values that a comparison has read, each with the span of its source text.
 pub type Notes = Vec<(Range<u32>, Value)>;
 
-struct Evaluation<'a> {
-    machine: &'a Machine<'a>,
+pub(super) struct Evaluation<'a> {
+    pub machine: &'a Machine<'a>,
     scope: EventScope<'a>,
-    faults: &'a ArithmeticFaults,
+    pub faults: &'a ArithmeticFaults,
     /// The span of the latest subexpression that had no value.
     unreadable: &'a Cell<[u32; 2]>,
     notes: Option<&'a RefCell<Notes>>,
 }
 
 impl Machine<'_> {
+    #[inline(always)]
     pub(super) fn holds(
+        &self,
+        condition: &Expression,
+        scope: EventScope,
+        condition_id: ConditionId,
+    ) -> bool {
+        match &condition.compiled {
+            Compiled::Test(test) if self.tree.has_plain_conditions() => {
+                self.compiled_test_holds(condition, test, scope)
+            }
+            _ => self.uncompiled_holds(condition, scope, condition_id),
+        }
+    }
+
+    #[inline(never)]
+    fn compiled_test_holds(&self, condition: &Expression, test: &Test, scope: EventScope) -> bool {
+        let result = self.evaluate(
+            condition,
+            scope,
+            None,
+            #[inline(always)]
+            |it| it.compiled_test(test),
+        );
+        result.unwrap_or(false)
+    }
+
+    fn uncompiled_holds(
         &self,
         condition: &Expression,
         scope: EventScope,
@@ -134,7 +162,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn value_of(&self, expression: &Expression, scope: EventScope) -> Option<Value> {
-        self.evaluate(expression, scope, None, |it| it.value(&expression.root))
+        self.evaluate(expression, scope, None, |it| match &expression.compiled {
+            Compiled::Float(number) => it.number(number).map(Value::Float),
+            Compiled::Test(test) => it.compiled_test(test).map(Value::Bool),
+            Compiled::None => it.value(&expression.root),
+        })
     }
 
     #[inline(always)]
@@ -220,7 +252,7 @@ impl Evaluation<'_> {
     }
 
     #[inline(always)]
-    fn test(&self, expr: &Expr) -> Option<bool> {
+    pub(super) fn test(&self, expr: &Expr) -> Option<bool> {
         match expr.op {
             Op::Call(call) => self.call(&self.machine.asset.calls[call as usize])?.as_bool(),
             _ => self.test_compound(expr),
@@ -252,7 +284,7 @@ impl Evaluation<'_> {
         Some(value)
     }
 
-    fn value(&self, expr: &Expr) -> Option<Value> {
+    pub(super) fn value(&self, expr: &Expr) -> Option<Value> {
         let (machine, asset) = (self.machine, self.machine.asset);
         Some(match &expr.op {
             Op::Constant(value) => value.clone(),
@@ -261,13 +293,13 @@ impl Evaluation<'_> {
                 task if machine.is_active(task.state) => machine.read(&task.outputs[*index]),
                 task => task.node.outputs[*index].initial(),
             },
-            Op::Parameter(state, inner) => self.read(expr, self.parameter(*state, inner))?,
+            Op::Parameter(state, inner) => self.read(&expr.span, self.parameter(*state, inner))?,
             Op::OverrideValue(tag, name) => {
                 machine.extra_if_any()?.borrow().overrides.get(*tag)?.params().field(*name)?.clone()
             }
             Op::Context(context) => Value::Object(self.context(*context)),
-            Op::Property(read) => self.read(expr, self.property(read))?,
-            Op::EventField(name) => self.read(expr, self.event_field(*name))?,
+            Op::Property(read) => self.read(&expr.span, self.property(read))?,
+            Op::EventField(name) => self.read(&expr.span, self.event_field(*name))?,
             Op::Component(whole, part) => arithmetic::part(&self.value(whole)?, *part)?,
             Op::Admit(inner, ty) => ty.admit(self.value(inner)?)?,
             Op::Not(_) | Op::And(_) | Op::Or(_) | Op::Compare(..) => Value::Bool(self.test(expr)?),
@@ -293,9 +325,9 @@ impl Evaluation<'_> {
 
     /// Notes the span of a missing value, for the warning.
     #[inline(always)]
-    fn read<T>(&self, expr: &Expr, value: Option<T>) -> Option<T> {
+    pub(super) fn read<T>(&self, span: &Range<u32>, value: Option<T>) -> Option<T> {
         if value.is_none() {
-            self.unreadable.set([expr.span.start, expr.span.end]);
+            self.unreadable.set([span.start, span.end]);
         }
         value
     }
@@ -322,29 +354,31 @@ impl Evaluation<'_> {
         Evaluation { scope, notes: None, ..*self }.value(inner)
     }
 
-    fn context(&self, context: usize) -> Object {
+    #[inline(always)]
+    pub(super) fn context(&self, context: usize) -> Object {
         Object(self.machine.word(self.machine.asset.supplies[context].word).get())
     }
 
     /// Returns the `user` pointer for a call to the host, or `None` once the tree is stopping and
     /// may not call.
-    fn user_for_host_call(&self) -> Option<usize> {
+    #[inline(always)]
+    pub(super) fn user_for_host_call(&self) -> Option<usize> {
         self.may_change();
         let is_cut_off = self.machine.tree.is_leaving() && !self.machine.has(flag::MOVING);
         (!is_cut_off).then(|| self.machine.tree.user().0.expose_provenance())
     }
 
+    #[inline(always)]
+    pub(super) fn describe_property<'p>(&'p self, read: &'p PropertyRead) -> Property<'p> {
+        let lists = &self.machine.tree.runtime().lists;
+        Property { context: read.context, index: read.index, name: &read.name, lists }
+    }
+
     fn property(&self, read: &PropertyRead) -> Option<Value> {
         let Some(host) = &self.machine.asset.schema.host else { return Some(read.ty.zero()) };
-        let lists = &self.machine.tree.runtime().lists;
-        let property =
-            Property { context: read.context, index: read.index, name: &read.name, lists };
-        let value = read.ty.admit(host.property(
-            self.user_for_host_call()?,
-            self.context(read.context),
-            property,
-        )?);
-        value.filter(|value| !holds_nan(value))
+        let (user, object) = (self.user_for_host_call()?, self.context(read.context));
+        let value = read.ty.admit(host.property(user, object, self.describe_property(read))?);
+        value.filter(|value| !value.has_nan())
     }
 
     #[inline]
@@ -383,7 +417,7 @@ impl Evaluation<'_> {
             Value::Float(score) if call.node.kind == NodeKind::Consideration => {
                 Value::Float(if score > 0.0 { score.min(1.0) } else { 0.0 })
             }
-            _ if holds_nan(&result) => return None,
+            _ if result.has_nan() => return None,
             _ => result,
         })
     }
@@ -393,7 +427,7 @@ impl Evaluation<'_> {
         let mut next = || self.value(rest.next()?);
         Some(match function {
             Function::Distance => {
-                let point = |expr| self.read(expr, self.point(&self.value(expr)?));
+                let point = |expr: &Expr| self.read(&expr.span, self.point(&self.value(expr)?));
                 let (from, to) = (point(arguments.first()?)?, point(arguments.get(1)?)?);
                 Value::Float(arithmetic::length([0, 1, 2].map(|axis| to[axis] - from[axis])))
             }

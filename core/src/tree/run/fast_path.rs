@@ -12,7 +12,10 @@ use super::{Machine, Tree, flag, region_flag};
 use crate::base::time::{Flicks, seconds};
 use crate::runtime::{Instance, Pool};
 use crate::task::{DirectCallId, Invocation, Run, Status};
-use crate::tree::asset::{FastCondition, FastPath, FastTask, TaskId, TransitionId, Word};
+use crate::tree::asset::{
+    FastCondition, FastPath, FastTask, Input, Refresh, TaskId, TransitionId, Word,
+};
+use crate::value::Value;
 
 const RUNNING: i32 = Status::Running as i32;
 /// This bit marks the callee of a direct call as a `CallId`. Any other callee is a `TaskId`.
@@ -66,7 +69,10 @@ impl Instance<'_, Tree> {
                 }
                 fast.end();
             }
-            FastPath::Long { .. } => self.pool().slow_path(move |it| it.follow_long_fast_path(dt)),
+            FastPath::Long { .. } => self.out_of_line(
+                #[inline(always)]
+                move |tree| tree.machine_at(now, |it| it.follow_long_fast_path(dt)),
+            ),
         }
     }
 
@@ -91,7 +97,7 @@ impl FastTick<'_> {
             }),
             None => {
                 let id = task.task;
-                pool.slow_path(move |it| it.tick_task(id, it.asset.task(id), dt));
+                pool.slow_path(move |it| it.tick_refreshed_task(id, it.asset.task(id), dt));
                 RUNNING
             }
         };
@@ -170,6 +176,21 @@ impl Pool<Tree> {
         self.common.direct_calls.current().map(|(call_id, _)| call_id)
     }
 
+    /// Reads a literal or bound input of the task that `call_id` is calling, with no invocation.
+    /// Returns `None` for any other call or input, and for a value that has no fixed size.
+    #[inline(always)]
+    pub fn direct_input(&self, call_id: DirectCallId, index: usize) -> Option<Value> {
+        let (_, callee) = self.common.direct_calls.current().filter(|it| it.0 == call_id)?;
+        let memory = self.visited()?.part().memory.borrow();
+        match memory.asset().tasks.get(callee as usize)?.inputs.get(index)? {
+            Input::Literal(value) => Some(value.clone()),
+            Input::Bound(_, Some(slot)) if slot.ty.words().is_some() => {
+                Some(slot.ty.unpack(&memory.words()[slot.at as usize..]))
+            }
+            _ => None,
+        }
+    }
+
     /// Builds the invocation of the direct call in progress, and passes the invocation to `work`.
     pub fn with_direct_invocation(&self, work: &mut dyn FnMut(&Invocation<'_>)) {
         let (Some((_, callee)), Some(tree)) = (self.common.direct_calls.current(), self.visited())
@@ -187,18 +208,38 @@ impl Pool<Tree> {
 }
 
 impl Machine<'_> {
+    #[inline(always)]
     fn follow_long_fast_path(&self, dt: Flicks) {
-        let fast_path = self.leaf().and_then(|leaf| self.state(leaf).fast_path.as_ref());
+        let Some(leaf) = self.leaf().map(|leaf| self.state(leaf)) else { return };
         let (Some(FastPath::Long { tasks, conditions }), Some(header)) =
-            (fast_path, self.words.first_chunk())
+            (&leaf.fast_path, self.words.first_chunk())
         else {
             return;
         };
-        let fast = FastTick { tree: self.tree, header };
-        if !tasks.iter().all(|task| fast.tick_task(task, self.words, dt)) {
-            return;
+        let (fast, was_written) =
+            (FastTick { tree: self.tree, header }, !self.has(flag::NOTHING_WRITTEN));
+        self.raise(flag::NOTHING_WRITTEN);
+        for task in tasks {
+            let is_written = was_written || !self.has(flag::NOTHING_WRITTEN);
+            if (task.refresh == Refresh::Always || task.refresh != Refresh::Never && is_written)
+                && Run(self.word(task.run).get()).is_running()
+                && !self.refresh_some_inputs(self.asset.task(task.task), is_written)
+            {
+                return self.finish_after_task(task.task, RUNNING, dt);
+            }
+            if !fast.tick_task(task, self.words, dt) {
+                return;
+            }
         }
-        let Some(conditions) = conditions else { return self.second_half() };
+        let Some(conditions) = conditions else {
+            let polled = leaf.tick_transitions.as_ref().filter(|it| !it.is_empty());
+            let Some(polled) = polled.filter(|_| !self.has_timer(leaf)) else {
+                return self.second_half();
+            };
+            self.raise(flag::SECOND_HALF);
+            self.poll_tick_transitions(polled);
+            return self.end_tick();
+        };
         let test_all = || conditions.iter().enumerate().all(|(at, it)| fast.test_condition(it, at));
         if conditions.is_empty() || (fast.begin_conditions() && test_all()) {
             fast.end();
@@ -206,6 +247,7 @@ impl Machine<'_> {
     }
 
     /// Runs the rest of a tick, after the direct call of a task has given the number `returned`.
+    #[inline(never)]
     fn finish_after_task(&self, id: TaskId, returned: i32, dt: Flicks) {
         if returned != RUNNING {
             let status = self.call_task(id, self.asset.task(id), None, |node, invocation| {
@@ -237,13 +279,14 @@ impl Machine<'_> {
 
     /// Tests the `tick` transitions in an uneventful tick. The full rounds begin only if a
     /// condition holds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn poll_tick_transitions(&self, tick_transitions: &[TransitionId]) {
         let was_polling = self.stop_polling();
         self.test_tick_transitions(tick_transitions, None);
         self.replan_if_polling_changed(was_polling);
     }
 
+    #[inline(always)]
     fn test_tick_transitions(
         &self,
         tick_transitions: &[TransitionId],

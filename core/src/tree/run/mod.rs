@@ -9,6 +9,7 @@ mod completion;
 mod crowd;
 mod delegates;
 mod evaluate;
+mod evaluate_compiled;
 mod events;
 mod explain;
 mod fast_path;
@@ -94,6 +95,8 @@ mod flag {
     pub const SKIPPED: u64 = 1 << 14;
     /// The host's scheduler is about to be told.
     pub const ANNOUNCED: u64 = 1 << 15;
+    /// Since the latest tick on the fast path began, no value was written and no state was entered.
+    pub const NOTHING_WRITTEN: u64 = 1 << 24;
 }
 
 /// The bits of a region's first word, above the leaf.
@@ -122,7 +125,12 @@ impl Instance<'_, Tree> {
     /// Work that may run callbacks belongs inside [`Instance::run`] too.
     #[inline(always)]
     fn machine<R>(self, work: impl FnOnce(&Machine<'_>) -> R) -> R {
-        let (memory, now) = (self.memory.borrow(), self.clock());
+        self.machine_at(self.clock(), work)
+    }
+
+    #[inline(always)]
+    fn machine_at<R>(self, now: Flicks, work: impl FnOnce(&Machine<'_>) -> R) -> R {
+        let memory = self.memory.borrow();
         let (asset, words) = (&**memory.asset(), memory.words());
         let head = &words[HEADER_WORDS as usize];
         work(&Machine { tree: self, asset, words, now, region: 0, head })
@@ -233,6 +241,13 @@ impl<'a> Machine<'a> {
     /// `value` must have the slot's type.
     #[inline]
     fn write(&self, slot: &Slot, value: Value) {
+        self.lower(flag::NOTHING_WRITTEN);
+        self.write_input(slot, value);
+    }
+
+    /// Writes a slot that no expression reads.
+    #[inline]
+    fn write_input(&self, slot: &Slot, value: Value) {
         match slot.ty.words() {
             Some(_) => value.pack(&self.words[slot.at as usize..]),
             None => self.extra().borrow_mut().boxed[slot.at as usize] = value,

@@ -118,6 +118,7 @@ impl Machine<'_> {
     pub(super) fn enter_state(&self, id: StateId, cause: &Cause, event: Option<&Event>) {
         let state = self.state(id);
         let is_reselected = state.depth() < cause.shared;
+        self.lower(flag::NOTHING_WRITTEN);
         self.set_leaf(Some(id));
         self.set_time(state.entered, self.now);
         state.completion.inspect(|&at| self.word(at).set(0));

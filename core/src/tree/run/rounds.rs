@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
             self.run_rounds();
         } else if state.summary.poll_interval.is_some() {
             match &state.tick_transitions {
-                Some(tick_transitions) if !self.tree.is_leaving() => {
+                Some(tick_transitions) if !self.tree.is_leaving() && !self.has_timer(state) => {
                     self.poll_tick_transitions(tick_transitions)
                 }
                 _ => self.run_rounds(),
@@ -231,7 +231,7 @@ impl<'a> Machine<'a> {
                     }
                     Trigger::Tick if stays || rounds.moves > 0 => {}
                     Trigger::Tick if transition.delay.is_some() => {
-                        self.start_timer_if_triggered(id, scope)
+                        self.start_timer_if_triggered(id, &|| holds(id, scope))
                     }
                     Trigger::Tick if best.is_none() && holds(id, scope) => {
                         to = self.tick_move(id, &mut held_targets);

@@ -84,10 +84,14 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn tick_task(&self, id: TaskId, task: &Task, dt: Flicks) {
+        if !task.refreshes_inputs_on_tick() || self.refresh_inputs(task) {
+            self.tick_refreshed_task(id, task, dt);
+        }
+    }
+
+    #[inline]
+    pub(super) fn tick_refreshed_task(&self, id: TaskId, task: &Task, dt: Flicks) {
         let status = if let Action::Call = task.action {
-            if task.has_bindings && task.flags.refreshes_on_tick && !self.refresh_inputs(task) {
-                return;
-            }
             self.call_task(id, task, None, |node, invocation| node.tick(invocation, dt))
         } else {
             self.tick_builtin(task)
@@ -231,10 +235,17 @@ impl Machine<'_> {
 
     /// Evaluates bound inputs. Returns whether the tree goes on, which a host function may prevent.
     pub(super) fn refresh_inputs(&self, task: &Task) -> bool {
+        self.refresh_some_inputs(task, true)
+    }
+
+    /// Without `variables_may_differ`, this skips the inputs that read only variables.
+    pub(super) fn refresh_some_inputs(&self, task: &Task, variables_may_differ: bool) -> bool {
         for (port, input) in task.node.inputs.iter().zip(&task.inputs) {
-            if let Input::Bound(expression, Some(slot)) = input {
+            if let Input::Bound(expression, Some(slot)) = input
+                && (variables_may_differ || !expression.reads_only_variables)
+            {
                 let value = self.value_of(expression, EventScope::of(task.state));
-                self.write(slot, value.unwrap_or_else(|| port.initial()));
+                self.write_input(slot, value.unwrap_or_else(|| port.initial()));
             }
         }
         !self.tree.is_leaving()

@@ -142,6 +142,7 @@ impl Machine<'_> {
         self.tick_tasks();
     }
 
+    #[inline(never)]
     pub(super) fn second_half(&self) {
         self.raise(flag::SECOND_HALF);
         self.take_transitions();

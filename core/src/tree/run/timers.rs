@@ -5,13 +5,19 @@ use super::select::Move;
 use super::{Machine, flag};
 use crate::base::time::seconds;
 use crate::task::{Event, Status};
-use crate::tree::asset::{Delay, StateId, TransitionId};
+use crate::tree::asset::{Delay, State, StateId, TransitionId};
 
 impl<'a> Machine<'a> {
     /// Returns the region's timers that are running, or have expired and wait.
     pub(super) fn timers(&self) -> impl Iterator<Item = (TransitionId, Delay)> + use<'a> {
         let this = *self;
         self.path().iter().flat_map(move |&id| this.timers_of(id))
+    }
+
+    /// Returns whether a timer is running on the path to `leaf`, which has `tick_transitions`.
+    #[inline(always)]
+    pub(super) fn has_timer(&self, leaf: &State) -> bool {
+        leaf.timer_words.iter().any(|&word| self.time(word) != 0)
     }
 
     pub(super) fn timers_of(
@@ -95,12 +101,12 @@ impl<'a> Machine<'a> {
 
     /// Starts the timer of a `tick` transition whose condition holds, unless the target is active.
     #[inline(never)]
-    pub(super) fn start_timer_if_triggered(&self, id: TransitionId, scope: EventScope) {
+    pub(super) fn start_timer_if_triggered(&self, id: TransitionId, holds: &dyn Fn() -> bool) {
         let transition = self.asset.transition(id);
         let Some(delay) = transition.delay.filter(|delay| self.time(delay.word) == 0) else {
             return;
         };
-        if self.condition_holds(id, scope) {
+        if holds() {
             let to = self.select_target(transition, None);
             match to.and_then(|to| self.active_aim(transition, &to)) {
                 Some(_) => _ = self.explain_pass(id, "its target is active already"),

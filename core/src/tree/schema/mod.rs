@@ -33,6 +33,11 @@ const RESERVED: [&str; 8] = ["vars", "params", "event", "true", "false", "and", 
 pub trait PropertyHost: Send + Sync {
     fn property(&self, user: usize, object: Object, property: Property<'_>) -> Option<Value>;
 
+    /// Reads a property whose type is float. A host overrides this only to be faster.
+    fn float_property(&self, user: usize, object: Object, property: Property<'_>) -> Option<f64> {
+        self.property(user, object, property)?.as_float()
+    }
+
     fn position(&self, user: usize, object: Object) -> Option<Vec3> {
         None
     }

@@ -12,7 +12,7 @@ use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
 use crate::runtime::Runtime;
 use crate::serialize::{Report, SavedText};
-use crate::task::{Data, Event, Invocation, Owner, Priority, Status, Transition, Visit, holds_nan};
+use crate::task::{Data, Event, Invocation, Owner, Priority, Status, Transition, Visit};
 use crate::task::{NodeKind, NodeType};
 use crate::tree::run::Machine;
 use crate::value::Value;
@@ -124,7 +124,7 @@ impl Owner for RemovedNode<'_> {
             Some(id) => Some(self.tree.read(&self.tree.asset.variable(id).slot)),
             None => saved.find(|it| it.0.id() == port.name.id()).map(|it| it.1.clone()),
         };
-        let value = value.and_then(|value| port.ty.admit(value)).filter(|it| !holds_nan(it));
+        let value = value.and_then(|value| port.ty.admit(value)).filter(|it| !it.has_nan());
         value.unwrap_or_else(|| port.initial())
     }
 

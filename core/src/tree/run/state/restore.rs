@@ -11,7 +11,7 @@ use super::{QueuedEvent, QueuedRequest, Tree};
 use crate::base::error::Result;
 use crate::runtime::Instance;
 use crate::serialize::{Report, SavedText};
-use crate::task::{Status, holds_nan};
+use crate::task::Status;
 use crate::tree::asset::{RegionId, TreeAsset};
 use crate::tree::overrides::{Overridden, Overrides, Reference};
 use crate::tree::run::{FLAGS, Machine, RANDOM, SEED, flag};
@@ -212,7 +212,7 @@ impl Machine<'_> {
             };
             report.renamed(subject, name.as_str(), variable.name.as_str());
             match value.clone().map(|value| variable.slot.ty.admit(value)) {
-                Some(Some(value)) if holds_nan(&value) => {
+                Some(Some(value)) if value.has_nan() => {
                     report.dropped(subject, name.as_str(), "was NaN, and has its first value")
                 }
                 Some(Some(value)) => self.write(&variable.slot, value),

@@ -6,7 +6,7 @@ use super::AfterLoad;
 use super::saved::{SavedActiveState, SavedRegion, SavedState, SavedTask, SavedTimer};
 use crate::base::name::NameId;
 use crate::serialize::{Report, SavedText};
-use crate::task::{Port, Run, Status, holds_nan};
+use crate::task::{Port, Run, Status};
 use crate::tree::asset::{Action, Role, Slot, StateId, Task, TaskId, TreeAsset};
 use crate::tree::file::Select;
 use crate::tree::matching::StateName;
@@ -174,8 +174,7 @@ impl Machine<'_> {
         }
         let fill = |saved: &[(SavedText, Value)], (port, slot): (&Port, &Slot)| {
             let value = saved.iter().find(|it| it.0.id() == port.name.id());
-            let value =
-                value.and_then(|it| slot.ty.admit(it.1.clone())).filter(|it| !holds_nan(it));
+            let value = value.and_then(|it| slot.ty.admit(it.1.clone())).filter(|it| !it.has_nan());
             self.write(slot, value.unwrap_or_else(|| port.initial()));
         };
         task.bound_inputs().for_each(|place| fill(&saved.inputs, place));
