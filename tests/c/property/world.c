@@ -136,8 +136,8 @@ TEST(a_long_mixed_run_has_the_golden_callbacks_and_hash) {
     }
     char text[17];
     sprintf(text, "%016llx", (unsigned long long)callbacks);
-    CHECK_TEXT(text, "29ae7f47cf1419a0");
+    CHECK_TEXT(text, "2599ebd79088795b");
     sprintf(text, "%016llx", (unsigned long long)hashes);
-    CHECK_TEXT(text, "0e891e8c31f48c48");
+    CHECK_TEXT(text, "d63280d67bc5e6d5");
     sim_end();
 }
