@@ -1,7 +1,33 @@
 // Starts the plugin's modules as the engine would, runs every spec, and shuts them down.
 #include "Automation.h"
+#include "KarakuriBinderComponent.h"
+#include "KarakuriCasterComponent.h"
+#include "KarakuriSpecWorld.h"
+#include "KarakuriSubsystem.h"
+
+/** Starts the modules with no library, which must leave the plugin off and the library untouched.
+ */
+static bool SurvivesWithoutTheLibrary() {
+    TGuardValue<bool> Missing(StandIn::bLibraryIsMissing, true);
+    for (const auto& Module : StandIn::Modules) {
+        Module->StartupModule();
+    }
+    StandIn::Complaints.Reset();
+    const KarakuriSpec::FTestWorld World;
+    AActor* Actor = World.Spawn();
+    const UObject* const Components[] = {
+        World.AddPuppet(Actor), World.Add<UKarakuriCasterComponent>(Actor),
+        World.Add<UKarakuriTreeComponent>(Actor), World.Add<UKarakuriBinderComponent>(Actor)};
+    World.Run();
+    return std::ranges::none_of(Components, [](const UObject* It) { return IsValid(It); }) &&
+           !UKarakuriSubsystem::Of(Actor) && StandIn::Dialog.EndsWith(u"Install the plugin again.");
+}
 
 int main(int Count, char** Arguments) {
+    if (!SurvivesWithoutTheLibrary()) {
+        std::puts("the plugin was not turned off when its library was missing");
+        return 1;
+    }
     for (const auto& Module : StandIn::Modules) {
         Module->StartupModule();
     }

@@ -150,6 +150,8 @@ public:
         return int32(std::erase_if(Pairs, [&](const FPair& Pair) { return Pair.Key == Key; }));
     }
     void Reset() { Pairs.clear(); }
+    auto begin() { return Pairs.begin(); }
+    auto end() { return Pairs.end(); }
     auto begin() const { return Pairs.begin(); }
     auto end() const { return Pairs.end(); }
 
@@ -346,14 +348,28 @@ class FDefaultModuleImpl : public IModuleInterface {};
 
 namespace StandIn {
 inline std::vector<std::unique_ptr<IModuleInterface>> Modules;
-inline FString OpenedLibrary;
+inline FString OpenedLibrary, Dialog;
+inline bool bLibraryIsMissing = false;
 } // namespace StandIn
 #define IMPLEMENT_MODULE(Class, Name)                                                              \
     static const auto& Module##Name = StandIn::Modules.emplace_back(new Class);
 
 struct FPlatformProcess {
-    static void* GetDllHandle(const TCHAR* Path) { return &(StandIn::OpenedLibrary = Path); }
+    static void* GetDllHandle(const TCHAR* Path) {
+        return StandIn::bLibraryIsMissing ? nullptr : &(StandIn::OpenedLibrary = Path);
+    }
     static void FreeDllHandle(void*) { StandIn::OpenedLibrary = FString(); }
+};
+
+struct FText {
+    static FText FromString(const FString& Text) { return {Text}; }
+    FString StandInText;
+};
+namespace EAppMsgType {
+enum Type { Ok };
+}
+struct FMessageDialog {
+    static void Open(EAppMsgType::Type, const FText& Text) { StandIn::Dialog = Text.StandInText; }
 };
 
 struct IPlugin {

@@ -20,7 +20,7 @@ namespace ENamedThreads {
 enum Type { GameThread };
 }
 namespace EEndPlayReason {
-enum Type { Destroyed, Quit };
+enum Type { Destroyed, RemovedFromWorld, Quit };
 }
 namespace EWorldType {
 enum Type { Game, Editor, PIE };
@@ -68,6 +68,11 @@ public:
     UActorComponent();
     AActor* GetOwner() const;
     void RegisterComponent();
+    virtual void OnRegister() {}
+    void DestroyComponent() {
+        HasBegunPlay() ? EndPlay(EEndPlayReason::Destroyed) : void();
+        bStandInGarbage = true;
+    }
     virtual void BeginPlay() { bBegun = true; }
     virtual void EndPlay(const EEndPlayReason::Type) { bBegun = false; }
     bool HasBegunPlay() const { return bBegun; }
@@ -90,7 +95,13 @@ class UPrimitiveComponent : public USceneComponent {
     STAND_IN_CLASS(UPrimitiveComponent, USceneComponent)
 public:
     ECollisionChannel GetCollisionObjectType() const { return StandInType; }
+    /** Like the stock profiles: a pawn ignores Visibility, and so does a trigger, which overlaps
+     * every other channel. */
+    bool StandInIgnores(ECollisionChannel Channel) const {
+        return Channel == ECC_Visibility && (StandInType == ECC_Pawn || bStandInTrigger);
+    }
     ECollisionChannel StandInType = ECC_Pawn;
+    bool bStandInTrigger = false;
     double StandInRadius = 0;
 };
 
@@ -189,6 +200,14 @@ public:
         }
         return bStandInGarbage = true;
     }
+    /** A level that streams in again registers the same components, and then begins their play. */
+    void StandInStreamIn() {
+        for (UActorComponent* It : StandInComponents) {
+            It->OnRegister();
+        }
+        DispatchBeginPlay();
+    }
+    float CustomTimeDilation = 1;
     TArray<FName> Tags;
     FTickFunction PrimaryActorTick;
 
@@ -221,6 +240,7 @@ private:
 inline AActor* UActorComponent::GetOwner() const { return Cast<AActor>(GetOuter()); }
 inline UActorComponent::UActorComponent() { GetOwner() && GetOwner()->StandInComponents.Add(this); }
 inline void UActorComponent::RegisterComponent() {
+    OnRegister();
     GetOwner()->HasActorBegunPlay() ? BeginPlay() : void();
 }
 
@@ -299,9 +319,24 @@ struct FOverlapResult {
     AActor* GetActor() const { return StandInBody->GetOwner(); }
     UPrimitiveComponent* GetComponent() const { return StandInBody; }
     UPrimitiveComponent* StandInBody = nullptr;
+    bool bBlockingHit = false;
 };
 struct FHitResult : FOverlapResult {
     FVector ImpactPoint, ImpactNormal;
+};
+
+/** Work that the engine does for an object in a later frame, unless it is removed before. */
+struct FStandInLater {
+    void StandInRemove(const UObject* Object) { StandInPending.Remove(Object); }
+    TArray<const UObject*> StandInPending;
+};
+struct FLatentActionManager : FStandInLater {
+    void RemoveActionsForObject(TWeakObjectPtr<UObject> Object) { StandInRemove(Object.Get()); }
+};
+struct FTimerManager : FStandInLater {
+    void ClearAllTimersForObject(const void* Object) {
+        StandInRemove(static_cast<const UObject*>(Object));
+    }
 };
 
 class AWorldSettings {
@@ -324,6 +359,8 @@ public:
         return World;
     }
     UWorld* GetWorld() const override { return const_cast<UWorld*>(this); }
+    FLatentActionManager& GetLatentActionManager() { return LatentActions; }
+    FTimerManager& GetTimerManager() { return Timers; }
     AWorldSettings* GetWorldSettings() { return &Settings; }
     template <class T> T* GetSubsystem() const {
         const auto* Found = Subsystems.FindByPredicate([](UObject* It) { return Cast<T>(It); });
@@ -355,16 +392,16 @@ public:
         Subsystems.Reset();
     }
     bool OverlapMultiByChannel(TArray<FOverlapResult>& Out, const FVector& At, const FQuat&,
-                               ECollisionChannel, const FCollisionShape& Shape,
+                               ECollisionChannel Channel, const FCollisionShape& Shape,
                                const FCollisionQueryParams& Params = {}) const {
         for (AActor* Actor : Actors) {
             for (UActorComponent* Component : Actor->StandInComponents) {
                 UPrimitiveComponent* Body = Cast<UPrimitiveComponent>(Component);
-                if (IsValid(Body) && Body->StandInRadius > 0 &&
+                if (IsValid(Body) && Body->StandInRadius > 0 && !Body->StandInIgnores(Channel) &&
                     !Params.StandInIgnored.Contains(Actor) &&
                     At.Equals(Actor->GetActorLocation(),
                               Body->StandInRadius + Shape.StandInRadius)) {
-                    Out.Add({Body});
+                    Out.Add({Body, !Body->bStandInTrigger});
                 }
             }
         }
@@ -378,9 +415,10 @@ public:
         const double Length = (To - From).Size();
         for (double Gone = 0; Gone < Length; ++Gone) {
             const FVector At = From + (To - From) * (Gone / Length);
-            if (TArray<FOverlapResult> Found;
-                OverlapMultiByChannel(Found, At, Turn, Channel, Shape, Params)) {
-                Out = {Found[0], At, (From - To) * (1 / Length)};
+            TArray<FOverlapResult> Found;
+            OverlapMultiByChannel(Found, At, Turn, Channel, Shape, Params);
+            if (auto* Solid = Found.FindByPredicate([](auto& It) { return It.bBlockingHit; })) {
+                Out = {*Solid, At, (From - To) * (1 / Length)};
                 return true;
             }
         }
@@ -396,6 +434,8 @@ public:
 private:
     ULevel Level;
     AWorldSettings Settings;
+    FLatentActionManager LatentActions;
+    FTimerManager Timers;
     TArray<AActor*> Actors;
     TArray<UWorldSubsystem*> Subsystems;
 };
@@ -421,6 +461,17 @@ public:
     virtual void Cancel() { SetReadyToDestroy(); }
     virtual bool IsActive() const { return false; }
     bool bStandInReady = false;
+};
+
+class UAssetImportData : public UObject {
+    STAND_IN_CLASS(UAssetImportData, UObject)
+public:
+    void Update(const FString& Path) { UpdateFilenameOnly(Path); }
+    void UpdateFilenameOnly(const FString& Path) { Filename = Path; }
+    FString GetFirstFilename() const { return Filename; }
+
+private:
+    FString Filename;
 };
 
 class FFeedbackContext;

@@ -46,6 +46,9 @@ public:
     FString GetPathName() const { return u"/Game/" + StandInName; }
     bool MarkPackageDirty() const { return true; }
     template <class T> T* CreateDefaultSubobject(FName Name);
+    template <class T> T* CreateEditorOnlyDefaultSubobject(FName Name) {
+        return CreateDefaultSubobject<T>(Name);
+    }
 
     UObject* StandInOuter = nullptr;
     FString StandInName;

@@ -131,3 +131,10 @@ pub fn unreal(toolchains: &[Toolchain], folder: &Path) -> Result<PathBuf> {
     notices::add(&mut plugin, &[LIBRARY], &platforms(toolchains))?;
     plugin.write(folder.join(format!("karakuri-unreal-{VERSION}.zip")))
 }
+
+/// The sample actor and the specs, which a project unpacks beside the plugin only if it wants them.
+pub fn unreal_samples(folder: &Path) -> Result<PathBuf> {
+    let mut plugin = Archive::new("KarakuriSamples");
+    plugin.copy("", "bindings/unreal-samples")?;
+    plugin.write(folder.join(format!("karakuri-unreal-samples-{VERSION}.zip")))
+}

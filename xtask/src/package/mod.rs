@@ -29,6 +29,7 @@ pub fn run(names: &[&str], should_check: bool) -> Result<()> {
         contents::sdk(toolchain, &dist())?;
     }
     let plugin = contents::unreal(&toolchains, &dist())?;
+    contents::unreal_samples(&dist())?;
     let addon = contents::godot(&toolchains, &dist())?;
     if should_check {
         check::engine_packages(&plugin, &addon, &toolchains)?;

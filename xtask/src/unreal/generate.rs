@@ -2,7 +2,7 @@
 //! one translation unit for all.
 
 use super::source::{Source, Type, has_word};
-use super::{PLUGIN, engine_headers};
+use super::{BINDINGS, engine_headers};
 use crate::shell::root;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ pub fn write(folder: &Path, sources: &[Source], tests: &[PathBuf]) -> Result<()>
     }
 
     let code = sources.iter().filter(|it| it.path.ends_with(".cpp"));
-    let paths = code.map(|it| root().join(PLUGIN).join(&it.path)).chain(tests.iter().cloned());
+    let paths = code.map(|it| root().join(BINDINGS).join(&it.path)).chain(tests.iter().cloned());
     let includes = paths.map(|it| format!("#include \"{}\"\n", it.display()));
     let bodies = sources.iter().flat_map(|it| &it.types).map(definitions);
     Ok(put("Unity.cpp", includes.chain(bodies).collect())?)

@@ -9,8 +9,11 @@ use crate::native::{Profile, WARNINGS, library};
 use crate::shell::{command, files, root, run};
 use anyhow::{Result, ensure};
 use source::Source;
+use std::path::Path;
 
-const PLUGIN: &str = "bindings/unreal";
+/// The plugin, and the second plugin that holds its sample and its specs.
+const PLUGINS: [&str; 2] = ["unreal", "unreal-samples"];
+const BINDINGS: &str = "bindings";
 
 /// Lines of `MODULE HEADER`: the engine's headers that the stand-in answers for.
 const ENGINE_HEADERS: &str = include_str!("../../../tests/unreal/engine/headers.txt");
@@ -20,13 +23,14 @@ fn engine_headers() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 fn plugin_sources() -> Result<Vec<Source>> {
-    files(PLUGIN, &["h", "cpp", "cs", "uplugin"])?
-        .iter()
-        .map(|path| {
-            let name = path.strip_prefix(root().join(PLUGIN))?.to_string_lossy();
-            Ok(Source::new(&name, &std::fs::read_to_string(path)?))
-        })
-        .collect()
+    let mut sources = Vec::new();
+    for plugin in PLUGINS {
+        for path in files(&format!("{BINDINGS}/{plugin}"), &["h", "cpp", "cs", "uplugin"])? {
+            let name = path.strip_prefix(root().join(BINDINGS))?.to_string_lossy();
+            sources.push(Source::new(&name, &std::fs::read_to_string(&path)?));
+        }
+    }
+    Ok(sources)
 }
 
 pub fn check(filter: &str) -> Result<()> {
@@ -45,9 +49,11 @@ pub fn check(filter: &str) -> Result<()> {
     compiler.args(["-Wno-unused-parameter", "-Iinclude", "-Itests/unreal/engine"]);
     compiler.args(std::env::var("CXXFLAGS").unwrap_or_default().split_whitespace());
     compiler.arg("-DKARAKURI_LIBRARY_PATH=\"libkarakuri.so\"").arg("-I").arg(&folder);
-    for (module, _) in sources.iter().filter_map(Source::build_rules) {
+    for source in &sources {
+        let Some((module, _)) = source.build_rules() else { continue };
+        let folder = Path::new(BINDINGS).join(&source.path).with_file_name("");
         compiler.arg(format!("-D{}_API=", module.to_uppercase()));
-        compiler.args(["Public", "Private"].map(|it| format!("-I{PLUGIN}/Source/{module}/{it}")));
+        compiler.args(["Public", "Private"].map(|it| format!("-I{}", folder.join(it).display())));
     }
     compiler.arg(folder.join("Unity.cpp")).arg("-o").arg(folder.join("specs"));
     compiler.args(["-L", "-Wl,-rpath,"].map(|flag| format!("{flag}{}", libraries.display())));

@@ -10,7 +10,7 @@ pub fn pattern(text: &str) -> Regex {
 }
 
 pub struct Source {
-    /// From the plugin's folder.
+    /// Begins with the name of the plugin's folder.
     pub path: String,
     /// Without comments, but with each line in its place.
     pub text: String,
@@ -74,7 +74,7 @@ impl Source {
     }
 
     pub fn module(&self) -> &str {
-        self.path.split('/').nth(1).unwrap_or_default()
+        self.path.split('/').nth(2).unwrap_or_default()
     }
 
     pub fn is_public(&self) -> bool {

@@ -37,6 +37,7 @@ bool UKarakuriAbility::Define(UKarakuriSubsystem& Subsystem) const {
                 UKarakuriCasterComponent::AbilityOf(Run.caster(), Run.ability())) {
             if (Self->Handle == Run) {
                 Self->Handle = {};
+                Karakuri::EndLatentWork(Self);
             }
             Self->OnEnd(static_cast<EKarakuriEnding>(How));
         }

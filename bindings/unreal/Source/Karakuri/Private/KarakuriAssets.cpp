@@ -2,8 +2,10 @@
 
 #include "AIController.h"
 #include "Animation/AnimSequenceBase.h"
+#include "EditorFramework/AssetImportData.h"
 #include "KarakuriConvert.h"
 #include "KarakuriNodes.h"
+#include "KarakuriSubsystem.h"
 #include "Misc/FileHelper.h"
 #include "Misc/Paths.h"
 
@@ -39,6 +41,12 @@ static kkr::Owned<kkr::Schema> MakeSchema() {
 
 } // namespace Karakuri
 
+UKarakuriAsset::UKarakuriAsset() {
+#if WITH_EDITORONLY_DATA
+    AssetImportData = CreateEditorOnlyDefaultSubobject<UAssetImportData>(TEXT("AssetImportData"));
+#endif
+}
+
 void UKarakuriAsset::SetText(const FString& Text) {
     const FTCHARToUTF8 Bytes(*Text);
     Files.Reset();
@@ -47,6 +55,10 @@ void UKarakuriAsset::SetText(const FString& Text) {
 }
 
 bool UKarakuriAsset::Import(const FString& Filename) {
+    if (!Karakuri::IsLoaded()) {
+        UE_LOG(LogKarakuri, Error, TEXT("%s is not imported: Karakuri is turned off."), *Filename);
+        return false;
+    }
     FKarakuriFile Own;
     Own.Path = FPaths::GetCleanFilename(Filename);
     if (!FFileHelper::LoadFileToArray(Own.Bytes, *Filename, FILEREAD_Silent)) {
@@ -73,8 +85,11 @@ bool UKarakuriAsset::Import(const FString& Filename) {
     }
     LogFaults();
 #if WITH_EDITORONLY_DATA
-    SourceFile = Filename;
+    if (AssetImportData) {
+        AssetImportData->Update(Filename);
+    }
 #endif
+    UKarakuriSubsystem::Reload(this);
     return true;
 }
 

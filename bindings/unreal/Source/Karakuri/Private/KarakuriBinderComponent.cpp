@@ -5,8 +5,15 @@
 
 UKarakuriBinderComponent::UKarakuriBinderComponent() { PrimaryComponentTick.bCanEverTick = false; }
 
+void UKarakuriBinderComponent::BeginPlay() {
+    Super::BeginPlay();
+    if (!Karakuri::IsLoaded()) {
+        DestroyComponent();
+    }
+}
+
 void UKarakuriBinderComponent::EndPlay(const EEndPlayReason::Type Reason) {
-    Handle.destroy();
+    Karakuri::EndInstance(this, Handle);
     Handle = {};
     Super::EndPlay(Reason);
 }
@@ -14,9 +21,13 @@ void UKarakuriBinderComponent::EndPlay(const EEndPlayReason::Type Reason) {
 void UKarakuriBinderComponent::Initialize(int32 NumStates) {
     if (Handle) {
         Karakuri::Checked(this, Handle.reset(NumStates));
-    } else if (const UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(this)) {
+    } else if (UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(this)) {
         Handle = Subsystem->GetHandle().create_binder(NumStates).detach();
         Karakuri::Checked(this, Handle ? Handle.set_manual(!bUpdatedByWorld) : kkr::last_result());
+        // The time that an actor passes to Update is dilated already.
+        if (bUpdatedByWorld) {
+            Subsystem->FollowDilation(this, Handle);
+        }
     }
 }
 

@@ -34,14 +34,23 @@ static FString DescribeClass(const UKarakuriTargeter& It) {
 
 UKarakuriCasterComponent::UKarakuriCasterComponent() { SetIsReplicatedByDefault(true); }
 
+void UKarakuriCasterComponent::OnRegister() {
+    Super::OnRegister();
+    Karakuri::ForgetIfDestroyed(Handle);
+}
+
 void UKarakuriCasterComponent::BeginPlay() {
+    if (!Karakuri::IsLoaded()) {
+        Super::BeginPlay();
+        return DestroyComponent();
+    }
+    Karakuri::ForgetIfDestroyed(Handle);
     GetHandle();
     Super::BeginPlay();
 }
 
 void UKarakuriCasterComponent::EndPlay(const EEndPlayReason::Type Reason) {
-    // The handle stays, so that a late call is refused and makes no new caster.
-    Handle.destroy();
+    Karakuri::EndInstance(this, Handle);
     if (UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(this)) {
         Subsystem->Casters.Remove(this);
     }
@@ -82,6 +91,7 @@ kkr::Caster UKarakuriCasterComponent::GetHandle() {
         Options.user = Karakuri::UserOf(this);
         Handle = Subsystem->GetHandle().create_caster(Options).detach();
         Subsystem->Casters.Add(this);
+        Subsystem->FollowDilation(this, Handle);
         if (auto* Puppet = GetOwner()->FindComponentByClass<UKarakuriPuppetComponent>()) {
             Handle.set_puppet(Puppet->GetHandle());
         }

@@ -1,6 +1,9 @@
 #include "KarakuriConvert.h"
 
 #include "AIController.h"
+#include "Engine/LatentActionManager.h"
+#include "Engine/World.h"
+#include "TimerManager.h"
 #include "GameFramework/Pawn.h"
 #include "UObject/ObjectKey.h"
 
@@ -65,6 +68,13 @@ bool Checked(const UObject* Caller, kkr::Result Result) {
                *ToText(kkr::last_error()));
     }
     return static_cast<bool>(Result);
+}
+
+void EndLatentWork(UObject* Object) {
+    if (UWorld* World = Object->GetWorld()) {
+        World->GetLatentActionManager().RemoveActionsForObject(Object);
+        World->GetTimerManager().ClearAllTimersForObject(Object);
+    }
 }
 
 AActor* ActorOf(AActor* Owner) {

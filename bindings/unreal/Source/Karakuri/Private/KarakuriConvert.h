@@ -2,7 +2,9 @@
 #pragma once
 
 #include "CoreMinimal.h"
+#include "Components/ActorComponent.h"
 #include "GameplayTagContainer.h"
+#include "KarakuriSubsystem.h"
 #include "KarakuriValue.h"
 #include "karakuri.hpp"
 
@@ -28,6 +30,30 @@ template <class T> T* ResolveUser(void* User) {
 
 /** Logs the library's error, if the result is one. True only if the call did what was asked. */
 bool Checked(const UObject* Caller, kkr::Result Result);
+
+/** Whether the library was loaded. If not, any call into the library would crash. */
+bool IsLoaded();
+
+/** Destroys a component's instance. The component keeps the dead handle, so that a late call is
+ * refused and makes no new instance. */
+template <class T> void EndInstance(const UActorComponent* Component, T Handle) {
+    if (Handle) {
+        Handle.destroy();
+    }
+    if (UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(Component)) {
+        Subsystem->StopFollowingDilation(Component);
+    }
+}
+
+/** A component plays again when its level streams in again, and then needs a new instance. */
+template <class T> void ForgetIfDestroyed(T& Handle) {
+    if (Handle && !Handle.exists()) {
+        Handle = {};
+    }
+}
+
+/** Ends the Delay nodes and timers that a Blueprint has started. */
+void EndLatentWork(UObject* Object);
 
 /** For a component's owner: a controller's pawn, or else the owner itself. */
 AActor* ActorOf(AActor* Owner);

@@ -61,7 +61,9 @@ size_t FKarakuriHooks::Overlap(const kkr::OverlapQuery& Query, kkr::Nearby* Out,
     TSet<uint64> Seen;
     for (const FOverlapResult& Result : Results) {
         const uint64_t Id = IdOfTouched(Result);
-        if (Id != 0 && !Seen.Contains(Id)) {
+        // Trigger volumes overlap the channel Pawn, and are no targets.
+        const bool bIsSolid = Result.bBlockingHit || Query.channel != ECC_Pawn;
+        if (Id != 0 && bIsSolid && !Seen.Contains(Id)) {
             if (static_cast<size_t>(Seen.Num()) < Capacity) {
                 Out[Seen.Num()] = {Id, ToVec3(Result.GetActor()->GetActorLocation())};
             }

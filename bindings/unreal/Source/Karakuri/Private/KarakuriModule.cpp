@@ -3,8 +3,13 @@
 #include "HAL/PlatformProcess.h"
 #include "Interfaces/IPluginManager.h"
 #include "KarakuriConvert.h"
+#include "Misc/MessageDialog.h"
 #include "Misc/Paths.h"
 #include "Modules/ModuleManager.h"
+
+static bool GIsKarakuriLoaded = false;
+
+bool Karakuri::IsLoaded() { return GIsKarakuriLoaded; }
 
 class FKarakuriModule : public IModuleInterface {
 public:
@@ -14,13 +19,14 @@ public:
             IPluginManager::Get().FindPlugin(TEXT("Karakuri"))->GetBaseDir() /
             Karakuri::ToText(KARAKURI_LIBRARY_PATH));
         Library = FPlatformProcess::GetDllHandle(*Path);
-        if (!Library) {
-            UE_LOG(LogKarakuri, Error, TEXT("%s cannot be loaded. Install the plugin again."),
-                   *Path);
+        GIsKarakuriLoaded = Library && kkr::abi_version() >= KKR_ABI_VERSION;
+        if (!GIsKarakuriLoaded) {
+            const FString Message = FString::Printf(
+                TEXT("Karakuri is turned off, because %s %s. Install the plugin again."), *Path,
+                Library ? TEXT("is older than the plugin") : TEXT("cannot be loaded"));
+            UE_LOG(LogKarakuri, Error, TEXT("%s"), *Message);
+            FMessageDialog::Open(EAppMsgType::Ok, FText::FromString(Message));
             return;
-        }
-        if (kkr::abi_version() < KKR_ABI_VERSION) {
-            UE_LOG(LogKarakuri, Error, TEXT("%s is older than the plugin's headers."), *Path);
         }
         kkr::set_allocator(
             [](void*, size_t Size, size_t Alignment) {
@@ -31,7 +37,7 @@ public:
 
     virtual void ShutdownModule() override {
         // This is refused while a world exists, and then the library must stay.
-        if (Library && kkr::shutdown()) {
+        if (GIsKarakuriLoaded && kkr::shutdown()) {
             kkr::set_allocator(nullptr, nullptr);
             FPlatformProcess::FreeDllHandle(Library);
         }

@@ -101,6 +101,7 @@ void UKarakuriTask::Describe(kkr::NodeType& Type) const {
     }
     Type.exit = [](void* Data, kkr::Node Source) {
         Run(Data, Source, [](UKarakuriTask& Task) {
+            Karakuri::EndLatentWork(&Task);
             Task.OnExit();
             Task.GetTypedOuter<UKarakuriSubsystem>()->Release(&Task);
         });

@@ -25,7 +25,17 @@ kkr::OnceOptions FKarakuriOnce::ToOptions() const {
     return Options;
 }
 
+void UKarakuriPuppetComponent::OnRegister() {
+    Super::OnRegister();
+    Karakuri::ForgetIfDestroyed(Handle);
+}
+
 void UKarakuriPuppetComponent::BeginPlay() {
+    if (!Karakuri::IsLoaded()) {
+        Super::BeginPlay();
+        return DestroyComponent();
+    }
+    Karakuri::ForgetIfDestroyed(Handle);
     GetHandle();
     if (!Mesh.IsValid()) {
         SetMesh(GetOwner()->FindComponentByClass<USkeletalMeshComponent>());
@@ -34,8 +44,7 @@ void UKarakuriPuppetComponent::BeginPlay() {
 }
 
 void UKarakuriPuppetComponent::EndPlay(const EEndPlayReason::Type Reason) {
-    // The handle stays, so that a late call is refused and makes no new puppet.
-    Handle.destroy();
+    Karakuri::EndInstance(this, Handle);
     ShowInSlot({});
     if (UKarakuriSubsystem* Subsystem = UKarakuriSubsystem::Of(this)) {
         Subsystem->Puppets.Remove(this);
@@ -53,6 +62,7 @@ kkr::Puppet UKarakuriPuppetComponent::GetHandle() {
             }
         });
         Subsystem->Puppets.Add(this);
+        Subsystem->FollowDilation(this, Handle);
     }
     return Handle;
 }
@@ -126,10 +136,16 @@ void UKarakuriPuppetComponent::Hear(const kkr::PuppetEvent& Event) {
 }
 
 void UKarakuriPuppetComponent::Show() {
-    if (Mesh.IsValid() && Showing == EKarakuriShowing::Mesh) {
-        ShowOnMesh(GetPose());
-    } else if (Mesh.IsValid() && Showing == EKarakuriShowing::Slot) {
+    if (!Mesh.IsValid() || Showing == EKarakuriShowing::Manual) {
+        return;
+    }
+    const bool bHasBlueprint =
+        Mesh->GetAnimationMode() == EAnimationMode::AnimationBlueprint && Mesh->GetAnimInstance();
+    if (Showing == EKarakuriShowing::Automatic ? bHasBlueprint
+                                               : Showing == EKarakuriShowing::Slot) {
         ShowInSlot(GetPose());
+    } else {
+        ShowOnMesh(GetPose());
     }
 }
 

@@ -1,11 +1,15 @@
 #include "KarakuriSubsystem.h"
 
+#include "Components/ActorComponent.h"
 #include "Engine/World.h"
+#include "GameFramework/Actor.h"
 #include "KarakuriAssets.h"
 #include "KarakuriCasterComponent.h"
 #include "KarakuriConvert.h"
 #include "KarakuriHooks.h"
 #include "KarakuriPuppetComponent.h"
+
+static TArray<TWeakObjectPtr<UKarakuriSubsystem>> GKarakuriSubsystems;
 
 void FKarakuriTickFunction::ExecuteTick(float DeltaTime, ELevelTick TickType, ENamedThreads::Type,
                                         const FGraphEventRef&) {
@@ -21,7 +25,7 @@ UKarakuriSubsystem* UKarakuriSubsystem::Of(const UObject* Object) {
 }
 
 bool UKarakuriSubsystem::DoesSupportWorldType(const EWorldType::Type WorldType) const {
-    return WorldType == EWorldType::Game || WorldType == EWorldType::PIE;
+    return Karakuri::IsLoaded() && (WorldType == EWorldType::Game || WorldType == EWorldType::PIE);
 }
 
 void UKarakuriSubsystem::Initialize(FSubsystemCollectionBase& Collection) {
@@ -36,6 +40,7 @@ void UKarakuriSubsystem::Initialize(FSubsystemCollectionBase& Collection) {
     Handle = kkr::World::create(Options);
     Karakuri::Checked(this, Handle.set_ability_hooks(FKarakuriHooks::Make(this)));
 
+    GKarakuriSubsystems.Add(this);
     TickFunction.Subsystem = this;
     TickFunction.TickGroup = TG_PrePhysics;
     TickFunction.bCanEverTick = true;
@@ -50,6 +55,7 @@ void UKarakuriSubsystem::OnWorldBeginPlay(UWorld& InWorld) {
 }
 
 void UKarakuriSubsystem::Deinitialize() {
+    GKarakuriSubsystems.Remove(this);
     TickFunction.UnRegisterTickFunction();
     Handle = {};
     for (const auto& Pair : Animsets) {
@@ -82,7 +88,49 @@ kkr::TreeAsset UKarakuriSubsystem::Load(const UKarakuriTreeAsset* Asset) {
     return TreeAssets.FindRef(Key);
 }
 
+void UKarakuriSubsystem::Reload(const UKarakuriAsset* Asset) {
+    const TArray<TWeakObjectPtr<UKarakuriSubsystem>> Playing = GKarakuriSubsystems;
+    for (const TWeakObjectPtr<UKarakuriSubsystem>& Subsystem : Playing) {
+        if (Subsystem.IsValid()) {
+            Subsystem->ReloadHere(Asset);
+        }
+    }
+}
+
+void UKarakuriSubsystem::ReloadHere(const UKarakuriAsset* Asset) {
+    const FObjectKey Key(Asset);
+    const auto Replace = [&](auto& Loaded, auto After, auto ReloadWorld) {
+        const auto Before = Loaded.FindRef(Key);
+        if (After && (!Before || !(Handle.*ReloadWorld)(Before, After).failed())) {
+            Loaded.Add(Key, After.detach());
+            Before.release();
+        }
+    };
+    if (TreeAssets.Find(Key)) {
+        Replace(TreeAssets, Cast<UKarakuriTreeAsset>(Asset)->Load(), &kkr::World::reload_tree);
+    } else if (Animsets.Find(Key)) {
+        Replace(Animsets, Cast<UKarakuriAnimset>(Asset)->Load(), &kkr::World::reload_animset);
+    }
+}
+
+void UKarakuriSubsystem::FollowDilation(UActorComponent* Component, kkr::Instance Instance) {
+    Dilated.Add(FObjectKey(Component), FDilated{Component, Instance});
+}
+
+void UKarakuriSubsystem::StopFollowingDilation(const UActorComponent* Component) {
+    Dilated.Remove(FObjectKey(Component));
+}
+
 void UKarakuriSubsystem::Update(float DeltaTime) {
+    for (auto& Pair : Dilated) {
+        FDilated& It = Pair.Value;
+        const AActor* Actor =
+            It.Component.IsValid() ? Karakuri::ActorOf(It.Component->GetOwner()) : nullptr;
+        if (Actor && Actor->CustomTimeDilation != It.Dilation) {
+            It.Dilation = Actor->CustomTimeDilation;
+            Karakuri::Checked(Actor, It.Instance.set_time_scale(It.Dilation));
+        }
+    }
     // A copy, as a change of role cancels abilities, whose Blueprints may destroy actors.
     const TArray<TWeakObjectPtr<UKarakuriCasterComponent>> Present = Casters;
     for (const TWeakObjectPtr<UKarakuriCasterComponent>& Caster : Present) {

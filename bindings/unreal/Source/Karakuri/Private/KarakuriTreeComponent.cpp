@@ -10,7 +10,17 @@
 
 UKarakuriTreeComponent::UKarakuriTreeComponent() { PrimaryComponentTick.bCanEverTick = false; }
 
+void UKarakuriTreeComponent::OnRegister() {
+    Super::OnRegister();
+    Karakuri::ForgetIfDestroyed(Handle);
+}
+
 void UKarakuriTreeComponent::BeginPlay() {
+    if (!Karakuri::IsLoaded()) {
+        Super::BeginPlay();
+        return DestroyComponent();
+    }
+    Karakuri::ForgetIfDestroyed(Handle);
     Super::BeginPlay();
     if (AController* Controller = Cast<AController>(GetOwner())) {
         Controller->OnPossessedPawnChanged.AddUniqueDynamic(
@@ -25,8 +35,7 @@ void UKarakuriTreeComponent::BeginPlay() {
 }
 
 void UKarakuriTreeComponent::EndPlay(const EEndPlayReason::Type Reason) {
-    // The handle stays, so that a late call is refused and makes no new tree.
-    Handle.destroy();
+    Karakuri::EndInstance(this, Handle);
     Super::EndPlay(Reason);
 }
 
@@ -45,6 +54,7 @@ kkr::Tree UKarakuriTreeComponent::GetHandle() {
         };
         Handle = Subsystem->GetHandle().create_tree(Loaded, Options).detach();
         Karakuri::Checked(this, kkr::last_result());
+        Subsystem->FollowDilation(this, Handle);
     }
     return Handle;
 }
@@ -76,7 +86,10 @@ void UKarakuriTreeComponent::HandleControllerChanged(APawn*, AController*, ACont
 }
 
 void UKarakuriTreeComponent::StartLogic() {
-    if (GetHandle().exists() && GetStatus() != EKarakuriStatus::Running) {
+    if (bRunsOnlyOnAuthority && !GetOwner()->HasAuthority()) {
+        return;
+    }
+    if (GetHandle() && Handle.exists() && GetStatus() != EKarakuriStatus::Running) {
         Supply();
         Handle.set_paused(false);
         Karakuri::Checked(this, Handle.start(Seed ? static_cast<uint32>(Seed) : Handle.local_id()));

@@ -8,6 +8,7 @@
 #include "KarakuriAssets.generated.h"
 
 class UAnimSequenceBase;
+class UAssetImportData;
 class UKarakuriNode;
 
 USTRUCT()
@@ -27,6 +28,8 @@ class KARAKURI_API UKarakuriAsset : public UObject {
     GENERATED_BODY()
 
 public:
+    UKarakuriAsset();
+
     /** Gives it a file of TOML or JSON that names no other. */
     void SetText(const FString& Text);
 
@@ -38,8 +41,9 @@ public:
     TArray<FKarakuriFile> Files;
 
 #if WITH_EDITORONLY_DATA
-    UPROPERTY(VisibleAnywhere, Category = "Karakuri")
-    FString SourceFile;
+    /** The engine stores the path from the asset's folder, so a teammate can reimport too. */
+    UPROPERTY(VisibleAnywhere, Instanced, Category = "Karakuri")
+    TObjectPtr<UAssetImportData> AssetImportData;
 #endif
 
 protected:

@@ -16,6 +16,7 @@ class KARAKURI_API UKarakuriBinderComponent : public UActorComponent {
 
 public:
     UKarakuriBinderComponent();
+    virtual void BeginPlay() override;
     virtual void EndPlay(const EEndPlayReason::Type Reason) override;
 
     /** Begins with the states 0 to NumStates - 1, and 0 pending. A current state exits first. */

@@ -40,6 +40,7 @@ class KARAKURI_API UKarakuriCasterComponent : public UActorComponent {
 
 public:
     UKarakuriCasterComponent();
+    virtual void OnRegister() override;
     virtual void BeginPlay() override;
     virtual void EndPlay(const EEndPlayReason::Type Reason) override;
 

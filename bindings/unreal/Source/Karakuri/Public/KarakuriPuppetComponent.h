@@ -19,7 +19,9 @@ enum class EKarakuriShowing : uint8 {
     /** The whole pose, with its weights, goes into a slot of the mesh's animation Blueprint. */
     Slot,
     /** You read Get Pose, as for sequence evaluators. */
-    Manual
+    Manual,
+    /** Slot if the mesh has an animation Blueprint, and otherwise Mesh. */
+    Automatic
 };
 
 USTRUCT(BlueprintType)
@@ -78,6 +80,7 @@ class KARAKURI_API UKarakuriPuppetComponent : public UActorComponent {
     GENERATED_BODY()
 
 public:
+    virtual void OnRegister() override;
     virtual void BeginPlay() override;
     virtual void EndPlay(const EEndPlayReason::Type Reason) override;
 
@@ -126,7 +129,7 @@ public:
     TObjectPtr<UKarakuriAnimset> Animset;
 
     UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Karakuri")
-    EKarakuriShowing Showing = EKarakuriShowing::Mesh;
+    EKarakuriShowing Showing = EKarakuriShowing::Automatic;
 
     UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Karakuri")
     FName SlotName = TEXT("DefaultSlot");

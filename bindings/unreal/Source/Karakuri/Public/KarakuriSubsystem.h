@@ -9,7 +9,9 @@
 #include "KarakuriSubsystem.generated.h"
 
 class AActor;
+class UActorComponent;
 class UKarakuriAnimset;
+class UKarakuriAsset;
 class UKarakuriCasterComponent;
 class UKarakuriPuppetComponent;
 class UKarakuriSubsystem;
@@ -47,6 +49,14 @@ public:
     kkr::Animset Load(const UKarakuriAnimset* Asset);
     kkr::TreeAsset Load(const UKarakuriTreeAsset* Asset);
 
+    /** Gives the new files of an asset to the characters of every world that is playing. A world
+     * keeps the old version of an asset that has faults. */
+    static void Reload(const UKarakuriAsset* Asset);
+
+    /** Keeps the instance's time scale at the custom time dilation of the component's actor. */
+    void FollowDilation(UActorComponent* Component, kkr::Instance Instance);
+    void StopFollowingDilation(const UActorComponent* Component);
+
     /** The library knows objects by weak ids alone, so those that it runs are kept alive here. */
     void Keep(UObject* Object) { Kept.Add(Object); }
     void Release(UObject* Object) { Kept.Remove(Object); }
@@ -57,14 +67,22 @@ private:
     friend class UKarakuriCasterComponent;
     friend class UKarakuriPuppetComponent;
 
+    struct FDilated {
+        TWeakObjectPtr<UActorComponent> Component;
+        kkr::Instance Instance;
+        float Dilation = 1;
+    };
+
     virtual bool DoesSupportWorldType(const EWorldType::Type WorldType) const override;
     void Update(float DeltaTime);
+    void ReloadHere(const UKarakuriAsset* Asset);
 
     UPROPERTY(Transient)
     TSet<TObjectPtr<UObject>> Kept;
 
     kkr::Owned<kkr::World> Handle;
     FKarakuriTickFunction TickFunction;
+    TMap<FObjectKey, FDilated> Dilated;
     TMap<FObjectKey, kkr::Animset> Animsets;
     TMap<FObjectKey, kkr::TreeAsset> TreeAssets;
     /** The classes of ability and targeter that the world knows. */

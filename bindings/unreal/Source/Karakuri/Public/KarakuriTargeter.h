@@ -100,8 +100,9 @@ public:
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
     int32 Count = 0;
 
+    /** Stock characters and scenery both block Pawn, but characters ignore Visibility. */
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
-    TEnumAsByte<ECollisionChannel> Channel = ECC_Visibility;
+    TEnumAsByte<ECollisionChannel> Channel = ECC_Pawn;
 
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
     EKarakuriSelfRule FilterSelf = EKarakuriSelfRule::Exclude;

@@ -24,6 +24,7 @@ class KARAKURI_API UKarakuriTreeComponent : public UBrainComponent {
 
 public:
     UKarakuriTreeComponent();
+    virtual void OnRegister() override;
     virtual void BeginPlay() override;
     virtual void EndPlay(const EEndPlayReason::Type Reason) override;
 
@@ -78,6 +79,10 @@ public:
     /** At Begin Play. On a controller, when that has a pawn. */
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
     bool bStartAutomatically = true;
+
+    /** A client's copy of a replicated actor then never starts the tree. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
+    bool bRunsOnlyOnAuthority = true;
 
     /** Decides everything random. With 0, each tree of a world gets another. */
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")

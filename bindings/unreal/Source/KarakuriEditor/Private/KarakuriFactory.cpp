@@ -1,5 +1,6 @@
 #include "KarakuriFactory.h"
 
+#include "EditorFramework/AssetImportData.h"
 #include "KarakuriAssets.h"
 #include "Misc/Paths.h"
 #include "Modules/ModuleManager.h"
@@ -43,20 +44,20 @@ bool UKarakuriFactory::CanReimport(UObject* Object, TArray<FString>& OutFilename
     if (!Asset || Asset->GetClass() != SupportedClass.Get()) {
         return false;
     }
-    OutFilenames.Add(Asset->SourceFile);
+    OutFilenames.Add(Asset->AssetImportData->GetFirstFilename());
     return true;
 }
 
 void UKarakuriFactory::SetReimportPaths(UObject* Object, const TArray<FString>& NewPaths) {
     UKarakuriAsset* Asset = Cast<UKarakuriAsset>(Object);
     if (Asset && !NewPaths.IsEmpty()) {
-        Asset->SourceFile = NewPaths[0];
+        Asset->AssetImportData->UpdateFilenameOnly(NewPaths[0]);
     }
 }
 
 EReimportResult::Type UKarakuriFactory::Reimport(UObject* Object) {
     UKarakuriAsset* Asset = Cast<UKarakuriAsset>(Object);
-    if (!Asset || !Asset->Import(Asset->SourceFile)) {
+    if (!Asset || !Asset->Import(Asset->AssetImportData->GetFirstFilename())) {
         return EReimportResult::Failed;
     }
     Asset->MarkPackageDirty();
