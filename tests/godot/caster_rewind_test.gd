@@ -135,6 +135,7 @@ func _barrage_goes_on() -> void:
 	_keep()
 	run(0.4)
 	_go_back()
+	caster.update(0.0)
 	expect_heard(["restored 1 true"])
 	run(0.65)
 	expect_heard([])

@@ -150,6 +150,10 @@ func test_a_restore_abandons_an_await_and_says_so() -> void:
 	for restore: Callable in [snapshot.restore, KarakuriWorld.load.bind(self, bytes)]:
 		restore.call()
 		restore.call()
+		expect_heard([])
+		tick(tree)
+		restore.call()
+		tick(tree)
 		bell.emit()
 		tick(tree)
 		expect_heard(["restored true", "sleep", "restored true", "sleep", "wake"])

@@ -61,7 +61,13 @@ static HOOKS: Hooks = Hooks {
         LiveCaster::begin_restore,
         LiveTree::begin_restore,
     ],
-    after_restore: &[|addon| TreeCache::of(addon).reapply_edits(addon)],
+    release_memory: &[
+        |addon| LiveBinder::registry(addon).shrink_to_fit(),
+        |addon| LiveTree::registry(addon).shrink_to_fit(),
+        |addon| LiveCaster::registry(addon).shrink_to_fit(),
+        |addon| LivePuppet::registry(addon).shrink_to_fit(),
+        |addon| Characters::of(addon).shrink_to_fit(),
+    ],
     before_restart: &[|addon| Casters::of(addon).abandon_all(addon)],
     holds_scripts: |addon| {
         !LiveBinder::registry(addon).is_empty()

@@ -11,6 +11,7 @@ use crate::runtime::{Addon, LiveNode, report};
 use crate::script::Scripts;
 use godot::prelude::*;
 use karakuri_core::host::{Error, Result, TraceScope, TraceSink};
+use rustc_hash::FxHashSet;
 
 /// Updates every karakuri node that is not manual, in one native call.
 ///
@@ -72,11 +73,24 @@ impl KarakuriWorld {
     }
 
     /// Restores the nodes at and below `root` from a save, with no exit and no enter. State that
-    /// does not fit the current files falls back, with a warning. Returns `false` if refused.
+    /// does not fit the current files falls back, with a warning. Spawned nodes that you have not
+    /// named are found by their order among the siblings of the same scene.
+    ///
+    /// Returns `false` if the load is refused, or if the save has a spawned character that you have
+    /// not spawned again. The other nodes are loaded then, and `get_missed_nodes` lists the rest.
     #[func(gd_self)]
     fn load(this: Gd<Self>, root: Option<Gd<Node>>, bytes: PackedByteArray) -> bool {
         with_host(this.instance_id(), "load", |addon| {
-            persistence::load(addon, &given(root)?, &bytes).map(|()| true)
+            persistence::load(addon, &given(root)?, &bytes)
+        })
+    }
+
+    /// Returns the paths of the karakuri nodes that the latest `load` has found in the save, and
+    /// not in the scene. The list is empty after a refusal.
+    #[func(gd_self)]
+    fn get_missed_nodes(this: Gd<Self>) -> PackedStringArray {
+        with_host(this.instance_id(), "get_missed_nodes", |addon| {
+            Ok(persistence::LoadReport::of(addon).missed())
         })
     }
 
@@ -85,7 +99,7 @@ impl KarakuriWorld {
     #[func(gd_self)]
     fn start_trace(this: Gd<Self>, nodes: AnyArray) {
         with_host(this.instance_id(), "start_trace", |addon| {
-            let ids: Vec<_> = nodes
+            let ids: FxHashSet<_> = nodes
                 .iter_shared()
                 .filter_map(|it| it.try_to::<Gd<Node>>().ok())
                 .map(|it| it.instance_id())
@@ -183,7 +197,7 @@ fn given(root: Option<Gd<Node>>) -> Result<Gd<Node>> {
     root.ok_or_else(|| Error::argument("root is null"))
 }
 
-fn choose<T: LiveNode>(addon: &Addon, nodes: &[InstanceId]) {
+fn choose<T: LiveNode>(addon: &Addon, nodes: &FxHashSet<InstanceId>) {
     for live in T::registry(addon).all() {
         _ = live.instance(addon).map(|it| it.set_traced(nodes.contains(&live.binding().node)));
     }

@@ -144,6 +144,12 @@ impl<'w> Instance<'w, Caster> {
         }))
     }
 
+    /// Returns the tags that the host has added, each with its count.
+    pub fn added_tags(self) -> Vec<(String, u32)> {
+        let tags = self.state().tags.clone();
+        tags.iter().map(|it| (self.catalog().text(it.tag).to_string(), it.count)).collect()
+    }
+
     /// Takes back one [`Self::add_tag`] of exactly this tag.
     pub fn remove_tag(self, tag: NameId) -> Outcome {
         let tags = &mut self.state().tags;

@@ -21,6 +21,9 @@ impl InjectedNode {
     pub fn new(mut tree: Gd<AnimationTree>, path: &str) -> Result<Self> {
         let pose = PoseNode::new();
         let replaced = replace(&mut tree, path, pose.node.clone().upcast())?;
+        let of_original = replaced_nodes(&tree).get(path).and_then(|it| it.try_to().ok());
+        let replaced = of_original.unwrap_or(replaced);
+        note_replaced(&mut tree, path, Some(&replaced));
         Ok(Self { pose, tree, path: path.into(), replaced })
     }
 }
@@ -34,7 +37,29 @@ impl Drop for InjectedNode {
         {
             _ = replace(&mut self.tree, &self.path, self.replaced.clone());
         }
+        if self.tree.is_instance_valid() {
+            note_replaced(&mut self.tree, &self.path, None);
+        }
     }
+}
+
+/// The replaced nodes by their paths, in the tree's metadata. A duplicate of the tree has the
+/// injected node of its original, and finds the user's own node there.
+const REPLACED: &str = "_karakuri_replaced";
+
+/// Returns a copy, because the instances of a packed scene share the dictionary.
+fn replaced_nodes(tree: &Gd<AnimationTree>) -> VarDictionary {
+    let all = tree.has_meta(REPLACED).then(|| tree.get_meta(REPLACED).try_to().ok()).flatten();
+    all.map(|it: VarDictionary| it.duplicate_shallow()).unwrap_or_default()
+}
+
+fn note_replaced(tree: &mut Gd<AnimationTree>, path: &str, node: Option<&Gd<AnimationNode>>) {
+    let mut all = replaced_nodes(tree);
+    match node {
+        Some(node) => all.set(path, &node.to_variant()),
+        None => _ = all.remove(path),
+    }
+    tree.set_meta(REPLACED, &if all.is_empty() { Variant::nil() } else { all.to_variant() });
 }
 
 /// Puts `node` at `path`, and returns the node that was there.

@@ -14,6 +14,9 @@ use godot::classes::{AnimationMixer, AnimationPlayer, AnimationTree};
 use godot::prelude::*;
 use std::cell::RefCell;
 
+/// The player's own `active`, in its metadata. A duplicate of the player thus knows the value too.
+const WAS_ACTIVE: &str = "_karakuri_was_active";
+
 pub struct ProxyPlayer {
     original: Gd<AnimationMixer>,
     was_active: bool,
@@ -26,7 +29,11 @@ pub struct ProxyPlayer {
 
 impl ProxyPlayer {
     pub fn new(mut original: Gd<AnimationMixer>, puppet: &Gd<Node>) -> Self {
-        let was_active = original.is_active();
+        if !original.has_meta(WAS_ACTIVE) {
+            let is_active = original.is_active();
+            original.set_meta(WAS_ACTIVE, &is_active.to_variant());
+        }
+        let was_active = original.get_meta(WAS_ACTIVE).booleanize();
         original.set_active(false);
 
         let (mut player, mut tree) = (AnimationPlayer::new_alloc(), AnimationTree::new_alloc());
@@ -106,6 +113,7 @@ impl Drop for ProxyPlayer {
             player.queue_free();
         }
         if self.original.is_instance_valid() {
+            self.original.remove_meta(WAS_ACTIVE);
             self.original.set_active(self.was_active);
         }
     }

@@ -2,8 +2,9 @@
 
 use super::KarakuriTreeAsset;
 use crate::assets::TreeCache;
-use crate::convert::{id_of, node_at};
+use crate::convert::id_of;
 use crate::runtime::Addon;
+use crate::runtime::links::{linked_node, mended_path};
 use godot::classes::Engine;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
@@ -12,7 +13,7 @@ use karakuri_core::host::Result;
 use karakuri_core::host::tree::asset::Variable;
 use karakuri_core::host::tree::{Reference, TreeAsset};
 use karakuri_core::host::value::{self as core, Type, Value};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 const PREFIX: &str = "params/";
@@ -22,6 +23,8 @@ pub struct Params {
     given: BTreeMap<String, Variant>,
     /// The file's defaults, as of the latest property list.
     defaults: BTreeMap<String, Variant>,
+    /// The parameters that were given before the first property list, as a scene gives them.
+    from_scene: BTreeSet<String>,
 }
 
 impl Params {
@@ -30,19 +33,39 @@ impl Params {
     }
 
     pub fn get(&self, name: &str) -> Option<Variant> {
-        self.given.get(name).cloned().or_else(|| self.default_of(name))
+        let or_null = |it: &Variant| if is_freed(it) { Variant::nil() } else { it.clone() };
+        self.given.get(name).map(or_null).or_else(|| self.default_of(name))
+    }
+
+    /// Like [`Self::get`], but mends a path that a move of `node` has broken.
+    pub fn get_for(&self, name: &str, node: &Gd<Node>) -> Option<Variant> {
+        let value = self.get(name)?;
+        let path = value.try_to::<NodePath>().ok().filter(|it| !it.is_empty());
+        Some(path.and_then(|it| mended_path(node, name, &it)).map_or(value, |it| it.to_variant()))
     }
 
     pub fn default_of(&self, name: &str) -> Option<Variant> {
         self.defaults.get(name).cloned()
     }
 
-    /// Sets a parameter. A parameter that is set to its default follows the file again.
+    /// Sets a parameter. A parameter that is set to its default follows the file again, unless the
+    /// default may have to override the value of a base scene.
     pub fn set(&mut self, name: String, value: Variant) {
-        match self.defaults.get(&name) == Some(&value) {
+        if self.defaults.is_empty() {
+            self.from_scene.insert(name.clone());
+        }
+        match self.defaults.get(&name) == Some(&value) && !self.from_scene.contains(&name) {
             true => self.given.remove(&name),
             false => self.given.insert(name, value),
         };
+    }
+
+    /// Lets the parameters that are back at their defaults follow the file, if `node` has no base.
+    pub fn drop_reverted(&mut self, node: &Gd<Node>) {
+        let is_default = |name: &String, value: &Variant| self.defaults.get(name) == Some(value);
+        if self.given.iter().any(|it| is_default(it.0, it.1)) && has_no_base(node) {
+            self.given.retain(|name, value| !is_default(name, value));
+        }
     }
 
     pub fn list(&mut self, file: Option<&Gd<KarakuriTreeAsset>>) -> Vec<PropertyInfo> {
@@ -67,6 +90,12 @@ impl Params {
                 false => PropertyUsageFlags::EDITOR,
             };
             let mut info = property(name, &default, usage);
+            // Only with this hint does a packed scene keep a node, as a path.
+            if self.given.get(name).is_some_and(|it| it.try_to::<Gd<Node>>().is_ok()) {
+                let (hint, hint_string) = (PropertyHint::NODE_TYPE, "Node".into());
+                info.variant_type = VariantType::OBJECT;
+                info.hint_info = PropertyHintInfo { hint, hint_string };
+            }
             if let Type::Enum(of) = &parameter.slot.ty {
                 let choices: Vec<_> = of.choices.iter().map(|it| it.as_str()).collect();
                 let hint_string = choices.join(",").as_str().into();
@@ -146,12 +175,30 @@ pub fn follow(ty: &Type, given: &Variant, from: &Gd<Node>) -> Option<Result<core
     path_in(ty, given).map(|path| object_at(from, &path))
 }
 
+fn is_freed(value: &Variant) -> bool {
+    value.get_type() == VariantType::OBJECT && !value.booleanize()
+}
+
+/// Returns whether the outermost scene creates the node itself, and so inherits no value for it.
+fn has_no_base(node: &Gd<Node>) -> bool {
+    let root = node.get_owner().unwrap_or_else(|| node.clone());
+    let file = Some(root.get_scene_file_path().to_string());
+    let file = file.filter(|file| !file.is_empty() && root.get_owner().is_none());
+    let scene = file.and_then(|file| crate::convert::load::<PackedScene>(&file));
+    let Some(state) = scene.and_then(|scene| scene.get_state()) else { return false };
+    let path = root.get_path_to(node).to_string();
+    (0..state.get_node_count()).any(|at| {
+        let own = state.get_node_path(at).to_string();
+        own.trim_start_matches("./") == path && !state.get_node_type(at).is_empty()
+    })
+}
+
 fn path_in(ty: &Type, given: &Variant) -> Option<NodePath> {
     given.try_to().ok().filter(|_| *ty == Type::Object)
 }
 
 fn object_at(from: &Gd<Node>, path: &NodePath) -> Result<core::Object> {
-    Ok(node_at(from, path)?.map_or(core::Object::NONE, |it| id_of(it.instance_id())))
+    Ok(linked_node(from, path)?.map_or(core::Object::NONE, |it| id_of(it.instance_id())))
 }
 
 fn shown_default(addon: &Addon, parameter: &Variable) -> Variant {

@@ -11,7 +11,7 @@ use karakuri_core::host::nodes;
 use karakuri_core::host::tree::{Schema, TreeAsset};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 #[derive(Clone, Default)]
 struct Compiled {
@@ -26,8 +26,6 @@ pub struct TreeCache {
     schema: RefCell<Option<Arc<Schema>>>,
     compiled: RefCell<BTreeMap<InstanceId, Compiled>>,
     seen_revision: Cell<u64>,
-    /// Earlier versions of edited files, which a snapshot may still hold.
-    replaced: RefCell<Vec<(Weak<TreeAsset>, InstanceId)>>,
 }
 
 feature_state!(TreeCache, Addon);
@@ -94,17 +92,6 @@ impl TreeCache {
         }
     }
 
-    /// Reloads the trees that a restore has put back on an earlier version of their file.
-    pub fn reapply_edits(&self, addon: &Addon) {
-        let replaced = self.replaced.borrow().clone();
-        for (before, id) in replaced {
-            let after = self.compiled.borrow().get(&id).and_then(|it| it.asset.clone());
-            if let Some((before, after)) = before.upgrade().zip(after) {
-                report::refusal(id, "reload", addon.world.reload_tree(&before, &after));
-            }
-        }
-    }
-
     #[cold]
     fn reload(&self, addon: &Addon) {
         self.seen_revision.set(latest_revision());
@@ -119,9 +106,6 @@ impl TreeCache {
                 (_, None) => {}
                 (Some(before), Some(after)) => {
                     report::refusal(id, "reload", addon.world.reload_tree(&before, &after));
-                    let mut replaced = self.replaced.borrow_mut();
-                    replaced.retain(|(asset, _)| asset.strong_count() > 0);
-                    replaced.push((Arc::downgrade(&before), id));
                 }
                 (None, Some(_)) => {
                     addon.hooks.file_fixed.iter().for_each(|hook| hook(addon, id));

@@ -3,10 +3,11 @@
 mod paths;
 mod property;
 mod save_root;
+mod spawned;
 mod targets;
 mod value;
 
-pub use {paths::*, property::*, save_root::SaveRoot, value::*};
+pub use {paths::*, property::*, save_root::SaveRoot, spawned::Spawned, value::*};
 
 use godot::classes::ResourceLoader;
 use godot::prelude::*;

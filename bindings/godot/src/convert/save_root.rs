@@ -1,17 +1,20 @@
 //! Nodes as paths, for saves.
 
-use super::id_of;
+use super::{Spawned, id_of};
 use godot::prelude::*;
 use karakuri_core::host::value as core;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 /// The node at which the paths of objects start, while a save is written or read.
 #[derive(Default)]
-pub struct SaveRoot(Cell<Option<InstanceId>>);
+pub struct SaveRoot {
+    node: Cell<Option<InstanceId>>,
+    pub spawned: RefCell<Spawned>,
+}
 
 impl SaveRoot {
     fn node(&self) -> Option<Gd<Node>> {
-        Gd::try_from_instance_id(self.0.get()?).ok()
+        Gd::try_from_instance_id(self.node.get()?).ok()
     }
 
     /// Returns `None` unless the object is a node in the same tree as the root.
@@ -19,11 +22,13 @@ impl SaveRoot {
         let (root, node) = (self.node()?, object.try_cast::<Node>().ok()?);
         let is_joined =
             root.is_ancestor_of(&node) || (root.is_inside_tree() && node.is_inside_tree());
-        (is_joined || root == node).then(|| root.get_path_to(&node))
+        let path = (is_joined || root == node).then(|| root.get_path_to(&node))?;
+        self.spawned.borrow_mut().note(&root, &path.to_string());
+        Some(path)
     }
 
     pub fn follow(&self, path: &NodePath) -> Option<Gd<Node>> {
-        self.node()?.get_node_or_null(path)
+        self.spawned.borrow_mut().follow(&self.node()?, &path.to_string()).ok()
     }
 
     pub fn id_at(&self, path: &NodePath) -> core::Object {
@@ -32,9 +37,9 @@ impl SaveRoot {
 
     /// Makes paths start at `root` while `work` runs.
     pub fn with<R>(&self, root: &Gd<Node>, work: impl FnOnce() -> R) -> R {
-        let outer = self.0.replace(Some(root.instance_id()));
+        let outer = self.node.replace(Some(root.instance_id()));
         let result = work();
-        self.0.set(outer);
+        self.node.set(outer);
         result
     }
 

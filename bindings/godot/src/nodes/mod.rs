@@ -1,5 +1,6 @@
 //! The node classes. Each feature keeps the main-thread state of its own nodes.
 
+pub mod backlog;
 pub mod binder;
 pub mod caster;
 pub mod crowd;
@@ -8,12 +9,36 @@ pub mod puppet;
 pub mod tree;
 
 use crate::runtime::report::describe;
-use crate::runtime::{Addon, LiveNode};
+use crate::runtime::{Addon, LiveNode, NodeBinding};
 use crate::script::Characters;
 use binder::LiveBinder;
 use caster::LiveCaster;
 use karakuri_core::host::{Kind, User};
 use puppet::LivePuppet;
+use tree::LiveTree;
+
+/// Lets the trees and casters beside a puppet or a caster find that node, if it has been added to a
+/// character that is ready already. The node may replace a part that was freed.
+fn link_siblings(addon: &Addon, part: &NodeBinding) {
+    let parent = part.node().and_then(|node| node.get_parent());
+    let Some(parent) = parent.filter(|it| it.is_node_ready()) else { return };
+    let siblings = |class: &str| {
+        let all = parent.find_children_ex("").type_(class).recursive(false).owned(false).done();
+        all.iter_shared().map(|it| it.instance_id()).collect::<Vec<_>>()
+    };
+    // Among several parts of one class, none is the default.
+    if part.node().is_none_or(|node| siblings(&node.get_class().to_string()).len() > 1) {
+        return;
+    }
+    for node in siblings("KarakuriCaster").into_iter().filter(|&it| it != part.node) {
+        LiveCaster::forward(node, |addon, caster| caster.relink(addon));
+    }
+    for tree in
+        siblings("KarakuriTree").into_iter().filter_map(|it| LiveTree::registry(addon).of_node(it))
+    {
+        tree.relink(addon);
+    }
+}
 
 /// Names an instance by its node in the core's messages, which would otherwise give a local id.
 pub fn name_of_instance(kind: Kind, user: User) -> Option<String> {

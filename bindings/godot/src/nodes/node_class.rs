@@ -18,10 +18,11 @@ pub fn notifications_for(what: &NodeNotification) -> &[NodeNotification] {
 /// `INode`, `id` and `change_timing`. An exported setter cannot be in a macro's block.
 ///
 /// The class has the fields `update_mode` and `time_scale`, and a method `warnings`. `$Live` has
-/// `notify` and `change_timing`, as every `LiveNode` does. A third argument names a `Params` field,
-/// whose values become properties that are set through the class's `give`.
+/// `notify` and `change_timing`, as every `LiveNode` does. The list names the fields that are
+/// paths to other nodes. A last argument names a `Params` field, whose values become properties
+/// that are set through the class's `give`.
 macro_rules! node_class {
-    ($Class:ident, $Live:ty $(, $params:ident)?) => {
+    ($Class:ident, $Live:ty, [$($path:ident),*] $(, $params:ident)?) => {
         #[godot_api]
         impl INode for $Class {
             fn on_notification(&mut self, what: godot::classes::notify::NodeNotification) {
@@ -30,6 +31,10 @@ macro_rules! node_class {
                     let id = self.id();
                     let _unborrowed = self.base_mut();
                     steps.iter().for_each(|&what| <$Live>::notify(id, what));
+                    if what == godot::classes::notify::NodeNotification::PREDELETE {
+                        use $crate::runtime::{links::Links, on_main_thread};
+                        on_main_thread(move |addon| Links::of(addon).forget(id));
+                    }
                 }
             }
 
@@ -37,13 +42,22 @@ macro_rules! node_class {
                 self.warnings().iter().map(GString::from).collect()
             }
 
-            $(
-            fn on_get_property_list(&mut self) -> Vec<godot::register::info::PropertyInfo> {
-                self.$params.list(self.asset.as_ref())
+            fn on_get(&self, _property: StringName) -> Option<Variant> {
+                $(if _property == stringify!($path) {
+                    let mend = $crate::runtime::links::mended_path;
+                    return Some(mend(&self.base(), stringify!($path), &self.$path)?.to_variant());
+                })*
+                $(if let Some(name) = $crate::assets::Params::name_in(&_property) {
+                    return self.$params.get_for(&name, &self.base());
+                })?
+                None
             }
 
-            fn on_get(&self, property: StringName) -> Option<Variant> {
-                self.$params.get(&$crate::assets::Params::name_in(&property)?)
+            $(
+            fn on_get_property_list(&mut self) -> Vec<godot::register::info::PropertyInfo> {
+                let node = self.base().clone();
+                self.$params.drop_reverted(&node);
+                self.$params.list(self.asset.as_ref())
             }
 
             fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {

@@ -1,8 +1,10 @@
 //! Snapshots and saves of the core's state, together with the state of nodes and scripts.
 
+mod load_report;
 mod save;
 mod snapshot;
 
+pub use load_report::LoadReport;
 pub use save::{load, save};
 
 use crate::runtime::LiveNode;

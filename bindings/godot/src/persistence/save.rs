@@ -2,23 +2,26 @@
 //!
 //! The bytes are `KKRG`, a version of 4 bytes, the MD5 of the rest, and an array in Godot's own
 //! encoding: the core's save, the texts of its names, the paths of its objects by their ids, the
-//! sizes of its crowds by their paths, and what its casters' scripts keep by their paths.
+//! sizes of its crowds by their paths, what its casters' scripts keep by their paths, and its
+//! spawned nodes. A table that is missing at the end counts as empty.
 
 use super::announce;
-use crate::convert::object_of;
+use super::load_report::LoadReport;
+use crate::convert::{Spawned, object_of};
 use crate::nodes::binder::LiveBinder;
 use crate::nodes::caster::LiveCaster;
 use crate::nodes::crowd::{Crowd, Crowds};
 use crate::nodes::puppet::{LivePuppet, Puppets};
 use crate::nodes::tree::{LiveTree, Trees};
-use crate::runtime::{Addon, LiveNode, report};
+use crate::runtime::{Addon, AfterRestore, LiveNode};
 use crate::script::Character;
 use godot::classes::HashingContext;
 use godot::classes::hashing_context::HashType;
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
-use karakuri_core::host::save::{Keyed, KeyedChange, Scope, names_in, objects_in};
+use karakuri_core::host::save::{Keyed, Scope, names_in, objects_in};
 use karakuri_core::host::{Error, ErrorKind, Key, Kind, Part, Result, value as core};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 const MARK: &[u8; 4] = b"KKRG";
@@ -33,14 +36,10 @@ struct SavedNodes {
     crowds: Vec<(String, Rc<Crowd>)>,
 }
 
-fn key_of(root: &Gd<Node>, node: InstanceId) -> Option<String> {
-    let node = Gd::<Node>::try_from_instance_id(node).ok()?;
-    (*root == node || root.is_ancestor_of(&node)).then(|| root.get_path_to(&node).to_string())
-}
-
-fn nodes_below<T: LiveNode>(addon: &Addon, root: &Gd<Node>) -> Vec<(String, Rc<T>)> {
-    let all = T::registry(addon).all().into_iter();
-    all.filter_map(|it| Some((key_of(root, it.binding().node)?, it))).collect()
+/// The nodes at and below `root`. A search costs as much as that part of the scene is large.
+fn nodes_below(root: &Gd<Node>) -> Vec<Gd<Node>> {
+    let below = root.find_children_ex("*").owned(false).done();
+    [root.clone()].into_iter().chain(below.iter_shared()).collect()
 }
 
 fn keys<T: LiveNode>(all: &[(String, Rc<T>)]) -> impl Iterator<Item = (String, Kind, Key)> {
@@ -50,16 +49,31 @@ fn keys<T: LiveNode>(all: &[(String, Rc<T>)]) -> impl Iterator<Item = (String, K
 impl SavedNodes {
     fn below(addon: &Addon, root: &Gd<Node>) -> Self {
         Puppets::of(addon).refresh(addon);
-        let crowds = Crowds::of(addon).all().into_iter();
-        let crowds = crowds.filter_map(|it| Some((key_of(root, it.node)?, it))).collect();
-        let (binders, trees) = (nodes_below(addon, root), nodes_below(addon, root));
-        Self {
-            binders,
-            trees,
-            puppets: nodes_below(addon, root),
-            casters: nodes_below(addon, root),
-            crowds,
+        let all = nodes_below(root);
+        fn keyed<T>(
+            (addon, root, all): (&Addon, &Gd<Node>, &[Gd<Node>]),
+            find: impl Fn(InstanceId) -> Option<T>,
+        ) -> Vec<(String, T)> {
+            let key = |node| addon.save_root.spawned.borrow_mut().saved_path(root, node);
+            let found = all.iter().filter_map(|node| Some((node, find(node.instance_id())?)));
+            found.map(|(node, it)| (key(node), it)).collect()
         }
+        let scene = (addon, root, &all[..]);
+        Self {
+            binders: keyed(scene, |id| LiveBinder::registry(addon).of_node(id)),
+            trees: keyed(scene, |id| LiveTree::registry(addon).of_node(id)),
+            puppets: keyed(scene, |id| LivePuppet::registry(addon).of_node(id)),
+            casters: keyed(scene, |id| LiveCaster::registry(addon).of_node(id)),
+            crowds: keyed(scene, |id| Crowds::of(addon).find(id)),
+        }
+    }
+
+    fn node_keys(&self) -> impl Iterator<Item = &String> {
+        fn of<T>(all: &[(String, T)]) -> impl Iterator<Item = &String> {
+            all.iter().map(|it| &it.0)
+        }
+        let parts = of(&self.binders).chain(of(&self.trees)).chain(of(&self.puppets));
+        parts.chain(of(&self.casters)).chain(of(&self.crowds))
     }
 
     /// An agent's key is `CROWD:NUMBER`, which is unique because no node has a colon in its name.
@@ -96,11 +110,14 @@ fn digest(bytes: &PackedByteArray) -> PackedByteArray {
 
 pub fn save(addon: &Addon, root: &Gd<Node>) -> Result<PackedByteArray> {
     addon.world.runtime.expect_no_callback()?;
+    AfterRestore::run(addon);
     Trees::of(addon).start_waiting(addon, None);
     if !root.is_instance_valid() {
         return Err(Error::argument("a tree has freed root as it started"));
     }
+    addon.save_root.spawned.take();
     let saved_nodes = SavedNodes::below(addon, root);
+    saved_nodes.node_keys().for_each(|key| addon.save_root.spawned.borrow_mut().note(root, key));
     addon.save_root.with(root, || {
         let mut casters = VarDictionary::new();
         saved_nodes
@@ -126,6 +143,7 @@ pub fn save(addon: &Addon, root: &Gd<Node>) -> Result<PackedByteArray> {
             objects.to_variant(),
             crowds.to_variant(),
             casters.to_variant(),
+            addon.save_root.spawned.take().write().to_variant(),
         ];
         let body = var_to_bytes(&parts.into_iter().collect::<VarArray>().to_variant());
         Ok([MARK, &VERSION.to_le_bytes(), digest(&body).as_slice(), body.as_slice()]
@@ -134,7 +152,7 @@ pub fn save(addon: &Addon, root: &Gd<Node>) -> Result<PackedByteArray> {
     })
 }
 
-type Parts = (PackedByteArray, PackedStringArray, VarDictionary, VarDictionary, VarDictionary);
+type Parts = (PackedByteArray, PackedStringArray, [VarDictionary; 4]);
 
 fn open(bytes: &[u8]) -> Result<Parts> {
     let refusal = |message: &str| Error::new(ErrorKind::Load, message);
@@ -153,19 +171,26 @@ fn open(bytes: &[u8]) -> Result<Parts> {
             (digest(&body).as_slice() == sum).then(|| bytes_to_var(&body))?.try_to().ok()?;
         let (saved, names) = (all.get(0)?.try_to().ok()?, all.get(1)?.try_to().ok()?);
         let table = |at| all.get(at).map_or(Some(VarDictionary::new()), |it| it.try_to().ok());
-        Some((saved, names, table(2)?, table(3)?, table(4)?))
+        Some((saved, names, [table(2)?, table(3)?, table(4)?, table(5)?]))
     };
     parts().ok_or_else(corrupt)
 }
 
-pub fn load(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<()> {
+/// Returns `false` if the save has a spawned character that the game has not spawned again.
+pub fn load(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<bool> {
+    LoadReport::of(addon).clear();
+    AfterRestore::of(addon).restoring(|| load_nodes(addon, root, bytes))
+}
+
+fn load_nodes(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<bool> {
     addon.world.runtime.expect_no_callback()?;
     if !root.is_node_ready() {
         return Err(Error::argument("root is not ready; add it to the scene tree first"));
     }
-    let (saved, names, objects, sizes, scripts) = open(bytes.as_slice())?;
+    let (saved, names, [objects, sizes, scripts, spawned]) = open(bytes.as_slice())?;
     objects_in(saved.as_slice())?;
     names.as_slice().iter().for_each(|name| _ = addon.values.learn(&name.to_string()));
+    addon.save_root.spawned.replace(Spawned::read(&spawned));
     let saved_nodes = SavedNodes::below(addon, root);
     saved_nodes
         .trees
@@ -192,25 +217,23 @@ pub fn load(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<(
         saved_nodes
             .with_keys(|keyed| addon.world.load_translating(saved.as_slice(), keyed, &translate))
     });
-    let has_loaded = |key: &str, kind| {
-        let is_left_out =
-            |it: &KeyedChange| it.key == key && it.kind == kind && it.change.subject == "key";
-        changes.as_ref().is_ok_and(|all| !all.iter().any(is_left_out))
-    };
+    let unpaired = changes.iter().flatten().filter(|it| it.change.subject == "key");
+    let unpaired: BTreeSet<_> = unpaired.map(|it| (it.key.as_str(), it.kind.number())).collect();
+    let has_loaded =
+        |key: &str, kind: Kind| changes.is_ok() && !unpaired.contains(&(key, kind.number()));
     for ((key, _), runs) in characters.iter().zip(suspended) {
         runs.end(has_loaded(key, Kind::TREE));
     }
     for ((key, _), loading) in saved_nodes.casters.iter().zip(loadings) {
         loading.end(addon, has_loaded(key, Kind::CASTER));
     }
-    changes?
-        .iter()
-        .for_each(|change| report::warning(format_args!("KarakuriWorld: load: {change}")));
+    let has_all_spawned =
+        LoadReport::of(addon).fill(root, addon.save_root.spawned.take(), &changes?);
     saved_nodes.puppets.iter().for_each(|(_, it)| it.resume(addon));
     saved_nodes.binders.iter().for_each(|(_, it)| it.resume(addon));
     saved_nodes.trees.iter().for_each(|(_, it)| it.resume(addon));
     saved_nodes.crowds.iter().for_each(|(_, it)| it.sync_timing(addon, true));
     announce(saved_nodes.binders.iter().map(|it| &it.1));
     announce(saved_nodes.trees.iter().map(|it| &it.1));
-    Ok(())
+    Ok(has_all_spawned)
 }

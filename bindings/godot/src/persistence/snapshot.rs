@@ -1,11 +1,12 @@
 //! `KarakuriSnapshot`, and the reconciling of nodes with the instances that a restore leaves.
 
 use super::announce;
+use crate::nodes::backlog::Backlog;
 use crate::nodes::binder::LiveBinder;
 use crate::nodes::caster::{Casters, LiveCaster, SavedCaster};
 use crate::nodes::crowd::{Crowds, SavedCrowd};
 use crate::nodes::tree::{LiveTree, Trees};
-use crate::runtime::{Addon, LiveNode, NodeBinding, feature_state, on_main_thread};
+use crate::runtime::{Addon, AfterRestore, LiveNode, NodeBinding, feature_state, on_main_thread};
 use crate::script::{Character, SavedRuns};
 use karakuri_core::host::{Error, Key, Result};
 
@@ -19,6 +20,7 @@ struct SnapshotData {
     key: Key,
     runs: Vec<SavedRuns>,
     crowds: Vec<SavedCrowd>,
+    backlogs: Vec<(Rc<LiveTree>, Backlog)>,
     casters: Vec<(Rc<LiveCaster>, SavedCaster)>,
 }
 
@@ -35,6 +37,7 @@ impl Snapshots {
 
     fn take(&self, addon: &Addon, id: InstanceId) -> Result<()> {
         addon.world.runtime.expect_no_callback()?;
+        AfterRestore::run(addon);
         Trees::of(addon).start_waiting(addon, None);
         let key = match self.get(id) {
             Some(saved) => addon.world.retake_snapshot(saved.key).map(|_| saved.key)?,
@@ -43,7 +46,11 @@ impl Snapshots {
         let runs = characters(addon).into_iter().filter_map(SavedRuns::of).collect();
         let casters = LiveCaster::registry(addon).all().into_iter();
         let casters = casters.map(|it| (it.clone(), it.capture(addon))).collect();
-        let saved = SnapshotData { key, runs, casters, crowds: Crowds::of(addon).capture() };
+        let waiting =
+            LiveTree::registry(addon).all().into_iter().filter(|it| !it.backlog.is_empty());
+        let backlogs = waiting.map(|it| (it.clone(), it.backlog.clone())).collect();
+        let saved =
+            SnapshotData { key, runs, casters, backlogs, crowds: Crowds::of(addon).capture() };
         let before = self.0.borrow_mut().insert(id, Rc::new(saved));
         drop(before);
         Ok(())
@@ -53,15 +60,17 @@ impl Snapshots {
         let saved = self.get(id).ok_or_else(|| Error::argument("nothing has been taken yet"))?;
         let steps: Vec<_> = addon.hooks.restore.iter().map(|begin| begin(addon)).collect();
         let present = characters(addon);
-        addon.world.restore_snapshot(saved.key)?;
-
-        present.iter().for_each(|character| character.runs.abandon_all());
-        let runs: Vec<_> = saved.runs.iter().filter(|runs| runs.restore_saved(addon)).collect();
-        let mut newer: Vec<_> = steps.into_iter().flat_map(|finish| finish(addon)).collect();
-        newer.extend(Crowds::of(addon).restore_saved(addon, &saved.crowds));
-        saved.casters.iter().for_each(|(caster, saved)| caster.restore_scripts(addon, saved));
-        runs.iter().for_each(|runs| runs.announce(addon));
-        addon.run_hooks(addon.hooks.after_restore);
+        let mut newer = Vec::new();
+        addon.world.restore_snapshot_then(saved.key, || {
+            present.iter().for_each(|character| character.runs.abandon_all());
+            let runs: Vec<_> = saved.runs.iter().filter(|runs| runs.restore_saved(addon)).collect();
+            newer.extend(steps.into_iter().flat_map(|finish| finish(addon)));
+            LiveTree::registry(addon).all().iter().for_each(|tree| _ = tree.backlog.take());
+            saved.backlogs.iter().for_each(|(tree, saved)| tree.backlog.copy_from(saved));
+            newer.extend(Crowds::of(addon).restore_saved(addon, &saved.crowds));
+            saved.casters.iter().for_each(|(caster, saved)| caster.restore_scripts(addon, saved));
+            runs.iter().for_each(|runs| runs.announce(addon));
+        })?;
         let made_since: FxHashSet<_> = newer.iter().collect();
         let is_old = |binding: &NodeBinding| !made_since.contains(&binding.node);
         announce(LiveBinder::registry(addon).all().iter().filter(|it| is_old(it.binding())));
@@ -105,14 +114,17 @@ impl KarakuriSnapshot {
         Addon::call(id, "take", |addon| Snapshots::of(addon).take(addon, id));
     }
 
-    /// Restores the state, with no exit and no enter. Running script tasks get `_restored`.
+    /// Restores the state, with no exit and no enter. Running scripts get `_restored` when the
+    /// game goes on, so you may put your own state back before or after this call.
     ///
     /// Returns the nodes that are newer than the snapshot, which are reset and should usually be
     /// freed. A node that was freed after the snapshot stays freed.
     #[func(gd_self)]
     fn restore(this: Gd<Self>) -> Array<Gd<Node>> {
         let id = this.instance_id();
-        let newer = Addon::call(id, "restore", |addon| Snapshots::of(addon).restore(addon, id));
+        let newer = Addon::call(id, "restore", |addon| {
+            AfterRestore::of(addon).restoring(|| Snapshots::of(addon).restore(addon, id))
+        });
         newer.into_iter().flatten().flat_map(Gd::<Node>::try_from_instance_id).collect()
     }
 }

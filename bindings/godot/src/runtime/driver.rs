@@ -111,5 +111,6 @@ impl INode for KarakuriDriver {
     #[func(gd_self)]
     fn process(_this: Gd<Self>, delta: f64) {
         Addon::run(|addon| addon.update_idle(delta));
+        Addon::release_memory();
     }
 }

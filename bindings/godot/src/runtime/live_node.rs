@@ -62,6 +62,9 @@ pub trait LiveNode: Sized + 'static {
     /// Runs when the effective update mode may have changed.
     fn after_timing_change(self: &Rc<Self>, _host: &Addon) {}
 
+    /// Runs when the node enters or leaves the scene tree.
+    fn after_move(&self, _host: &Addon, _has_left: bool) {}
+
     /// Runs when the node is being freed, also in a stopped world.
     fn after_release(self: &Rc<Self>, _host: &Addon) {}
 
@@ -188,6 +191,7 @@ pub trait LiveNode: Sized + 'static {
             Of::ENTER_TREE | Of::READY if Engine::singleton().is_editor_hint() => {}
             Of::ENTER_TREE => {
                 Self::call(&Gd::from_instance_id(id), "add_child", |addon, live| {
+                    live.after_move(addon, false);
                     live.sync_timing(addon, true);
                     Ok(())
                 });
@@ -196,7 +200,11 @@ pub trait LiveNode: Sized + 'static {
                 Self::call(&Gd::from_instance_id(id), "ready", |addon, it| it.after_ready(addon));
             }
             Of::PREDELETE => on_main_thread(move |addon| Self::release(addon, id)),
-            _ => Self::forward(id, |addon, live| live.sync_timing(addon, what != Of::EXIT_TREE)),
+            Of::EXIT_TREE => Self::forward(id, |addon, live| {
+                live.after_move(addon, true);
+                live.sync_timing(addon, false);
+            }),
+            _ => Self::forward(id, |addon, live| live.sync_timing(addon, true)),
         }
     }
 

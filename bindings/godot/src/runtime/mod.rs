@@ -1,7 +1,9 @@
 //! The world, the registry of nodes and the update driver. This layer names no feature.
 
+mod after_restore;
 mod driver;
 mod guard;
+pub mod links;
 mod live_node;
 mod prefetch;
 mod registry;
@@ -11,6 +13,7 @@ pub mod state;
 mod test_hooks;
 mod update_mode;
 
+pub use after_restore::AfterRestore;
 pub use live_node::{LiveNode, NodeBinding};
 pub use prefetch::{Prefetcher, address};
 pub use registry::{Registry, UpdateList, is_of_kind, slot_of, user_at};
@@ -55,7 +58,8 @@ pub struct Hooks {
     pub file_fixed: &'static [fn(&Addon, InstanceId)],
     /// Runs just before the core restores a snapshot.
     pub restore: &'static [fn(&Addon) -> FinishRestore],
-    pub after_restore: Steps,
+    /// Runs when the core has given back the memory of many destroyed instances.
+    pub release_memory: Steps,
     /// Runs before a stopped world is replaced, and must not call the core.
     pub before_restart: Steps,
     /// Returns whether any feature still holds a script's object or lambda.
@@ -155,12 +159,21 @@ impl Addon {
         Ok(true)
     }
 
+    /// Gives back the memory of destroyed instances. Does nothing during any call of the addon.
+    fn release_memory() {
+        if Self::serve(|addon| Some(addon.world.has_memory_to_release())) == Some(true) {
+            _ = Self::between_calls(|addon| World::release_memory(&mut addon.world));
+            Self::run(|addon| addon.run_hooks(addon.hooks.release_memory));
+        }
+    }
+
     pub fn run_hooks(&self, steps: Steps) {
         steps.iter().take_while(|_| !self.world.is_poisoned()).for_each(|step| step(self));
     }
 
     /// Runs the core's own update, in which a sleeping instance costs nothing.
     pub fn update_physics(&self, delta: f64) -> Result<()> {
+        AfterRestore::run(self);
         self.run_hooks(self.hooks.before_physics);
         if !self.world.is_poisoned() {
             self.world.update(delta)?;
@@ -171,6 +184,7 @@ impl Addon {
 
     fn update_idle(&self, delta: f64) {
         let delta = delta * self.world.runtime.world_clock.scale().factor();
+        AfterRestore::run(self);
         self.run_hooks(self.hooks.before_idle);
         let steps = self.hooks.idle.iter().take_while(|_| !self.world.is_poisoned());
         steps.for_each(|step| step(self, delta));

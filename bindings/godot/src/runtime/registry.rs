@@ -95,6 +95,11 @@ impl<T> Registry<T> {
         drop(before);
     }
 
+    pub fn shrink_to_fit(&self) {
+        self.by_user.borrow_mut().shrink_to_fit();
+        self.by_node.borrow_mut().shrink_to_fit();
+    }
+
     pub fn is_empty(&self) -> bool {
         self.by_user.borrow().is_empty()
     }

@@ -1,12 +1,13 @@
 //! Forwards the core's task callbacks to a script's methods.
 
 use super::run::Run;
-use crate::runtime::{Addon, slot_of};
+use crate::runtime::{Addon, AfterRestore, slot_of};
 use crate::script::{Character, Characters, Scripts};
 use godot::prelude::*;
 use karakuri_core::host::task::{Invocation, Node, Status};
 use karakuri_core::host::value::Value;
 use karakuri_core::host::{Flicks, seconds};
+use std::rc::Rc;
 
 /// The callbacks of a node type that is a script.
 pub(super) struct Scripted {
@@ -33,7 +34,7 @@ impl Scripted {
 #[inline]
 fn with_entered<R>(
     invocation: &Invocation<'_>,
-    work: impl FnOnce(&Addon, &Character, &Run) -> R,
+    work: impl FnOnce(&Addon, &Rc<Character>, &Rc<Run>) -> R,
 ) -> Option<R> {
     let serial = invocation.owner.serial();
     Addon::serve(|addon| {
@@ -108,7 +109,11 @@ impl Node for Scripted {
 
     fn restored(&self, invocation: &Invocation<'_>, status: Status) {
         with_entered(invocation, |addon, character, run| {
-            let status = (status == Status::Running)
+            let waits = status == Status::Running && AfterRestore::of(addon).is_restoring();
+            if waits {
+                run.announce_later(addon, character, run.was_awaiting.get());
+            }
+            let status = (status == Status::Running && !waits)
                 .then(|| run.announce(character, run.was_awaiting.take()));
             run.take_outputs(addon, character, |at, value| invocation.owner.set_output(at, value));
             status.filter(|it| it.is_finished()).map(|status| invocation.owner.finish(status))

@@ -34,6 +34,13 @@ impl Characters {
         Self { of_nodes: RefCell::default(), agents: RefCell::default(), empty_tree }
     }
 
+    pub fn shrink_to_fit(&self) {
+        self.agents.borrow_mut().shrink_to_fit();
+        // A weak reference keeps its character's memory.
+        let mut of_nodes = self.of_nodes.borrow_mut();
+        of_nodes.iter_mut().filter(|it| it.strong_count() == 0).for_each(|it| *it = Weak::new());
+    }
+
     pub fn has_agents(&self) -> bool {
         !self.agents.borrow().is_empty()
     }

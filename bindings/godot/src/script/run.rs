@@ -58,6 +58,7 @@ impl Runs {
                 serial: Cell::new(0),
                 is_awaiting: Cell::new(false),
                 was_awaiting: Cell::new(false),
+                needs_restored: Cell::new(false),
                 coroutine: Cell::new(None),
                 inputs: RefCell::new(class.inputs.iter().map(|it| it.port.initial()).collect()),
             });
@@ -97,6 +98,8 @@ pub(super) struct Run {
     pub inputs: RefCell<Vec<Value>>,
     /// Whether the script was awaiting when it was saved. Valid from a load until `_restored`.
     pub was_awaiting: Cell<bool>,
+    /// Whether a restore has left the script's `_restored` for later.
+    pub needs_restored: Cell<bool>,
     /// The coroutine of the latest call that awaited.
     coroutine: Cell<Option<InstanceId>>,
 }
@@ -243,6 +246,7 @@ impl Run {
             Scripts::of(addon).prefetcher.note(slot_of(self.user), all);
         }
         self.abandon_await();
+        self.needs_restored.set(false);
         self.serial.set(invocation.owner.serial());
         self.set_saved(self.class.saved.iter().map(|(name, first)| (name, first)));
         self.give_inputs(addon, invocation, true);

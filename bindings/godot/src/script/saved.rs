@@ -2,7 +2,7 @@
 
 use super::run::{Run, Runs};
 use crate::convert::copy_of;
-use crate::runtime::Addon;
+use crate::runtime::{Addon, AfterRestore};
 use crate::script::Character;
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
@@ -83,11 +83,7 @@ impl SavedRuns {
 
     pub fn announce(&self, addon: &Addon) {
         for saved in self.runs.iter().filter(|it| it.run.serial.get() == it.serial) {
-            let Ok(tree) = self.character.tree(addon) else { return };
-            tree.run(|| {
-                let status = saved.run.announce(&self.character, saved.was_awaiting);
-                _ = saved.run.finish(addon, &self.character, status);
-            });
+            saved.run.announce_later(addon, &self.character, saved.was_awaiting);
         }
     }
 }
@@ -100,6 +96,29 @@ impl Run {
 
     fn saved_variables(&self) -> Vec<(StringName, Variant)> {
         self.saved_names().map(|name| (name.clone(), copy_of(&self.object().get(name)))).collect()
+    }
+
+    /// Calls `_restored` when the game goes on, unless the task has been exited by then.
+    pub(super) fn announce_later(
+        self: &Rc<Self>,
+        addon: &Addon,
+        of: &Rc<Character>,
+        was_awaiting: bool,
+    ) {
+        self.was_awaiting.set(was_awaiting);
+        self.needs_restored.set(true);
+        let (run, character) = (Rc::downgrade(self), Rc::downgrade(of));
+        AfterRestore::of(addon).add(move |addon| {
+            if let Some((run, character)) = run.upgrade().zip(character.upgrade())
+                && run.needs_restored.take()
+                && let (true, Ok(tree)) = (run.is_entered(), character.tree(addon))
+            {
+                tree.run(|| {
+                    let status = run.announce(&character, run.was_awaiting.take());
+                    _ = run.finish(addon, &character, status);
+                });
+            }
+        });
     }
 
     pub(super) fn announce(&self, character: &Character, was_awaiting: bool) -> Status {
@@ -115,7 +134,9 @@ impl Run {
     pub(super) fn write(&self, addon: &Addon) -> Vec<u8> {
         let variables = self.saved_variables().into_iter().map(|it| (it.0.to_variant(), it.1));
         let [plain, objects] = addon.save_root.split(variables);
-        let parts = [self.is_awaiting.get().to_variant(), plain, objects];
+        let is_awaiting =
+            self.is_awaiting.get() || (self.needs_restored.get() && self.was_awaiting.get());
+        let parts = [is_awaiting.to_variant(), plain, objects];
         var_to_bytes(&parts.into_iter().collect::<VarArray>().to_variant()).to_vec()
     }
 

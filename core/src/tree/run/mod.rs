@@ -94,6 +94,8 @@ mod flag {
     pub const SKIPPED: u64 = 1 << 14;
     /// The host's scheduler is about to be told.
     pub const ANNOUNCED: u64 = 1 << 15;
+    /// The host has interrupted the first half of the running tick.
+    pub const INTERRUPTED: u64 = 1 << 24;
 }
 
 /// The bits of a region's first word, above the leaf.

@@ -85,6 +85,9 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn tick_task(&self, id: TaskId, task: &Task, dt: Flicks) {
         let status = if let Action::Call = task.action {
+            if self.has(flag::INTERRUPTED) && task.ticks_every_time() {
+                return;
+            }
             if task.has_bindings && task.flags.refreshes_on_tick && !self.refresh_inputs(task) {
                 return;
             }

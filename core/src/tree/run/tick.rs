@@ -98,6 +98,18 @@ impl Part for Tree {
 }
 
 impl Instance<'_, Tree> {
+    /// Interrupts the tick whose tasks are running, as when a task has taken the character out of
+    /// the game. The later tasks that tick every time miss this tick, and its transitions wait for
+    /// the next update. `false` takes the interruption back.
+    pub fn interrupt_tick(self, interrupts: bool) {
+        self.machine(|it| {
+            it.lower(flag::INTERRUPTED);
+            if interrupts && self.is_busy() && it.has(flag::TICKING) && !it.has(flag::SECOND_HALF) {
+                it.raise(flag::INTERRUPTED | flag::REPLAN);
+            }
+        });
+    }
+
     /// Does the work that has waited for this update. Returns whether a tick may follow.
     #[cold]
     fn run_pending_work(self) -> bool {
@@ -143,6 +155,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn second_half(&self) {
+        if self.has(flag::INTERRUPTED) {
+            return self.lower(flag::INTERRUPTED);
+        }
         self.raise(flag::SECOND_HALF);
         self.take_transitions();
         self.end_tick();

@@ -3,7 +3,7 @@
 use super::{LiveBinder, OptionalCallable, Role, listen};
 use crate::convert::narrow;
 use crate::nodes::node_class::node_class;
-use crate::runtime::{LiveNode, UpdateMode};
+use crate::runtime::{AfterRestore, LiveNode, UpdateMode};
 use godot::prelude::*;
 use karakuri_core::host::binder::Binder;
 use karakuri_core::host::{Error, Instance, Outcome, Result, seconds};
@@ -31,7 +31,7 @@ pub struct KarakuriBinder {
     base: Base<Node>,
 }
 
-node_class!(KarakuriBinder, LiveBinder);
+node_class!(KarakuriBinder, LiveBinder, []);
 
 #[godot_api]
 impl KarakuriBinder {
@@ -56,6 +56,15 @@ impl KarakuriBinder {
     fn set_states(this: Gd<Self>, states: AnyDictionary) {
         LiveBinder::call(&this, "set_states", |addon, it| {
             it.set_states(addon, &names_of(&states)?)
+        });
+    }
+
+    /// Lets a load find `state` in a save from before it was renamed. Call this after `set_states`.
+    /// A state that was saved with no name had its number as its name, such as `"1"`.
+    #[func(gd_self)]
+    fn add_former_state_name(this: Gd<Self>, state: i64, former_name: String) {
+        LiveBinder::call(&this, "add_former_state_name", |addon, it| {
+            it.instance(addon)?.add_former_state_name(narrow(state, "state")?, &former_name)
         });
     }
 
@@ -103,6 +112,7 @@ impl KarakuriBinder {
     #[func(gd_self)]
     fn update(this: Gd<Self>, delta: f64) {
         LiveBinder::call(&this, "update", |addon, it| {
+            AfterRestore::run(addon);
             addon.world.update_one(it.instance(addon)?, delta)
         });
     }

@@ -160,10 +160,11 @@ impl LiveCaster {
         let arguments = [resource, self.targets(addon, &data).to_variant(), verdict.to_variant()];
         if change == Reticle::Show {
             let scene = aiming.targeter.bind().reticle.clone();
-            if let Some((mut node, reticle)) =
+            if let Some((mut node, mut reticle)) =
                 self.binding.node().zip(scene.and_then(|it| it.instantiate()))
             {
                 aiming.reticle.set(Some(reticle.instance_id()));
+                self.mark_reticle(&mut reticle);
                 node.add_child(&reticle);
             }
             self.binding.emit(&"aim_started".into(), &arguments[..1]);

@@ -24,7 +24,7 @@ pub fn handle_input(addon: &Addon, event: &Gd<InputEvent>) -> bool {
 impl LiveCaster {
     /// One action may both activate an ability and confirm its aim.
     fn take_input(&self, addon: &Addon, event: &Gd<InputEvent>) -> Result<bool> {
-        let caster = self.prepared(addon)?;
+        let caster = self.resumed(addon)?;
         let Some(node) = self.node().filter(|_| caster.role().is_local()) else { return Ok(false) };
         let is = |action: &StringName| {
             !action.is_empty()

@@ -8,6 +8,7 @@ mod aim;
 mod catalog;
 mod cleanup;
 mod copy;
+mod duplicate;
 mod hooks;
 mod input;
 mod network;
@@ -29,7 +30,9 @@ pub use saved::SavedCaster;
 use crate::assets::is_file;
 use crate::convert::{id_of, object_of};
 use crate::nodes::puppet::{LivePuppet, Puppets};
-use crate::runtime::{Addon, LiveNode, NodeBinding, Registry, UpdateList, feature_state, report};
+use crate::runtime::{
+    Addon, AfterRestore, LiveNode, NodeBinding, Registry, UpdateList, feature_state, report,
+};
 use crate::script::{Character, Characters};
 use ability::KarakuriAbility;
 use aim::Aiming;
@@ -111,6 +114,7 @@ pub struct LiveCaster {
     finds_areas: Cell<bool>,
     /// Whether a load is in progress. Scripts and reticles are restored after the load.
     is_loading: Cell<bool>,
+    copied_tags: duplicate::CopiedTags,
     network: network::NetworkState,
 }
 
@@ -140,20 +144,27 @@ impl LiveNode for LiveCaster {
             aims: RefCell::default(),
             finds_areas: Cell::default(),
             is_loading: Cell::default(),
+            copied_tags: duplicate::CopiedTags::default(),
             network: network::NetworkState::default(),
         })
     }
 
     fn after_ready(self: &Rc<Self>, addon: &Addon) -> Result<()> {
+        self.finish_copy();
         self.has_resolved_paths.set(false);
-        self.prepared(addon).map(drop)
+        self.prepared(addon).map(|_| super::link_siblings(addon, &self.binding))
+    }
+
+    fn after_move(&self, addon: &Addon, has_left: bool) {
+        for character in self.characters(addon) {
+            _ = character.tree(addon).map(|tree| tree.interrupt_tick(has_left));
+        }
     }
 
     /// The node may have moved to another parent, so its paths must be resolved again.
     fn after_timing_change(self: &Rc<Self>, addon: &Addon) {
-        self.has_resolved_paths.set(false);
         self.sync_update_lists(addon, true);
-        self.set_pending(addon, true);
+        self.relink(addon);
     }
 
     fn after_release(self: &Rc<Self>, addon: &Addon) {
@@ -211,6 +222,12 @@ impl LiveCaster {
         Casters::of(addon).pending.set(self.binding.key.id, self, has_pending && stays);
     }
 
+    /// Follows the caster's paths again, at the next call or frame.
+    pub fn relink(self: &Rc<Self>, addon: &Addon) {
+        self.has_resolved_paths.set(false);
+        self.set_pending(addon, true);
+    }
+
     /// Applies any changed properties of the node, and returns the caster's instance.
     pub fn prepared<'w>(&self, addon: &'w Addon) -> Result<Instance<'w, Caster>> {
         let caster = self.instance(addon)?;
@@ -223,12 +240,19 @@ impl LiveCaster {
             }
         }
         if !self.has_granted.replace(true) {
-            let abilities = node.bind().abilities();
+            let (abilities, changes) = (node.bind().abilities(), node.bind().copied.take());
             self.set_granted(addon, &abilities);
+            changes.inspect(|changes| self.apply_changes(addon, changes));
         }
         Puppets::of(addon).refresh(addon);
         self.follow_peers(addon);
         self.instance(addon)
+    }
+
+    /// Like [`Self::prepared`], for a call that the scripts must hear, also just after a restore.
+    fn resumed<'w>(&self, addon: &'w Addon) -> Result<Instance<'w, Caster>> {
+        AfterRestore::run(addon);
+        self.prepared(addon)
     }
 
     fn follow_paths(&self, addon: &Addon, node: &Gd<KarakuriCaster>) -> Result<()> {
@@ -246,7 +270,14 @@ impl LiveCaster {
         }
         let puppet = paths.puppet(node)?;
         let puppet = puppet.and_then(|it| LivePuppet::call(&it, "ready", |_, it| Ok(it.clone())));
-        caster.set_puppet(puppet.and_then(|it| it.instance(addon).ok())).map(drop)
+        let result = caster.set_puppet(puppet.and_then(|it| it.instance(addon).ok()));
+        // The tasks that used a freed puppet end in the next update, and the paths wait for that.
+        let is_freed = |link| addon.world.puppets.follow(link).is_none();
+        if result.is_err() && caster.puppet_link().is_some_and(is_freed) {
+            self.has_resolved_paths.set(false);
+            return Ok(());
+        }
+        result.map(drop)
     }
 
     /// Grants these abilities, and revokes all others.
@@ -282,7 +313,7 @@ impl LiveCaster {
     }
 
     fn activate(&self, addon: &Addon, ability: &StringName, source: Source) -> Result<bool> {
-        let caster = self.prepared(addon)?;
+        let caster = self.resumed(addon)?;
         let attempt = caster.activate(called(caster, ability), source, None)?;
         if let Err(refusal) = attempt {
             let arguments = [ability.to_variant(), (refusal as i64).to_variant()];

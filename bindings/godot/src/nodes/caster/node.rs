@@ -4,15 +4,16 @@ use super::ability::KarakuriAbility;
 use super::aim::AimMode;
 use super::paths::Paths;
 use super::targeter::KarakuriTargeter;
-use super::{LiveCaster, called, name_id, network};
+use super::{LiveCaster, called, duplicate, name_id, network};
 use crate::assets::TreeCache;
 use crate::convert::{Fields, choice, id_of, object_of, point, point_in, position_of, vector};
 use crate::nodes::node_class::node_class;
-use crate::runtime::{Addon, LiveNode, report};
+use crate::runtime::{Addon, AfterRestore, LiveNode, report};
 use godot::classes::Engine;
 use godot::prelude::*;
 use karakuri_core::host::ability::{Aim, Caster, Hit, Refusal, Source};
 use karakuri_core::host::{Describe, Error, Instance, Outcome, Result, flicks, seconds};
+use std::cell::RefCell;
 
 const SOURCES: [Source; 3] = [Source::Code, Source::Player, Source::PlayerReplacingAim];
 
@@ -31,6 +32,11 @@ pub struct KarakuriCaster {
     #[export]
     #[var(get, set)]
     abilities: Array<Option<Gd<KarakuriAbility>>>,
+    /// The grants and tags that were given in play, which a duplicate or a packed scene keeps.
+    #[var(get = _get_changes, set = _set_changes, usage_flags = [STORAGE])]
+    _changes: PhantomVar<VarDictionary>,
+    /// The original's `_changes`, until they are applied.
+    pub(super) copied: RefCell<Option<VarDictionary>>,
     /// The character's node. The caster's own aim passes through the actor.
     #[export]
     #[var(set)]
@@ -80,7 +86,7 @@ pub struct KarakuriCaster {
     base: Base<Node>,
 }
 
-node_class!(KarakuriCaster, LiveCaster);
+node_class!(KarakuriCaster, LiveCaster, [actor, origin, puppet]);
 
 #[godot_api]
 impl KarakuriCaster {
@@ -212,13 +218,13 @@ impl KarakuriCaster {
     /// Sends the player's confirm to the waiting tasks. Returns whether a task has taken it.
     #[func(gd_self)]
     fn confirm(this: Gd<Self>) -> bool {
-        with(&this, "confirm", |caster| Ok(caster.confirm())) == Some(Outcome::Done)
+        resumed(&this, "confirm", |caster| Ok(caster.confirm())) == Some(Outcome::Done)
     }
 
     /// Sends the player's cancel to the waiting tasks. Returns whether a task has taken it.
     #[func(gd_self)]
     fn cancel(this: Gd<Self>) -> bool {
-        with(&this, "cancel", |caster| Ok(caster.cancel())) == Some(Outcome::Done)
+        resumed(&this, "cancel", |caster| Ok(caster.cancel())) == Some(Outcome::Done)
     }
 
     /// Returns the names of the caster's abilities.
@@ -268,13 +274,23 @@ impl KarakuriCaster {
     /// Adds a tag to the caster. A tag that is added twice must be removed twice.
     #[func(gd_self)]
     fn add_tag(this: Gd<Self>, tag: StringName) {
-        with(&this, "add_tag", |caster| caster.add_tag(&tag.to_string()));
+        LiveCaster::call(&this, "add_tag", |addon, it| {
+            let caster = it.prepared(addon)?;
+            match it.copied_tags.take(name_id(&tag)) {
+                true => Ok(Outcome::Done),
+                false => caster.add_tag(&tag.to_string()),
+            }
+        });
     }
 
     /// Takes back one `add_tag`.
     #[func(gd_self)]
     fn remove_tag(this: Gd<Self>, tag: StringName) {
-        with(&this, "remove_tag", |caster| Ok(caster.remove_tag(name_id(&tag))));
+        LiveCaster::call(&this, "remove_tag", |addon, it| {
+            let caster = it.prepared(addon)?;
+            it.copied_tags.take(name_id(&tag));
+            Ok(caster.remove_tag(name_id(&tag)))
+        });
     }
 
     /// Returns whether the caster has this tag or a tag below it, from `add_tag` or an ability.
@@ -333,7 +349,7 @@ impl KarakuriCaster {
     fn send(this: Gd<Self>, tag: StringName, #[opt(default = Fields::default())] payload: Fields) {
         LiveCaster::call(&this, "send", |addon, it| {
             addon.world.trees.learn_text(&tag.to_string());
-            it.prepared(addon)?.send(&addon.values.event(&tag, &payload.0)?)
+            it.resumed(addon)?.send(&addon.values.event(&tag, &payload.0)?)
         });
     }
 
@@ -342,7 +358,7 @@ impl KarakuriCaster {
     fn report_overlap(this: Gd<Self>, node: Option<Gd<Node>>) {
         LiveCaster::call(&this, "report_overlap", |addon, it| {
             let node = node.ok_or_else(|| Error::argument("the node is null"))?;
-            let (caster, object) = (it.prepared(addon)?, id_of(node.instance_id()));
+            let (caster, object) = (it.resumed(addon)?, id_of(node.instance_id()));
             it.locate(caster);
             let at = position_of(object).unwrap_or(vector(caster.position()));
             let normal = point((vector(caster.position()) - at).normalized_or_zero());
@@ -354,6 +370,7 @@ impl KarakuriCaster {
     #[func(gd_self)]
     fn update(this: Gd<Self>, delta: f64) {
         LiveCaster::call(&this, "update", |addon, it| {
+            AfterRestore::run(addon);
             TreeCache::of(addon).refresh(addon);
             it.deliver_results(addon);
             let update = |caster| addon.world.update_one(caster, delta);
@@ -370,7 +387,10 @@ impl KarakuriCaster {
 
     #[func(gd_self)]
     fn _receive(this: Gd<Self>, message: Variant, paths: Variant) {
-        LiveCaster::call(&this, "receive", |addon, it| it.receive(addon, &message, &paths));
+        LiveCaster::call(&this, "receive", |addon, it| {
+            AfterRestore::run(addon);
+            it.receive(addon, &message, &paths)
+        });
     }
 
     #[func]
@@ -384,8 +404,24 @@ impl KarakuriCaster {
 
     #[func]
     fn set_abilities(&mut self, abilities: Array<Option<Gd<KarakuriAbility>>>) {
-        self.abilities = abilities;
+        // The instances of a packed scene are all given one array, which may be read-only.
+        self.abilities = abilities.duplicate_shallow();
+        self.copied.borrow_mut().iter_mut().for_each(|it| _ = it.remove(duplicate::ABILITIES));
         self.after_change(|it| it.has_granted.set(false));
+    }
+
+    #[func]
+    fn _get_changes(&self) -> VarDictionary {
+        let of_live = |addon: &Addon| {
+            let live = LiveCaster::registry(addon).of_node(self.id())?;
+            Some(live.changes(addon, &self.abilities()))
+        };
+        self.copied.borrow().clone().or_else(|| Addon::serve(of_live)).unwrap_or_default()
+    }
+
+    #[func]
+    fn _set_changes(&mut self, changes: VarDictionary) {
+        self.copied.replace((!changes.is_empty()).then(|| changes.duplicate_shallow()));
     }
 
     #[func]
@@ -485,4 +521,13 @@ fn with<R>(
     work: impl FnOnce(Instance<Caster>) -> Result<R>,
 ) -> Option<R> {
     LiveCaster::call(node, method, |addon: &Addon, it| work(it.prepared(addon)?))
+}
+
+/// Like [`with`], for a call that the scripts must hear.
+fn resumed<R>(
+    node: &Gd<KarakuriCaster>,
+    method: &str,
+    work: impl FnOnce(Instance<Caster>) -> Result<R>,
+) -> Option<R> {
+    LiveCaster::call(node, method, |addon: &Addon, it| work(it.resumed(addon)?))
 }

@@ -1,8 +1,8 @@
 //! The nodes that a caster's properties name.
 
 use super::KarakuriCaster;
-use crate::convert::{actor_at, part_at, part_or_sibling};
 use crate::nodes::puppet::KarakuriPuppet;
+use crate::runtime::links::{actor_at, part_at, part_or_sibling};
 use godot::prelude::*;
 use karakuri_core::host::Result;
 
@@ -23,6 +23,6 @@ impl Paths {
     }
 
     pub fn puppet(&self, node: &Gd<KarakuriCaster>) -> Result<Option<Gd<KarakuriPuppet>>> {
-        part_or_sibling(&node.clone().upcast(), "puppet", &self.puppet)
+        part_or_sibling(&node.clone().upcast(), "puppet", &self.puppet, self.actor(node).ok())
     }
 }

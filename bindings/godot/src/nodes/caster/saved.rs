@@ -2,7 +2,9 @@
 
 use super::LiveCaster;
 use super::ability::KarakuriAbility;
-use crate::runtime::{Addon, LiveNode, report};
+use super::aim::Aiming;
+use super::run::Run;
+use crate::runtime::{Addon, AfterRestore, LiveNode, report};
 use crate::script::Character;
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
@@ -75,7 +77,9 @@ impl LiveCaster {
                     .0
                     .get(&key_of(task))
                     .inspect(|it| aiming.variables.restore_saved(&mut copy, it));
-                self.run_targeter(addon, &aiming, targeter, "_restored");
+                if aiming.variables.is_scripted {
+                    self.resume_later(addon, &aiming, Self::resume_targeter);
+                }
                 if targeter.is_shown() {
                     self.show(addon, targeter, Reticle::Show);
                 }
@@ -84,12 +88,44 @@ impl LiveCaster {
         });
     }
 
+    /// Calls `resume` when the game goes on, unless `script` has been dropped by then.
+    fn resume_later<T: 'static>(
+        self: &Rc<Self>,
+        addon: &Addon,
+        script: &Rc<T>,
+        resume: fn(&Rc<Self>, &Addon, &T),
+    ) {
+        let (live, script) = (Rc::downgrade(self), Rc::downgrade(script));
+        AfterRestore::of(addon).add(move |addon| {
+            if let Some((live, script)) = live.upgrade().zip(script.upgrade())
+                && let Ok(caster) = live.instance(addon)
+            {
+                caster.run(|| resume(&live, addon, &script));
+            }
+        });
+    }
+
+    fn resume_targeter(self: &Rc<Self>, addon: &Addon, aiming: &Aiming) {
+        let mut all = self.instance(addon).into_iter().flat_map(|it| it.active_targeters());
+        let own = all.find(|it| it.task().is_some_and(|task| task.key() == aiming.task));
+        drop(all);
+        own.inspect(|&targeter| self.run_targeter(addon, aiming, targeter, "_restored"));
+    }
+
+    fn resume_ability(self: &Rc<Self>, addon: &Addon, run: &Run) {
+        if Activation::find(&addon.world.casters, run.key).is_ok_and(|it| it.is_running()) {
+            self.perform(addon, run, "_restored");
+        }
+    }
+
     fn restore_script(self: &Rc<Self>, addon: &Addon, activation: Activation<'_>) {
         if !activation.is_running() || TreeBody::with_tree(activation, |_| {}).is_some() {
             return;
         }
         match self.run_of(activation.key()).filter(|run| run.copy.has_method("_activate")) {
-            Some(run) if run.copy.has_method("_restored") => self.perform(addon, &run, "_restored"),
+            Some(run) if run.copy.has_method("_restored") => {
+                self.resume_later(addon, &run, Self::resume_ability)
+            }
             // Running `_activate` again would repeat what the script has already done.
             Some(run) => {
                 let (caster, name) = (activation.caster, &run.grant.name);

@@ -3,6 +3,7 @@
 mod node;
 
 use crate::assets::{TreeCache, is_file};
+use crate::nodes::backlog::Backlog;
 use crate::runtime::{Addon, NodeClass, Timing, UpdateMode, feature_state, on_main_thread, report};
 use crate::script::{Character, Characters};
 use godot::classes::Engine;
@@ -15,7 +16,7 @@ use karakuri_core::host::{Error, ErrorKind, Result, User};
 use node::KarakuriCrowd;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -42,25 +43,33 @@ impl Crowds {
         self.all().iter().filter(is_meant).fold(false, |any, it| it.start_waiting(addon) | any)
     }
 
+    pub fn find(&self, node: InstanceId) -> Option<Rc<Crowd>> {
+        self.by_node.borrow().get(&node).cloned()
+    }
+
     fn of_node(&self, node: InstanceId) -> Rc<Crowd> {
         let new = || {
-            let (agents, first_waiting, is_released) = Default::default();
+            let (agents, first_waiting, backlog, has_left, is_released) = Default::default();
             let timing = Cell::new(Timing::MANUAL);
-            Rc::new(Crowd { node, agents, first_waiting, timing, is_released })
+            Rc::new(Crowd { node, agents, first_waiting, backlog, timing, has_left, is_released })
         };
         self.by_node.borrow_mut().entry(node).or_insert_with(new).clone()
     }
 
     pub fn capture(&self) -> Vec<SavedCrowd> {
-        self.all().into_iter().map(|it| SavedCrowd(it.agents.clone().into_inner(), it)).collect()
+        let save =
+            |it: Rc<Crowd>| SavedCrowd(it.agents.clone().into_inner(), it.backlog.clone(), it);
+        self.all().into_iter().map(save).collect()
     }
 
     /// Makes the crowds follow a restore. Returns the crowds that are newer than the snapshot.
     pub fn restore_saved(&self, addon: &Addon, saved: &[SavedCrowd]) -> Vec<InstanceId> {
-        let mut newer = self.all();
-        newer.retain(|crowd| !saved.iter().any(|it| Rc::ptr_eq(&it.1, crowd)));
+        let (mut newer, older) =
+            (self.all(), BTreeSet::from_iter(saved.iter().map(|it| it.2.node)));
+        newer.retain(|crowd| !older.contains(&crowd.node));
         newer.iter().for_each(|crowd| drop(crowd.agents.take()));
-        for SavedCrowd(agents, crowd) in saved {
+        for SavedCrowd(agents, backlog, crowd) in saved {
+            crowd.backlog.copy_from(backlog);
             drop(crowd.agents.replace(agents.clone()));
             match crowd.node() {
                 Some(mut node) if node.bind().has_begun => {
@@ -84,15 +93,17 @@ impl Crowds {
     }
 }
 
-pub struct SavedCrowd(Vec<Rc<Character>>, Rc<Crowd>);
+pub struct SavedCrowd(Vec<Rc<Character>>, Backlog, Rc<Crowd>);
 
 pub struct Crowd {
     pub node: InstanceId,
     pub agents: RefCell<Vec<Rc<Character>>>,
     /// The first agent that has not started. Agents start at the next update, as tree nodes do.
     first_waiting: Cell<Option<i64>>,
+    backlog: Backlog,
     /// The effective update mode and time scale.
     timing: Cell<Timing>,
+    has_left: Cell<bool>,
     is_released: Cell<bool>,
 }
 
@@ -119,15 +130,31 @@ impl Crowd {
         if what == NodeNotification::PREDELETE {
             return on_main_thread(move |addon| Crowds::of(addon).of_node(id).release(addon));
         }
+        // A node that is being freed leaves the scene tree after its crowd has been released.
+        let has_left = what == NodeNotification::EXIT_TREE;
+        if has_left && Addon::serve(|addon| Crowds::of(addon).find(id)).is_none() {
+            return;
+        }
         Self::forward(id, "ready", |addon, crowd| {
-            crowd.sync_timing(addon, what != NodeNotification::EXIT_TREE);
+            if has_left || what == NodeNotification::ENTER_TREE {
+                crowd.has_left.set(has_left);
+                crowd.each(|agent| agent.tree(addon).map(|tree| tree.interrupt_tick(has_left)))?;
+            }
+            crowd.sync_timing(addon, !has_left);
             let Some(node) = crowd.node().filter(|_| what == NodeNotification::READY) else {
                 return Ok(());
             };
             let actor = node.bind().find_actor()?;
             when_ready(actor, &node.clone().upcast(), move || {
                 node.clone().bind_mut().has_begun = true;
-                Self::forward(id, "ready", |addon, crowd| crowd.fill(addon));
+                Self::forward(id, "ready", |addon, crowd| {
+                    crowd.sync_timing(addon, true);
+                    crowd.fill(addon)?;
+                    if crowd.len() == 0 {
+                        crowd.backlog.take();
+                    }
+                    Ok(())
+                });
             });
             Ok(())
         });
@@ -147,9 +174,42 @@ impl Crowd {
     /// Sets the count for a load, which may run in the actor's own `_ready`.
     pub fn resize(&self, count: &Variant) {
         if let Some(mut node) = self.node() {
+            self.backlog.take();
             node.bind_mut().has_begun = true;
             node.upcast::<Object>().set("count", count);
         }
+    }
+
+    /// Creates the agents before the actor is ready, for a method that reads or writes an agent.
+    fn begin_early(&self, addon: &Addon) -> Result<()> {
+        let Some(mut node) = self.node().filter(|it| !it.bind().has_begun) else { return Ok(()) };
+        if Engine::singleton().is_editor_hint() {
+            return Ok(());
+        }
+        node.bind().find_actor()?;
+        node.bind_mut().has_begun = true;
+        self.fill(addon)
+    }
+
+    /// Returns the node's `count` while the agents cannot start yet.
+    fn count_before_start(&self) -> Option<usize> {
+        let node = self.node()?;
+        let node = node.bind();
+        (!node.has_begun || self.first_waiting.get().is_some()).then_some(node.count as usize)
+    }
+
+    fn deliver_backlog(&self, addon: &Addon) {
+        for (agent, event) in self.backlog.take() {
+            let result = match agent {
+                Some(agent) => self.agent(agent).and_then(|it| event.deliver(addon, &it)),
+                None => self.each(|it| event.deliver(addon, it)),
+            };
+            report::refusal(self.node, "start", result);
+        }
+    }
+
+    fn is_inside_tree(&self) -> bool {
+        self.node().is_some_and(|it| it.is_inside_tree())
     }
 
     fn len(&self) -> usize {
@@ -170,7 +230,12 @@ impl Crowd {
     }
 
     fn update(&self, addon: &Addon, delta: f64) -> Result<()> {
-        self.each(|agent| addon.world.update_one(agent.tree(addon)?, delta).map(drop))
+        // An agent's task may take the crowd out of the scene tree.
+        let was_inside = self.is_inside_tree();
+        self.each(|agent| match was_inside && self.has_left.get() {
+            true => Ok(()),
+            false => addon.world.update_one(agent.tree(addon)?, delta).map(drop),
+        })
     }
 
     /// Destroys the agents from number `count` on, the last agent first.
@@ -225,11 +290,19 @@ impl Crowd {
 
     /// Starts agents one by one, so that an agent that sends to others in its enter starts them.
     fn start_waiting(&self, addon: &Addon) -> bool {
+        let actor = self.first_waiting.get().and_then(|_| self.node()?.bind().find_actor().ok());
+        if actor.is_some_and(|actor| !actor.is_node_ready()) {
+            return false;
+        }
         let mut has_started = false;
-        while let Some(number) = self.first_waiting.take()
+        while let Some(number) = self.first_waiting.get()
             && let Some(node) = self.node().filter(|it| it.is_inside_tree())
-            && let Ok(agent) = self.agent(number)
         {
+            let Ok(agent) = self.agent(number) else {
+                self.first_waiting.take();
+                self.deliver_backlog(addon);
+                break;
+            };
             self.first_waiting.set(Some(number + 1));
             let seed = u64::try_from(node.bind().seed).map(|seed| seed + number as u64);
             // An agent that a load has restored is already running.

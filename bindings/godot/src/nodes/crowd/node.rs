@@ -2,10 +2,12 @@
 
 use super::Crowd;
 use crate::assets::{KarakuriTreeAsset, Params, TreeCache, follow_edits};
-use crate::convert::{Fields, actor_at};
+use crate::convert::Fields;
+use crate::nodes::backlog::EarlyEvent;
 use crate::nodes::crowd::Crowds;
 use crate::nodes::node_class::node_class;
-use crate::runtime::{Addon, report};
+use crate::runtime::links::actor_at;
+use crate::runtime::{Addon, AfterRestore, report};
 use crate::script::Characters;
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -56,7 +58,7 @@ pub struct KarakuriCrowd {
     base: Base<Node>,
 }
 
-node_class!(KarakuriCrowd, Crowd, params);
+node_class!(KarakuriCrowd, Crowd, [actor], params);
 
 #[godot_api]
 impl KarakuriCrowd {
@@ -114,8 +116,11 @@ impl KarakuriCrowd {
         #[opt(default = Fields::default())] payload: Fields,
         #[opt(default = 0.0)] keep: f64,
     ) {
-        started(&this, "send", |addon, it| {
-            it.agent(agent)?.send(addon, &tag, &payload.0, keep).map(drop)
+        started(&this, "send", |addon, it| match it.count_before_start() {
+            Some(count) if (0..count as i64).contains(&agent) => {
+                it.backlog.push(Some(agent), EarlyEvent::new(addon, tag, &payload.0, keep)?, count)
+            }
+            _ => it.agent(agent)?.send(addon, &tag, &payload.0, keep).map(drop),
         });
     }
 
@@ -128,6 +133,10 @@ impl KarakuriCrowd {
         #[opt(default = 0.0)] keep: f64,
     ) {
         started(&this, "send_all", |addon, crowd| {
+            if let Some(count) = crowd.count_before_start() {
+                let event = EarlyEvent::new(addon, tag, &payload.0, keep)?;
+                return crowd.backlog.push(None, event, count);
+            }
             let (event, keep) = (addon.values.event(&tag, &payload.0)?, flicks(keep, "keep")?);
             crowd.each(|agent| agent.tree(addon)?.expect_room(&event))?;
             crowd.each(|agent| agent.tree(addon)?.send(event.clone(), keep).map(drop))
@@ -137,14 +146,16 @@ impl KarakuriCrowd {
     /// A variable of one agent.
     #[func(gd_self)]
     fn get_var(this: Gd<Self>, agent: i64, name: StringName) -> Variant {
-        with(&this, "get_var", |addon, it| it.agent(agent)?.read(addon, false, &name.to_string()))
+        created(&this, "get_var", |addon, it| {
+            it.agent(agent)?.read(addon, false, &name.to_string())
+        })
     }
 
     /// Writes a variable of one agent, and wakes that agent.
     #[func(gd_self)]
     fn set_var(this: Gd<Self>, agent: i64, name: StringName, value: Variant) {
         let name = name.to_string();
-        with(&this, "set_var", |addon, it| {
+        created(&this, "set_var", |addon, it| {
             it.agent(agent)?.write(addon, false, &name, &value).map(drop)
         });
     }
@@ -152,14 +163,16 @@ impl KarakuriCrowd {
     /// A parameter of one agent.
     #[func(gd_self)]
     fn get_param(this: Gd<Self>, agent: i64, name: StringName) -> Variant {
-        with(&this, "get_param", |addon, it| it.agent(agent)?.read(addon, true, &name.to_string()))
+        created(&this, "get_param", |addon, it| {
+            it.agent(agent)?.read(addon, true, &name.to_string())
+        })
     }
 
     /// Writes a parameter of one agent. The properties `params/NAME` are what new agents get.
     #[func(gd_self)]
     fn set_param(this: Gd<Self>, agent: i64, name: StringName, value: Variant) {
         let name = name.to_string();
-        with(&this, "set_param", |addon, it| {
+        created(&this, "set_param", |addon, it| {
             it.agent(agent)?.write(addon, true, &name, &value).map(drop)
         });
     }
@@ -265,6 +278,15 @@ fn with<R: Default>(
     Addon::call(id, method, |addon| work(addon, &Crowds::of(addon).of_node(id))).unwrap_or_default()
 }
 
+/// Creates the agents first, if the actor is not ready yet.
+fn created<R: Default>(
+    node: &Gd<KarakuriCrowd>,
+    method: &str,
+    work: impl FnOnce(&Addon, &Crowd) -> Result<R>,
+) -> R {
+    with(node, method, |addon, crowd| crowd.begin_early(addon).and_then(|()| work(addon, crowd)))
+}
+
 /// Starts the new agents first, for a method that needs running agents.
 fn started<R: Default>(
     node: &Gd<KarakuriCrowd>,
@@ -272,6 +294,7 @@ fn started<R: Default>(
     work: impl FnOnce(&Addon, &Crowd) -> Result<R>,
 ) -> R {
     with(node, method, |addon, crowd| {
+        AfterRestore::run(addon);
         crowd.start_waiting(addon);
         work(addon, crowd)
     })

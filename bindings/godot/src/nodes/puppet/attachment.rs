@@ -71,7 +71,7 @@ impl Settings {
 }
 
 fn node_for(puppet: &Gd<Node>, property: &str, path: &NodePath) -> Result<Option<Gd<Node>>> {
-    crate::convert::node_at(puppet, path).map_err(|_| {
+    crate::runtime::links::linked_node(puppet, path).map_err(|_| {
         let path = quoted(&path.to_string());
         Error::argument(format!("{property} is {path}, but there is no such node"))
     })

@@ -6,7 +6,7 @@ use super::pose::pose_of;
 use crate::assets::KarakuriAnimset;
 use crate::convert::narrow;
 use crate::nodes::node_class::node_class;
-use crate::runtime::{LiveNode, report};
+use crate::runtime::{AfterRestore, LiveNode, report};
 use godot::classes::Engine;
 use godot::prelude::*;
 use karakuri_core::host::animset::Cue;
@@ -76,7 +76,7 @@ pub struct KarakuriPuppet {
     base: Base<Node>,
 }
 
-node_class!(KarakuriPuppet, LivePuppet);
+node_class!(KarakuriPuppet, LivePuppet, [animator, screen_notifier]);
 
 #[godot_api]
 impl KarakuriPuppet {
@@ -208,6 +208,7 @@ impl KarakuriPuppet {
     #[func(gd_self)]
     fn advance(this: Gd<Self>, delta: f64) {
         LivePuppet::call(&this, "advance", |addon, it| {
+            AfterRestore::run(addon);
             it.refresh(addon);
             addon.world.update_one(it.instance(addon)?, delta).map(|_| it.after_advance(addon))
         });

@@ -5,6 +5,7 @@ mod node;
 pub use node::KarakuriTree;
 
 use crate::assets::is_file;
+use crate::nodes::backlog::Backlog;
 use crate::nodes::caster::LiveCaster;
 use crate::nodes::crowd::Crowds;
 use crate::nodes::puppet::LivePuppet;
@@ -85,6 +86,9 @@ pub struct LiveTree {
     awaits_file: Cell<bool>,
     /// Whether the tree autostarts as soon as it is in the scene tree and its actor is ready.
     is_due: Cell<bool>,
+    /// Whether `stop` has called off the autostart.
+    is_called_off: Cell<bool>,
+    pub backlog: Backlog,
 }
 
 impl LiveNode for LiveTree {
@@ -111,6 +115,8 @@ impl LiveNode for LiveTree {
             binding,
             awaits_file: Cell::new(false),
             is_due: Cell::new(false),
+            is_called_off: Cell::new(false),
+            backlog: Backlog::default(),
         })?;
         Characters::of(addon).add_node(tree.instance(addon)?.user(), &tree.character);
         Ok(tree)
@@ -126,14 +132,20 @@ impl LiveNode for LiveTree {
     }
 
     fn after_ready(self: &Rc<Self>, addon: &Addon) -> Result<()> {
-        self.set_due(addon, self.node()?.bind().autostart);
+        self.set_due(addon, self.node()?.bind().autostart && !self.is_called_off.get());
         Ok(())
+    }
+
+    fn after_move(&self, addon: &Addon, has_left: bool) {
+        _ = self.instance(addon).map(|tree| tree.interrupt_tick(has_left));
     }
 
     /// The tree may have been waiting to autostart when it was saved.
     fn after_restore(self: &Rc<Self>, addon: &Addon) {
         let is_unset = self.instance(addon).is_ok_and(|tree| tree.status() == Status::Unset);
-        if is_unset && self.node().is_ok_and(|node| node.is_node_ready()) {
+        if !is_unset {
+            self.backlog.take();
+        } else if self.node().is_ok_and(|node| node.is_node_ready()) {
             _ = self.after_ready(addon);
         }
     }
@@ -197,31 +209,74 @@ impl LiveTree {
         }
         self.resolve_paths(addon)?;
         let (tree, seed) = (self.instance(addon)?, self.node()?.bind().settings().seed);
-        tree.start(u64::try_from(seed).unwrap_or_else(|_| tree.first_generator().bits()))
+        tree.start(u64::try_from(seed).unwrap_or_else(|_| tree.first_generator().bits()))?;
+        // An enter callback may have freed the node.
+        for (_, event) in self.backlog.take().iter().filter(|_| self.instance(addon).is_ok()) {
+            report::refusal(self.binding.node, "start", event.deliver(addon, &self.character));
+        }
+        Ok(Outcome::Done)
+    }
+
+    /// Returns whether the tree cannot have started yet, because it or its actor is not ready, or
+    /// because it is outside the scene tree.
+    fn is_before_start(&self, addon: &Addon) -> Result<bool> {
+        if self.instance(addon)?.status() != Status::Unset || self.is_called_off.get() {
+            return Ok(false);
+        }
+        let node = self.node()?;
+        let actor = node.bind().settings().actor(&node);
+        Ok(self.is_due.get() || !node.is_node_ready() || actor.is_ok_and(|it| !it.is_node_ready()))
+    }
+
+    fn stop(self: &Rc<Self>, addon: &Addon) -> Result {
+        if self.is_before_start(addon)? {
+            self.is_called_off.set(true);
+            self.set_due(addon, false);
+            self.backlog.take();
+        }
+        self.awaits_file.set(false);
+        Ok(self.instance(addon)?.stop_tree())
     }
 
     /// Links the tree to the actor, puppet, caster and parameter nodes that its properties name.
     pub fn resolve_paths(&self, addon: &Addon) -> Result<()> {
         let node = self.node()?;
         let settings = node.bind().settings();
-        let (actor, puppet) = (settings.actor(&node)?, settings.puppet(&node)?);
+        let actor = settings.actor(&node)?;
+        self.link_parts(addon)?;
+        self.character.set_actor(addon, actor.instance_id())?;
+        let tree = self.instance(addon)?;
+        for (name, object) in settings.params.objects(&tree.asset(), &node.upcast()) {
+            tree.set_variable(true, name, Value::Object(object?))?;
+        }
+        Ok(())
+    }
+
+    fn link_parts(&self, addon: &Addon) -> Result<()> {
+        let node = self.node()?;
+        let settings = node.bind().settings();
+        let (puppet, caster) = (settings.puppet(&node)?, settings.caster(&node)?);
         let puppet = puppet.and_then(|puppet| {
             LivePuppet::call(&puppet, "start", |addon, it| {
                 it.refresh(addon);
                 Ok(it.clone())
             })
         });
-        let caster = settings.caster(&node)?.and_then(|caster| {
+        let caster = caster.and_then(|caster| {
             LiveCaster::call(&caster, "start", |addon, it| it.prepared(addon).map(|_| it.clone()))
         });
-        self.character.set_actor(addon, actor.instance_id())?;
         let tree = self.instance(addon)?;
         nodes::set_puppet(tree, "", puppet.and_then(|it| it.instance(addon).ok()));
         nodes::set_caster(tree, caster.and_then(|it| it.instance(addon).ok()));
-        for (name, object) in settings.params.objects(&tree.asset(), &node.upcast()) {
-            tree.set_variable(true, name, Value::Object(object?))?;
-        }
         Ok(())
+    }
+
+    /// Looks again for the puppet and the caster of a tree that has started. The start has reported
+    /// any wrong path.
+    pub fn relink(&self, addon: &Addon) {
+        if self.instance(addon).is_ok_and(|tree| tree.status() != Status::Unset) {
+            _ = self.link_parts(addon);
+        }
     }
 
     /// Switches to the node's new `asset`. If the new file has errors, the old tree keeps running.

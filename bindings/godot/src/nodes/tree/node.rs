@@ -2,11 +2,13 @@
 
 use super::LiveTree;
 use crate::assets::{KarakuriTreeAsset, Params, TreeCache, follow, follow_edits};
-use crate::convert::{Fields, actor_at, part_or_sibling};
+use crate::convert::Fields;
+use crate::nodes::backlog::EarlyEvent;
 use crate::nodes::caster::KarakuriCaster;
 use crate::nodes::node_class::node_class;
 use crate::nodes::puppet::KarakuriPuppet;
-use crate::runtime::{Addon, LiveNode, report};
+use crate::runtime::links::{actor_at, part_or_sibling};
+use crate::runtime::{Addon, AfterRestore, LiveNode, report};
 use crate::script::Characters;
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -14,6 +16,7 @@ use karakuri_core::host::task::{Priority, Status};
 use karakuri_core::host::tree::{Reference, Tree};
 use karakuri_core::host::value::Value;
 use karakuri_core::host::{Error, Instance, Outcome, Result, seconds};
+use std::rc::Rc;
 
 /// Runs a state tree for one character.
 ///
@@ -81,11 +84,11 @@ impl Settings {
     }
 
     pub fn puppet(&self, node: &Gd<KarakuriTree>) -> Result<Option<Gd<KarakuriPuppet>>> {
-        part_or_sibling(&node.clone().upcast(), "puppet", &self.puppet)
+        part_or_sibling(&node.clone().upcast(), "puppet", &self.puppet, self.actor(node).ok())
     }
 
     pub fn caster(&self, node: &Gd<KarakuriTree>) -> Result<Option<Gd<KarakuriCaster>>> {
-        part_or_sibling(&node.clone().upcast(), "caster", &self.caster)
+        part_or_sibling(&node.clone().upcast(), "caster", &self.caster, self.actor(node).ok())
     }
 
     pub fn reference(&self, addon: &Addon, node: &Gd<KarakuriTree>) -> Result<Reference> {
@@ -96,7 +99,7 @@ impl Settings {
     }
 }
 
-node_class!(KarakuriTree, LiveTree, params);
+node_class!(KarakuriTree, LiveTree, [actor, puppet, caster], params);
 
 #[godot_api]
 impl KarakuriTree {
@@ -153,10 +156,11 @@ impl KarakuriTree {
         LiveTree::call(&this, "start", |addon, it| it.start(addon));
     }
 
-    /// Exits all states: now, or once the tree's running callback has returned.
+    /// Exits all states: now, or once the tree's running callback has returned. Before the
+    /// autostart, this calls off the autostart.
     #[func(gd_self)]
     fn stop(this: Gd<Self>) {
-        started(&this, "stop", |addon, it| Ok(it.instance(addon)?.stop_tree()));
+        started(&this, "stop", |addon, it| it.stop(addon));
     }
 
     /// Stops the tree, resets its variables, and starts the tree with the same seed.
@@ -179,7 +183,8 @@ impl KarakuriTree {
     }
 
     /// Sends an event for the next tick. Expressions read the payload as `event.NAME`. With `keep`,
-    /// the event waits that many seconds to be taken, as in an input buffer.
+    /// the event waits that many seconds to be taken, as in an input buffer. An event that
+    /// comes before the actor is ready waits for the start.
     #[func(gd_self)]
     fn send(
         this: Gd<Self>,
@@ -187,10 +192,14 @@ impl KarakuriTree {
         #[opt(default = Fields::default())] payload: Fields,
         #[opt(default = 0.0)] keep: f64,
     ) {
-        started(&this, "send", |addon, it| it.character.send(addon, &tag, &payload.0, keep));
+        started(&this, "send", |addon, it| match it.is_before_start(addon)? {
+            true => it.backlog.push(None, EarlyEvent::new(addon, tag, &payload.0, keep)?, 1),
+            false => it.character.send(addon, &tag, &payload.0, keep).map(drop),
+        });
     }
 
-    /// Requests a transition in the next tick, to a path or to a word such as `@next`.
+    /// Requests a transition in the next tick, to a path or to a word such as `@next`. Returns
+    /// `false` if the tree is not running.
     #[func(gd_self)]
     fn request(this: Gd<Self>, to: GString, #[opt(default = 1)] priority: i64) -> bool {
         started(&this, "request", |addon, it| it.character.request(addon, &to, priority))
@@ -350,9 +359,10 @@ fn with<R>(
 fn started<R>(
     node: &Gd<KarakuriTree>,
     method: &str,
-    work: impl FnOnce(&Addon, &LiveTree) -> Result<R>,
+    work: impl FnOnce(&Addon, &Rc<LiveTree>) -> Result<R>,
 ) -> Option<R> {
     let result = LiveTree::call(node, method, |addon, it| {
+        AfterRestore::run(addon);
         it.start_if_due(addon);
         it.instance(addon).is_ok().then(|| work(addon, it)).transpose()
     });
