@@ -36,6 +36,9 @@ pub struct KarakuriAbility {
     /// The name in casters, trees and saves. By default the script's `class_name` in snake case.
     #[export]
     name: StringName,
+    /// The names that the ability had before, by which a load finds it in an older save.
+    #[export]
+    pub(super) formerly: PackedStringArray,
     /// The input action that activates the ability, in a caster that `follows_input`.
     #[export]
     pub(super) action: StringName,

@@ -45,11 +45,24 @@ impl Grant {
         self.targeters.iter().find(|it| it.0.id() == name).map(|it| it.1.clone())
     }
 
+    pub fn former_names(&self) -> Vec<NameId> {
+        ids_of(&self.ability.bind().formerly)
+    }
+
+    /// An unnamed targeter is renamed with its ability.
+    pub fn former_names_of(&self, targeter: &Gd<KarakuriTargeter>) -> Vec<NameId> {
+        let of_ability = targeter.bind().name.is_empty().then(|| self.former_names());
+        [ids_of(&targeter.bind().formerly), of_ability.unwrap_or_default()].concat()
+    }
+
     /// Defines the ability in the core, which gives equal definitions the same id.
     pub fn define(&self, addon: &Addon, is_2d: bool) -> Result<AbilityId> {
-        let class = |(name, it): &(Name, _)| define_class(addon, name, it, is_2d);
+        let class =
+            |(name, it): &(Name, _)| define_class(addon, name, self.former_names_of(it), it, is_2d);
         let targeters = self.targeters.iter().map(class).collect::<Result<_>>()?;
-        let plain = Ability { targeters, ..Ability::new(self.name.as_str(), Box::new(Scripted)) };
+        let formerly = self.former_names();
+        let plain =
+            Ability { targeters, formerly, ..Ability::new(self.name.as_str(), Box::new(Scripted)) };
         let mut ability = self.ability.bind().with_rules(plain)?;
         let (file, params) = self.ability.bind().body();
         if let Some(file) = &file {
@@ -62,9 +75,14 @@ impl Grant {
     }
 }
 
+fn ids_of(names: &PackedStringArray) -> Vec<NameId> {
+    names.as_slice().iter().map(|name| NameId::of(&name.to_string())).collect()
+}
+
 fn define_class(
     addon: &Addon,
     name: &Name,
+    formerly: Vec<NameId>,
     resource: &Gd<KarakuriTargeter>,
     is_2d: bool,
 ) -> Result<ClassId> {
@@ -73,6 +91,7 @@ fn define_class(
     let (shape, is_replicated, produces_on_authority) = resource.bind().class_options()?;
     addon.world.casters.catalog().define_class(TargeterClass {
         settings,
+        formerly,
         is_replicated,
         produces_on_authority,
         code: Some(Box::new(ScriptedTargeting)),

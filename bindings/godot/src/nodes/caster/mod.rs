@@ -62,6 +62,7 @@ feature_state!(Casters, World, Self::new);
 impl Casters {
     fn new(addon: &Addon) -> Self {
         addon.world.casters.catalog().set_host(Rc::new(hooks::Scene));
+        addon.world.casters.catalog().forget_unused_definitions();
         let (registry, listening, networked, pending) = Default::default();
         Self { registry, listening, networked, pending }
     }
@@ -86,7 +87,10 @@ impl Casters {
         for caster in self.registry.all() {
             let abilities = caster.node().map(|node| node.bind().abilities()).unwrap_or_default();
             for ability in abilities.iter().filter(|it| is_file(&it.bind().body().0, file)) {
-                report::refusal(caster.binding.node, "abilities", caster.grant(addon, ability));
+                let name = caster.grant(addon, ability);
+                let result =
+                    name.and_then(|name| Ok(caster.instance(addon)?.set_starting(name, true)));
+                report::refusal(caster.binding.node, "abilities", result);
             }
         }
     }
@@ -241,7 +245,7 @@ impl LiveCaster {
         }
         if !self.has_granted.replace(true) {
             let (abilities, changes) = (node.bind().abilities(), node.bind().copied.take());
-            self.set_granted(addon, &abilities);
+            self.set_starting(addon, &abilities);
             changes.inspect(|changes| self.apply_changes(addon, changes));
         }
         Puppets::of(addon).refresh(addon);
@@ -280,14 +284,26 @@ impl LiveCaster {
         result.map(drop)
     }
 
-    /// Grants these abilities, and revokes all others.
-    fn set_granted(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) {
+    /// Makes these the only abilities, and the ones that the caster has in a new game.
+    fn set_starting(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) {
+        let mark = |names: Vec<NameId>, is_starting| {
+            let Ok(caster) = self.instance(addon) else { return };
+            names.into_iter().for_each(|name| _ = caster.set_starting(name, is_starting));
+        };
+        let known = self.grants.borrow().keys().copied().collect();
+        mark(known, false);
+        mark(self.set_granted(addon, abilities), true);
+    }
+
+    /// Grants these abilities, and revokes all others. Returns the names of the granted abilities.
+    fn set_granted(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) -> Vec<NameId> {
         let before = self.granted(addon);
         let grant = |it| report::refusal(self.binding.node, "abilities", self.grant(addon, it));
         let names: Vec<_> = abilities.iter().filter_map(grant).collect();
         for gone in before.iter().filter(|it| !names.contains(&it.name.id())) {
             _ = self.instance(addon).map(|caster| caster.revoke(gone.name.id()));
         }
+        names
     }
 
     fn grant(&self, addon: &Addon, ability: &Gd<KarakuriAbility>) -> Result<NameId> {

@@ -104,7 +104,11 @@ impl LiveCaster {
     }
 
     fn conclude(&self, addon: &Addon, run: &Run, method: &str, result: &Variant) {
-        let Ok(activation) = Activation::find(&addon.world.casters, run.key) else { return };
+        // The script may have confirmed a task just before it returned, and a listener awaits that.
+        let find = || Activation::find(&addon.world.casters, run.key);
+        let deliver = |_: &usize| find().is_ok_and(|it| it.is_running()) && run.waits.deliver_one();
+        run.in_script(|| (0..MAX_RESULTS_AT_ONCE).take_while(deliver).count());
+        let Ok(activation) = find() else { return };
         let why = || Error::argument(format!("{method} returned no bool, so it is cancelled"));
         let is_done = result.try_to::<bool>().map_err(|_| why());
         match report::refusal(self.binding.node, run.grant.name.as_str(), is_done) {

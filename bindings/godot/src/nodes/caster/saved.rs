@@ -3,6 +3,7 @@
 use super::LiveCaster;
 use super::ability::KarakuriAbility;
 use super::aim::Aiming;
+use super::catalog::Grant;
 use super::run::Run;
 use crate::runtime::{Addon, AfterRestore, LiveNode, report};
 use crate::script::Character;
@@ -171,12 +172,14 @@ impl LiveCaster {
             }
             (key.to_string(), variables)
         };
-        let saved = SavedCaster(plain.iter_shared().map(read).collect());
+        let variables: Vec<_> = plain.iter_shared().map(read).collect();
         _ = self.prepared(addon);
         let grant_for_load = |(name, file): (Variant, Variant)| {
             self.grant_for_load(addon, NameId::of(&name.to_string()), &file.to_string())
         };
         let granted_for_load = files.iter_shared().filter_map(grant_for_load).collect();
+        let rename = |(key, own): (String, _)| (self.current_key(addon, &key).unwrap_or(key), own);
+        let saved = SavedCaster(variables.into_iter().map(rename).collect());
         self.is_loading.set(true);
         Loading {
             caster: self.clone(),
@@ -186,9 +189,27 @@ impl LiveCaster {
         }
     }
 
+    /// Finds a granted ability by its name, or else by a former name.
+    fn grant_called(&self, addon: &Addon, name: NameId) -> Option<Rc<Grant>> {
+        let all = self.granted(addon);
+        let formerly = || all.iter().find(|it| it.former_names().contains(&name));
+        all.iter().find(|it| it.name.id() == name).or_else(formerly).cloned()
+    }
+
+    /// Translates a key of [`SavedCaster`] whose ability or targeter may have been renamed.
+    fn current_key(&self, addon: &Addon, saved: &str) -> Option<String> {
+        let (ability, targeter) = saved.split_once(':').unzip();
+        let grant = self.grant_called(addon, NameId::of(ability.unwrap_or(saved)))?;
+        let Some(name) = targeter.map(NameId::of) else { return Some(grant.name.to_string()) };
+        let all = &grant.targeters;
+        let formerly = || all.iter().find(|it| grant.former_names_of(&it.1).contains(&name));
+        let (name, _) = all.iter().find(|it| it.0.id() == name).or_else(formerly)?;
+        Some(format!("{}:{name}", grant.name))
+    }
+
     /// Grants a saved ability that the caster lacks, from an earlier grant or a file in `res://`.
     fn grant_for_load(&self, addon: &Addon, name: NameId, file: &str) -> Option<NameId> {
-        if self.granted(addon).iter().any(|it| it.name.id() == name) {
+        if self.grant_called(addon, name).is_some() {
             return None;
         }
         let is_there = || {

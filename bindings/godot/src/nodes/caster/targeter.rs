@@ -35,6 +35,9 @@ pub struct KarakuriTargeter {
     /// The name that `wait_target` uses, in a script or a tree. By default the ability's name.
     #[export]
     pub(super) name: StringName,
+    /// The names that the targeter had before, by which a load finds it in an older save.
+    #[export]
+    pub(super) formerly: PackedStringArray,
     /// How the targeter aims: one of the `SHAPE_` constants.
     #[export(enum = (Custom = 0, Line = 1, Ground = 2, Radius = 3, Placement = 4, Object = 5))]
     #[init(val = 1)]
