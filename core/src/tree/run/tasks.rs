@@ -84,6 +84,12 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn tick_task(&self, id: TaskId, task: &Task, dt: Flicks) {
+        if self.has(flag::INTERRUPTED)
+            && task.ticks_every_time()
+            && matches!(task.action, Action::Call)
+        {
+            return;
+        }
         if !task.refreshes_inputs_on_tick() || self.refresh_inputs(task) {
             self.tick_refreshed_task(id, task, dt);
         }

@@ -8,6 +8,7 @@ mod aim;
 mod catalog;
 mod cleanup;
 mod copy;
+mod duplicate;
 mod hooks;
 mod input;
 mod network;
@@ -29,7 +30,9 @@ pub use saved::SavedCaster;
 use crate::assets::is_file;
 use crate::convert::{id_of, object_of};
 use crate::nodes::puppet::{LivePuppet, Puppets};
-use crate::runtime::{Addon, LiveNode, NodeBinding, Registry, UpdateList, feature_state, report};
+use crate::runtime::{
+    Addon, AfterRestore, LiveNode, NodeBinding, Registry, UpdateList, feature_state, report,
+};
 use crate::script::{Character, Characters};
 use ability::KarakuriAbility;
 use aim::Aiming;
@@ -59,6 +62,7 @@ feature_state!(Casters, World, Self::new);
 impl Casters {
     fn new(addon: &Addon) -> Self {
         addon.world.casters.catalog().set_host(Rc::new(hooks::Scene));
+        addon.world.casters.catalog().forget_unused_definitions();
         let (registry, listening, networked, pending) = Default::default();
         Self { registry, listening, networked, pending }
     }
@@ -83,7 +87,10 @@ impl Casters {
         for caster in self.registry.all() {
             let abilities = caster.node().map(|node| node.bind().abilities()).unwrap_or_default();
             for ability in abilities.iter().filter(|it| is_file(&it.bind().body().0, file)) {
-                report::refusal(caster.binding.node, "abilities", caster.grant(addon, ability));
+                let name = caster.grant(addon, ability);
+                let result =
+                    name.and_then(|name| Ok(caster.instance(addon)?.set_starting(name, true)));
+                report::refusal(caster.binding.node, "abilities", result);
             }
         }
     }
@@ -111,6 +118,7 @@ pub struct LiveCaster {
     finds_areas: Cell<bool>,
     /// Whether a load is in progress. Scripts and reticles are restored after the load.
     is_loading: Cell<bool>,
+    copied_tags: duplicate::CopiedTags,
     network: network::NetworkState,
 }
 
@@ -140,20 +148,27 @@ impl LiveNode for LiveCaster {
             aims: RefCell::default(),
             finds_areas: Cell::default(),
             is_loading: Cell::default(),
+            copied_tags: duplicate::CopiedTags::default(),
             network: network::NetworkState::default(),
         })
     }
 
     fn after_ready(self: &Rc<Self>, addon: &Addon) -> Result<()> {
+        self.finish_copy();
         self.has_resolved_paths.set(false);
-        self.prepared(addon).map(drop)
+        self.prepared(addon).map(|_| super::link_siblings(addon, &self.binding))
+    }
+
+    fn after_move(&self, addon: &Addon, has_left: bool) {
+        for character in self.characters(addon) {
+            _ = character.tree(addon).map(|tree| tree.interrupt_tick(has_left));
+        }
     }
 
     /// The node may have moved to another parent, so its paths must be resolved again.
     fn after_timing_change(self: &Rc<Self>, addon: &Addon) {
-        self.has_resolved_paths.set(false);
         self.sync_update_lists(addon, true);
-        self.set_pending(addon, true);
+        self.relink(addon);
     }
 
     fn after_release(self: &Rc<Self>, addon: &Addon) {
@@ -211,6 +226,12 @@ impl LiveCaster {
         Casters::of(addon).pending.set(self.binding.key.id, self, has_pending && stays);
     }
 
+    /// Follows the caster's paths again, at the next call or frame.
+    pub fn relink(self: &Rc<Self>, addon: &Addon) {
+        self.has_resolved_paths.set(false);
+        self.set_pending(addon, true);
+    }
+
     /// Applies any changed properties of the node, and returns the caster's instance.
     pub fn prepared<'w>(&self, addon: &'w Addon) -> Result<Instance<'w, Caster>> {
         let caster = self.instance(addon)?;
@@ -223,12 +244,19 @@ impl LiveCaster {
             }
         }
         if !self.has_granted.replace(true) {
-            let abilities = node.bind().abilities();
-            self.set_granted(addon, &abilities);
+            let (abilities, changes) = (node.bind().abilities(), node.bind().copied.take());
+            self.set_starting(addon, &abilities);
+            changes.inspect(|changes| self.apply_changes(addon, changes));
         }
         Puppets::of(addon).refresh(addon);
         self.follow_peers(addon);
         self.instance(addon)
+    }
+
+    /// Like [`Self::prepared`], for a call that the scripts must hear, also just after a restore.
+    fn resumed<'w>(&self, addon: &'w Addon) -> Result<Instance<'w, Caster>> {
+        AfterRestore::run(addon);
+        self.prepared(addon)
     }
 
     fn follow_paths(&self, addon: &Addon, node: &Gd<KarakuriCaster>) -> Result<()> {
@@ -246,17 +274,36 @@ impl LiveCaster {
         }
         let puppet = paths.puppet(node)?;
         let puppet = puppet.and_then(|it| LivePuppet::call(&it, "ready", |_, it| Ok(it.clone())));
-        caster.set_puppet(puppet.and_then(|it| it.instance(addon).ok())).map(drop)
+        let result = caster.set_puppet(puppet.and_then(|it| it.instance(addon).ok()));
+        // The tasks that used a freed puppet end in the next update, and the paths wait for that.
+        let is_freed = |link| addon.world.puppets.follow(link).is_none();
+        if result.is_err() && caster.puppet_link().is_some_and(is_freed) {
+            self.has_resolved_paths.set(false);
+            return Ok(());
+        }
+        result.map(drop)
     }
 
-    /// Grants these abilities, and revokes all others.
-    fn set_granted(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) {
+    /// Makes these the only abilities, and the ones that the caster has in a new game.
+    fn set_starting(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) {
+        let mark = |names: Vec<NameId>, is_starting| {
+            let Ok(caster) = self.instance(addon) else { return };
+            names.into_iter().for_each(|name| _ = caster.set_starting(name, is_starting));
+        };
+        let known = self.grants.borrow().keys().copied().collect();
+        mark(known, false);
+        mark(self.set_granted(addon, abilities), true);
+    }
+
+    /// Grants these abilities, and revokes all others. Returns the names of the granted abilities.
+    fn set_granted(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) -> Vec<NameId> {
         let before = self.granted(addon);
         let grant = |it| report::refusal(self.binding.node, "abilities", self.grant(addon, it));
         let names: Vec<_> = abilities.iter().filter_map(grant).collect();
         for gone in before.iter().filter(|it| !names.contains(&it.name.id())) {
             _ = self.instance(addon).map(|caster| caster.revoke(gone.name.id()));
         }
+        names
     }
 
     fn grant(&self, addon: &Addon, ability: &Gd<KarakuriAbility>) -> Result<NameId> {
@@ -282,7 +329,7 @@ impl LiveCaster {
     }
 
     fn activate(&self, addon: &Addon, ability: &StringName, source: Source) -> Result<bool> {
-        let caster = self.prepared(addon)?;
+        let caster = self.resumed(addon)?;
         let attempt = caster.activate(called(caster, ability), source, None)?;
         if let Err(refusal) = attempt {
             let arguments = [ability.to_variant(), (refusal as i64).to_variant()];

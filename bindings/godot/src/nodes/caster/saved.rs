@@ -2,7 +2,10 @@
 
 use super::LiveCaster;
 use super::ability::KarakuriAbility;
-use crate::runtime::{Addon, LiveNode, report};
+use super::aim::Aiming;
+use super::catalog::Grant;
+use super::run::Run;
+use crate::runtime::{Addon, AfterRestore, LiveNode, report};
 use crate::script::Character;
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
@@ -75,7 +78,9 @@ impl LiveCaster {
                     .0
                     .get(&key_of(task))
                     .inspect(|it| aiming.variables.restore_saved(&mut copy, it));
-                self.run_targeter(addon, &aiming, targeter, "_restored");
+                if aiming.variables.is_scripted {
+                    self.resume_later(addon, &aiming, Self::resume_targeter);
+                }
                 if targeter.is_shown() {
                     self.show(addon, targeter, Reticle::Show);
                 }
@@ -84,12 +89,44 @@ impl LiveCaster {
         });
     }
 
+    /// Calls `resume` when the game goes on, unless `script` has been dropped by then.
+    fn resume_later<T: 'static>(
+        self: &Rc<Self>,
+        addon: &Addon,
+        script: &Rc<T>,
+        resume: fn(&Rc<Self>, &Addon, &T),
+    ) {
+        let (live, script) = (Rc::downgrade(self), Rc::downgrade(script));
+        AfterRestore::of(addon).add(move |addon| {
+            if let Some((live, script)) = live.upgrade().zip(script.upgrade())
+                && let Ok(caster) = live.instance(addon)
+            {
+                caster.run(|| resume(&live, addon, &script));
+            }
+        });
+    }
+
+    fn resume_targeter(self: &Rc<Self>, addon: &Addon, aiming: &Aiming) {
+        let mut all = self.instance(addon).into_iter().flat_map(|it| it.active_targeters());
+        let own = all.find(|it| it.task().is_some_and(|task| task.key() == aiming.task));
+        drop(all);
+        own.inspect(|&targeter| self.run_targeter(addon, aiming, targeter, "_restored"));
+    }
+
+    fn resume_ability(self: &Rc<Self>, addon: &Addon, run: &Run) {
+        if Activation::find(&addon.world.casters, run.key).is_ok_and(|it| it.is_running()) {
+            self.perform(addon, run, "_restored");
+        }
+    }
+
     fn restore_script(self: &Rc<Self>, addon: &Addon, activation: Activation<'_>) {
         if !activation.is_running() || TreeBody::with_tree(activation, |_| {}).is_some() {
             return;
         }
         match self.run_of(activation.key()).filter(|run| run.copy.has_method("_activate")) {
-            Some(run) if run.copy.has_method("_restored") => self.perform(addon, &run, "_restored"),
+            Some(run) if run.copy.has_method("_restored") => {
+                self.resume_later(addon, &run, Self::resume_ability)
+            }
             // Running `_activate` again would repeat what the script has already done.
             Some(run) => {
                 let (caster, name) = (activation.caster, &run.grant.name);
@@ -135,12 +172,14 @@ impl LiveCaster {
             }
             (key.to_string(), variables)
         };
-        let saved = SavedCaster(plain.iter_shared().map(read).collect());
+        let variables: Vec<_> = plain.iter_shared().map(read).collect();
         _ = self.prepared(addon);
         let grant_for_load = |(name, file): (Variant, Variant)| {
             self.grant_for_load(addon, NameId::of(&name.to_string()), &file.to_string())
         };
         let granted_for_load = files.iter_shared().filter_map(grant_for_load).collect();
+        let rename = |(key, own): (String, _)| (self.current_key(addon, &key).unwrap_or(key), own);
+        let saved = SavedCaster(variables.into_iter().map(rename).collect());
         self.is_loading.set(true);
         Loading {
             caster: self.clone(),
@@ -150,9 +189,27 @@ impl LiveCaster {
         }
     }
 
+    /// Finds a granted ability by its name, or else by a former name.
+    fn grant_called(&self, addon: &Addon, name: NameId) -> Option<Rc<Grant>> {
+        let all = self.granted(addon);
+        let formerly = || all.iter().find(|it| it.former_names().contains(&name));
+        all.iter().find(|it| it.name.id() == name).or_else(formerly).cloned()
+    }
+
+    /// Translates a key of [`SavedCaster`] whose ability or targeter may have been renamed.
+    fn current_key(&self, addon: &Addon, saved: &str) -> Option<String> {
+        let (ability, targeter) = saved.split_once(':').unzip();
+        let grant = self.grant_called(addon, NameId::of(ability.unwrap_or(saved)))?;
+        let Some(name) = targeter.map(NameId::of) else { return Some(grant.name.to_string()) };
+        let all = &grant.targeters;
+        let formerly = || all.iter().find(|it| grant.former_names_of(&it.1).contains(&name));
+        let (name, _) = all.iter().find(|it| it.0.id() == name).or_else(formerly)?;
+        Some(format!("{}:{name}", grant.name))
+    }
+
     /// Grants a saved ability that the caster lacks, from an earlier grant or a file in `res://`.
     fn grant_for_load(&self, addon: &Addon, name: NameId, file: &str) -> Option<NameId> {
-        if self.granted(addon).iter().any(|it| it.name.id() == name) {
+        if self.grant_called(addon, name).is_some() {
             return None;
         }
         let is_there = || {
