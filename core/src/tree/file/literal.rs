@@ -123,6 +123,17 @@ impl Literal {
         })
     }
 
+    /// Like [`Self::own_type`], for a place that takes any value, and so any list.
+    pub fn type_as_any(&self, faults: &Faults) -> Option<Type> {
+        let is_vector = self.numbers::<2>().is_some() || self.numbers::<3>().is_some();
+        match &self.data {
+            LiteralData::List(items) if !is_vector && !are_tags(items) => {
+                Some(Type::List(Type::Any.into()))
+            }
+            _ => self.own_type(faults),
+        }
+    }
+
     /// Converts the literal to `ty`. `what` names the literal's key in a fault.
     pub fn value(
         &self,
@@ -133,7 +144,7 @@ impl Literal {
     ) -> Option<Value> {
         let value = match (ty, &self.data) {
             (_, LiteralData::Invalid) => return None,
-            (Type::Any, _) => return self.value(&self.own_type(faults)?, what, texts, faults),
+            (Type::Any, _) => return self.value(&self.type_as_any(faults)?, what, texts, faults),
             (Type::Bool, LiteralData::Bool(value)) => Some(Value::Bool(*value)),
             (Type::Int, LiteralData::Int(value)) => Some(Value::Int(*value)),
             (Type::Float, _) => self.number().map(Value::Float),
@@ -196,4 +207,9 @@ impl Literal {
             LiteralData::Invalid => "this value".into(),
         }
     }
+}
+
+fn are_tags(items: &[Literal]) -> bool {
+    let is_tag = |item: &Literal| item.text().is_some_and(|text| Tag::parse(text.as_str()).is_ok());
+    !items.is_empty() && items.iter().all(is_tag)
 }

@@ -97,7 +97,7 @@ impl Linker<'_> {
     }
 
     fn typed_literal(&mut self, written: &Literal, ty: &Type, what: &str) -> Option<Typed> {
-        let ty = if *ty == Type::Any { written.own_type(self.faults)? } else { ty.clone() };
+        let ty = if *ty == Type::Any { written.type_as_any(self.faults)? } else { ty.clone() };
         Some(Typed::constant(self.literal_value(written, &ty, what)?, ty, 0..0))
     }
 

@@ -7,11 +7,11 @@ use crate::base::error::{Error, Result};
 use crate::base::name::Name;
 use crate::task::{
     DeclaredOnly, ExternalNeed, MAX_DATA_BYTES, Node, NodeKind, NodeType, Port, PortMode, Priority,
-    TaskFlags,
+    TaskFlags, check_identifier,
 };
 use crate::text::{Fault, Item, LoadOptions, Loader, Table, quoted};
 use crate::tree::file::{Literal, Texts, read_enums};
-use crate::value::Type;
+use crate::value::{EnumType, Type};
 
 pub(super) const FORMAT: u32 = 1;
 /// A context that has a property of this name is open.
@@ -52,7 +52,8 @@ impl Schema {
         default: Option<&str>,
         texts: &mut Vec<Name>,
     ) -> Result<Port> {
-        let (mode, ty) = self.parse_port_type(ty).map_err(|error| error.about(quoted(name)))?;
+        let (mode, ty) = parse_port_type(ty, |ty| self.parse_type(ty))
+            .map_err(|error| error.about(quoted(name)))?;
         let mut parse = |written: &str| {
             let (loader, mut spelt) = (Loader::new(LoadOptions::default()), Texts::default());
             let value = loader.read(format!("value = {written}").as_bytes(), |top| {
@@ -65,14 +66,6 @@ impl Schema {
         };
         let default = default.map(&mut parse).transpose()?;
         Ok(Port { name: Name::new(name), ty, mode, default })
-    }
-
-    fn parse_port_type(&self, text: &str) -> Result<(PortMode, Type)> {
-        match text.strip_prefix("ref<").and_then(|rest| rest.strip_suffix('>')) {
-            Some(ty) => Ok((PortMode::Reference, self.parse_type(ty)?)),
-            None if text == "delegate" => Ok((PortMode::Delegate, Type::Name)),
-            None => Ok((PortMode::Value, self.parse_type(text)?)),
-        }
     }
 
     fn read(&mut self, top: &Table, code: &dyn Fn(&NodeType) -> Arc<dyn Node>) -> Option<()> {
@@ -146,10 +139,17 @@ impl Schema {
     }
 
     fn read_port(&self, item: Item, texts: &mut Texts) -> Option<Port> {
-        let table = item.fields(&["name", "type", "default"])?;
+        let table = item.fields(&["name", "type", "choices", "default"])?;
         let name = table.need("name").and_then(Item::name);
         let written = table.need("type")?;
-        let (mode, ty) = known_type(written, self.parse_port_type(written.str()?))?;
+        let choices: Vec<_> =
+            list(&table, "choices").filter_map(Item::str).map(Name::new).collect();
+        let parsed = match written.str()? {
+            text if choices.is_empty() => parse_port_type(text, |ty| self.parse_type(ty)),
+            "delegate" => own_enum("delegate", &choices).map(|ty| (PortMode::Value, ty)),
+            text => parse_port_type(text, |ty| own_enum(ty, &choices)),
+        };
+        let (mode, ty) = known_type(written, parsed)?;
         let default = table.get("default").map(Literal::read);
         let default = default.and_then(|given| given.value(&ty, "default", texts, item.faults()));
         Some(Port { name: Name::new(name?), ty, mode, default })
@@ -157,6 +157,24 @@ impl Schema {
 
     fn read_type(&self, item: Item) -> Option<Type> {
         known_type(item, self.parse_type(item.str()?))
+    }
+}
+
+fn parse_port_type(text: &str, parse: impl Fn(&str) -> Result<Type>) -> Result<(PortMode, Type)> {
+    match text.strip_prefix("ref<").and_then(|rest| rest.strip_suffix('>')) {
+        Some(ty) => Ok((PortMode::Reference, parse(ty)?)),
+        None if text == "delegate" => Ok((PortMode::Delegate, Type::Name)),
+        None => Ok((PortMode::Value, parse(text)?)),
+    }
+}
+
+/// Parses the type of a port that lists its own choices, and so names an enum of its own.
+fn own_enum(text: &str, choices: &[Name]) -> Result<Type> {
+    match text.strip_prefix("list<").and_then(|rest| rest.strip_suffix('>')) {
+        Some(item) if !item.contains('<') => Ok(Type::List(Arc::new(own_enum(item, choices)?))),
+        _ => check_identifier(text).map(|()| {
+            Type::Enum(Arc::new(EnumType { name: Name::new(text), choices: choices.into() }))
+        }),
     }
 }
 

@@ -28,13 +28,14 @@ impl Schema {
             table.set_implicit(true);
             file[key] = table.into();
         }
-        file["node"] = ArrayOfTables::from_iter(self.nodes.iter().map(|it| node_table(it))).into();
+        file["node"] =
+            ArrayOfTables::from_iter(self.nodes.iter().map(|it| node_table(self, it))).into();
         file.to_string()
     }
 }
 
 /// Keys that have their default values are left out.
-fn node_table(node: &NodeType) -> Table {
+fn node_table(schema: &Schema, node: &NodeType) -> Table {
     let mut table = Table::from_iter([("name", node.name.as_str()), ("kind", node.kind.as_str())]);
     let mut write = |is_wanted: bool, key: &str, item| {
         if is_wanted {
@@ -56,7 +57,7 @@ fn node_table(node: &NodeType) -> Table {
     let externals: Array = node.externals.iter().map(external_table).collect();
     write(!externals.is_empty(), "externals", value(externals));
     for (key, ports) in [("inputs", &node.inputs), ("outputs", &node.outputs)] {
-        let mut rows: Array = ports.iter().map(|port| port_table(node, port)).collect();
+        let mut rows: Array = ports.iter().map(|port| port_table(schema, node, port)).collect();
         rows.iter_mut().for_each(|row| row.decor_mut().set_prefix("\n    "));
         rows.set_trailing_comma(true);
         rows.set_trailing("\n");
@@ -71,13 +72,19 @@ fn external_table(need: &ExternalNeed) -> InlineTable {
     table
 }
 
-fn port_table(node: &NodeType, port: &Port) -> InlineTable {
+fn port_table(schema: &Schema, node: &NodeType, port: &Port) -> InlineTable {
     let ty = match port.mode {
         PortMode::Value => port.ty.to_string(),
         PortMode::Reference => format!("ref<{}>", port.ty),
         PortMode::Delegate => "delegate".into(),
     };
     let mut table = InlineTable::from_iter([("name", port.name.as_str()), ("type", &ty)]);
+    let item = if let Type::List(item) = &port.ty { item } else { &port.ty };
+    if let Type::Enum(of) = item
+        && !schema.enums.contains(of)
+    {
+        table.insert("choices", names(&of.choices).into());
+    }
     table.extend(port.default.iter().map(|default| ("default", literal(node, &port.ty, default))));
     table
 }
