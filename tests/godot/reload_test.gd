@@ -73,3 +73,108 @@ func test_a_saved_animset_reaches_the_running_puppet() -> void:
 	await _save(path, 'default_clip = "wave"')
 	DirAccess.remove_absolute(path)
 	equal(puppet.get_clip(), &"wave")
+
+
+func test_a_half_written_file_never_goes_live() -> void:
+	var main := "[vars]\ngold = 0\n" + state("A", "", ON_GO % "B")
+	main += '[[state]]\npath = "B"\nasset = "linked.tree.toml"\n'
+	var linked := state("X", "", ON_GO % "Y") + state("Y")
+	var whole := {PATH: main, LINKED: linked}
+	for path: String in whole:
+		write(path, whole[path])
+	var tree := _add_from_file(1)[0]
+	for turn in 2:
+		tree.send("go")
+		await frames(1)
+	for row: Array in [
+		[PATH, ""],
+		[PATH, "[vars]\ngold = 0\n"],
+		[PATH, "# An edit.\n[vars]\ngold = 0\n"],
+		[LINKED, ""],
+		[LINKED, state("X").get_slice("tasks", 0)],
+	]:
+		var other := LINKED if row[0] == PATH else PATH
+		whole[other] += "# An edit of the other file.\n"
+		write(other, whole[other])
+		write(row[0], row[1])
+		await frames(120)
+		expect_state(tree, &"B/Y")
+		write(row[0], whole[row[0]])
+		await frames(32)
+		expect_state(tree, &"B/Y")
+
+
+func test_an_empty_file_is_reported_and_a_shortened_file_goes_live_late() -> void:
+	if not OS.is_debug_build():
+		return skip("a release build watches no files")
+	write(PATH, state("A") + state("A/B"))
+	var tree := _add_from_file(1)[0]
+	await frames(1)
+	expect_error("edited.tree.toml is empty or missing")
+	write(PATH, "\n")
+	await frames(400)
+	expect_state(tree, &"A/B")
+	expect_error('the state "A/B" cannot be active any more')
+	write(PATH, state("A"))
+	await frames(220)
+	expect_state(tree, &"A")
+
+
+func test_a_half_written_file_of_an_animset_never_goes_live() -> void:
+	var paths := ["user://edited.animset.toml", "user://base.animset.toml"]
+	var texts := ['extends = "base.animset.toml"\n', 'default_clip = "walk"\n']
+	for at in 2:
+		write(paths[at], texts[at])
+	var puppet := add_puppet()
+	puppet.animset = load(paths[0])
+	puppet.loop_intent("rest")
+	for at in 2:
+		write(paths[1 - at], texts[1 - at] + "# An edit.")
+		write(paths[at], "")
+		await frames(120)
+		equal(puppet.get_clip(), &"walk")
+	paths.map(DirAccess.remove_absolute)
+
+
+func test_many_changed_files_are_read_over_many_frames() -> void:
+	if not OS.is_debug_build():
+		return skip("a release build watches no files")
+	var paths := range(100).map(func(at: int) -> String: return "user://%d.tree.toml" % at)
+	var changes := {}
+	var count := func() -> void:
+		changes[Engine.get_physics_frames()] = changes.get(Engine.get_physics_frames(), 0) + 1
+	for path: String in paths:
+		write(path, state("A"))
+		var tree := KarakuriTree.new()
+		tree.asset = load(path)
+		tree.asset.changed.connect(count)
+		add_child(tree)
+	await frames(1)
+	paths.map(write.bind("# An edit.\n" + state("A")))
+	await frames(60)
+	equal(changes.values().reduce(func(sum: int, it: int) -> int: return sum + it), 100)
+	check(changes.values().max() <= 16, str(changes))
+	paths.map(DirAccess.remove_absolute)
+
+
+func test_a_main_file_and_a_linked_file_are_decoded_alike() -> void:
+	var text := state("Café")
+	var link := '[[state]]\npath = "Link"\nasset = "%s"' % LINKED
+	var latin := text.replace("é", "?").to_ascii_buffer()
+	latin[latin.find(0x3f)] = 0xe9
+	for bytes: PackedByteArray in [
+		PackedByteArray([0xef, 0xbb, 0xbf]) + text.replace("\n", "\r\n").to_utf8_buffer(),
+		PackedByteArray([0xff, 0xfe]) + text.to_utf16_buffer(),
+		latin,
+	]:
+		FileAccess.open(LINKED, FileAccess.WRITE).store_buffer(bytes)
+		for asset: KarakuriTreeAsset in [load(LINKED), KarakuriTreeAsset.from_text(link)]:
+			if bytes == latin:
+				expect_error("linked.tree.toml:2:")
+			var tree := KarakuriTree.new()
+			tree.asset = asset
+			add_child(tree)
+			start_trees()
+			equal(String(tree.get_state()).get_file(), "" if bytes == latin else "Café")
+			tree.free()
+			asset.take_over_path("")
