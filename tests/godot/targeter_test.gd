@@ -318,3 +318,42 @@ func _object() -> void:
 	patient.position = _at(11 * metre)
 	equal((await _aim(one, patient)).object, patient)
 	equal(_verdict, KarakuriTargeter.VERDICT_OUT_OF_RANGE)
+
+
+func test_a_thin_swept_line_never_passes_through_a_wall() -> void:
+	await _in_both(_thin_walls)
+
+
+func _thin_walls() -> void:
+	var scale := 100.0 if _is_flat else 1.0
+	var wall := _add("StaticBody", "Wall", _at(0))
+	if _is_flat:
+		wall.get_child(0).shape = SegmentShape2D.new()
+		wall.get_child(0).shape.a = Vector2(8, -9) * scale
+		wall.get_child(0).shape.b = Vector2(8, 0) * scale
+	else:
+		var corners := [Vector3(8, 0, -9), Vector3(8, -9, 0), Vector3(8, 0, 9)]
+		wall.get_child(0).shape = ConcavePolygonShape3D.new()
+		wall.get_child(0).shape.backface_collision = true
+		wall.get_child(0).shape.set_faces(corners)
+	for size: Array in [[0.05, 10], [0.05, 30], [0.1, 100], [0.3, 100], [0.01, 1000]]:
+		var settings := {radius = size[0] * scale, range = size[1] * scale}
+		await _aim(targeter(KarakuriTargeter.SHAPE_LINE, settings), _at(1))
+		# The last aims pass the wall's edge with their centres, and graze it.
+		for step in 40:
+			caster.aim_at(_at(8, (step - 35) * size[0] * 0.15) * scale)
+			tick(caster)
+			equal([size, step, _targets[0].object], [size, step, wall])
+			check(absf(_targets[0].point.x / scale - 8) < 0.05, "%s is on the wall" % _targets[0].point)
+
+
+func test_a_swept_line_that_starts_in_a_level_still_hits_its_wall() -> void:
+	await _in_both(_one_level)
+
+
+func _one_level() -> void:
+	var level := _add("StaticBody", "Level", _at(100), Vector2(1, 50))
+	var ground := _add("StaticBody", "Floor", _at(0, -2), Vector2(200, 1))
+	ground.get_child(0).reparent(level)
+	var line := targeter(KarakuriTargeter.SHAPE_LINE, {radius = 2.0, range = 150.0})
+	_close((await _aim(line, _at(1))).point, _at(99))

@@ -67,7 +67,7 @@ fn screenshot(mut godot: Command, file: &str) -> Result<()> {
 }
 
 /// Runs the tests whose names contain `filter`: in a game, in the editor, and in an exported game;
-/// then `network`, the arena's `autopilot`, and `schema`.
+/// then `jolt`, `network`, the arena's `autopilot`, and `schema`.
 pub fn test_matching(filter: &str) -> Result<()> {
     let traces = [
         ("c_robot.json", c_robot_trace()?),
@@ -82,6 +82,9 @@ pub fn test_matching(filter: &str) -> Result<()> {
     run("game", &mut project.godot())?;
     run("editor", project.godot().args(["--editor", "res://tests/editor/run.tscn"]))?;
     run("export", &mut project.export()?)?;
+    if "jolt".contains(filter) {
+        test_under_jolt(&project, &mut tally)?;
+    }
     if "network".contains(filter) {
         network::test(&project, &mut tally)?;
     }
@@ -101,6 +104,18 @@ pub fn test_matching(filter: &str) -> Result<()> {
     Ok(())
 }
 
+/// Runs the tests that use physics again, under the engine that new projects have.
+fn test_under_jolt(project: &Project, tally: &mut Tally) -> Result<()> {
+    let settings = project.file("override.cfg");
+    std::fs::write(&settings, "[physics]\n3d/physics_engine=\"Jolt Physics\"\n")?;
+    let result = ["targeter_test", "builtin_test"].into_iter().try_for_each(|file| {
+        let mut godot = project.godot();
+        tally.read("jolt", godot.arg("--headless").args(FAST).args(FRAME_LIMIT).args(["--", file]))
+    });
+    std::fs::remove_file(settings)?;
+    result
+}
+
 /// The command knows the examples' scripts and built-in tasks from the schema that Godot writes.
 fn check_with_its_schema(project: &Project) -> Result<()> {
     let script = ["--headless", "--script", "res://tests/files/write_schema.gd"];
@@ -108,7 +123,7 @@ fn check_with_its_schema(project: &Project) -> Result<()> {
     let mut check = shell::cargo();
     check.args(["run", "--quiet", "--package", "karakuri-cli", "--", "check", "--schema"]);
     check.arg(project.file("game.schema.toml"));
-    let trees = ["arena/guard", "arena/spectator", "guard/guard"];
+    let trees = ["arena/guard", "arena/spectator", "guard/guard", "tests/files/every_port"];
     shell::run(check.args(trees.map(|tree| project.file(&format!("{tree}.tree.toml")))))
 }
 

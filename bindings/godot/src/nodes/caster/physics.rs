@@ -16,6 +16,10 @@ const MAX_SHAPES: i32 = 1024;
 const MIN_RADIUS: f64 = 0.001;
 /// A sweep stops just short of contact. This fraction of the radius reaches the obstacle.
 const CONTACT_MARGIN: f64 = 0.05;
+const RADII_PER_LEG: real = 100.0;
+const MAX_LEGS: real = 1024.0;
+/// Each round narrows the place of contact about 256 times.
+const MAX_SWEEP_ROUNDS: u32 = 3;
 
 enum State {
     In2D(Gd<PhysicsDirectSpaceState2D>),
@@ -31,6 +35,12 @@ pub struct Space {
 struct Query {
     mask: u32,
     excluded: Array<Rid>,
+}
+
+impl Query {
+    fn on(mask: u32) -> Self {
+        Self { mask, excluded: Array::new() }
+    }
 }
 
 /// One result of an engine query.
@@ -71,6 +81,23 @@ pub fn is_scenery(object: &Gd<Object>) -> bool {
     is_any(["StaticBody2D", "StaticBody3D"]) || !is_any(["CollisionObject2D", "CollisionObject3D"])
 }
 
+/// Repeats a query without the shapes that are passed, until it finds another shape.
+fn first_hit(
+    mut query: Query,
+    is_passed: impl Fn(&Contact) -> bool,
+    mut ask: impl FnMut(&Query) -> Option<Contact>,
+) -> Option<Hit> {
+    for _ in 0..MAX_SHAPES {
+        let contact = ask(&query)?;
+        if !is_passed(&contact) {
+            let point = contact.vector("position").or_else(|| contact.vector("point"))?;
+            return Some(Hit { object: contact.id(), point, normal: contact.vector("normal")? });
+        }
+        query.excluded.push(contact.rid());
+    }
+    None
+}
+
 fn xy([x, y, _]: core::Vec3) -> Vector2 {
     Vector2::new(x as real, y as real)
 }
@@ -87,9 +114,9 @@ impl Space {
     }
 
     pub fn cast(&mut self, cast: &Cast<'_>, actor: Option<Gd<Node>>) -> Option<Hit> {
-        let mut query = Query { mask: cast.channel, excluded: Array::new() };
         let is_passed =
             |it: &Contact| it.is_part_of(actor.as_ref()) || cast.ignore.contains(&it.id());
+        let mut query = Query::on(cast.channel);
         if cast.radius > 0.0 {
             // The engine's sweep ignores shapes that it starts in. All but scenery count as hits.
             for contact in self.touching(&query, cast.from, cast.radius) {
@@ -104,24 +131,16 @@ impl Space {
                 query.excluded.push(contact.rid());
             }
         }
-        for _ in 0..MAX_SHAPES {
-            let contact =
-                if cast.radius > 0.0 { self.sweep(&query, cast)? } else { self.ray(&query, cast)? };
-            if !is_passed(&contact) {
-                let point = contact.vector("position").or_else(|| contact.vector("point"))?;
-                return Some(Hit {
-                    object: contact.id(),
-                    point,
-                    normal: contact.vector("normal")?,
-                });
-            }
-            query.excluded.push(contact.rid());
-        }
-        None
+        // The ray stops a sweep also at scenery that the sweep has started in, such as a level
+        // whose floor and walls are one mesh.
+        let of_ray = first_hit(Query::on(cast.channel), is_passed, |query| self.ray(query, cast));
+        let cast = Cast { to: of_ray.map_or(cast.to, |hit| hit.point), ..*cast };
+        let sweep = |query: &Query| self.sweep(query, &cast);
+        (cast.radius > 0.0).then(|| first_hit(query, is_passed, sweep)).flatten().or(of_ray)
     }
 
     pub fn overlap(mut self, at: &Sphere, actor: Option<Gd<Node>>, found: &mut Vec<Nearby>) {
-        let query = Query { mask: at.channel, excluded: Array::new() };
+        let query = Query::on(at.channel);
         found.extend(self.touching(&query, at.center, at.radius).iter().map(|contact| {
             let own = actor.as_ref().filter(|&actor| contact.is_part_of(Some(actor)));
             let object = own.map_or(contact.id(), |actor| id_of(actor.instance_id()));
@@ -145,20 +164,47 @@ impl Space {
         }
     }
 
+    /// Sweeps in legs, because the engine's rounding loses a graze in a long and thin sweep.
     fn sweep(&mut self, query: &Query, cast: &Cast<'_>) -> Option<Contact> {
-        let areas = self.finds_areas;
+        let (from, to) = (vector(cast.from), vector(cast.to));
+        let radii = from.distance_to(to) / cast.radius as real;
+        let legs = (radii / RADII_PER_LEG).ceil().clamp(1.0, MAX_LEGS);
+        // The legs overlap, since a sweep ignores a shape that it touches at its start.
+        let at = |leg: real| point(from.lerp(to, (leg / legs).clamp(0.0, 1.0)));
+        (0..legs as u16).map(real::from).find_map(|leg| {
+            self.sweep_leg(query, &Cast { from: at(leg - 0.05), to: at(leg + 1.0), ..*cast })
+        })
+    }
+
+    fn sweep_leg(&mut self, query: &Query, cast: &Cast<'_>) -> Option<Contact> {
+        let (areas, margin) = (self.finds_areas, cast.radius * CONTACT_MARGIN);
         macro_rules! ask {
             ($state:expr, $ball:expr, $place:expr) => {{
                 let mut ball = $ball(query, areas, cast.from, cast.radius);
-                let motion = $place(cast.to) - $place(cast.from);
-                ball.set_motion(motion);
-                let fractions = $state.cast_motion(&ball);
-                fractions.get(0).filter(|&free| free < 1.0)?;
-                let stop = ball.get_transform().translated(motion * fractions.get(1)?);
-                ball.set_transform(stop);
+                let (start, motion) = (ball.get_transform(), $place(cast.to) - $place(cast.from));
+                let (mut free, mut blocked) = (0.0, 1.0);
+                // The engine bisects only a few times, which leaves a long cast deep in a thin wall.
+                for round in 0..MAX_SWEEP_ROUNDS {
+                    let stretch = blocked - free;
+                    ball.set_transform(start.translated(motion * free));
+                    ball.set_motion(motion * stretch);
+                    match *$state.cast_motion(&ball).as_slice() {
+                        [safe, hit] if safe < 1.0 => {
+                            (free, blocked) = (free + stretch * safe, free + stretch * hit);
+                        }
+                        _ if round == 0 => return None,
+                        _ => break,
+                    }
+                    if f64::from(motion.length() * (blocked - free)) < margin {
+                        break;
+                    }
+                }
+                ball.set_transform(start.translated(motion * blocked));
                 ball.set_motion(Default::default());
-                ball.set_margin((cast.radius * CONTACT_MARGIN) as f32);
-                Contact::of($state.get_rest_info(&ball))
+                [margin, cast.radius].into_iter().find_map(|margin| {
+                    ball.set_margin(margin as f32);
+                    Contact::of($state.get_rest_info(&ball))
+                })
             }};
         }
         match &mut self.state {

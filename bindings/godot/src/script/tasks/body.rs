@@ -78,18 +78,27 @@ impl Body {
         Ok(from + step)
     }
 
-    fn slide(self, step: Vector3, dt: real) -> Option<bool> {
+    /// `move_and_slide` takes the engine's time, so the velocity is in that time during the call.
+    /// Otherwise the velocity is in the character's time, in which `dt` passes.
+    fn slide(self, step: Vector3, dt: real) -> Option<()> {
+        if dt == 0.0 {
+            return Some(());
+        }
         match self {
             Self::In2D { node, .. } => node.cast().map(|mut body: Gd<CharacterBody2D>| {
-                let time = frame_time(body.upcast_ref());
+                let Some(time) = frame_time(body.upcast_ref()) else { return };
                 body.set_velocity(xy(step) / time);
-                body.move_and_slide()
+                body.move_and_slide();
+                let velocity = body.get_velocity() * (time / dt);
+                body.set_velocity(velocity);
             }),
             Self::In3D { node, .. } => node.cast().map(|mut body: Gd<CharacterBody3D>| {
-                let time = frame_time(body.upcast_ref());
+                let Some(time) = frame_time(body.upcast_ref()) else { return };
                 let fall = fall(&body, body.get_velocity() + body.get_gravity() * dt);
-                body.set_velocity(step / time + fall);
-                body.move_and_slide()
+                body.set_velocity((step + fall * dt) / time);
+                body.move_and_slide();
+                let velocity = body.get_velocity() * (time / dt);
+                body.set_velocity(velocity);
             }),
         }
     }
@@ -149,11 +158,11 @@ fn fall(body: &Gd<CharacterBody3D>, velocity: Vector3) -> Vector3 {
     velocity - level(body, velocity)
 }
 
-/// The time that `move_and_slide` multiplies a velocity by.
-fn frame_time(node: &Node) -> real {
+/// The time that `move_and_slide` multiplies a velocity by, unless the engine stands still.
+fn frame_time(node: &Node) -> Option<real> {
     let time = match Engine::singleton().is_in_physics_frame() {
         true => node.get_physics_process_delta_time(),
         false => node.get_process_delta_time(),
     };
-    if time > 0.0 { time as real } else { real::INFINITY }
+    (time > 0.0).then_some(time as real)
 }
