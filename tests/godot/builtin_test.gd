@@ -204,3 +204,48 @@ func test_a_mistake_fails_the_task_and_names_its_line() -> void:
 		var tree := add_tree(trial("{ task = %s, counts = true }" % mistake[0]))
 		tick(tree)
 		expect_state(tree, &"Bad")
+
+
+func test_a_body_falls_in_the_time_of_its_character() -> void:
+	var walkers: Array[KarakuriTree] = []
+	for scale: float in [1.0, 0.25]:
+		var actor := CharacterBody3D.new()
+		actor.collision_mask = 0
+		actor.add_child(CollisionShape3D.new())
+		actor.get_child(0).shape = SphereShape3D.new()
+		var task := '{ task = "move_to", target = [99, 0, 0], speed = 2 }'
+		walkers.append(add_tree(trial(task), _placed(actor)))
+		walkers[-1].time_scale = scale
+		walkers[-1].update_mode = KarakuriTree.UPDATE_PHYSICS
+	var normal: CharacterBody3D = walkers[0].get_parent()
+	var slow: CharacterBody3D = walkers[1].get_parent()
+	await frames(30)
+	var halfway := normal.position
+	check(halfway.y < -1.0, "it falls")
+	walkers[0].time_scale = 0.0
+	await frames(90)
+	equal(normal.position, halfway)
+	check(slow.position.distance_to(halfway) < 0.05, "%s ~ %s" % [slow.position, halfway])
+	check(slow.velocity.distance_to(normal.velocity) < 0.2, "it keeps its own speed")
+
+
+func test_a_call_that_awaits_goes_on_after_a_restore_a_load_and_an_edit() -> void:
+	var tree := add_tree(trial('{ task = "call", method = "answer_later", counts = true }'))
+	var snapshot := KarakuriSnapshot.new()
+	snapshot.take()
+	var bytes := KarakuriWorld.save(self)
+	tree.asset.text += "# An edit."
+	tick(tree)
+	equal([tree.get_state(), bell.get_connections().size()], [&"Try", 1])
+	bell.emit(1)
+	tick(tree)
+	expect_state(tree, &"Bad")
+	KarakuriWorld.load(self, bytes)
+	tick(tree)
+	expect_state(tree, &"Try")
+	bell.emit(1)
+	tick(tree)
+	expect_state(tree, &"Bad")
+	snapshot.restore()
+	tick(tree)
+	expect_state(tree, &"Bad")

@@ -257,6 +257,5 @@ func test_a_file_gives_colours_cells_and_resources() -> void:
 	equal(seen, [Color.RED, Vector2i(2, 3), load(path), 4])
 	expect_error('glow: "plaid" is no colour')
 	add_tree(text % ', glow = "plaid"')
-	for complaint in 3:
-		expect_error("nothing.tres")
+	expect_error('animset: "res://nothing.tres" is not the path of a resource')
 	add_tree(text % ', animset = "res://nothing.tres"')

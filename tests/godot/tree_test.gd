@@ -84,8 +84,8 @@ func test_bad_calls_are_refused_by_name_and_change_nothing() -> void:
 	for refusal: Array in [
 		[tree.set_var.bind("alram", 2), 'did you mean "alarm"'],
 		[tree.set_var.bind("alarm", 0.5), "float"],
-		[tree.set_var.bind("alarm", Color.RED), "a Color cannot be a value"],
-		[tree.set_var.bind("alarm", endless), "nest too deep"],
+		[tree.set_var.bind("alarm", Color.RED), "takes int"],
+		[tree.set_var.bind("alarm", endless), "nests too deep"],
 		[tree.set_param.bind("rest", "long"), "set_param"],
 		[tree.send.bind("a..b"), "is not a tag"],
 		[tree.send.bind("a", {}, -1.0), "keep"],

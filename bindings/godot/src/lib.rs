@@ -39,6 +39,7 @@ static HOOKS: Hooks = Hooks {
         |addon| TreeCache::of(addon).refresh(addon),
         |addon| Trees::of(addon).start_waiting(addon, Some(UpdateMode::Idle)),
         |addon| ScriptCleanup::of(addon).sweep(),
+        persistence::sweep_values,
         |addon| Casters::of(addon).poll(addon),
     ],
     idle: &[

@@ -91,7 +91,10 @@ impl Params {
                 Some(path) => Ok(Value::Object(
                     node.and_then(|it| object_at(it, &path).ok()).unwrap_or_default(),
                 )),
-                None => addon.values.value_for(ty, given),
+                // The core keeps these values outside its instances, where no sweep finds them.
+                None => addon.values.value_for(ty, given).inspect(|it| {
+                    addon.values.learn_names_in(it);
+                }),
             };
             Some(value.map(|value| (name.as_str(), value)))
         });

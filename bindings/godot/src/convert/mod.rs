@@ -1,12 +1,19 @@
 //! Converts between Godot's types and the core's: values, numbers, paths and properties.
 
+mod declared;
+mod numbers;
 mod paths;
 mod property;
+mod retained;
 mod save_root;
+mod saved;
 mod targets;
+mod to_declared;
 mod value;
 
-pub use {paths::*, property::*, save_root::SaveRoot, value::*};
+pub use declared::{Declared, entry_named, is_instance_of, lineage, script_of};
+pub use saved::{SavedObjects, is_plain};
+pub use {paths::*, property::*, retained::Pin, save_root::SaveRoot, value::*};
 
 use godot::classes::ResourceLoader;
 use godot::prelude::*;

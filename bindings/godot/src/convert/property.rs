@@ -1,5 +1,6 @@
 //! Reading and writing an object's properties, where the engine would fail in silence.
 
+use super::declared::{Declared, entry_named, part_types, script_of};
 use godot::builtin::VariantOperator;
 use godot::prelude::*;
 
@@ -9,10 +10,11 @@ pub fn property_of(object: &Gd<Object>, name: &StringName) -> Option<Variant> {
     Some(object.get(name)).filter(|it| !it.is_nil() || has().is_some_and(|it| it.booleanize()))
 }
 
-/// Sets a property. A typed array refuses an array of another type, so the items are copied.
+/// Sets a property. A typed container refuses another type of container, so the parts are copied.
 pub fn assign(object: &mut Gd<Object>, name: &StringName, value: &Variant) {
-    let is_array = |it: &Variant| it.get_type() == VariantType::ARRAY;
-    match is_array(value).then(|| object.get(name)).filter(is_array) {
+    let is_container = matches!(value.get_type(), VariantType::ARRAY | VariantType::DICTIONARY);
+    let old = is_container.then(|| object.get(name)).filter(|it| it.get_type() == value.get_type());
+    match old.filter(|it| part_types(it).iter().any(|part| part.is_typed())) {
         Some(old) => {
             let new = old.call("duplicate", &[]);
             new.call("assign", std::slice::from_ref(value));
@@ -22,20 +24,22 @@ pub fn assign(object: &mut Gd<Object>, name: &StringName, value: &Variant) {
     }
 }
 
-/// Converts a value for a property. The engine would silently drop a value of another type.
-pub fn converted(new: Variant, to: VariantType) -> Option<Variant> {
-    use VariantType as Of;
-    match (new.get_type(), to) {
-        (from, _) if from == to => Some(new),
-        (_, Of::NIL) | (Of::NIL, Of::OBJECT) => Some(new),
-        (Of::STRING_NAME, Of::COLOR) => Some(Color::from_string(&new.stringify())?.to_variant()),
-        (Of::STRING_NAME, Of::NODE_PATH) => Some(NodePath::from(&new.stringify()).to_variant()),
-        (Of::INT, Of::FLOAT)
-        | (Of::STRING_NAME, Of::STRING)
-        | (Of::VECTOR2, Of::VECTOR2I)
-        | (Of::VECTOR3, Of::VECTOR3I) => Some(godot::global::type_convert(&new, to.ord().into())),
-        _ => None,
-    }
+/// Returns the declared type of a property.
+pub fn declared_property(object: &Gd<Object>, name: &str) -> Option<Declared> {
+    let script = script_of(object);
+    let own = script.clone().and_then(|it| entry_named(it.get_script_property_list(), name));
+    let info = own.or_else(|| entry_named(object.get_property_list(), name))?;
+    Some(Declared::of(&info).with_parts_of(&object.get(name)).with_choices_of(script.as_ref()))
+}
+
+/// Returns the declared types of a method's parameters.
+pub fn declared_parameters(object: &Gd<Object>, method: &str) -> Vec<Declared> {
+    let script = script_of(object);
+    let own = script.clone().and_then(|it| entry_named(it.get_script_method_list(), method));
+    let info = own.or_else(|| entry_named(object.get_method_list(), method));
+    let all = info.and_then(|it| it.get_or_nil("args").try_to::<AnyArray>().ok());
+    let all = all.iter().flat_map(|it| it.iter_shared()).filter_map(|it| it.try_to().ok());
+    all.map(|info| Declared::of(&info).with_choices_of(script.as_ref())).collect()
 }
 
 /// Copies a value deeply, since arrays and dictionaries are otherwise shared.

@@ -1,8 +1,6 @@
 //! Nodes as paths, for saves.
 
-use super::id_of;
 use godot::prelude::*;
-use karakuri_core::host::value as core;
 use std::cell::Cell;
 
 /// The node at which the paths of objects start, while a save is written or read.
@@ -10,6 +8,10 @@ use std::cell::Cell;
 pub struct SaveRoot(Cell<Option<InstanceId>>);
 
 impl SaveRoot {
+    pub fn is_set(&self) -> bool {
+        self.0.get().is_some()
+    }
+
     fn node(&self) -> Option<Gd<Node>> {
         Gd::try_from_instance_id(self.0.get()?).ok()
     }
@@ -26,29 +28,11 @@ impl SaveRoot {
         self.node()?.get_node_or_null(path)
     }
 
-    pub fn id_at(&self, path: &NodePath) -> core::Object {
-        self.follow(path).map_or(core::Object::NONE, |it| id_of(it.instance_id()))
-    }
-
     /// Makes paths start at `root` while `work` runs.
     pub fn with<R>(&self, root: &Gd<Node>, work: impl FnOnce() -> R) -> R {
         let outer = self.0.replace(Some(root.instance_id()));
         let result = work();
         self.0.set(outer);
         result
-    }
-
-    /// Splits a script's variables into the plain values and the paths of the objects.
-    pub fn split(&self, variables: impl Iterator<Item = (Variant, Variant)>) -> [Variant; 2] {
-        let (mut plain, mut paths) = (VarDictionary::new(), VarDictionary::new());
-        for (name, value) in variables {
-            if value.get_type() == VariantType::OBJECT {
-                let path = value.try_to().ok().and_then(|it| self.path_to(it));
-                paths.set(&name, &path.unwrap_or_default().to_variant());
-            } else {
-                plain.set(&name, &value);
-            }
-        }
-        [plain.to_variant(), paths.to_variant()]
     }
 }

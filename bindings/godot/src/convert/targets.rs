@@ -24,6 +24,14 @@ pub fn entry(target: &Target) -> VarDictionary {
     entry
 }
 
+/// Returns whether a variant is an entry, and loses nothing if it is read as target data.
+pub fn is_entry(variant: &Variant) -> bool {
+    const KEYS: [&str; 6] = ["origin", "point", "object", "objects", "normal", "direction"];
+    let is_known = |key: Variant| KEYS.contains(&key.to_string().as_str());
+    variant.try_to::<AnyDictionary>().is_ok_and(|it| it.keys_shared().all(is_known))
+        && target(variant).is_ok()
+}
+
 /// Reads an entry. The point defaults to the object's position, and the origin to the point.
 pub fn target(entry: &Variant) -> Result<Target> {
     let wrong = || Error::argument(format!("{entry} is not an entry of target data"));

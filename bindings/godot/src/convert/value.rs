@@ -1,15 +1,23 @@
 //! Converts between Godot's `Variant` and the core's `Value`. An object's id is its instance id.
+//!
+//! A type that the core lacks is boxed: it travels as a list of a marker, the type's number and its
+//! content. So the type survives variables, events, snapshots and saves.
 
-use super::targets::{entry, target};
+use super::declared::Declared;
+use super::numbers::numbers_of;
+use super::retained::Retained;
+use super::targets::{entry, is_entry, target};
+use super::to_declared::{is_list, item_at};
+use godot::global::type_convert;
 use godot::prelude::*;
 use karakuri_core::host::task::Event;
 use karakuri_core::host::value::{self as core, Field, Payload, Tag, Type, Value};
-use karakuri_core::host::{Error, Name, NameId, Result};
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use karakuri_core::host::{Error, NameId, Result};
 
-/// The depth is limited because an array can contain itself.
-const MAX_LIST_DEPTH: u32 = 8;
+/// The depth is limited because a container can hold itself.
+const MAX_DEPTH: u32 = 12;
+/// No enum has a choice without a name, so no other list begins with this value.
+const BOX_MARKER: Value = Value::Enum(NameId::NONE);
 
 /// A payload that may be left out. godot-rust allows a plain dictionary no default.
 #[derive(Debug, Clone, GodotConvert)]
@@ -40,10 +48,10 @@ pub fn point(vector: Vector3) -> core::Vec3 {
     vector.to_array().map(f64::from)
 }
 
-/// Reads a vector as a point. A `Vector2` has a z of 0.
+/// Reads a vector as a point. A `Vector2` has a z of 0. A vector with a NaN is no point.
 pub fn point_in(variant: &Variant) -> Option<core::Vec3> {
     let xy = |_| variant.try_to().map(|Vector2 { x, y }| Vector3::new(x, y, 0.0));
-    variant.try_to().or_else(xy).map(point).ok()
+    variant.try_to().or_else(xy).map(point).ok().filter(|it| !it.iter().any(|axis| axis.is_nan()))
 }
 
 /// Returns a node's global position. A `Node2D` has a z of 0.
@@ -57,37 +65,32 @@ pub fn position_of(id: core::Object) -> Option<Vector3> {
     }
 }
 
-/// Converts values, and keeps the text of each name, which the core knows only by its id.
+/// Converts values, and keeps the texts and objects that the core knows only by their ids.
 #[derive(Default)]
-pub struct Values {
-    names: RefCell<FxHashMap<NameId, StringName>>,
+pub struct Values(Retained);
+
+impl std::ops::Deref for Values {
+    type Target = Retained;
+
+    fn deref(&self) -> &Retained {
+        &self.0
+    }
 }
 
 impl Values {
-    pub fn learn(&self, text: &str) -> NameId {
-        let id = NameId::of(text);
-        self.names.borrow_mut().entry(id).or_insert_with(|| text.into());
-        id
-    }
-
-    /// Converts a name of the core, whose id is already computed.
-    #[inline]
-    pub fn known(&self, name: &Name) -> StringName {
-        self.names.borrow_mut().entry(name.id()).or_insert_with(|| name.as_str().into()).clone()
-    }
-
-    pub fn knows(&self, id: NameId) -> bool {
-        self.names.borrow().contains_key(&id)
-    }
-
-    /// Returns the text of a name, which is empty if the name was never learnt.
-    #[inline]
-    pub fn name(&self, id: NameId) -> StringName {
-        self.names.borrow().get(&id).cloned().unwrap_or_default()
-    }
-
     pub fn tag(&self, text: &str) -> Result<Tag> {
-        Tag::parse(text).inspect(|_| _ = self.learn(text))
+        Tag::parse(text).inspect(|_| _ = self.keep_text(text))
+    }
+
+    /// Keeps the texts in a value for good, and returns their ids.
+    pub fn learn_names_in(&self, value: &Value) -> Vec<NameId> {
+        let learn = |id| self.knows(id).then(|| self.learn(&self.name(id).to_string()));
+        match value {
+            Value::Name(id) | Value::Enum(id) => learn(*id).into_iter().collect(),
+            Value::Tags(tags) => tags.iter().filter_map(|tag| learn(tag.id())).collect(),
+            Value::List(items) => items.iter().flat_map(|it| self.learn_names_in(it)).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn event(&self, tag: &StringName, payload: &AnyDictionary) -> Result<Event> {
@@ -98,7 +101,7 @@ impl Values {
     pub fn payload(&self, fields: &AnyDictionary) -> Result<Payload> {
         let field = |(name, value): (Variant, Variant)| {
             let value = self.value(&value).map_err(|why| why.about(&name))?;
-            Ok(Field { name: self.learn(&name.to_string()), value })
+            Ok(Field { name: self.keep_text(&name.to_string()), value })
         };
         fields.iter_shared().map(field).collect()
     }
@@ -106,18 +109,22 @@ impl Values {
     /// Null is no object, text is a name, and a `PackedStringArray` is a set of tags.
     #[inline]
     pub fn value(&self, variant: &Variant) -> Result<Value> {
-        self.value_within(variant, MAX_LIST_DEPTH)
+        self.value_within(variant, MAX_DEPTH)
     }
 
-    /// Like [`Self::value`], but reads an array as tags or target data if `ty` is such a type.
+    /// Like [`Self::value`], but gives the type `ty` where a variant can be read in several ways.
     pub fn value_for(&self, ty: &Type, variant: &Variant) -> Result<Value> {
-        match (ty, variant.try_to::<AnyArray>()) {
-            (Type::Tags, Ok(texts)) => {
+        match (ty, items_in(variant)) {
+            (Type::Tags, Some(texts)) => {
                 let tags = texts.iter_shared().map(|text| self.tag(&text.to_string()));
                 tags.collect::<Result<_>>().map(Value::Tags)
             }
-            (Type::Targets, Ok(all)) => {
+            (Type::Targets, Some(all)) => {
                 all.iter_shared().map(|it| target(&it)).collect::<Result<_>>().map(Value::Targets)
+            }
+            (Type::List(of), Some(all)) => list_of(&all, |item| self.value_for(of, item)),
+            (Type::Name, _) if let Ok(colour) = variant.try_to::<Color>() => {
+                Ok(Value::Name(self.keep_text(&format!("#{}", colour.to_html()))))
             }
             _ => self.value(variant),
         }
@@ -125,39 +132,60 @@ impl Values {
 
     fn value_within(&self, variant: &Variant, depth: u32) -> Result<Value> {
         use VariantType as Of;
-        Ok(match variant.get_type() {
+        let ty = variant.get_type();
+        Ok(match ty {
             Of::BOOL => Value::Bool(variant.to()),
             Of::INT => Value::Int(variant.to()),
-            Of::FLOAT => Value::Float(variant.to()),
-            Of::VECTOR2 => Value::Vec2(variant.to::<Vector2>().to_array().map(f64::from)),
-            Of::VECTOR2I => Value::Vec2(variant.to::<Vector2i>().to_array().map(f64::from)),
-            Of::VECTOR3 => Value::Vec3(point(variant.to())),
-            Of::VECTOR3I => Value::Vec3(variant.to::<Vector3i>().to_array().map(f64::from)),
+            Of::FLOAT => Value::Float(numbers([variant.to::<f64>()])?[0]),
+            Of::VECTOR2 => Value::Vec2(numbers(variant.to::<Vector2>().to_array())?),
+            Of::VECTOR2I => Value::Vec2(numbers(variant.to::<Vector2i>().to_array())?),
+            Of::VECTOR3 => Value::Vec3(numbers(variant.to::<Vector3>().to_array())?),
+            Of::VECTOR3I => Value::Vec3(numbers(variant.to::<Vector3i>().to_array())?),
             Of::STRING | Of::STRING_NAME | Of::NODE_PATH => {
-                Value::Name(self.learn(&variant.to_string()))
+                Value::Name(self.keep_text(&variant.to_string()))
             }
-            Of::NIL | Of::OBJECT => Value::Object(object_in(variant)),
-            Of::PACKED_STRING_ARRAY => {
-                let texts: PackedStringArray = variant.to();
-                let tags = texts.as_slice().iter().map(|text| self.tag(&text.to_string()));
-                Value::Tags(tags.collect::<Result<_>>()?)
-            }
-            Of::ARRAY if depth == 0 => return Err(Error::argument("its arrays nest too deep")),
-            Of::ARRAY => {
-                let items: AnyArray = variant.to();
-                if items.get(0).is_some_and(|first| first.get_type() == Of::DICTIONARY) {
-                    return self.value_for(&Type::Targets, variant);
-                }
-                let items = items.iter_shared().map(|item| self.value_within(&item, depth - 1));
-                Value::List(items.collect::<Result<_>>()?)
-            }
-            other => {
-                return Err(Error::argument(format!(
-                    "a {} cannot be a value; use a bool, number, vector, text, object or array",
-                    godot::global::type_string(other.ord().into())
-                )));
-            }
+            Of::NIL | Of::OBJECT => Value::Object(
+                variant.try_to().map_or(core::Object::NONE, |it| self.keep_object(&it)),
+            ),
+            _ => self.compound(variant, depth)?,
         })
+    }
+
+    fn compound(&self, variant: &Variant, depth: u32) -> Result<Value> {
+        use VariantType as Of;
+        let depth = depth.checked_sub(1).ok_or_else(|| Error::argument("it nests too deep"))?;
+        let (ty, exact) = (variant.get_type(), |part: &Variant| self.exact(part, depth));
+        if let Some(items) = items_in(variant) {
+            let is_data = !items.is_empty() && items.iter_shared().all(|item| is_entry(&item));
+            let special = match ty {
+                Of::PACKED_STRING_ARRAY => self.value_for(&Type::Tags, variant).ok(),
+                _ => is_data.then(|| self.value_for(&Type::Targets, variant)).transpose()?,
+            };
+            return special.map_or_else(|| list_of(&items, |it| self.value_within(it, depth)), Ok);
+        }
+        let parts: Result<core::Shared<Value>> = match (ty, numbers_of(variant)) {
+            (_, Some(all)) => {
+                all.into_iter().map(|it| Ok(Value::Float(numbers([it])?[0]))).collect()
+            }
+            (Of::DICTIONARY, _) => {
+                let pair = |(key, value): (Variant, Variant)| {
+                    let pair = [exact(&key)?, exact(&value).map_err(|why| why.about(&key))?];
+                    Ok(Value::List(pair.into_iter().collect()))
+                };
+                variant.to::<AnyDictionary>().iter_shared().map(pair).collect()
+            }
+            (Of::SIGNAL | Of::CALLABLE, _) => callable_parts(variant)?.iter().map(exact).collect(),
+            _ => Err(Error::argument("an RID cannot be a value; give the object that owns it")),
+        };
+        Ok(boxed(ty, Value::List(parts?)))
+    }
+
+    /// Boxes also the types that have a near match, since a dictionary's keys must stay exact.
+    fn exact(&self, variant: &Variant, depth: u32) -> Result<Value> {
+        use VariantType as Of;
+        let (ty, value) = (variant.get_type(), self.value_within(variant, depth)?);
+        let is_near = matches!(ty, Of::STRING | Of::NODE_PATH | Of::VECTOR2I | Of::VECTOR3I);
+        Ok(if is_near || (is_list(ty) && ty != Of::ARRAY) { boxed(ty, value) } else { value })
     }
 
     /// Converts a value for a script. A freed object becomes null.
@@ -175,11 +203,63 @@ impl Values {
                 texts.collect::<PackedStringArray>().to_variant()
             }
             Value::Targets(all) => all.iter().map(entry).collect::<Array<_>>().to_variant(),
+            Value::List(_) if let Some((ty, content)) = unboxed(value) => {
+                self.variant_as(content, &Declared::plain(ty)).unwrap_or_default()
+            }
             Value::List(all) => {
                 all.iter().map(|item| self.variant(item)).collect::<VarArray>().to_variant()
             }
         }
     }
+}
+
+fn boxed(ty: VariantType, content: Value) -> Value {
+    Value::List([BOX_MARKER, Value::Int(ty.ord().into()), content].into_iter().collect())
+}
+
+pub(super) fn unboxed(value: &Value) -> Option<(VariantType, &Value)> {
+    let Value::List(items) = value else { return None };
+    let [marker, Value::Int(ty), content] = &items[..] else { return None };
+    let is_box = *marker == BOX_MARKER && (1..VariantType::MAX.ord().into()).contains(ty);
+    is_box.then(|| (VariantType::from_ord(*ty as i32), content))
+}
+
+#[inline]
+fn numbers<T: Into<f64>, const N: usize>(given: [T; N]) -> Result<[f64; N]> {
+    let all = given.map(Into::into);
+    match all.iter().any(|number| number.is_nan()) {
+        true => Err(Error::argument("NaN cannot be a value")),
+        false => Ok(all),
+    }
+}
+
+/// Returns the items of an array, which may be packed.
+fn items_in(variant: &Variant) -> Option<AnyArray> {
+    is_list(variant.get_type()).then(|| type_convert(variant, VariantType::ARRAY.ord().into()).to())
+}
+
+fn list_of(items: &AnyArray, convert: impl Fn(&Variant) -> Result<Value>) -> Result<Value> {
+    let item = |(at, item)| convert(&item).map_err(|why| why.about(item_at(at)));
+    items.iter_shared().enumerate().map(item).collect::<Result<_>>().map(Value::List)
+}
+
+/// Returns the object and the name of a signal or a callable, and a callable's bound arguments.
+pub(super) fn callable_parts(variant: &Variant) -> Result<Vec<Variant>> {
+    if let Ok(signal) = variant.try_to::<Signal>() {
+        return Ok(vec![signal.object().to_variant(), signal.name().to_variant()]);
+    }
+    let ask = |method| variant.call(method, &[]);
+    if !ask("is_valid").booleanize() {
+        return Ok(vec![Variant::nil(), StringName::default().to_variant()]);
+    }
+    let (object, method, bound) =
+        (ask("get_object"), ask("get_method"), ask("get_bound_arguments"));
+    let is_method =
+        object.try_to().is_ok_and(|it: Gd<Object>| it.has_method(&method.to::<StringName>()));
+    if !is_method {
+        return Err(Error::argument("a lambda cannot be a value; give a method's Callable"));
+    }
+    Ok([object, method].into_iter().chain(bound.to::<AnyArray>().iter_shared()).collect())
 }
 
 pub(super) fn object_in(variant: &Variant) -> core::Object {

@@ -2,8 +2,10 @@
 
 mod save;
 mod snapshot;
+mod sweep;
 
 pub use save::{load, save};
+pub use sweep::sweep_values;
 
 use crate::runtime::LiveNode;
 use godot::prelude::*;

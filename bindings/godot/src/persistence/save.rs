@@ -112,8 +112,11 @@ pub fn save(addon: &Addon, root: &Gd<Node>) -> Result<PackedByteArray> {
         let names = ids.map(|id| GString::from(&addon.values.name(id)));
         let (mut objects, mut crowds) = (VarDictionary::new(), VarDictionary::new());
         for id in objects_in(&saved)? {
-            if let Some(path) = object_of(id).and_then(|it| addon.save_root.path_to(it)) {
-                objects.set(&(id.0 as i64).to_variant(), &path.to_variant());
+            let written = object_of(id).map(|it| addon.saved_objects().write_object(it));
+            if let Some(path) =
+                written.and_then(|it| report::refusal(root.instance_id(), "save", it))
+            {
+                objects.set(&(id.0 as i64).to_variant(), &path);
             }
         }
         for (key, crowd) in &saved_nodes.crowds {
@@ -165,7 +168,7 @@ pub fn load(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<(
     }
     let (saved, names, objects, sizes, scripts) = open(bytes.as_slice())?;
     objects_in(saved.as_slice())?;
-    names.as_slice().iter().for_each(|name| _ = addon.values.learn(&name.to_string()));
+    names.as_slice().iter().for_each(|name| _ = addon.values.keep_text(&name.to_string()));
     let saved_nodes = SavedNodes::below(addon, root);
     saved_nodes
         .trees
@@ -179,10 +182,8 @@ pub fn load(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result<(
     characters
         .extend(saved_nodes.trees.iter().map(|(key, tree)| (key.clone(), tree.character.clone())));
     let suspended: Vec<_> = characters.iter().map(|(_, it)| it.runs.suspend()).collect();
-    let translate = |id: core::Object| {
-        let path = objects.get(&(id.0 as i64).to_variant()).and_then(|path| path.try_to().ok());
-        path.map_or(core::Object::NONE, |path| addon.save_root.id_at(&path))
-    };
+    let translate =
+        |id: core::Object| addon.saved_objects().read_id(&objects.get_or_nil(id.0 as i64));
     let begin = |(key, it): &(String, Rc<LiveCaster>)| {
         it.begin_load(addon, &scripts.get_or_nil(key.as_str()))
     };

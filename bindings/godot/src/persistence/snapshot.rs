@@ -1,6 +1,7 @@
 //! `KarakuriSnapshot`, and the reconciling of nodes with the instances that a restore leaves.
 
 use super::announce;
+use crate::convert::Pin;
 use crate::nodes::binder::LiveBinder;
 use crate::nodes::caster::{Casters, LiveCaster, SavedCaster};
 use crate::nodes::crowd::{Crowds, SavedCrowd};
@@ -17,6 +18,7 @@ use std::rc::Rc;
 
 struct SnapshotData {
     key: Key,
+    values: Pin,
     runs: Vec<SavedRuns>,
     crowds: Vec<SavedCrowd>,
     casters: Vec<(Rc<LiveCaster>, SavedCaster)>,
@@ -43,7 +45,9 @@ impl Snapshots {
         let runs = characters(addon).into_iter().filter_map(SavedRuns::of).collect();
         let casters = LiveCaster::registry(addon).all().into_iter();
         let casters = casters.map(|it| (it.clone(), it.capture(addon))).collect();
-        let saved = SnapshotData { key, runs, casters, crowds: Crowds::of(addon).capture() };
+        let values = addon.values.pin();
+        let saved =
+            SnapshotData { key, values, runs, casters, crowds: Crowds::of(addon).capture() };
         let before = self.0.borrow_mut().insert(id, Rc::new(saved));
         drop(before);
         Ok(())
@@ -54,6 +58,7 @@ impl Snapshots {
         let steps: Vec<_> = addon.hooks.restore.iter().map(|begin| begin(addon)).collect();
         let present = characters(addon);
         addon.world.restore_snapshot(saved.key)?;
+        addon.values.restore(&saved.values);
 
         present.iter().for_each(|character| character.runs.abandon_all());
         let runs: Vec<_> = saved.runs.iter().filter(|runs| runs.restore_saved(addon)).collect();

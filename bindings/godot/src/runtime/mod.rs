@@ -17,7 +17,7 @@ pub use registry::{Registry, UpdateList, is_of_kind, slot_of, user_at};
 pub(crate) use state::feature_state;
 pub use update_mode::{NodeClass, Timing, UpdateMode};
 
-use crate::convert::{SaveRoot, Values};
+use crate::convert::{SaveRoot, SavedObjects, Values};
 use driver::Driver;
 use godot::classes::InputEvent;
 use godot::prelude::*;
@@ -107,6 +107,10 @@ impl Addon {
         if (addon.hooks.holds_scripts)(&addon) {
             std::mem::forget((addon.world, addon.states.take(Scope::Addon)));
         }
+    }
+
+    pub fn saved_objects(&self) -> SavedObjects<'_> {
+        SavedObjects { root: &self.save_root, values: &self.values }
     }
 
     /// Returns `None` on any thread but the main thread.

@@ -1,5 +1,6 @@
 //! Forwards the core's task callbacks to a script's methods.
 
+use super::coroutine::has_awaited;
 use super::run::Run;
 use crate::runtime::{Addon, slot_of};
 use crate::script::{Character, Characters, Scripts};
@@ -69,7 +70,7 @@ impl Node for Scripted {
     fn exit(&self, invocation: &Invocation<'_>) {
         with_entered(invocation, |_, _, run| {
             if let Some(exit) = &run.class.exit
-                && run.call(exit, &[]).get_type() == VariantType::OBJECT
+                && has_awaited(&run.call(exit, &[]))
             {
                 run.is_awaiting.set(true);
             }
@@ -82,18 +83,23 @@ impl Node for Scripted {
         self.with_idle(invocation, |addon, _, run| {
             run.give_inputs(addon, invocation, true);
             let answer = run.call(run.class.enter.as_ref()?, &[]);
-            if answer.get_type() == VariantType::OBJECT {
+            if has_awaited(&answer) {
                 invocation.owner.warn("a test or a score may not await");
                 run.is_awaiting.set(true);
                 run.abandon_await();
                 return None;
             }
-            addon.values.value(&answer).ok().and_then(|it| invocation.node.result.admit(it))
+            let (name, ty) = (&run.class.name, &invocation.node.result);
+            let value = addon.values.value(&answer).ok().and_then(|it| ty.admit(it));
+            if value.is_none() {
+                invocation.owner.warn(&format!("{name} must return a {ty}, and not {answer}"));
+            }
+            value
         })?
     }
 
     fn write_data(&self, invocation: &Invocation<'_>) -> Option<Vec<u8>> {
-        with_entered(invocation, |addon, _, run| run.write(addon))
+        with_entered(invocation, |addon, character, run| run.write(addon, character))
     }
 
     fn migrate_data(&self, invocation: &Invocation<'_>, _: u32, bytes: &[u8]) -> bool {

@@ -1,13 +1,14 @@
 //! What a script declares: its kind, inputs, outputs, saved variables and methods.
 
 use super::port::ScriptPort;
+use crate::convert::{is_plain, lineage};
 use crate::direct;
 use crate::runtime::Addon;
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use karakuri_core::host::task::{Node, NodeKind, NodeType, TaskFlags};
-use karakuri_core::host::{Error, Result};
+use karakuri_core::host::{Error, Name, Result};
 use std::sync::Arc;
 
 pub fn kind_named(class: &str) -> Option<NodeKind> {
@@ -26,8 +27,11 @@ pub struct ScriptClass {
     script: InstanceId,
     pub inputs: Vec<ScriptPort>,
     pub outputs: Vec<ScriptPort>,
-    /// The saved variables, each with its initial value.
-    pub saved: Vec<(StringName, Variant)>,
+    /// The names in the ports' types and defaults.
+    texts: Vec<Name>,
+    /// The saved variables, each with its initial value. A value with objects is not held here,
+    /// because all characters would share the objects, which would also outlive the engine.
+    pub saved: Vec<(StringName, Option<Variant>)>,
     /// Every variable of the script.
     pub variables: Vec<StringName>,
     /// The methods that the script overrides. `enter` also holds `_test` or `_score`.
@@ -38,8 +42,7 @@ pub struct ScriptClass {
 
 impl ScriptClass {
     pub fn read(addon: &Addon, name: &str, script: &Gd<Script>) -> Result<Self> {
-        let lineage: Vec<_> =
-            std::iter::successors(Some(script.clone()), |it| it.get_base_script()).collect();
+        let lineage: Vec<_> = lineage(Some(script.clone())).collect();
         let kind = lineage.iter().find_map(|it| kind_named(&it.get_global_name().to_string()));
         let kind = kind.ok_or_else(|| {
             Error::argument(
@@ -73,10 +76,21 @@ impl ScriptClass {
             _ => ["_score", "", ""],
         }
         .map(overridden);
-        let (inputs, outputs, saved, variables) = Default::default();
+        let (inputs, outputs, texts, saved, variables) = Default::default();
         let (name, id) = (name.into(), script.instance_id());
-        let mut class =
-            Self { name, kind, script: id, inputs, outputs, saved, variables, enter, tick, exit };
+        let mut class = Self {
+            name,
+            kind,
+            script: id,
+            inputs,
+            outputs,
+            texts,
+            saved,
+            variables,
+            enter,
+            tick,
+            exit,
+        };
 
         for property in script.clone().get_script_property_list().iter_shared() {
             let usage = property.get_or_nil("usage").try_to::<i64>().unwrap_or_default() as u64;
@@ -86,21 +100,24 @@ impl ScriptClass {
             }
             let text = property.get_or_nil("name").to_string();
             let name = StringName::from(&text);
-            let port = || ScriptPort::read(addon, &property, &default(&name));
+            let first = default(&name);
+            let port = |is_input| ScriptPort::read(addon, &property, &first, is_input);
             if has(PropertyUsageFlags::EDITOR) {
-                class.inputs.extend(port());
+                class.inputs.push(port(true));
             } else if has(PropertyUsageFlags::STORAGE) {
-                class.saved.push((name.clone(), first_value(default(&name))));
+                class.saved.push((name.clone(), shareable(&first)));
             }
-            if let Some(port) = listed.contains(&text).then(port).flatten() {
+            if listed.contains(&text) {
                 listed.retain(|other| *other != text);
-                class.outputs.push(port);
+                class.outputs.push(port(false));
             }
             class.variables.push(name);
         }
+        class.texts =
+            class.inputs.iter().chain(&class.outputs).flat_map(|it| it.texts(addon)).collect();
         match listed.first() {
             Some(name) => Err(Error::argument(format!(
-                "OUTPUTS lists \"{name}\", which is no variable of a type that trees have"
+                "OUTPUTS lists \"{name}\", which is no variable of the script"
             ))),
             None => Ok(class),
         }
@@ -112,6 +129,7 @@ impl ScriptClass {
         NodeType {
             inputs: ports(&self.inputs),
             outputs: ports(&self.outputs),
+            texts: self.texts.clone(),
             flags: TaskFlags { ticks, refreshes_on_exit: false, ..TaskFlags::default() },
             ..NodeType::new(&self.name, self.kind, code)
         }
@@ -123,9 +141,13 @@ impl ScriptClass {
     }
 }
 
-/// Drops an object default, which all characters would share and which would outlive the engine.
-fn first_value(default: Variant) -> Variant {
-    if default.get_type() == VariantType::OBJECT { Variant::nil() } else { default }
+/// Returns a first value that refers to no object. An empty container loses its type.
+fn shareable(first: &Variant) -> Option<Variant> {
+    match first.get_type() {
+        _ if is_plain(first) => Some(first.clone()),
+        _ if first.booleanize() => None,
+        ty => Some(godot::global::type_convert(&Variant::nil(), ty.ord().into())),
+    }
 }
 
 fn make(script: &Gd<Script>) -> Result<Gd<Object>> {

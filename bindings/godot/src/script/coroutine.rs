@@ -7,6 +7,12 @@ pub fn is_coroutine(object: &Gd<Object>) -> bool {
     object.get_class() == "GDScriptFunctionState"
 }
 
+/// Returns whether the call that gave this result has stopped at an `await`.
+#[inline]
+pub fn has_awaited(result: &Variant) -> bool {
+    result.get_type() == VariantType::OBJECT && result.try_to().is_ok_and(|it| is_coroutine(&it))
+}
+
 pub fn awaited_by(coroutine: &Gd<Object>) -> Option<Gd<Object>> {
     let connection = coroutine.get_incoming_connections().get(0)?;
     connection.get_or_nil("signal").try_to::<Signal>().ok()?.object().filter(is_coroutine)

@@ -2,6 +2,7 @@
 
 mod base;
 mod callbacks;
+mod calls;
 mod character;
 mod characters;
 mod class;
@@ -14,7 +15,7 @@ pub mod tasks;
 pub use character::{ACTOR, Character};
 pub use characters::Characters;
 pub use class::ScriptClass;
-pub use coroutine::{awaited_by, is_coroutine, on_completion};
+pub use coroutine::{awaited_by, has_awaited, is_coroutine, on_completion};
 pub use run::Runs;
 pub use saved::SavedRuns;
 

@@ -1,6 +1,6 @@
 //! A script's variable as an input or an output.
 
-use crate::convert::{assign, converted};
+use crate::convert::{Declared, assign, is_plain};
 use crate::runtime::{Addon, report};
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
@@ -9,68 +9,55 @@ use karakuri_core::host::value::{self as core, EnumType, Type, Value};
 use karakuri_core::host::{Name, NameId, Result};
 use std::sync::Arc;
 
+const NO_OBJECT: Value = Value::Object(core::Object::NONE);
+
 pub struct ScriptPort {
     pub port: Port,
     pub name: StringName,
-    declared: VariantType,
-    /// For a GDScript enum: each choice, with its number.
-    choices: Vec<(NameId, i64)>,
-    /// Whether the script creates a default object, which stays unless the file gives another.
-    has_own_object: bool,
+    declared: Declared,
+    /// Whether the script's default cannot be a value that all characters share, as with an object
+    /// that the script creates. Such a default stays unless the file gives another value.
+    has_own_default: bool,
 }
 
 impl ScriptPort {
-    /// Reads an entry of a script's property list. Returns `None` for a type that trees lack.
-    pub fn read(addon: &Addon, property: &VarDictionary, default: &Variant) -> Option<Self> {
-        use VariantType as Of;
-        let field = |key: &str| property.get_or_nil(key);
-        let (name, hint) = (field("name").to_string(), field("hint_string").to_string());
-        let declared = Of::from_ord(field("type").try_to().ok()?);
-        let has_hint = |it: PropertyHint| field("hint").try_to::<i32>().ok() == Some(it.ord());
-        let is_enum = has_hint(PropertyHint::ENUM);
-        let choices = if is_enum { choices_in(&hint, declared == Of::INT) } else { Vec::new() };
-        let ty = match declared {
-            _ if !choices.is_empty() => {
-                let choices = choices.iter().map(|(choice, _)| Name::new(choice)).collect();
-                Type::Enum(Arc::new(EnumType { name: Name::new(&name), choices }))
-            }
-            Of::NIL => Type::Any,
-            Of::BOOL => Type::Bool,
-            Of::INT => Type::Int,
-            Of::FLOAT => Type::Float,
-            Of::VECTOR2 | Of::VECTOR2I => Type::Vec2,
-            Of::VECTOR3 | Of::VECTOR3I => Type::Vec3,
-            Of::STRING | Of::STRING_NAME | Of::NODE_PATH | Of::COLOR => Type::Name,
-            // A resource is given as an object, or as the path of a file.
-            Of::OBJECT if has_hint(PropertyHint::RESOURCE_TYPE) => Type::Any,
-            Of::OBJECT => Type::Object,
-            Of::PACKED_STRING_ARRAY => Type::Tags,
-            // The hint is the item type's name, or for an exported array the type's number.
-            Of::ARRAY if hint == "Dictionary" || hint.starts_with("27:") => Type::Targets,
-            Of::ARRAY => Type::List(Arc::new(Type::Any)),
-            _ => return None,
-        };
-        let mut this = Self {
-            port: Port::new(&name, ty),
-            name: name.as_str().into(),
-            declared,
-            choices: choices.iter().map(|(it, number)| (addon.values.learn(it), *number)).collect(),
-            has_own_object: default.try_to::<Gd<Object>>().is_ok(),
-        };
-        let default = if this.has_own_object { &Variant::nil() } else { default };
-        let default = this.value(addon, default).ok().and_then(|it| this.port.ty.admit(it));
-        this.port.default = Some(default.unwrap_or_else(|| this.port.ty.zero()));
-        Some(this)
+    /// Reads an entry of a script's property list.
+    pub fn read(
+        addon: &Addon,
+        property: &VarDictionary,
+        default: &Variant,
+        is_input: bool,
+    ) -> Self {
+        let (name, declared) = (
+            property.get_or_nil("name").to_string(),
+            Declared::of(property).with_parts_of(default),
+        );
+        let is_resource =
+            property.get_or_nil("hint") == PropertyHint::RESOURCE_TYPE.ord().to_variant();
+        let port = Port::new(&name, port_type(&name, &declared, is_resource, is_input));
+        let mut this = Self { port, name: name.as_str().into(), declared, has_own_default: false };
+        let is_shared = is_plain(default) || !default.booleanize();
+        let value = is_shared.then(|| this.value(addon, default).ok()).flatten();
+        this.has_own_default = value.is_none();
+        if this.has_own_default && is_input && this.port.ty != Type::Object {
+            this.port.ty = Type::Any;
+        }
+        let value = this.port.ty.admit(value.unwrap_or(NO_OBJECT));
+        this.port.default = Some(value.unwrap_or_else(|| this.port.ty.zero()));
+        this
+    }
+
+    /// Returns the names that the port's type and default need, which must never be forgotten.
+    pub fn texts(&self, addon: &Addon) -> Vec<Name> {
+        let default = self.port.default.iter().flat_map(|it| addon.values.learn_names_in(it));
+        let choices = self.declared.choices.iter().map(|choice| addon.values.learn(&choice.0));
+        default.chain(choices).map(|id| Name::new(&addon.values.name(id).to_string())).collect()
     }
 
     fn value(&self, addon: &Addon, variant: &Variant) -> Result<Value> {
         let number = variant.try_to::<i64>().ok();
-        match self.choices.iter().find(|choice| Some(choice.1) == number) {
-            Some(choice) => Ok(Value::Enum(choice.0)),
-            None if self.declared == VariantType::COLOR => {
-                let text = format!("#{}", variant.try_to::<Color>().unwrap_or_default().to_html());
-                Ok(Value::Name(addon.values.learn(&text)))
-            }
+        match self.declared.choices.iter().find(|choice| Some(choice.1) == number) {
+            Some(choice) => Ok(Value::Enum(NameId::of(&choice.0))),
             None => addon.values.value_for(&self.port.ty, variant),
         }
     }
@@ -80,39 +67,41 @@ impl ScriptPort {
     }
 
     pub fn set(&self, addon: &Addon, object: &mut Gd<Object>, value: &Value) {
-        let choice = self.choices.iter().find(|choice| Some(choice.0) == value.as_name());
-        let variant = match (self.declared, choice) {
-            _ if self.has_own_object && *value == Value::Object(core::Object::NONE) => return,
-            (VariantType::INT, Some(choice)) => choice.1.to_variant(),
-            (VariantType::OBJECT, _) if let Value::Name(path) = value => {
-                crate::convert::load::<Resource>(&addon.values.name(*path).to_string()).to_variant()
-            }
-            _ => {
-                let given = addon.values.variant(value);
-                match converted(given.clone(), self.declared) {
-                    Some(variant) => variant,
-                    None if self.declared == VariantType::COLOR => {
-                        return report::error(format_args!(
-                            "{}: \"{given}\" is no colour",
-                            self.name
-                        ));
-                    }
-                    None => given,
-                }
-            }
-        };
-        assign(object, &self.name, &variant);
+        if self.has_own_default && *value == NO_OBJECT {
+            return;
+        }
+        match addon.values.variant_as(value, &self.declared) {
+            Ok(variant) => assign(object, &self.name, &variant),
+            Err(why) => report::error(why.about(&self.name)),
+        }
     }
 }
 
-/// Reads `Calm:0,Very Angry:1`. Files spell the choices of a GDScript enum as `very_angry`.
-fn choices_in(hint: &str, is_numbered: bool) -> Vec<(String, i64)> {
-    let mut next = 0;
-    let choice = |text: &str| {
-        let (name, number) = text.split_once(':').unwrap_or((text, ""));
-        let number = number.parse().unwrap_or(next);
-        next = number + 1;
-        (if is_numbered { name.to_lowercase().replace(' ', "_") } else { name.into() }, number)
-    };
-    hint.split(',').filter(|text| !text.is_empty()).map(choice).collect()
+/// An input takes `any` where a file can give it in several ways: a resource as an object or a
+/// path, a colour as text or numbers, and so on.
+fn port_type(name: &str, declared: &Declared, is_resource: bool, is_input: bool) -> Type {
+    use VariantType as Of;
+    let any_or = |ty| if is_input { Type::Any } else { ty };
+    match declared.ty {
+        _ if !declared.choices.is_empty() => {
+            let choices = declared.choices.iter().map(|(choice, _)| Name::new(choice)).collect();
+            Type::Enum(Arc::new(EnumType { name: Name::new(name), choices }))
+        }
+        Of::NIL | Of::RID => Type::Any,
+        Of::BOOL => Type::Bool,
+        Of::INT => Type::Int,
+        Of::FLOAT => Type::Float,
+        Of::VECTOR2 | Of::VECTOR2I => Type::Vec2,
+        Of::VECTOR3 | Of::VECTOR3I => Type::Vec3,
+        Of::STRING | Of::STRING_NAME | Of::NODE_PATH => Type::Name,
+        Of::COLOR => any_or(Type::Name),
+        Of::OBJECT if is_resource => Type::Any,
+        Of::OBJECT => Type::Object,
+        Of::PACKED_STRING_ARRAY => any_or(Type::Tags),
+        Of::ARRAY => match declared.parts.first().map(|part| part.ty) {
+            Some(Of::DICTIONARY) => any_or(Type::Targets),
+            _ => Type::List(Arc::new(Type::Any)),
+        },
+        _ => Type::List(Arc::new(Type::Any)),
+    }
 }

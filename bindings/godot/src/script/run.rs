@@ -5,6 +5,7 @@
 
 use super::ScriptClass;
 use super::base::KarakuriScript;
+use super::calls::AwaitedCalls;
 use super::coroutine::{awaited_by, on_completion};
 use crate::convert::{assign, copy_of};
 use crate::direct::{self, Receiver};
@@ -15,14 +16,18 @@ use karakuri_core::host::task::{Invocation, NodeKind, Status};
 use karakuri_core::host::value::Value;
 use karakuri_core::host::{Error, Outcome, Result};
 use smallvec::SmallVec;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, LazyCell, RefCell};
 use std::rc::Rc;
 
 /// A character's script objects, in the order in which they were last entered.
 #[derive(Default)]
-pub struct Runs(RefCell<SmallVec<[Rc<Run>; 2]>>);
+pub struct Runs(RefCell<SmallVec<[Rc<Run>; 2]>>, AwaitedCalls);
 
 impl Runs {
+    pub(super) fn calls(&self) -> &AwaitedCalls {
+        &self.1
+    }
+
     #[inline]
     pub(super) fn find(&self, is_wanted: impl Fn(&Run) -> bool) -> Option<Rc<Run>> {
         self.0.borrow().iter().rfind(|run| is_wanted(run)).cloned()
@@ -234,6 +239,15 @@ impl Run {
         values.for_each(|(name, value)| assign(&mut self.object(), name, &copy_of(value)));
     }
 
+    /// Gives the saved variables their first values. Those with objects come from a new script.
+    fn reset_saved(&self) {
+        let sample = LazyCell::new(|| self.class.instantiate().ok());
+        for (name, first) in &self.class.saved {
+            let first = first.as_ref().map(copy_of).or_else(|| Some(sample.as_ref()?.get(name)));
+            first.inspect(|first| assign(&mut self.object(), name, first));
+        }
+    }
+
     pub fn begin(&self, addon: &Addon, character: &Character, invocation: &Invocation<'_>) {
         character.runs.move_to_end(self);
         if self.class.tick.is_some() {
@@ -244,7 +258,7 @@ impl Run {
         }
         self.abandon_await();
         self.serial.set(invocation.owner.serial());
-        self.set_saved(self.class.saved.iter().map(|(name, first)| (name, first)));
+        self.reset_saved();
         self.give_inputs(addon, invocation, true);
     }
 }

@@ -1,8 +1,9 @@
 //! Saves the variables of a tree's script objects, and resumes the scripts after a restore.
 
+use super::calls::AwaitedCall;
 use super::run::{Run, Runs};
 use crate::convert::copy_of;
-use crate::runtime::Addon;
+use crate::runtime::{Addon, report};
 use crate::script::Character;
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 impl Runs {
     /// Ends every run without calling its exit.
     pub fn abandon_all(&self) {
+        self.calls().running.take();
         self.suspend().end(true);
     }
 
@@ -45,6 +47,7 @@ struct SavedRun {
 pub struct SavedRuns {
     character: Rc<Character>,
     runs: Vec<SavedRun>,
+    calls: Vec<Rc<AwaitedCall>>,
 }
 
 impl SavedRuns {
@@ -61,7 +64,8 @@ impl SavedRuns {
         };
         let entered = character.runs.all().into_iter().filter(|run| run.is_entered());
         let runs: Vec<_> = entered.map(keep).collect();
-        (!runs.is_empty()).then_some(Self { character, runs })
+        let calls = character.runs.calls().running.borrow().clone();
+        (!runs.is_empty() || !calls.is_empty()).then_some(Self { character, runs, calls })
     }
 
     /// Returns `false` if the character's node has been freed.
@@ -70,6 +74,7 @@ impl SavedRuns {
         if !node.is_ok_and(|_| !self.character.is_released.get()) {
             return false;
         }
+        self.character.runs.calls().running.replace(self.calls.clone());
         for SavedRun { run, serial, inputs, variables, .. } in &self.runs {
             run.serial.set(*serial);
             for (port, value) in run.class.inputs.iter().zip(inputs) {
@@ -82,6 +87,7 @@ impl SavedRuns {
     }
 
     pub fn announce(&self, addon: &Addon) {
+        self.character.runs.calls().deliver(addon, &self.character);
         for saved in self.runs.iter().filter(|it| it.run.serial.get() == it.serial) {
             let Ok(tree) = self.character.tree(addon) else { return };
             tree.run(|| {
@@ -111,10 +117,12 @@ impl Run {
         }
     }
 
-    /// Encodes an array: whether the script awaits, its plain variables, and its objects' paths.
-    pub(super) fn write(&self, addon: &Addon) -> Vec<u8> {
+    /// Encodes an array: whether the script awaits, its plain variables, and those with objects.
+    pub(super) fn write(&self, addon: &Addon, character: &Character) -> Vec<u8> {
         let variables = self.saved_variables().into_iter().map(|it| (it.0.to_variant(), it.1));
-        let [plain, objects] = addon.save_root.split(variables);
+        let [plain, objects] = addon.saved_objects().split(variables, |why| {
+            report::refusal::<()>(character.node, "save", Err(why.about(&self.class.name)));
+        });
         let parts = [self.is_awaiting.get().to_variant(), plain, objects];
         var_to_bytes(&parts.into_iter().collect::<VarArray>().to_variant()).to_vec()
     }
@@ -124,11 +132,9 @@ impl Run {
         let parts = (!bytes.is_empty()).then(|| bytes_to_var(&bytes.into()))?;
         let parts: VarArray = parts.try_to().ok()?;
         let table = |at| parts.get(at)?.try_to::<VarDictionary>().ok();
-        let (plain, objects) = (table(1)?, table(2)?);
+        let variables = addon.saved_objects().join(&table(1)?, &table(2)?);
         for name in self.saved_names() {
-            let path = objects.get(&name.to_variant()).and_then(|path| path.try_to().ok());
-            let object = path.map(|path| addon.save_root.follow(&path).to_variant());
-            if let Some(value) = plain.get(&name.to_variant()).or(object) {
+            if let Some(value) = variables.get(&name.to_variant()) {
                 self.set_saved([(name, &value)].into_iter());
             }
         }

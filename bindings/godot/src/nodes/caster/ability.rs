@@ -128,8 +128,8 @@ impl KarakuriAbility {
     #[constant]
     const CONFIRM_CUSTOM_MULTI: i64 = 3;
 
-    /// The ability's body, which may `await`. Return `true` to end the ability, and `false` to
-    /// cancel the ability. A script error also cancels the ability.
+    /// The ability's body, which may `await`. Its end is the ability's end, and `false` cancels the
+    /// ability. A script error also cancels the ability, if the method is declared `-> bool`.
     #[func(virtual)]
     fn activate(&self) -> bool {
         true
@@ -153,7 +153,7 @@ impl KarakuriAbility {
         true
     }
 
-    /// Called at the commit. Take the ability's cost, or return `false` to cancel the ability.
+    /// Called at the commit. Take the ability's cost. Only `false` refuses, and cancels the ability.
     #[func(virtual)]
     fn pay(&self) -> bool {
         true

@@ -2,11 +2,12 @@
 
 use super::LiveCaster;
 use super::cleanup::keep_alive_with;
-use crate::convert::{assign, copy_of};
+pub use crate::convert::script_of;
+use crate::convert::{Declared, assign, copy_of, entry_named};
 use crate::direct::{self, Receiver};
 use crate::nodes::caster::Casters;
 use crate::runtime::Addon;
-use godot::classes::Script;
+use crate::script::has_awaited;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use karakuri_core::host::{Key, value as core};
@@ -91,10 +92,6 @@ impl Variables {
     }
 }
 
-pub fn script_of<T: Inherits<Object>>(object: &Gd<T>) -> Option<Gd<Script>> {
-    object.upcast_ref().get("script").try_to().ok()
-}
-
 pub fn duplicate<T: Inherits<Resource>>(resource: &Gd<T>) -> Gd<T> {
     resource.clone().upcast().call("duplicate", &[]).to()
 }
@@ -111,15 +108,30 @@ pub fn call<T: Inherits<Resource>>(
     copy.has_method(&method).then(call)
 }
 
-/// Calls a script's predicate. A missing method gives `true`; an error or an `await`, `false`.
+/// Calls a script's predicate. A missing method agrees, and a method that awaits does not.
 pub fn agrees<T: Inherits<Resource>>(copy: &Gd<T>, method: &str, arguments: &[Variant]) -> bool {
     call(copy, method, arguments).is_none_or(|answer| {
-        if answer.get_type() == VariantType::OBJECT {
+        if has_awaited(&answer) {
             crate::runtime::report::error(format_args!(
                 "{method} may not await, so it counts as false"
             ));
-            keep_alive_with(&copy.clone().upcast(), [answer.clone()]);
+            keep_alive_with(&copy.clone().upcast(), [answer]);
+            return false;
         }
-        answer.try_to().unwrap_or(false)
+        !is_refusal(&copy.clone().upcast(), method, &answer)
     })
+}
+
+/// Only `false` refuses. A method that is declared `-> bool` gives null only by a script error,
+/// which counts as `false`.
+pub fn is_refusal(copy: &Gd<Resource>, method: &str, answer: &Variant) -> bool {
+    let result_type = || {
+        let info = entry_named(script_of(copy)?.get_script_method_list(), method)?;
+        Some(Declared::of(&info.get_or_nil("return").try_to().ok()?).ty)
+    };
+    match answer.get_type() {
+        VariantType::BOOL => !answer.booleanize(),
+        VariantType::NIL => result_type() == Some(VariantType::BOOL),
+        _ => false,
+    }
 }

@@ -1,9 +1,9 @@
 //! Answers the core's queries about the scene, and emits the casters' notices as signals.
 
-use super::copy::{agrees, call, script_of};
+use super::copy::{agrees, call};
 use super::physics::{Space, is_scenery};
 use super::{LiveCaster, with_live};
-use crate::convert::{id_of, object_of, vector};
+use crate::convert::{id_of, is_instance_of, object_of, vector};
 use crate::runtime::{Addon, report};
 use godot::classes::{PackedScene, ResourceLoader};
 use godot::prelude::*;
@@ -60,11 +60,7 @@ impl Hooks for Scene {
     }
 
     fn is_a(&self, _: Instance<'_, Caster>, object: core::Object, class: &Name) -> bool {
-        object_of::<Object>(object).is_some_and(|object| {
-            let mut scripts = std::iter::successors(script_of(&object), |it| it.get_base_script());
-            object.is_class(class.as_str())
-                || scripts.any(|it| it.get_global_name() == class.as_str())
-        })
+        object_of(object).is_some_and(|object| is_instance_of(&object, class.as_str()))
     }
 
     fn has_tag(&self, _: Instance<'_, Caster>, object: core::Object, tag: &Name) -> bool {

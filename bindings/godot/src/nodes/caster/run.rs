@@ -3,7 +3,7 @@
 use super::ability::KarakuriAbility;
 use super::catalog::Grant;
 use super::cleanup::keep_alive_with;
-use super::copy::{ScriptOwner, call, duplicate};
+use super::copy::{ScriptOwner, call, duplicate, is_refusal};
 use super::waits::Waits;
 use super::{LiveCaster, with_live};
 use crate::nodes::caster::ScriptCleanup;
@@ -13,7 +13,7 @@ use godot::prelude::*;
 use karakuri_core::host::ability::{Activation, Body, Confirmation, Ending, Report, TaskEvent};
 use karakuri_core::host::nodes::TreeBody;
 use karakuri_core::host::value::Value;
-use karakuri_core::host::{Error, Key, Result};
+use karakuri_core::host::{Key, Result};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -105,11 +105,9 @@ impl LiveCaster {
 
     fn conclude(&self, addon: &Addon, run: &Run, method: &str, result: &Variant) {
         let Ok(activation) = Activation::find(&addon.world.casters, run.key) else { return };
-        let why = || Error::argument(format!("{method} returned no bool, so it is cancelled"));
-        let is_done = result.try_to::<bool>().map_err(|_| why());
-        match report::refusal(self.binding.node, run.grant.name.as_str(), is_done) {
-            Some(true) => activation.end(),
-            _ => activation.cancel(),
+        match is_refusal(&run.copy.clone().upcast(), method, result) {
+            true => activation.cancel(),
+            false => activation.end(),
         };
     }
 

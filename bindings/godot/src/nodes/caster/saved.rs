@@ -114,7 +114,9 @@ impl LiveCaster {
             files.set(grant.name.as_str(), &grant.ability.get_path().to_variant());
         }
         for (key, variables) in self.capture(addon).0 {
-            let [own, paths] = addon.save_root.split(variables.iter_shared());
+            let [own, paths] = addon.saved_objects().split(variables.iter_shared(), |why| {
+                report::refusal::<()>(self.binding.node, "save", Err(why.about(&key)));
+            });
             plain.set(key.as_str(), &own);
             objects.set(key.as_str(), &paths);
         }
@@ -128,12 +130,8 @@ impl LiveCaster {
         let [files, plain, objects]: [VarDictionary; 3] =
             std::array::from_fn(|at| table(parts.get(at)));
         let read = |(key, own): (Variant, Variant)| {
-            let mut variables = table(Some(own));
-            for (name, path) in table(objects.get(&key)).iter_shared() {
-                let node = path.try_to().ok().and_then(|path| addon.save_root.follow(&path));
-                variables.set(&name, &node.to_variant());
-            }
-            (key.to_string(), variables)
+            let (own, others) = (table(Some(own)), table(objects.get(&key)));
+            (key.to_string(), addon.saved_objects().join(&own, &others))
         };
         let saved = SavedCaster(plain.iter_shared().map(read).collect());
         _ = self.prepared(addon);

@@ -1,15 +1,18 @@
 //! `call`, `set_property` and `wait_signal`. Each acts on its `object`, by default the actor.
 
 use super::{attempt, task, text_in};
-use crate::convert::{assign, converted, id_of, object_of, property_of};
+use crate::convert::{
+    Declared, assign, declared_parameters, declared_property, id_of, object_of, property_of,
+};
 use crate::runtime::Addon;
-use crate::script::{Character, on_completion};
+use crate::script::{Character, Characters, is_coroutine, on_completion};
 use godot::prelude::*;
 use karakuri_core::host::task::{Invocation, Node as Code, NodeType, Port, Status};
 use karakuri_core::host::value::{self as core, Type, Value};
 use karakuri_core::host::{Error, Flicks, NameId, Result, flicks};
 use std::any::Any;
 use std::cell::RefCell;
+use std::iter::repeat;
 
 /// The index of the input that names the method, the property or the signal.
 const NAME: usize = 0;
@@ -56,16 +59,55 @@ fn lacks(object: &Gd<Object>, what: &str, name: &StringName) -> Error {
 struct Call;
 
 /// Converts a method's result to the task's output, and to whether the task succeeds.
-fn outcome(addon: &Addon, result: &Variant) -> (Value, bool) {
-    let value = addon.values.value(result).unwrap_or(Value::Object(core::Object::NONE));
+fn outcome(addon: &Addon, method: &str, result: &Variant) -> (Value, bool) {
+    let value = addon.values.value(result).unwrap_or_else(|why| {
+        let message = format_args!("call: the result of \"{method}\" is dropped: {why}");
+        addon.world.runtime.log.warn("unreadable result", NameId::of(method).0, message);
+        Value::Object(core::Object::NONE)
+    });
     let has_succeeded = value != Value::Bool(false);
     (value, has_succeeded)
 }
 
+/// Calls a method. Its slow list of parameters is read only if the arguments need converting.
+fn call(addon: &Addon, object: &mut Gd<Object>, method: &str, given: &[Value]) -> Result<Variant> {
+    // The engine would pack any list into a packed array, and put zeros in place of wrong items.
+    if !given.iter().any(|it| matches!(it, Value::List(_) | Value::Tags(_) | Value::Targets(_))) {
+        let plain: Vec<_> = given.iter().map(|it| addon.values.variant(it)).collect();
+        if let Ok(result) = object.try_call(method, &plain) {
+            return Ok(result);
+        }
+    }
+    let types = declared_parameters(object, method).into_iter().chain(repeat(Declared::ANY));
+    let convert = |(at, (value, ty)): (usize, (&Value, Declared))| {
+        let argument = addon.values.variant_as(value, &ty);
+        argument.map_err(|why| why.about(format_args!("arg{} of \"{method}\"", at + 1)))
+    };
+    let all = given.iter().zip(types).enumerate().map(convert).collect::<Result<Vec<_>>>()?;
+    let refusal = |_| Error::argument(format!("\"{method}\" does not take the arguments {all:?}"));
+    object.try_call(method, &all).map_err(refusal)
+}
+
 impl Code for Call {
-    /// The task fails, because the coroutine that the task awaited is not in the save.
-    fn restored(&self, invocation: &Invocation<'_>, _: Status) {
-        invocation.owner.finish(Status::Failed);
+    /// A load calls the method again, because the coroutine is not in the save.
+    fn restored(&self, invocation: &Invocation<'_>, status: Status) {
+        let resume = |addon: &Addon, character: &Character| {
+            let (calls, serial) = (character.runs.calls(), invocation.owner.serial());
+            if calls.has(serial) && !addon.save_root.is_set() {
+                return Ok(Status::Running);
+            }
+            calls.remove(serial);
+            Ok(self.enter(invocation))
+        };
+        let status = (status == Status::Running).then(|| attempt(invocation, resume));
+        status.filter(|it| it.is_finished()).map(|status| invocation.owner.finish(status));
+    }
+
+    fn exit(&self, invocation: &Invocation<'_>) {
+        attempt(invocation, |_, character| {
+            character.runs.calls().remove(invocation.owner.serial());
+            Ok(Status::Stopped)
+        });
     }
 
     fn enter(&self, invocation: &Invocation<'_>) -> Status {
@@ -76,23 +118,20 @@ impl Code for Call {
                 return Err(lacks(&object, "method", &method));
             }
             let given = (VALUE..invocation.node.inputs.len()).map(|at| invocation.owner.input(at));
-            let given = given.take_while(|it| *it != NO_ARGUMENT);
-            let given: Vec<_> = given.map(|it| addon.values.variant(&it)).collect();
-            let result = object.try_call(&method, &given).map_err(|_| {
-                Error::argument(format!("\"{method}\" does not take the arguments {given:?}"))
-            })?;
-            let (key, serial) = (character.key, invocation.owner.serial());
-            let is_coroutine = on_completion(&result, move |addon, result| {
-                let (value, has_succeeded) = outcome(addon, result);
-                if let Ok(tree) = addon.world.trees.get(key) {
-                    tree.deliver_output(serial, 0, &value);
-                    _ = tree.finish_run(serial, has_succeeded);
-                }
-            });
-            if is_coroutine {
+            let given: Vec<_> = given.take_while(|it| *it != NO_ARGUMENT).collect();
+            let method = method.to_string();
+            let result = call(addon, &mut object, &method, &given)?;
+            if let Some(coroutine) = result.try_to().ok().filter(is_coroutine) {
+                let (user, coroutine) = (invocation.user, coroutine.instance_id());
+                character.runs.calls().add(invocation.owner.serial(), coroutine);
+                on_completion(&result, move |addon, result| {
+                    let Some(character) = Characters::of(addon).get(user) else { return };
+                    character.runs.calls().set_outcome(coroutine, outcome(addon, &method, result));
+                    character.runs.calls().deliver(addon, &character);
+                });
                 return Ok(Status::Running);
             }
-            let (value, has_succeeded) = outcome(addon, &result);
+            let (value, has_succeeded) = outcome(addon, &method, &result);
             invocation.owner.set_output(0, value);
             Ok(Status::of(has_succeeded))
         })
@@ -101,20 +140,41 @@ impl Code for Call {
 
 struct SetProperty;
 
+/// Converts a value for a property whose present value has the type `old`. The slow list of
+/// properties is read only if that type does not settle the conversion.
+fn converted(
+    addon: &Addon,
+    object: &Gd<Object>,
+    name: &StringName,
+    old: VariantType,
+    value: &Value,
+) -> Result<Variant> {
+    use VariantType as Of;
+    let like_old = || addon.values.variant_as(value, &Declared::plain(old));
+    let has_details = matches!(old, Of::NIL | Of::OBJECT | Of::ARRAY | Of::DICTIONARY);
+    if !has_details && let Ok(new) = like_old() {
+        return Ok(new);
+    }
+    match declared_property(object, &name.to_string()) {
+        Some(declared) => addon.values.variant_as(value, &declared),
+        None => like_old(),
+    }
+}
+
 impl Code for SetProperty {
     fn enter(&self, invocation: &Invocation<'_>) -> Status {
         attempt(invocation, |addon, character| {
             let Some(mut object) = object(invocation, character) else { return Ok(Status::Failed) };
             let (name, value) = (text_in(addon, invocation, NAME), invocation.owner.input(VALUE));
-            let (path, new) = (NodePath::from(&name), addon.values.variant(&value));
+            let path = NodePath::from(&name);
             let has_parts = name.contains(":");
             let old = match has_parts {
                 true => Some(object.get_indexed(&path)).filter(|old| !old.is_nil()),
                 false => property_of(&object, &name),
             };
             let old = old.ok_or_else(|| lacks(&object, "property", &name))?;
-            let new = converted(new, old.get_type()).ok_or_else(|| {
-                Error::argument(format!("\"{name}\" cannot take this {}", value.type_name()))
+            let new = converted(addon, &object, &name, old.get_type(), &value).map_err(|why| {
+                why.about(format_args!("\"{name}\" cannot take this {}", value.type_name()))
             })?;
             match has_parts {
                 true => object.set_indexed(&path, &new),
