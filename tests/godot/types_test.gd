@@ -214,7 +214,8 @@ func test_a_value_that_does_not_fit_is_named() -> void:
 		var actor := _add_actor(row[0], "property")
 		for door in 3:
 			expect_error(row[2])
-		add_tree(state("A", TASKS.replace("VALUE", row[1]).replace(" },\n", ", counts = false },\n")), actor)
+		var tasks := TASKS.replace("VALUE", row[1]).replace(" },\n", ", counts = false },\n")
+		add_tree(state("A", tasks), actor)
 		equal([actor.got.input, actor.property], [actor.wanted, actor.wanted])
 
 

@@ -20,6 +20,19 @@ use karakuri_core::host::value::{self as core, Type, Value};
 use karakuri_core::host::{Name, Result};
 use std::sync::Arc;
 
+/// What the editor's palette and a written schema say of each built-in node.
+const ABOUT: [(&str, &str); 9] = [
+    ("property", "Reads a property of an object."),
+    ("node", "Finds a node by its path from the actor."),
+    ("first_in_group", "Finds the first node in a group."),
+    ("move_to", "Moves the actor straight to a point or a node."),
+    ("navigate", "Moves the actor along the path of its navigation agent."),
+    ("face", "Turns the actor towards a point or a node."),
+    ("call", "Calls a method, and waits if the method awaits."),
+    ("set_property", "Sets a property of the actor or of another object."),
+    ("wait_signal", "Succeeds when a signal is emitted."),
+];
+
 /// Adds the built-in nodes to a schema. A script of the same name hides a built-in node.
 pub fn declare(schema: &mut Schema) {
     let actor = ContextType { name: Name::new(ACTOR), properties: Vec::new(), is_open: true };
@@ -37,7 +50,8 @@ pub fn declare(schema: &mut Schema) {
         function("first_in_group", Type::Object, &[name], first_in_group),
     ];
     for node in functions.into_iter().chain(motion::nodes()).chain(objects::nodes()) {
-        _ = schema.add_node(node);
+        let about = ABOUT.iter().find(|row| row.0 == node.name.as_str()).map_or("", |row| row.1);
+        _ = schema.add_node(NodeType { about: about.into(), ..node });
     }
 }
 
