@@ -1,8 +1,7 @@
 //! Nodes as paths, for saves.
 
-use super::{Spawned, id_of};
+use super::Spawned;
 use godot::prelude::*;
-use karakuri_core::host::value as core;
 use std::cell::{Cell, RefCell};
 
 /// The node at which the paths of objects start, while a save is written or read.
@@ -13,6 +12,10 @@ pub struct SaveRoot {
 }
 
 impl SaveRoot {
+    pub fn is_set(&self) -> bool {
+        self.node.get().is_some()
+    }
+
     fn node(&self) -> Option<Gd<Node>> {
         Gd::try_from_instance_id(self.node.get()?).ok()
     }
@@ -31,29 +34,11 @@ impl SaveRoot {
         self.spawned.borrow_mut().follow(&self.node()?, &path.to_string()).ok()
     }
 
-    pub fn id_at(&self, path: &NodePath) -> core::Object {
-        self.follow(path).map_or(core::Object::NONE, |it| id_of(it.instance_id()))
-    }
-
     /// Makes paths start at `root` while `work` runs.
     pub fn with<R>(&self, root: &Gd<Node>, work: impl FnOnce() -> R) -> R {
         let outer = self.node.replace(Some(root.instance_id()));
         let result = work();
         self.node.set(outer);
         result
-    }
-
-    /// Splits a script's variables into the plain values and the paths of the objects.
-    pub fn split(&self, variables: impl Iterator<Item = (Variant, Variant)>) -> [Variant; 2] {
-        let (mut plain, mut paths) = (VarDictionary::new(), VarDictionary::new());
-        for (name, value) in variables {
-            if value.get_type() == VariantType::OBJECT {
-                let path = value.try_to().ok().and_then(|it| self.path_to(it));
-                paths.set(&name, &path.unwrap_or_default().to_variant());
-            } else {
-                plain.set(&name, &value);
-            }
-        }
-        [plain.to_variant(), paths.to_variant()]
     }
 }

@@ -3,9 +3,11 @@
 mod load_report;
 mod save;
 mod snapshot;
+mod sweep;
 
 pub use load_report::LoadReport;
 pub use save::{load, save};
+pub use sweep::sweep_values;
 
 use crate::runtime::LiveNode;
 use godot::prelude::*;

@@ -1,6 +1,7 @@
 //! `KarakuriSnapshot`, and the reconciling of nodes with the instances that a restore leaves.
 
 use super::announce;
+use crate::convert::Pin;
 use crate::nodes::backlog::Backlog;
 use crate::nodes::binder::LiveBinder;
 use crate::nodes::caster::{Casters, LiveCaster, SavedCaster};
@@ -18,6 +19,7 @@ use std::rc::Rc;
 
 struct SnapshotData {
     key: Key,
+    values: Pin,
     runs: Vec<SavedRuns>,
     crowds: Vec<SavedCrowd>,
     backlogs: Vec<(Rc<LiveTree>, Backlog)>,
@@ -49,8 +51,8 @@ impl Snapshots {
         let waiting =
             LiveTree::registry(addon).all().into_iter().filter(|it| !it.backlog.is_empty());
         let backlogs = waiting.map(|it| (it.clone(), it.backlog.clone())).collect();
-        let saved =
-            SnapshotData { key, runs, casters, backlogs, crowds: Crowds::of(addon).capture() };
+        let (values, crowds) = (addon.values.pin(), Crowds::of(addon).capture());
+        let saved = SnapshotData { key, values, runs, casters, backlogs, crowds };
         let before = self.0.borrow_mut().insert(id, Rc::new(saved));
         drop(before);
         Ok(())
@@ -62,6 +64,7 @@ impl Snapshots {
         let present = characters(addon);
         let mut newer = Vec::new();
         addon.world.restore_snapshot_then(saved.key, || {
+            addon.values.restore(&saved.values);
             present.iter().for_each(|character| character.runs.abandon_all());
             let runs: Vec<_> = saved.runs.iter().filter(|runs| runs.restore_saved(addon)).collect();
             newer.extend(steps.into_iter().flat_map(|finish| finish(addon)));
