@@ -26,8 +26,8 @@ unsafe extern "C" fn try_input(bytes: *const u8, size: usize) -> i32 {
     let subjects =
         trace.instances.iter().flat_map(|it| it.paths().into_iter().chain(why::event::tags(it)));
     let subjects: Vec<_> = subjects.chain(["unknown"]).collect();
-    let records = trace.instances.iter().flat_map(|it| &it.records);
-    let frames: Vec<_> = records.map(|it| it.frame).chain([u64::MAX]).collect();
+    let (first, last) = trace.frames.clone().into_inner();
+    let frames = [first, first.midpoint(last), last, u64::MAX];
     let subject = subjects[size % subjects.len()];
     karakuri(&["why", path, subject]);
     karakuri(&["why", path, subject, "--frame", &frames[size / 3 % frames.len()].to_string()]);

@@ -30,8 +30,12 @@ impl Out {
     }
 
     pub fn line(&mut self, text: impl Display) {
+        self.write_with(|sink| writeln!(sink, "{text}"));
+    }
+
+    pub fn write_with(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
         if self.failure.is_none() {
-            self.failure = writeln!(self.sink, "{text}").err();
+            self.failure = write(&mut self.sink).err();
         }
     }
 
@@ -42,9 +46,7 @@ impl Out {
     }
 
     pub fn flush(&mut self) {
-        if self.failure.is_none() {
-            self.failure = self.sink.flush().err();
-        }
+        self.write_with(|sink| sink.flush());
     }
 
     pub fn is_closed(&self) -> bool {

@@ -80,7 +80,9 @@ impl Run {
                 break;
             }
         }
-        if !self.json {
+        if self.json {
+            play.end_trace().iter().for_each(|line| out.line(line));
+        } else {
             let state = play.tree().with_leaf(|leaf| leaf.map(|it| it.to_string()));
             let place = state.filter(|it| !it.is_empty()).map(|it| format!(" in {it}"));
             let status = play.tree().status().as_str();

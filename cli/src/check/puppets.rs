@@ -27,7 +27,7 @@ impl Awaited<'_> {
         match self {
             Self::Named(name) => cue.name.as_str() == name,
             Self::Flagged(flag) => i64::from(cue.flag) == flag,
-            Self::Heard(name) => crate::why::event::hears(name, cue.name.as_str()),
+            Self::Heard(name) => crate::trace::hears(name, cue.name.as_str()),
         }
     }
 }

@@ -41,11 +41,10 @@ impl Input {
         let (mut event, mut fields) = (Event::new(Tag::parse(tag)?), Vec::new());
         for (name, given) in payload.as_object().into_iter().flatten().filter(|it| !it.1.is_null())
         {
-            match (name.as_str(), given.as_u64(), given.get("object")) {
-                ("origin", Some(origin), _) => event.origin = Object(origin),
-                (_, _, object) => {
-                    let ty = if object.is_some() { Type::Object } else { Type::Any };
-                    let value = typed(name, object.unwrap_or(given), &ty)?;
+            match (name.as_str(), given.as_u64()) {
+                ("origin", Some(origin)) => event.origin = Object(origin),
+                _ => {
+                    let value = typed(name, given, &Type::Any)?;
                     fields.push(Field { name: NameId::of(name), value });
                 }
             }

@@ -48,7 +48,7 @@ pub struct Play {
     heard: Rc<RefCell<Frame>>,
     dt: f64,
     seed: u64,
-    /// The next one.
+    /// The frame that the next step plays.
     frame: u64,
 }
 
@@ -81,6 +81,10 @@ impl Play {
         self.world.trees.get(self.tree).expect("nothing destroys the tree of a run")
     }
 
+    pub fn next_frame(&self) -> u64 {
+        self.frame
+    }
+
     /// Makes the inputs, and then the start or the next tick.
     pub fn step<'i>(&mut self, inputs: impl Iterator<Item = &'i Input> + Clone) -> Result<Frame> {
         self.world.guard(|| {
@@ -101,6 +105,12 @@ impl Play {
         frame.lines.iter_mut().for_each(|line| stamp(line, self.frame));
         self.frame += 1;
         Ok(frame)
+    }
+
+    /// Stops the trace, and returns the lines that say where the run has ended.
+    pub fn end_trace(&self) -> Vec<String> {
+        self.world.runtime.call(|| self.world.stop_trace());
+        self.heard.take().lines
     }
 
     fn make(&self, input: &Input) {

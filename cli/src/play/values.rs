@@ -39,7 +39,7 @@ fn convert(given: &Json, ty: &Type) -> Option<Value> {
         (Type::Float, _) => Value::Float(given.as_f64()?),
         (Type::Vec2, _) => Value::Vec2(numbers(given)?),
         (Type::Vec3, _) => Value::Vec3(numbers(given)?),
-        (Type::Object, _) => Value::Object(Object(given.as_u64()?)),
+        (Type::Object, _) => Value::Object(object(given)?),
         (Type::Name, _) => Value::Name(NameId::of(given.as_str()?)),
         (Type::Enum(of), Json::String(text)) => {
             let exact = of.choices.iter().find(|choice| choice.as_str() == text);
@@ -74,7 +74,8 @@ fn own_type(given: &Json) -> Option<Type> {
             let plain = [Type::Vec2, Type::Vec3, Type::Tags].into_iter().find(fits);
             plain.unwrap_or(Type::List(Type::Any.into()))
         }
-        Json::Null | Json::Object(_) => return None,
+        Json::Object(_) => Type::Object,
+        Json::Null => return None,
     })
 }
 
@@ -82,9 +83,14 @@ fn numbers<const N: usize>(given: &Json) -> Option<[f64; N]> {
     given.as_array()?.iter().map(Json::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
+/// An object is its number, or `{"object": NUMBER}`.
+fn object(given: &Json) -> Option<Object> {
+    given.get("object").unwrap_or(given).as_u64().map(Object)
+}
+
 fn target(given: &Json) -> Option<Target> {
-    let kind = match given.as_u64() {
-        Some(id) => TargetKind::Objects([Object(id)].into_iter().collect()),
+    let kind = match object(given) {
+        Some(object) => TargetKind::Objects([object].into_iter().collect()),
         None => TargetKind::Location { point: numbers(given)?, direction: [0.0; 3] },
     };
     Some(Target { origin: [0.0; 3], kind })

@@ -1,16 +1,21 @@
 //! Plays one scenario, and finds the first frame in which the tree is not as expected.
 
-use super::read::{Expectation, Scenario, Suite};
-use crate::play::{Play, values, variable};
+use super::coverage::Reached;
+use super::read::{Expectation, Listed, Scenario, Step, Suite};
+use crate::play::{Frame, Play, values, variable};
 use crate::trace::{Record, Trace};
-use crate::why;
+use crate::why::{self, Question};
 use anyhow::Result;
 use karakuri_core::host::NameId;
 use karakuri_core::host::text::Place;
 use karakuri_core::host::value::Value;
+use std::collections::HashMap;
 
 /// The part of a float by which it may differ from what is expected, so that 0.1 + 0.2 is 0.3.
 const TOLERANCE: f64 = 1e-9;
+
+/// How many names more than expected a failure lists.
+const MAX_SURPLUS: usize = 20;
 
 pub struct Failure {
     pub place: Place,
@@ -23,49 +28,102 @@ pub struct Failure {
 pub struct Verdict {
     pub failures: Vec<Failure>,
     pub warnings: Vec<String>,
-    /// Of its trace.
-    pub lines: Vec<String>,
 }
 
-pub fn play(suite: &Suite, scenario: &Scenario) -> Result<Verdict> {
-    let mut play = Play::new(&suite.assets, suite.hz, scenario.seed)?;
-    let (mut verdict, mut recent, mut next) = (Verdict::default(), Vec::new(), 0);
-    for steps in scenario.steps.chunk_by(|a, b| a.frame == b.frame) {
-        let frame = steps[0].frame;
-        for now in std::mem::replace(&mut next, frame + 1)..=frame {
-            let due = if now == frame { steps } else { &[] };
-            let brought = play.step(due.iter().flat_map(|step| &step.inputs))?;
-            for (at, line) in brought.lines.iter().enumerate() {
-                // The events that the scenario itself sends are no news.
-                recent.extend(
-                    (!brought.echoes.contains(&at)).then(|| Record::parse(line)).transpose()?,
-                );
+/// The names in the records since the last expectation, for the kinds of record that the next
+/// expectation lists. Each list is cut off soon after its expected length.
+#[derive(Default)]
+struct Recent(HashMap<&'static str, (Listed, usize, Vec<String>)>);
+
+impl Recent {
+    fn for_next_of(steps: &[Step]) -> Self {
+        let mut frames = steps.chunk_by(|a, b| a.frame == b.frame);
+        let next = frames.find(|steps| steps.iter().any(|step| !step.expectations.is_empty()));
+        let mut recent = Self::default();
+        for (_, expectation) in next.into_iter().flatten().flat_map(|step| &step.expectations) {
+            if let Expectation::Records { of, wanted } = expectation {
+                let limit = &mut recent.0.entry(of.kind).or_insert((*of, 0, Vec::new())).1;
+                *limit = (*limit).max(wanted.len() + MAX_SURPLUS);
             }
-            verdict.lines.extend(brought.lines);
-            verdict.warnings.extend(brought.warnings.iter().map(|it| format!("frame {now}: {it}")));
         }
+        recent
+    }
+
+    fn note(&mut self, record: &Record) {
+        if let Some((of, limit, names)) = self.0.get_mut(&*record.kind)
+            && record.text("part") == "tree"
+            && names.len() <= *limit
+        {
+            names.push(if names.len() < *limit { record.text(of.field) } else { "..." }.into());
+        }
+    }
+}
+
+/// Plays the frames up to that of `steps`, which all have one frame.
+fn play_until(
+    play: &mut Play,
+    steps: &[Step],
+    mut take: impl FnMut(u64, Frame) -> Result<()>,
+) -> Result<()> {
+    for now in play.next_frame()..=steps[0].frame {
+        let due = if now == steps[0].frame { steps } else { &[] };
+        take(now, play.step(due.iter().flat_map(|step| &step.inputs))?)?;
+    }
+    Ok(())
+}
+
+/// `write` gets each line of the scenario's trace. Nothing is kept for each frame.
+pub fn play(
+    suite: &Suite,
+    scenario: &Scenario,
+    reached: &mut Reached,
+    mut write: impl FnMut(&str) -> Result<()>,
+) -> Result<Verdict> {
+    let mut play = Play::new(&suite.assets, suite.hz, scenario.seed)?;
+    let (mut verdict, mut recent) = (Verdict::default(), Recent::for_next_of(&scenario.steps));
+    let (mut played, mut unmet) = (0, Vec::new());
+    for steps in scenario.steps.chunk_by(|a, b| a.frame == b.frame) {
+        play_until(&mut play, steps, |now, brought| {
+            for (at, line) in brought.lines.iter().enumerate() {
+                let record = Record::parse(line)?;
+                reached.note(&record);
+                // The events that the scenario itself sends are no news.
+                if !brought.echoes.contains(&at) {
+                    recent.note(&record);
+                }
+                write(line)?;
+            }
+            verdict.warnings.extend(brought.warnings.iter().map(|it| format!("frame {now}: {it}")));
+            Ok(())
+        })?;
+        played += steps.len();
         let expectations: Vec<_> = steps.iter().flat_map(|step| &step.expectations).collect();
         for (place, expectation) in &expectations {
-            if let Some(message) = disappointment(expectation, &play, &recent)? {
-                let reasons = reasons(expectation, &verdict.lines, frame)?;
-                verdict.failures.push(Failure { place: place.clone(), frame, message, reasons });
-            }
+            let message = disappointment(expectation, &play, &recent)?;
+            unmet.extend(message.map(|message| (place.clone(), expectation, message)));
         }
-        if !verdict.failures.is_empty() {
+        if !unmet.is_empty() {
             break;
         }
         if !expectations.is_empty() {
-            recent.clear();
+            recent = Recent::for_next_of(&scenario.steps[played..]);
         }
+    }
+    play.end_trace().iter().try_for_each(|line| write(line))?;
+    let frame = play.next_frame().saturating_sub(1);
+    for (place, expectation, message) in unmet {
+        let reasons = match expectation {
+            Expectation::Active(path, _) => {
+                reasons(suite, scenario, &scenario.steps[..played], path)?
+            }
+            _ => Vec::new(),
+        };
+        verdict.failures.push(Failure { place, frame, message, reasons });
     }
     Ok(verdict)
 }
 
-fn disappointment(
-    expected: &Expectation,
-    play: &Play,
-    recent: &[Record],
-) -> Result<Option<String>> {
+fn disappointment(expected: &Expectation, play: &Play, recent: &Recent) -> Result<Option<String>> {
     let tree = play.tree();
     Ok(match expected {
         Expectation::Active(path, wanted) => (tree.is_active(path)? != *wanted).then(|| {
@@ -93,9 +151,8 @@ fn disappointment(
             })
         }
         Expectation::Records { of, wanted } => {
-            let own = recent.iter().filter(|it| it.kind == of.kind && it.text("part") == "tree");
-            let found: Vec<_> = own.map(|record| record.text(of.field)).collect();
-            (found != *wanted)
+            let found = &recent.0[of.kind].2;
+            (found != wanted)
                 .then(|| format!("expected {} to be {wanted:?}, not {found:?}", of.key))
         }
     })
@@ -121,11 +178,20 @@ fn is_same(found: &Value, wanted: &Value) -> bool {
     }
 }
 
-/// What `karakuri why` would say.
-fn reasons(expected: &Expectation, lines: &[String], frame: u64) -> Result<Vec<String>> {
-    let Expectation::Active(path, _) = expected else { return Ok(Vec::new()) };
-    let trace = Trace::parse("the scenario's trace", lines.iter().map(String::as_str))?;
-    let trees = trace.instances.iter().filter(|instance| instance.part == "tree");
-    let answers = trees.map(|tree| why::state::at(tree, path, frame));
-    Ok(answers.flat_map(|answer| [answer.sentence].into_iter().chain(answer.details)).collect())
+/// What `karakuri why` would say of a state after these steps. A scenario always runs alike, so it
+/// is played again in place of keeping its trace.
+fn reasons(suite: &Suite, scenario: &Scenario, steps: &[Step], path: &str) -> Result<Vec<String>> {
+    let lines = Box::new(|visit: &mut dyn FnMut(Option<&str>) -> Result<()>| {
+        let mut play = Play::new(&suite.assets, suite.hz, scenario.seed)?;
+        let mut take = |_, brought: Frame| brought.lines.iter().try_for_each(|it| visit(Some(it)));
+        let mut frames = steps.chunk_by(|a, b| a.frame == b.frame);
+        frames.try_for_each(|steps| play_until(&mut play, steps, &mut take))
+    });
+    let trace = Trace::read("the scenario's trace".into(), lines)?;
+    let last_frame = steps.last().map_or(0, |step| step.frame);
+    let question = Question { subject: path, frame: Some(last_frame), last_frame };
+    let mut reasons = Vec::new();
+    let take = |_, it: why::Answer| reasons.extend([it.sentence].into_iter().chain(it.details));
+    why::answer(&trace, question, |instance| instance.part == "tree", take)?;
+    Ok(reasons)
 }

@@ -9,13 +9,14 @@ pub use read::load;
 
 use crate::console::{BAD, DOUBTFUL, FAINT, GOOD, Out, counted, printable, warn};
 use crate::files::{self, Files, Kind};
-use crate::trace::Record;
 use crate::{Exit, faults};
 use anyhow::{Context, Result, ensure};
 use coverage::{Coverage, Reached};
 use judge::Verdict;
 use karakuri_core::host::text::Place;
 use serde_json::{Value as Json, json};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 /// Run scenario files against their trees, with no engine
@@ -42,6 +43,17 @@ pub struct Test {
     json: bool,
 }
 
+struct TraceFile {
+    path: PathBuf,
+    out: BufWriter<File>,
+}
+
+impl TraceFile {
+    fn write(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
+        write(&mut self.out).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
 impl Test {
     pub fn execute(&self, out: &mut Out) -> Result<Exit> {
         let (files, mut suites) = (Files::default(), Vec::new());
@@ -65,12 +77,12 @@ impl Test {
         for (path, suite) in &suites {
             let mut reached = Reached::default();
             for scenario in &suite.scenarios {
-                let verdict = judge::play(suite, scenario)?;
-                for line in &verdict.lines {
-                    reached.note(&Record::parse(line)?);
-                }
+                let mut file = self.create_trace(passed + failed + 1, &scenario.name)?;
+                let verdict = judge::play(suite, scenario, &mut reached, |line| {
+                    file.iter_mut().try_for_each(|it| it.write(|out| writeln!(out, "{line}")))
+                })?;
+                file.iter_mut().try_for_each(|it| it.write(Write::flush))?;
                 *(if verdict.failures.is_empty() { &mut passed } else { &mut failed }) += 1;
-                self.write_trace(passed + failed, &scenario.name, &verdict)?;
                 self.report(path, &scenario.name, &verdict, out);
             }
             coverage.add(&suite.assets.tree, &reached);
@@ -81,14 +93,14 @@ impl Test {
         Ok(Exit::of(failed == 0 && broken == 0 && is_covered))
     }
 
-    fn write_trace(&self, number: usize, name: &str, verdict: &Verdict) -> Result<()> {
-        let Some(folder) = &self.traces else { return Ok(()) };
+    fn create_trace(&self, number: usize, name: &str) -> Result<Option<TraceFile>> {
+        let Some(folder) = &self.traces else { return Ok(None) };
         let words = name.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
         let stem: String = words.collect::<Vec<_>>().join("-").chars().take(50).collect();
-        let file = folder.join(format!("{number}-{stem}.jsonl"));
-        let written = std::fs::create_dir_all(folder)
-            .and_then(|()| std::fs::write(&file, verdict.lines.join("\n") + "\n"));
-        written.with_context(|| format!("cannot write {}", file.display()))
+        let path = folder.join(format!("{number}-{stem}.jsonl"));
+        let file = std::fs::create_dir_all(folder).and_then(|()| File::create(&path));
+        let file = file.with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Some(TraceFile { path, out: BufWriter::new(file) }))
     }
 
     fn report(

@@ -202,10 +202,17 @@ fn one_or_more(item: Item) -> Vec<Item> {
 fn assignments<'a>(item: Item<'a>, prefix: &str) -> Vec<(String, Item<'a>)> {
     let entries = item.table().into_iter().flat_map(|table| table.entries());
     let flat = entries.flat_map(|entry| match entry.value.shape() {
-        Shape::Table => assignments(entry.value, &format!("{prefix}{}.", entry.key)),
+        Shape::Table if !is_object(entry.value) => {
+            assignments(entry.value, &format!("{prefix}{}.", entry.key))
+        }
         _ => vec![(format!("{prefix}{}", entry.key), entry.value)],
     });
     flat.collect()
+}
+
+/// Whether a table is an object, which is written `{ object = 7 }`.
+fn is_object(item: Item) -> bool {
+    item.table().is_some_and(|table| table.entries().map(|entry| entry.key).eq(["object"]))
 }
 
 fn json(item: Item) -> Option<Json> {

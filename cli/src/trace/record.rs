@@ -8,7 +8,7 @@ const WHOLE: [&str; 8] =
     ["frame", "id", "shot", "count", "flag", "transition", "format", "dropped"];
 
 /// Kinds and fields that this version does not know are kept as they are.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Record {
     pub frame: u64,
     pub time: f64,
@@ -51,6 +51,18 @@ impl Record {
 
     pub fn has(&self, key: &str) -> bool {
         self.fields.contains_key(key)
+    }
+
+    /// Whether the record tells of one frame, and not of the trace as a whole.
+    pub fn is_timed(&self) -> bool {
+        !matches!(&*self.kind, "trace" | "outline")
+    }
+
+    /// The abilities that the record speaks of, as a caster's action or as a condition's reason.
+    pub fn abilities(&self) -> impl Iterator<Item = &str> {
+        let is_action = matches!(&*self.kind, "activated" | "refused" | "committed" | "ended");
+        let reasons = items(self.get("because")).filter_map(|it| it.as_str()?.rsplit_once(": "));
+        is_action.then(|| self.text("ability")).into_iter().chain(reasons.map(|it| it.0))
     }
 }
 

@@ -17,7 +17,7 @@ pub enum Weight {
 impl Record {
     pub fn weight(&self) -> Weight {
         match &*self.kind {
-            "trace" | "outline" | "present" | "create" => Weight::Setting,
+            "trace" | "outline" | "present" | "create" | "end" => Weight::Setting,
             "rejected" | "passed" | "lost" | "blocking" | "score" | "followed" | "taken" => {
                 Weight::Reason
             }

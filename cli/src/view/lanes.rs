@@ -1,130 +1,160 @@
-//! The rows of one character's timeline. What stands in one row never overlaps.
+//! The rows of one character's timeline. The spans in one row never overlap.
 
 use super::Texts;
-use crate::trace::{History, Record, lineage};
-use serde_json::{Value as Json, json};
-use std::collections::HashMap;
+use crate::trace::{Entry, EventOutcome, Instance, Record, lineage};
+use serde::Serialize;
+use std::collections::{HashMap, HashSet, VecDeque};
 
-/// Of one kind. Only a trace with lines missing needs more.
+/// The most rows of one kind. Only a trace with lines missing needs more.
 const MAX_ROWS: usize = 96;
+/// The most names in the label of one mark.
+const MAX_NAMES: usize = 4;
 
-struct Span<'t> {
-    from: u64,
-    /// `None` goes on past the end of the trace.
-    to: Option<u64>,
-    label: &'t str,
-    /// The first row that it may stand in.
-    row: usize,
+/// The first frame, the last frame and the label. A span with no end outlasts the trace.
+#[derive(Clone, Copy, Serialize)]
+pub struct Span(u64, Option<u64>, u32);
+
+/// A frame and a label.
+type Mark = (u64, u32);
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub enum Lane {
+    Spans { name: &'static str, spans: Vec<Span> },
+    Marks { name: &'static str, marks: Vec<Mark>, is_missed: bool },
 }
 
-pub fn of(instances: &[&History], texts: &mut Texts) -> Json {
-    let of_part = |part: &'static str| instances.iter().filter(move |it| it.part == part);
-    let records = |part| of_part(part).flat_map(|instance| &instance.records);
-    let events = records("tree").filter(|it| matches!(&*it.kind, "event" | "unhandled"));
-    let cues = records("puppet").filter(|record| record.kind == "cue");
-    let refusals = records("caster").filter(|record| record.kind == "refused");
-    let lanes = [
-        rows("states", instances.iter().flat_map(|it| stays(it)).collect(), texts),
-        marks("events", events.map(|it| (it, it.text("event").into())), texts),
-        rows("clips", of_part("puppet").flat_map(|it| clips(it)).collect(), texts),
-        marks("cues", cues.map(|it| (it, it.cue())), texts),
-        rows("abilities", of_part("caster").flat_map(|it| abilities(it)).collect(), texts),
-        marks("refused", refusals.map(|it| (it, it.text("ability").into())), texts),
-    ];
-    lanes.into_iter().flatten().collect()
+/// A character's spans, each with the first row that it may stand in, and the character's marks.
+#[derive(Default)]
+pub struct Lanes {
+    states: Vec<(Span, usize)>,
+    /// States that were entered and left in one frame.
+    passed_states: Vec<Mark>,
+    events: Vec<Mark>,
+    /// These have a lane of their own, so that no other mark can hide them.
+    missed_events: Vec<Mark>,
+    clips: Vec<(Span, usize)>,
+    cues: Vec<Mark>,
+    abilities: Vec<(Span, usize)>,
+    refusals: Vec<Mark>,
+    /// The open span and its one-shot's id, by puppet and row.
+    open_clips: HashMap<(usize, usize), (usize, u64)>,
+    used_clip_rows: HashSet<(usize, usize)>,
+    /// The open spans, by caster and ability.
+    open_abilities: HashMap<(usize, u32), VecDeque<usize>>,
 }
 
-fn stays(instance: &History) -> impl Iterator<Item = Span<'_>> {
-    instance.stays.iter().flat_map(|(path, stays)| {
-        let (row, label) = (lineage(path).count() - 1, path.rsplit('/').next().unwrap_or(path));
-        stays.iter().map(move |stay| Span { from: stay.from, to: stay.to, label, row })
-    })
-}
+impl Lanes {
+    pub fn add_state(&mut self, path: &str, entry: Entry, exit: Option<u64>, texts: &mut Texts) {
+        let label = texts.number(path.rsplit('/').next().unwrap_or(path));
+        if exit == Some(entry.frame) {
+            self.passed_states.push((entry.frame, label));
+        } else {
+            self.states.push((Span(entry.frame, exit, label), lineage(path).count() - 1));
+        }
+    }
 
-/// Loops, and one-shots below them. Each lasts until the next of its kind, or its own end.
-fn clips(puppet: &History) -> Vec<Span<'_>> {
-    let (mut spans, mut open) = (Vec::<Span>::new(), [None::<(usize, u64)>; 2]);
-    for record in &puppet.records {
+    pub fn add_event(&mut self, event: &EventOutcome, texts: &mut Texts) {
+        let lane = if event.is_missed() { &mut self.missed_events } else { &mut self.events };
+        lane.push((event.sent.frame, texts.number(event.sent.text("event"))));
+    }
+
+    /// `at` is the index of the record's instance in the trace.
+    pub fn note(&mut self, at: usize, instance: &Instance, record: &Record, texts: &mut Texts) {
+        match &*instance.part {
+            "puppet" => self.note_puppet(at, record, texts),
+            "caster" => self.note_caster(at, instance, record, texts),
+            _ => {}
+        }
+    }
+
+    /// Loops are in the first row, and one-shots in the second. Each lasts until the next in its
+    /// row, or until its own end.
+    fn note_puppet(&mut self, puppet: usize, record: &Record, texts: &mut Texts) {
+        if record.kind == "cue" {
+            self.cues.push((record.frame, texts.number(&record.cue())));
+        }
         let shot = record.get("shot").as_u64().unwrap_or(0);
         let (row, label) = (usize::from(shot != 0), record.text("clip"));
         let count = record.get("count").as_u64().unwrap_or(1);
-        let is_open = open[row].is_some_and(|(_, own)| own.wrapping_sub(shot) < count);
+        let open = self.open_clips.get(&(puppet, row));
+        let is_open = open.is_some_and(|(_, own)| own.wrapping_sub(shot) < count);
         let (ends, begins) = match &*record.kind {
             "started" => (row..row + 1, true),
-            // It began before the trace did.
-            "present" | "looped" | "cue" if open[row].is_none() && !is_in(&spans, row) => {
+            // The clip began before the trace did.
+            "present" | "looped" | "cue" if !self.used_clip_rows.contains(&(puppet, row)) => {
                 (0..0, true)
             }
             "finished" | "interrupted" if is_open => (row..row + 1, false),
             "destroy" => (0..2, false),
-            _ => continue,
+            _ => return,
         };
-        for (at, _) in open[ends].iter_mut().filter_map(Option::take) {
-            spans[at].to = Some(record.frame);
+        for (span, _) in ends.filter_map(|row| self.open_clips.remove(&(puppet, row))) {
+            self.clips[span].0.1 = Some(record.frame);
         }
         if begins && !label.is_empty() {
-            open[row] = Some((spans.len(), shot));
-            spans.push(Span { from: record.frame, to: None, label, row });
+            self.used_clip_rows.insert((puppet, row));
+            self.open_clips.insert((puppet, row), (self.clips.len(), shot));
+            self.clips.push((Span(record.frame, None, texts.number(label)), row));
         }
     }
-    spans
-}
 
-fn is_in(spans: &[Span], row: usize) -> bool {
-    spans.iter().any(|span| span.row == row)
-}
-
-fn abilities(caster: &History) -> Vec<Span<'_>> {
-    let (mut spans, mut open) = (Vec::<Span>::new(), HashMap::<_, Vec<usize>>::new());
-    for record in &caster.records {
-        let (label, frame) = (record.text("ability"), record.frame);
-        match (&*record.kind, open.entry(label).or_default()) {
-            ("activated", open) => {
-                open.push(spans.len());
-                spans.push(Span { from: frame, to: None, label, row: 0 });
+    fn note_caster(&mut self, at: usize, caster: &Instance, record: &Record, texts: &mut Texts) {
+        let (label, frame) = (texts.number(record.text("ability")), record.frame);
+        let open = self.open_abilities.entry((at, label)).or_default();
+        match &*record.kind {
+            "refused" => self.refusals.push((frame, label)),
+            "activated" => {
+                open.push_back(self.abilities.len());
+                self.abilities.push((Span(frame, None, label), 0));
             }
-            ("ended", open) if open.is_empty() => {
-                spans.push(Span { from: caster.records[0].frame, to: Some(frame), label, row: 0 });
-            }
-            ("ended", open) => spans[open.remove(0)].to = Some(frame),
+            "ended" => match open.pop_front() {
+                Some(span) => self.abilities[span].0.1 = Some(frame),
+                None => self.abilities.push((Span(caster.known_from, Some(frame), label), 0)),
+            },
             _ => {}
         }
     }
-    spans
+
+    pub fn into_lanes(self, texts: &mut Texts) -> Vec<Lane> {
+        let lanes = [
+            rows("states", self.states),
+            marks("in one frame", self.passed_states, false, texts),
+            marks("events", self.events, false, texts),
+            marks("not taken", self.missed_events, true, texts),
+            rows("clips", self.clips),
+            marks("cues", self.cues, false, texts),
+            rows("abilities", self.abilities),
+            marks("refused", self.refusals, true, texts),
+        ];
+        lanes.into_iter().flatten().collect()
+    }
 }
 
 /// Puts each span into the first row that it may stand in and that has room.
-fn rows(name: &str, mut spans: Vec<Span>, texts: &mut Texts) -> Vec<Json> {
-    spans.sort_by_key(|span| (span.from, span.row, span.to.unwrap_or(u64::MAX)));
-    let mut rows = vec![(0, Vec::new()); MAX_ROWS];
-    for Span { from, to, label, row } in spans {
-        if let Some((end, items)) = rows.iter_mut().skip(row).find(|(end, _)| *end <= from) {
-            *end = to.unwrap_or(u64::MAX);
-            items.push(json!([from, to, texts.number(label)]));
-        }
+fn rows(name: &'static str, mut spans: Vec<(Span, usize)>) -> Vec<Lane> {
+    let end_of = |span: &Span| span.1.unwrap_or(u64::MAX);
+    spans.sort_unstable_by_key(|(span, row)| (span.0, *row, end_of(span), span.2));
+    let mut rows = vec![Vec::new(); MAX_ROWS];
+    for (span, first_row) in spans {
+        let has_room = |row: &&mut Vec<Span>| row.last().is_none_or(|last| end_of(last) <= span.0);
+        rows.iter_mut().skip(first_row).find(has_room).into_iter().for_each(|row| row.push(span));
     }
-    let used = rows.into_iter().filter(|(_, items)| !items.is_empty());
-    used.map(|(_, items)| Json::from_iter([("name", Json::from(name)), ("spans", items.into())]))
+    rows.into_iter()
+        .filter(|row| !row.is_empty())
+        .map(|spans| Lane::Spans { name, spans })
         .collect()
 }
 
-/// Each mark is its frame, its label, and whether it came to nothing.
-fn marks<'t>(
-    name: &str,
-    all: impl Iterator<Item = (&'t Record, String)>,
-    texts: &mut Texts,
-) -> Vec<Json> {
-    let mut marks: Vec<(u64, usize, bool)> = Vec::new();
-    for (record, label) in all {
-        let label = texts.number(&label);
-        let sent = marks.iter_mut().rev().take(64).find(|mark| mark.1 == label && !mark.2);
-        match sent.filter(|_| record.kind == "unhandled") {
-            Some(sent) => sent.2 = true,
-            None => {
-                marks.push((record.frame, label, matches!(&*record.kind, "unhandled" | "refused")))
-            }
-        }
-    }
-    marks.sort_by_key(|mark| mark.0);
-    (!marks.is_empty()).then(|| json!({ "name": name, "marks": marks })).into_iter().collect()
+/// The marks of one frame become one mark that has their names.
+fn marks(name: &'static str, mut all: Vec<Mark>, is_missed: bool, texts: &mut Texts) -> Vec<Lane> {
+    all.sort_by_key(|mark| mark.0);
+    let merge = |same_frame: &[Mark]| {
+        let labels: indexmap::IndexSet<_> = same_frame.iter().map(|mark| mark.1).collect();
+        let shown = labels.iter().take(MAX_NAMES).map(|&label| texts.text(label));
+        let names: Vec<_> = shown.chain((labels.len() > MAX_NAMES).then_some("…")).collect();
+        (same_frame[0].0, texts.number(&names.join(", ")))
+    };
+    let marks: Vec<_> = all.chunk_by(|a, b| a.0 == b.0).map(merge).collect();
+    (!marks.is_empty()).then_some(Lane::Marks { name, marks, is_missed }).into_iter().collect()
 }

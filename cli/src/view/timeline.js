@@ -89,9 +89,9 @@ function drawSpans(spans, y) {
   });
 }
 
-function drawMarks(marks, y) {
+function drawMarks({ marks, isMissed }, y) {
   const first = countWhile(marks, ([frame]) => frame < view.from);
-  eachInSight(marks, first, ([frame, label, isMissed], next) => {
+  eachInSight(marks, first, ([frame, label], next) => {
     const [x, middle] = [xOf(frame), y + LANE / 2];
     const room = (next ? Math.min(width, xOf(next[0])) : width) - x - 16;
     const colour = isMissed ? colours.bad : colours.text;
@@ -120,7 +120,7 @@ function drawCharacter(character, top, isChosen) {
     const y = top + HEADING + row * LANE;
     if (lane.name !== character.lanes[row - 1]?.name) write(colours.faint, lane.name, 24, y + LANE / 2, GUTTER);
     if (lane.spans) drawSpans(lane.spans, y);
-    else drawMarks(lane.marks, y);
+    else drawMarks(lane, y);
   });
 }
 
@@ -168,4 +168,15 @@ function drawTimeline() {
 
 function characterAt(y) {
   return countWhile(data.characters, (character) => character.bottom <= y);
+}
+
+/** The frame of the mark that is nearest to a point of the timeline, if a mark is within reach. */
+function markAt(x, y) {
+  const REACH = 8; // pixels
+  const character = data.characters[characterAt(y)];
+  const marks = character?.lanes[Math.floor((y - character.top - HEADING) / LANE)]?.marks ?? [];
+  const after = countWhile(marks, ([frame]) => xOf(frame) < x);
+  const distance = ([frame]) => Math.abs(xOf(frame) - x);
+  const near = marks.slice(Math.max(0, after - 1), after + 1).filter((mark) => distance(mark) <= REACH);
+  return near.sort((a, b) => distance(a) - distance(b))[0]?.[0];
 }

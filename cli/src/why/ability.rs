@@ -1,46 +1,53 @@
 //! When an ability ran, and what held it back.
 
-use super::Answer;
-use crate::trace::{History, Record, items};
+use super::{Answer, Question};
+use crate::trace::Moment;
 
-/// The abilities that a record speaks of, as a caster's action or as the reason of a condition.
-fn subjects(record: &Record) -> impl Iterator<Item = &str> {
-    let is_deed = matches!(&*record.kind, "activated" | "refused" | "committed" | "ended");
-    let reasons = items(record.get("because")).filter_map(|it| it.as_str()?.rsplit_once(": "));
-    is_deed.then(|| record.text("ability")).into_iter().chain(reasons.map(|it| it.0))
+/// Follows one ability of one instance through a trace.
+#[derive(Default)]
+pub struct AbilityWatcher {
+    /// A sentence, and the first and last frame in which it has been repeated.
+    run: Option<(String, u64, u64)>,
+    /// The last answer that ends before the frame that was asked for.
+    before: Option<String>,
+    has_answered: bool,
 }
 
-pub fn names(instance: &History) -> impl Iterator<Item = &str> {
-    instance.records.iter().flat_map(subjects)
-}
-
-/// None if the instance knows no such ability.
-pub fn answers(instance: &History, ability: &str, frame: Option<u64>) -> Vec<Answer> {
-    // Each run of equal sentences, with its first and last frame.
-    let mut runs: Vec<(String, u64, u64)> = Vec::new();
-    for record in instance.records.iter().filter(|it| subjects(it).any(|name| name == ability)) {
-        let sentence = record.sentence();
-        match runs.last_mut() {
-            Some((same, _, last)) if *same == sentence => *last = record.frame,
-            _ => runs.push((sentence, record.frame, record.frame)),
+impl AbilityWatcher {
+    pub fn observe(&mut self, question: Question, moment: &Moment, emit: &mut dyn FnMut(Answer)) {
+        let is_about_it = |name: &str| name == question.subject;
+        for record in moment.records.iter().filter(|record| record.abilities().any(is_about_it)) {
+            let sentence = record.sentence();
+            match &mut self.run {
+                Some((same, _, last)) if *same == sentence => *last = record.frame,
+                _ => {
+                    self.end_run(question, emit);
+                    self.run = Some((sentence, record.frame, record.frame));
+                }
+            }
         }
     }
-    let answer = |(sentence, first, last): &(String, u64, u64)| {
-        let when = if first == last {
-            format!("At frame {first}")
-        } else {
-            format!("From frame {first} to {last}")
+
+    fn end_run(&mut self, question: Question, emit: &mut dyn FnMut(Answer)) {
+        let Some((sentence, first, last)) = self.run.take() else { return };
+        let sentence = match first == last {
+            true => format!("At frame {first}, {sentence}"),
+            false => format!("From frame {first} to {last}, {sentence}"),
         };
-        Answer { frame: *last, sentence: format!("{when}, {sentence}"), details: Vec::new() }
-    };
-    let is_asked = |it: &&(_, u64, u64)| frame.is_none_or(|frame| (it.1..=it.2).contains(&frame));
-    let answers: Vec<_> = runs.iter().filter(is_asked).map(answer).collect();
-    match frame {
-        Some(frame) if answers.is_empty() && !runs.is_empty() => {
-            let before = runs.iter().rfind(|it| it.2 < frame).map(|it| answer(it).sentence);
-            let sentence = format!("Nothing asked for the ability {ability} at frame {frame}");
-            vec![Answer { frame, sentence, details: before.into_iter().collect() }]
+        if question.frame.is_none_or(|frame| (first..=last).contains(&frame)) {
+            self.has_answered = true;
+            emit(Answer { frame: last, sentence, details: Vec::new() });
+        } else if Some(last) < question.frame {
+            self.before = Some(sentence);
         }
-        _ => answers,
+    }
+
+    pub fn finish(mut self, question: Question, emit: &mut dyn FnMut(Answer)) {
+        self.end_run(question, emit);
+        if let Some(frame) = question.frame.filter(|_| !self.has_answered) {
+            let ability = question.subject;
+            let sentence = format!("Nothing asked for the ability {ability} at frame {frame}");
+            emit(Answer { frame, sentence, details: self.before.into_iter().collect() });
+        }
     }
 }

@@ -2,15 +2,19 @@
 
 mod ability;
 pub mod event;
-pub mod state;
+mod state;
 
 use crate::Exit;
 use crate::console::{FAINT, Out, STRONG, printable, tell, with_hint};
-use crate::trace::{History, Record, Trace, is_within, items};
+use crate::trace::{Instance, Moment, Record, Trace, hears, items};
+use ability::AbilityWatcher;
 use anyhow::{Result, bail, ensure};
+use event::EventWatcher;
+use state::StateWatcher;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
-/// Of the answers for one instance, and of the instances. `--json` gives them all.
+/// The most instances that are shown, and the most answers for each. `--json` gives them all.
 const MAX_SHOWN: usize = 20;
 const MAX_DETAILS: usize = 12;
 
@@ -38,10 +42,80 @@ pub struct Why {
 }
 
 pub struct Answer {
-    /// The last one, if it speaks of several.
+    /// The last frame, if the answer speaks of several.
     pub frame: u64,
     pub sentence: String,
     pub details: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub subject: &'a str,
+    /// `None` asks about the whole trace.
+    pub frame: Option<u64>,
+    pub last_frame: u64,
+}
+
+impl Question<'_> {
+    /// The frame at which every instance is looked at, even if it has no record there.
+    fn probe(self) -> u64 {
+        self.frame.unwrap_or(self.last_frame)
+    }
+}
+
+/// Whatever the subject names in one instance.
+struct Watchers<'t> {
+    states: Vec<StateWatcher<'t>>,
+    event: Option<EventWatcher>,
+    ability: Option<AbilityWatcher>,
+}
+
+impl<'t> Watchers<'t> {
+    /// Returns `None` if the instance does not know the subject.
+    fn new(instance: &'t Instance, subject: &str) -> Option<Self> {
+        let states: Vec<_> =
+            matching(instance, subject).into_iter().map(StateWatcher::new).collect();
+        let is_tag = event::tags(instance).iter().any(|known| hears(subject, known));
+        let ability = instance.abilities.contains(subject).then(AbilityWatcher::default);
+        let is_known = !states.is_empty() || is_tag || ability.is_some();
+        is_known.then(|| Self { states, event: is_tag.then(EventWatcher::default), ability })
+    }
+}
+
+/// Replays a trace, and passes on each answer with the index of its instance. Returns whether any
+/// instance that `is_asked` accepts knows the subject.
+pub fn answer(
+    trace: &Trace,
+    question: Question,
+    is_asked: impl Fn(&Instance) -> bool,
+    mut emit: impl FnMut(usize, Answer),
+) -> Result<bool> {
+    let asked = trace.instances.iter().enumerate().filter(|(_, instance)| is_asked(instance));
+    let mut watchers: BTreeMap<_, _> =
+        asked.filter_map(|(at, it)| Some((at, Watchers::new(it, question.subject)?))).collect();
+    if watchers.is_empty() {
+        return Ok(false);
+    }
+    trace.replay(question.probe(), |at, moment| {
+        let Some(Watchers { states, event, ability }) = watchers.get_mut(&at) else { return };
+        let emit = &mut |answer| emit(at, answer);
+        states.iter_mut().for_each(|it| it.observe(question, moment, emit));
+        event.iter_mut().for_each(|it| it.observe(question, moment, emit));
+        ability.iter_mut().for_each(|it| it.observe(question, moment, emit));
+    })?;
+    for (at, Watchers { event, ability, .. }) in watchers {
+        let emit = &mut |answer| emit(at, answer);
+        event.into_iter().for_each(|it| it.finish(question, emit));
+        ability.into_iter().for_each(|it| it.finish(question, emit));
+    }
+    Ok(true)
+}
+
+/// The last answers for one instance.
+#[derive(Default)]
+struct Shown {
+    answers: VecDeque<Answer>,
+    hidden: usize,
 }
 
 impl Why {
@@ -55,79 +129,65 @@ impl Why {
                 tell(format_args!("The trace has no record after frame {last}."));
             }
         }
-        let asked = self.instances(&trace)?;
-        let mut answered = Vec::new();
-        for instance in &asked {
-            let mut answers = Vec::new();
-            for path in matching(instance, &self.subject) {
-                match self.frame {
-                    Some(frame) => answers.push(state::at(instance, path, frame)),
-                    None => answers.extend(state::throughout(instance, path, last)),
-                }
-            }
-            answers.extend(event::answers(instance, &self.subject, self.frame));
-            answers.extend(ability::answers(instance, &self.subject, self.frame));
-            if !answers.is_empty() {
-                answered.push((*instance, answers));
-            }
+        let asked = || trace.instances.iter().filter(|instance| self.is_asked(instance));
+        if let Some(name) = self.of.as_ref().filter(|_| asked().next().is_none()) {
+            let known = trace.instances.iter().map(|it| it.character.as_str());
+            bail!("the trace has no character {}", with_hint(name, known));
         }
-        if answered.is_empty() {
-            let known = asked.iter().flat_map(|it| it.paths().into_iter().chain(event::tags(it)));
+        let question = Question { subject: &self.subject, frame: self.frame, last_frame: last };
+        let mut shown = BTreeMap::<usize, Shown>::new();
+        let take = |at: usize, answer: Answer| {
+            if self.json {
+                let Instance { character, part, id, .. } = &trace.instances[at];
+                return out.line(serde_json::json!({
+                    "character": character, "part": part, "id": id, "frame": answer.frame,
+                    "answer": answer.sentence, "details": answer.details,
+                }));
+            }
+            let Shown { answers, hidden } = shown.entry(at).or_default();
+            answers.push_back(answer);
+            if answers.len() > MAX_SHOWN {
+                answers.pop_front();
+                *hidden += 1;
+            }
+        };
+        if !answer(&trace, question, |instance| self.is_asked(instance), take)? {
+            let known = asked().flat_map(|it| it.paths().into_iter().chain(event::tags(it)));
             let known = known.flat_map(|path| [path, path.rsplit('/').next().unwrap_or(path)]);
-            let known = known.chain(asked.iter().flat_map(|it| ability::names(it)));
+            let known = known.chain(asked().flat_map(|it| &it.abilities).map(String::as_str));
             bail!("the trace has no state, event or ability {}", with_hint(&self.subject, known));
         }
-        self.print(&answered, out);
+        print(&trace, &shown, out);
         Ok(Exit::Well)
     }
 
-    fn instances<'t>(&self, trace: &'t Trace) -> Result<Vec<&'t History>> {
-        let Some(name) = &self.of else { return Ok(trace.instances.iter().collect()) };
-        let is_it =
-            |it: &&History| it.character == *name || format!("{} {}", it.part, it.id) == *name;
-        let found: Vec<_> = trace.instances.iter().filter(is_it).collect();
-        let known = trace.instances.iter().map(|it| it.character.as_str());
-        ensure!(!found.is_empty(), "the trace has no character {}", with_hint(name, known));
-        Ok(found)
+    fn is_asked(&self, Instance { name, character, part, id, .. }: &Instance) -> bool {
+        self.of.as_ref().is_none_or(|of| [name, character, &format!("{part} {id}")].contains(&of))
     }
+}
 
-    fn print(&self, answered: &[(&History, Vec<Answer>)], out: &mut Out) {
-        if self.json {
-            for (History { character, part, id, .. }, answers) in answered {
-                for Answer { frame, sentence, details } in answers {
-                    out.line(serde_json::json!({
-                        "character": character, "part": part, "id": id, "frame": frame,
-                        "answer": sentence, "details": details,
-                    }));
-                }
-            }
-            return;
+fn print(trace: &Trace, shown: &BTreeMap<usize, Shown>, out: &mut Out) {
+    for (&at, Shown { answers, hidden }) in shown.iter().take(MAX_SHOWN) {
+        if shown.len() > 1 {
+            out.line(out.paint(STRONG, &format!("{}:", trace.instances[at].character)));
         }
-        for (instance, answers) in answered.iter().take(MAX_SHOWN) {
-            if answered.len() > 1 {
-                out.line(out.paint(STRONG, &format!("{}:", instance.character)));
-            }
-            let hidden = answers.len().saturating_sub(MAX_SHOWN);
-            if hidden > 0 {
-                out.line(
-                    out.paint(FAINT, &format!("({hidden} earlier answers; --frame picks one)")),
-                );
-            }
-            for answer in &answers[hidden..] {
-                out.line(printable(&answer.sentence));
-                for detail in &answer.details {
-                    out.line(format_args!("  {}", out.paint(FAINT, detail)));
-                }
+        if *hidden > 0 {
+            out.line(out.paint(FAINT, &format!("({hidden} earlier answers; --frame picks one)")));
+        }
+        for answer in answers {
+            out.line(printable(&answer.sentence));
+            for detail in &answer.details {
+                out.line(format_args!("  {}", out.paint(FAINT, detail)));
             }
         }
-        if let Some(hidden @ 1..) = answered.len().checked_sub(MAX_SHOWN) {
-            out.line(out.paint(FAINT, &format!("({hidden} more characters; --of picks one)")));
-        }
+    }
+    if let Some(hidden @ 1..) = shown.len().checked_sub(MAX_SHOWN) {
+        out.line(out.paint(FAINT, &format!("({hidden} more characters; --of picks one)")));
     }
 }
 
 /// The state with this path, or else those whose paths end with it.
-fn matching<'h>(instance: &'h History, subject: &str) -> Vec<&'h str> {
+fn matching<'h>(instance: &'h Instance, subject: &str) -> Vec<&'h str> {
     let (mut paths, end) = (instance.paths(), format!("/{subject}"));
     let is_whole = paths.contains(&subject);
     paths.retain(|path| if is_whole { *path == subject } else { path.ends_with(&end) });
@@ -135,15 +195,16 @@ fn matching<'h>(instance: &'h History, subject: &str) -> Vec<&'h str> {
 }
 
 /// Such as "the tree was in Patrol/Idle".
-fn whereabouts(instance: &History, frame: u64) -> String {
-    match &instance.leaves(frame)[..] {
+fn whereabouts(moment: &Moment) -> String {
+    let instance = moment.instance;
+    match &moment.leaves()[..] {
         [] => format!("the {} was in no state", instance.part),
         leaves => format!("the {} was in {}", instance.part, leaves.join(" and ")),
     }
 }
 
 /// The transitions of the outlines, each with the path of its state.
-fn written_transitions(instance: &History) -> impl Iterator<Item = (&str, Record)> {
+fn written_transitions(instance: &Instance) -> impl Iterator<Item = (&str, Record)> {
     instance.outlined().flat_map(|state| {
         let path = state["path"].as_str().unwrap_or_default();
         items(&state["transitions"]).filter_map(move |transition| {
@@ -154,11 +215,7 @@ fn written_transitions(instance: &History) -> impl Iterator<Item = (&str, Record
     })
 }
 
-fn is_active(instance: &History, path: &str, frame: u64) -> bool {
-    instance.leaves(frame).iter().any(|leaf| is_within(leaf, path))
-}
-
-/// The first few that differ.
+/// The first few lines that differ from each other.
 fn distinct(lines: impl Iterator<Item = String>) -> Vec<String> {
     let mut kept = Vec::new();
     for line in lines {

@@ -1,12 +1,13 @@
 //! Why a state was entered, left, or not selected.
 
-use super::{Answer, distinct, is_active, whereabouts, written_transitions};
-use crate::trace::{History, Record, is_within, lineage, plain};
+use super::{Answer, Question, distinct, whereabouts, written_transitions};
+use crate::trace::{Instance, Moment, Record, is_within, lineage, plain};
 
 const NO_CHILD: &str = "no child can be selected";
 const NO_TARGET: &str = "its target cannot be selected";
 
 /// What kept a state from being selected in one frame.
+#[derive(Clone)]
 struct Obstacle {
     /// The same while only the values differ.
     identity: String,
@@ -14,85 +15,120 @@ struct Obstacle {
     details: Vec<String>,
 }
 
-pub fn at(instance: &History, path: &str, frame: u64) -> Answer {
-    if let Some(answer) = change(instance, path, frame) {
-        return answer;
-    }
-    if let Some(stay) = instance.stay(path, frame) {
-        let since = match stay.enter {
-            Some(enter) => format!(", since frame {}: {}", stay.from, cause_of(instance, enter).0),
-            None => format!(", and already at frame {}", stay.from),
-        };
-        let is_way_out = |it: &&Record| it.kind == "passed" && is_within(path, it.text("state"));
-        let records = instance.records[instance.span(frame)].iter();
-        let details = distinct(records.filter(is_way_out).map(Record::sentence));
-        return Answer {
-            frame,
-            sentence: format!("{path} was active at frame {frame}{since}"),
-            details,
-        };
-    }
-    let Obstacle { cause, details, .. } =
-        obstacle(instance, path, frame).unwrap_or_else(|| untried(instance, path, frame));
-    Answer {
-        frame,
-        sentence: format!("{path} was not selected at frame {frame}: {cause}"),
-        details,
-    }
+/// The latest earlier frame that had something to say about a state.
+enum Earlier {
+    Changed(String),
+    Tried { frame: u64, obstacle: Obstacle, has_moved_since: bool },
 }
 
-/// Each enter and exit, and each run of frames with the same obstacle.
-pub fn throughout(instance: &History, path: &str, last: u64) -> Vec<Answer> {
-    let mut answers: Vec<Answer> = Vec::new();
-    let mut run: Option<(u64, String)> = None;
-    for frame in instance.records.chunk_by(|a, b| a.frame == b.frame).map(|it| it[0].frame) {
-        if let Some(answer) = change(instance, path, frame) {
-            answers.push(answer);
-            run = None;
-        } else if instance.stay(path, frame).is_none()
-            && let Some(Obstacle { identity, cause, details }) = obstacle(instance, path, frame)
-        {
-            let since = run.take().filter(|run| run.1 == identity).map(|run| run.0);
-            let when = match since {
-                Some(since) => {
-                    answers.pop();
-                    format!("from frame {since} to {frame}")
-                }
-                None => format!("at frame {frame}"),
-            };
-            let sentence = format!("{path} was not selected {when}: {cause}");
-            answers.push(Answer { frame, sentence, details });
-            run = Some((since.unwrap_or(frame), identity));
+/// Frames in a row in which the same obstacle kept a state from being selected.
+struct Run {
+    first: u64,
+    last: u64,
+    obstacle: Obstacle,
+}
+
+/// Follows one state of one instance through a trace.
+pub struct StateWatcher<'t> {
+    path: &'t str,
+    /// What caused the state's latest enter.
+    entered_by: String,
+    earlier: Option<Earlier>,
+    run: Option<Run>,
+    has_answered: bool,
+}
+
+impl<'t> StateWatcher<'t> {
+    pub fn new(path: &'t str) -> Self {
+        Self { path, entered_by: String::new(), earlier: None, run: None, has_answered: false }
+    }
+
+    /// With no frame in the question, reports each enter and exit, and each run of frames with the
+    /// same obstacle.
+    pub fn observe(&mut self, question: Question, moment: &Moment, emit: &mut dyn FnMut(Answer)) {
+        let (path, frame, wants_all) = (self.path, moment.frame, question.frame.is_none());
+        if frame > question.probe() {
+            return;
+        }
+        if let Some((answer, cause)) = change(moment, path) {
+            self.end_run(emit);
+            (self.entered_by, self.earlier) =
+                (cause, Some(Earlier::Changed(answer.sentence.clone())));
+            if wants_all || frame == question.probe() {
+                self.has_answered = true;
+                emit(answer);
+            }
+            return;
+        }
+        let found = moment.entry(path).is_none().then(|| obstacle(moment, path)).flatten();
+        if let Some(obstacle) = found.clone().filter(|_| wants_all || frame == question.probe()) {
+            let same = self.run.take_if(|run| run.obstacle.identity == obstacle.identity);
+            self.end_run(emit);
+            self.run =
+                Some(Run { first: same.map_or(frame, |it| it.first), last: frame, obstacle });
+        }
+        if frame == question.probe() {
+            self.end_run(emit);
+            if !self.has_answered {
+                emit(self.unchanged(moment));
+            }
+        }
+        let has_moved = moment.records.iter().any(|record| record.kind == "transition");
+        if let Some(obstacle) = found {
+            self.earlier = Some(Earlier::Tried { frame, obstacle, has_moved_since: has_moved });
+        } else if let Some(Earlier::Tried { has_moved_since, .. }) = &mut self.earlier {
+            *has_moved_since |= has_moved;
         }
     }
-    if answers.is_empty() {
-        answers.push(at(instance, path, last));
+
+    fn end_run(&mut self, emit: &mut dyn FnMut(Answer)) {
+        let Some(Run { first, last, obstacle }) = self.run.take() else { return };
+        let when = match first == last {
+            true => format!("at frame {last}"),
+            false => format!("from frame {first} to {last}"),
+        };
+        let sentence = format!("{} was not selected {when}: {}", self.path, obstacle.cause);
+        self.has_answered = true;
+        emit(Answer { frame: last, sentence, details: obstacle.details });
     }
-    answers
+
+    /// The answer for a frame that has no record about the state.
+    fn unchanged(&self, moment: &Moment) -> Answer {
+        let (path, frame) = (self.path, moment.frame);
+        let Some(entry) = moment.entry(path) else {
+            let Obstacle { cause, details, .. } = untried(moment, path, self.earlier.as_ref());
+            let sentence = format!("{path} was not selected at frame {frame}: {cause}");
+            return Answer { frame, sentence, details };
+        };
+        let since = match entry.is_recorded {
+            true => format!(", since frame {}: {}", entry.frame, self.entered_by),
+            false => format!(", and already at frame {}", entry.frame),
+        };
+        let is_way_out = |it: &&Record| it.kind == "passed" && is_within(path, it.text("state"));
+        let details = distinct(moment.records.iter().filter(is_way_out).map(Record::sentence));
+        Answer { frame, sentence: format!("{path} was active at frame {frame}{since}"), details }
+    }
 }
 
-/// Its last enter or exit in the frame.
-fn change(instance: &History, path: &str, frame: u64) -> Option<Answer> {
-    let own = instance.span(frame).rev().filter(|&at| instance.records[at].text("state") == path);
-    let mut changes = own.filter(|&at| matches!(&*instance.records[at].kind, "enter" | "exit"));
+/// The answer for the state's last enter or exit in the frame, and the cause alone.
+fn change(moment: &Moment, path: &str) -> Option<(Answer, String)> {
+    let Moment { records, frame, .. } = moment;
+    let own = (0..records.len()).rev().filter(|&at| records[at].text("state") == path);
+    let mut changes = own.filter(|&at| matches!(&*records[at].kind, "enter" | "exit"));
     let at = changes.next()?;
-    let (cause, mut details) = cause_of(instance, at);
-    let is_enter = |at: usize| instance.records[at].kind == "enter";
+    let (cause, mut details) = cause_of(moment, at);
+    let is_enter = |at: usize| records[at].kind == "enter";
     if let Some(enter) = changes.next().filter(|&before| is_enter(before) && !is_enter(at)) {
-        details.insert(0, format!("it was entered in that frame: {}", cause_of(instance, enter).0));
+        details.insert(0, format!("it was entered in that frame: {}", cause_of(moment, enter).0));
     }
     let verb = if is_enter(at) { "selected" } else { "left" };
-    Some(Answer {
-        frame,
-        sentence: format!("{path} was {verb} at frame {frame}: {cause}"),
-        details,
-    })
+    let sentence = format!("{path} was {verb} at frame {frame}: {cause}");
+    Some((Answer { frame: *frame, sentence, details }, cause))
 }
 
 /// The move or start that the enter or exit at `at` is part of, and what led up to it.
-fn cause_of(instance: &History, at: usize) -> (String, Vec<String>) {
-    let (own, span) = (&instance.records[at], instance.span(instance.records[at].frame));
-    let before = &instance.records[span.start..at];
+fn cause_of(moment: &Moment, at: usize) -> (String, Vec<String>) {
+    let (instance, own, before) = (moment.instance, &moment.records[at], &moment.records[..at]);
     let is_move = |it: &Record| it.kind == "transition" || it.kind == "status";
     let Some(moved) = before.iter().rposition(is_move) else {
         let cause = match (&*instance.part, &*own.kind) {
@@ -123,11 +159,11 @@ fn leads_to(record: &Record, path: &str) -> bool {
     is_within(path, target) || is_within(target, path)
 }
 
-fn obstacle(instance: &History, path: &str, frame: u64) -> Option<Obstacle> {
-    let records = &instance.records[instance.span(frame)];
+fn obstacle(moment: &Moment, path: &str) -> Option<Obstacle> {
+    let records = &moment.records;
     let mut all: Vec<Obstacle> = Vec::new();
     all.extend(records.iter().filter_map(|record| rejection(records, record, path)));
-    all.extend(rival(instance, records, path));
+    all.extend(rival(moment, path));
     let is_explained = !all.is_empty();
     for record in records.iter().filter(|record| record.has("to") && leads_to(record, path)) {
         let (cause, details) = match (&*record.kind, record.text("reason")) {
@@ -142,7 +178,7 @@ fn obstacle(instance: &History, path: &str, frame: u64) -> Option<Obstacle> {
     }
     if all.is_empty()
         && let Some(block) = records.iter().find(|record| record.kind == "blocking")
-        && ways_in(instance, path).any(|(owner, _)| is_active(instance, owner, frame))
+        && ways_in(moment.instance, path).any(|(owner, _)| moment.is_active(owner))
     {
         all.push(Obstacle {
             identity: identity(block),
@@ -193,7 +229,8 @@ fn rejection(records: &[Record], record: &Record, path: &str) -> Option<Obstacle
 }
 
 /// A selection has come to its parent, or to a state above that, and preferred another child.
-fn rival(instance: &History, records: &[Record], path: &str) -> Option<Obstacle> {
+fn rival(moment: &Moment, path: &str) -> Option<Obstacle> {
+    let Moment { instance, records, .. } = moment;
     let of = |kind: &'static str| records.iter().filter(move |record| record.kind == kind);
     let is_rejected = |state: &str| of("rejected").any(|record| record.text("state") == state);
     lineage(path).find_map(|own| {
@@ -211,7 +248,7 @@ fn rival(instance: &History, records: &[Record], path: &str) -> Option<Obstacle>
                 .filter(|it| worth(it) >= worth(score))
                 .max_by(|a, b| worth(a).total_cmp(&worth(b)));
             let winner = rivals().rfind(|it| Some(it.text("state")) == entered).or(best)?;
-            (instance.stay(own, score.frame).is_none()).then_some(())?;
+            moment.entry(own).is_none().then_some(())?;
             let [ours, theirs] = [score, winner].map(|record| plain(record.get("score")));
             let cause = format!("{subject} scored {ours}, and {} {theirs}", winner.text("state"));
             return Some(Obstacle { identity: identity(winner), cause, details: Vec::new() });
@@ -239,42 +276,32 @@ fn rival(instance: &History, records: &[Record], path: &str) -> Option<Obstacle>
     })
 }
 
-fn ways_in<'h>(instance: &'h History, path: &str) -> impl Iterator<Item = (&'h str, Record)> {
+fn ways_in<'h>(instance: &'h Instance, path: &str) -> impl Iterator<Item = (&'h str, Record)> {
     written_transitions(instance).filter(move |(_, transition)| leads_to(transition, path))
 }
 
-/// No record of the frame is about it.
-fn untried(instance: &History, path: &str, frame: u64) -> Obstacle {
-    let earlier =
-        instance.records[..instance.span(frame).start].chunk_by(|a, b| a.frame == b.frame);
-    let mut has_moved = instance.records[instance.span(frame)].iter().any(|it| it.kind == "enter");
+/// Explains a frame in which no record is about the state.
+fn untried(moment: &Moment, path: &str, earlier: Option<&Earlier>) -> Obstacle {
     let mut details = Vec::new();
-    for records in earlier.rev() {
-        let then = records[0].frame;
-        if let Some(left) = change(instance, path, then) {
-            details.push(left.sentence);
-            break;
-        }
-        has_moved |= records.iter().any(|record| record.kind == "transition");
-        match obstacle(instance, path, then) {
+    match earlier {
+        Some(Earlier::Changed(sentence)) => details.push(sentence.clone()),
+        Some(Earlier::Tried { frame, obstacle, has_moved_since }) => {
             // A tree sleeps while nothing can change the answer.
-            Some(last) if !has_moved => {
-                return Obstacle { cause: format!("{}, at frame {then}", last.cause), ..last };
+            if !has_moved_since && moment.records.iter().all(|record| record.kind != "enter") {
+                let cause = format!("{}, at frame {frame}", obstacle.cause);
+                return Obstacle { cause, ..obstacle.clone() };
             }
-            Some(last) => {
-                details.push(format!("it was last tried at frame {then}: {}", last.cause));
-                break;
-            }
-            None => {}
+            details.push(format!("it was last tried at frame {frame}: {}", obstacle.cause));
         }
+        None => {}
     }
-    details.extend(ways_in(instance, path).map(|(owner, transition)| {
-        let hindrance = match is_active(instance, owner, frame) {
+    details.extend(ways_in(moment.instance, path).map(|(owner, transition)| {
+        let hindrance = match moment.is_active(owner) {
             true => "was not triggered".into(),
             false => format!("needs {owner} to be active"),
         };
         format!("{} {hindrance}", transition.transition())
     }));
-    let cause = format!("nothing tried to select it; {}", whereabouts(instance, frame));
+    let cause = format!("nothing tried to select it; {}", whereabouts(moment));
     Obstacle { identity: String::new(), cause, details: distinct(details.into_iter()) }
 }

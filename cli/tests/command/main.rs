@@ -5,10 +5,12 @@ mod browser;
 mod check;
 mod graph;
 mod manners;
+mod memory;
 mod run;
 mod scenario;
 mod schema;
 mod view;
+mod view_truth;
 mod why;
 
 use serde_json::Value as Json;

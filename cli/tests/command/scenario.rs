@@ -147,3 +147,22 @@ fn a_parallel_tree_that_is_disabled_need_not_be_covered() {
     );
     assert_has(&desk.ok("karakuri test --strict s.toml"), "1 of 1 state and 0 of 0 transitions");
 }
+
+#[test]
+fn an_object_can_be_set_and_a_wrong_path_in_a_parallel_tree_gets_a_suggestion() {
+    let desk = Desk::new();
+    let tree = "vars.foe = { type = 'object' }
+        state = [{ path = 'Work', tasks = [{ task = 'parallel', as = 'chatter', link = 'Voice' }] },
+                 { path = 'Voice', type = 'subtree' }, { path = 'Voice/Humming' }]";
+    let scenario =
+        |step: &str| format!("tree = 't.tree.toml'\n[[scenario]]\nname = 'n'\nsteps = [{step}]");
+    let step = "{ frame = 1, set = { foe = { object = 7 } }, expect = { values = { foe = 7 } } }";
+    desk.write("t.tree.toml", tree).write("s.toml", scenario(step)).ok("karakuri test s.toml");
+    for path in ["Work/Humming", "Work/Voice/Huming"] {
+        desk.write(
+            "s.toml",
+            scenario(&format!("{{ frame = 1, expect = {{ active = '{path}' }} }}")),
+        );
+        desk.sh("karakuri test s.toml").exits(1).complains("did you mean \"Work/chatter/Humming\"");
+    }
+}

@@ -4,12 +4,12 @@ use serde_json::json;
 
 const SKIRMISH: &str = "$REPOSITORY/tests/fixtures/trace/v1-skirmish.jsonl";
 
-fn frame(browser: &mut Browser) -> u64 {
+pub fn frame(browser: &mut Browser) -> u64 {
     browser.eval("document.getElementById('scrubber').valueAsNumber").as_u64().unwrap()
 }
 
 /// Has the page note each text that it draws on the timeline, and count what it fills.
-fn spy_on_drawing(browser: &mut Browser) {
+pub fn spy_on_drawing(browser: &mut Browser) {
     browser.eval(
         "{ const { fillText, fillRect } = CanvasRenderingContext2D.prototype;
            window.drawn = []; window.fills = 0;
@@ -19,7 +19,7 @@ fn spy_on_drawing(browser: &mut Browser) {
     );
 }
 
-fn drawn(browser: &mut Browser) -> Vec<String> {
+pub fn drawn(browser: &mut Browser) -> Vec<String> {
     serde_json::from_value(browser.eval("drawn.splice(0)")).unwrap()
 }
 
@@ -38,7 +38,7 @@ fn the_page_shows_a_character_as_it_was_and_why() {
     );
     assert_eq!(
         browser.texts("#states .refusal"),
-        ["Attack | distance(self, target) < 2 was false (3.4)"]
+        ["Attack | distance(self, target) < 2 was false (3.4), at frame 30"]
     );
     assert_has(&browser.texts("#reasons .move")[0], "Idle's transition on tick to Fight");
     assert_eq!(browser.texts("#variables li")[2], "vars.walked | 0.0");

@@ -47,9 +47,11 @@ struct TraceBuffer {
     /// capacity.
     pinned: String,
     is_pinned: bool,
-    /// The lines that end a buffer which has dropped earlier lines.
+    /// The lines that follow the buffer's own lines when the buffer is read.
     ending: String,
     is_ending: bool,
+    /// The frame of the latest record that is not part of the ending.
+    last_frame: Option<u64>,
 }
 
 impl TraceBuffer {
@@ -126,24 +128,34 @@ impl Trace {
         self.has_deferred_work.set(true);
     }
 
+    pub(crate) fn has_buffer(&self) -> bool {
+        matches!(self.buffer.borrow().sink, Some(TraceSink::Buffer(_)))
+    }
+
     /// Returns the buffer as a whole trace file, or `None` if no trace has gone to a buffer.
     pub(crate) fn text(&self) -> Option<String> {
-        let mut buffer = self.buffer.borrow_mut();
-        matches!(buffer.sink, Some(TraceSink::Buffer(_))).then(|| {
+        self.has_buffer().then(|| {
+            let mut buffer = self.buffer.borrow_mut();
             let head = first_line(buffer.dropped) + "\n" + &buffer.pinned;
             head + &String::from_utf8_lossy(buffer.lines.make_contiguous()) + &buffer.ending
         })
     }
 
-    /// If the buffer has dropped lines, the records that `write` makes become its ending. They do
-    /// not count towards the buffer's capacity.
-    pub(crate) fn write_ending(&self, write: impl FnOnce()) {
-        if self.scope().is_some() && self.buffer.borrow().dropped > 0 {
-            self.buffer.borrow_mut().ending.clear();
-            self.buffer.borrow_mut().is_ending = true;
-            write();
-            self.buffer.borrow_mut().is_ending = false;
+    /// Writes the trace's ending, which does not count towards a buffer's capacity. The ending has
+    /// the records of `write_present` if lines were dropped, and says at which frame the trace ends.
+    pub(crate) fn write_ending(&self, world_clock: &WorldClock, write_present: impl FnOnce()) {
+        if self.scope().is_none() {
+            return;
         }
+        self.buffer.borrow_mut().ending.clear();
+        self.buffer.borrow_mut().is_ending = true;
+        if self.buffer.borrow().dropped > 0 {
+            write_present();
+        }
+        if self.buffer.borrow().last_frame.is_some_and(|last| last < world_clock.frame()) {
+            self.begin(world_clock, "end");
+        }
+        self.buffer.borrow_mut().is_ending = false;
     }
 
     /// Begins a pinned record, which a full buffer keeps. Returns `None` if the trace already has
@@ -163,6 +175,9 @@ impl Trace {
     #[cold]
     pub fn begin(&self, world_clock: &WorldClock, kind: &str) -> TraceRecord<'_> {
         let mut buffer = self.buffer.borrow_mut();
+        if !buffer.is_ending {
+            buffer.last_frame = Some(world_clock.frame());
+        }
         buffer.line.clear();
         let _ = write!(buffer.line, r#"{{"frame":{}"#, world_clock.frame());
         if matches!(buffer.sink, Some(TraceSink::Callback(_))) {

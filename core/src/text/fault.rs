@@ -52,6 +52,17 @@ pub fn quoted(text: &str) -> String {
     cut.map_or_else(|| format!("{text:?}"), |(at, _)| format!("{:?}...", &text[..at]))
 }
 
+/// Whether two paths end in nearly the same part, as when a path leaves out a parallel task's name.
+fn ends_alike(lowercase: &str, candidate: &str) -> bool {
+    let (Some((_, end)), Some((_, other))) =
+        (lowercase.rsplit_once('/'), candidate.rsplit_once('/'))
+    else {
+        return false;
+    };
+    let may_match = end.len() <= 32 && end.len().abs_diff(other.len()) <= 1;
+    may_match && strsim::osa_distance(end, &other.to_lowercase()) <= usize::from(end.len() > 4)
+}
+
 /// The error of a failed load: one fault a line, errors first.
 pub fn refusal(faults: &[Fault]) -> Error {
     let of = |severity| faults.iter().filter(move |fault| fault.severity == severity);
@@ -142,11 +153,14 @@ impl Faults {
         }
         let name = name.to_lowercase();
         let mut too_far = (name.chars().count() / 3).clamp(1, 4) + 1;
-        let mut nearest = None;
+        let (mut nearest, mut same_end) = (None, None);
         for candidate in known {
             let in_reach = name.len().abs_diff(candidate.len()) < 4 * too_far;
             if !spend(16 + if in_reach { name.len() * candidate.len() } else { 0 }) {
                 return None;
+            }
+            if same_end.is_none() && ends_alike(&name, candidate) {
+                same_end = Some(candidate);
             }
             if in_reach {
                 let distance = strsim::osa_distance(&name, &candidate.to_lowercase());
@@ -155,7 +169,7 @@ impl Faults {
                 }
             }
         }
-        nearest
+        nearest.or(same_end)
     }
 
     /// Counts every error, including those beyond the limit of the list.

@@ -85,14 +85,15 @@ impl World {
 
     /// Returns the buffer as a whole trace file, or `None` if no trace has gone to a buffer.
     pub fn trace_text(&self) -> Option<String> {
-        self.write_trace_ending();
+        // A trace that goes to a callback must not get an ending each time that this is called.
+        self.runtime.trace.has_buffer().then(|| self.write_trace_ending());
         self.runtime.trace.text()
     }
 
     /// A buffer that has lost its beginning ends with the current states, from which a reader works
     /// backwards.
     pub(super) fn write_trace_ending(&self) {
-        self.runtime.trace.write_ending(|| self.trace_current_states());
+        self.runtime.trace.write_ending(&self.runtime.world_clock, || self.trace_current_states());
     }
 }
 
