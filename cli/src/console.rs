@@ -3,7 +3,6 @@
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use karakuri_core::host::text::{Faults, quoted};
 use std::fmt::{Display, from_fn};
 use std::io::{self, BufWriter, ErrorKind, Write};
 
@@ -86,14 +85,6 @@ pub fn printable(text: &str) -> impl Display {
 /// "1 state", or "2 states".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A name that is not known, in quotes, and the nearest that is.
-pub fn with_hint<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
-    match Faults::default().nearest(name, known) {
-        Some(nearest) => format!("{}; did you mean {}?", quoted(name), quoted(nearest)),
-        None => quoted(name),
-    }
 }
 
 /// An expression may be written over several lines.

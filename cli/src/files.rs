@@ -1,13 +1,13 @@
 //! Files on disk: what kind each is, their loading, and the faults that were found on the way.
 
-use crate::play::{Assets, Script};
 use anyhow::{Context, Result, bail, ensure};
 use karakuri_core::host::animset::Animset;
 use karakuri_core::host::text::{
     Fault, Faults, LoadOptions, Loader, MAX_FILE_BYTES, Place, Severity, decode,
 };
+use karakuri_core::host::tree::TreeAsset;
 use karakuri_core::host::tree::file::keys;
-use karakuri_core::host::tree::{Schema, TreeAsset};
+use karakuri_explore::play::{Assets, Game};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
@@ -51,13 +51,6 @@ impl Kind {
             key => keys::names(keys::FILE).any(|known| known == key).then_some(Self::Tree)?,
         })
     }
-}
-
-/// A game's schema, with stand-ins for the code of its nodes.
-#[derive(Clone)]
-pub struct Game {
-    pub schema: Arc<Schema>,
-    pub script: Arc<Script>,
 }
 
 /// Reads each file once. A loader gives `None` for a file whose errors it has noted.
@@ -132,18 +125,12 @@ impl Files {
 
     /// With no file, a game that has only the built-in nodes.
     pub fn game(&self, schema: Option<&Path>) -> Result<Option<Game>> {
-        let script = Arc::new(Script::default());
-        let plain = script.built_in_schema();
-        let schema = match schema {
-            None => Some(plain),
-            Some(path) => {
-                self.load(path, |bytes, options| plain.load(bytes, options, &|_| script.clone()))?
-            }
-        };
-        Ok(schema.map(|mut schema| {
-            schema.host = Some(script.clone());
-            Game { schema: Arc::new(schema), script }
-        }))
+        self.game_with(schema, false)
+    }
+
+    fn game_with(&self, schema: Option<&Path>, mocks_puppet: bool) -> Result<Option<Game>> {
+        let load = |bytes: &[u8], options: LoadOptions| Game::load(bytes, options, mocks_puppet);
+        schema.map_or_else(|| Ok(load(b"", LoadOptions::default()).0), |path| self.load(path, load))
     }
 
     pub fn tree(&self, path: &Path, game: &Game) -> Result<Option<Arc<TreeAsset>>> {
@@ -159,8 +146,9 @@ impl Files {
         tree: &Path,
         schema: Option<&Path>,
         animset: Option<&Path>,
+        mocks_puppet: bool,
     ) -> Result<Option<Assets>> {
-        let Some(game) = self.game(schema)? else { return Ok(None) };
+        let Some(game) = self.game_with(schema, mocks_puppet)? else { return Ok(None) };
         let tree = self.tree(tree, &game)?;
         let animset = animset.map(|path| self.animset(path)).transpose()?;
         Ok(match (tree, animset) {

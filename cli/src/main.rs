@@ -4,6 +4,7 @@
 
 mod check;
 mod console;
+mod explore;
 mod faults;
 mod files;
 #[cfg(feature = "fuzz")]
@@ -11,7 +12,6 @@ mod files;
 mod fuzz;
 mod graph;
 mod json_schema;
-mod play;
 mod run;
 mod scenario;
 mod trace;
@@ -35,6 +35,7 @@ enum Command {
     Check(check::Check),
     Run(run::Run),
     Test(scenario::Test),
+    Explore(explore::Explore),
     Why(why::Why),
     View(view::View),
     Graph(graph::Graph),
@@ -78,6 +79,7 @@ fn execute(matches: &ArgMatches, out: &mut Out) -> anyhow::Result<Exit> {
         Command::Check(check) => check.execute(out),
         Command::Run(run) => run.execute(own, out),
         Command::Test(test) => test.execute(out),
+        Command::Explore(explore) => explore.execute(out),
         Command::Why(why) => why.execute(out),
         Command::View(view) => view.execute(out),
         Command::Graph(graph) => graph.execute(out),

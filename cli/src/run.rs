@@ -4,10 +4,10 @@ use crate::Exit;
 use crate::console::{FAINT, GOOD, Out, STRONG, warn};
 use crate::faults::show_noted;
 use crate::files::{Files, Kind};
-use crate::play::{Assets, Input, Play, check_rate, values};
 use crate::trace::{Record, Weight};
 use anyhow::{Context, Result, ensure};
 use clap::ArgMatches;
+use karakuri_explore::play::{Assets, Input, Play, check_rate, values};
 use serde_json::Value as Json;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -60,7 +60,8 @@ impl Run {
         let files = Files::default();
         let kind = files.kind(&self.tree)?;
         ensure!(kind == Kind::Tree, "{} is not a tree file", self.tree.display());
-        let assets = files.assets(&self.tree, self.schema.as_deref(), self.animset.as_deref());
+        let assets =
+            files.assets(&self.tree, self.schema.as_deref(), self.animset.as_deref(), false);
         let Some(assets) = show_noted(&files, assets)? else { return Ok(Exit::Faults) };
         let inputs = self.inputs(matches, &assets)?;
 

@@ -84,8 +84,12 @@ impl Graph {
         let files = Files::default();
         let drawing = match files.kind(&self.file)? {
             Kind::Tree => {
-                let assets =
-                    files.assets(&self.file, self.schema.as_deref(), self.animset.as_deref());
+                let assets = files.assets(
+                    &self.file,
+                    self.schema.as_deref(),
+                    self.animset.as_deref(),
+                    false,
+                );
                 show_noted(&files, assets)?
                     .map(|assets| tree::draw(&assets.tree, assets.animset.as_deref()))
             }

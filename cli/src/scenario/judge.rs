@@ -2,13 +2,14 @@
 
 use super::coverage::Reached;
 use super::read::{Expectation, Listed, Scenario, Step, Suite};
-use crate::play::{Frame, Play, values, variable};
 use crate::trace::{Record, Trace};
 use crate::why::{self, Question};
 use anyhow::Result;
 use karakuri_core::host::NameId;
 use karakuri_core::host::text::Place;
 use karakuri_core::host::value::Value;
+use karakuri_explore::play::{Frame, Play, values, variable};
+use karakuri_explore::{Finding, explore};
 use std::collections::HashMap;
 
 /// The part of a float by which it may differ from what is expected, so that 0.1 + 0.2 is 0.3.
@@ -99,7 +100,7 @@ pub fn play(
         played += steps.len();
         let expectations: Vec<_> = steps.iter().flat_map(|step| &step.expectations).collect();
         for (place, expectation) in &expectations {
-            let message = disappointment(expectation, &play, &recent)?;
+            let message = disappointment(expectation, suite, &play, &recent)?;
             unmet.extend(message.map(|message| (place.clone(), expectation, message)));
         }
         if !unmet.is_empty() {
@@ -123,7 +124,12 @@ pub fn play(
     Ok(verdict)
 }
 
-fn disappointment(expected: &Expectation, play: &Play, recent: &Recent) -> Result<Option<String>> {
+fn disappointment(
+    expected: &Expectation,
+    suite: &Suite,
+    play: &Play,
+    recent: &Recent,
+) -> Result<Option<String>> {
     let tree = play.tree();
     Ok(match expected {
         Expectation::Active(path, wanted) => (tree.is_active(path)? != *wanted).then(|| {
@@ -149,6 +155,13 @@ fn disappointment(expected: &Expectation, play: &Play, recent: &Recent) -> Resul
                     found.display(&text_of)
                 )
             })
+        }
+        Expectation::NoFinding { kind, state, options } => {
+            let mut findings =
+                explore(&suite.assets, options, &mut |_, _| {})?.findings.into_iter();
+            let is_meant =
+                |it: &Finding| it.kind == *kind && state.iter().all(|state| *state == it.subject);
+            findings.find(is_meant).map(|it| format!("{} ({})", it.message, it.place))
         }
         Expectation::Records { of, wanted } => {
             let found = &recent.0[of.kind].2;

@@ -2,6 +2,7 @@
 
 use karakuri_core::host::task::Status;
 use karakuri_core::host::tree::file::keys::{Key, Takes, key};
+use karakuri_explore::FindingKind;
 
 pub const NEWEST_FORMAT: u32 = 1;
 
@@ -11,6 +12,11 @@ pub const FILE: &[Key] = &[
     key("tree", Takes::Text, "The tree file to test."),
     key("schema", Takes::Text, "The file with the game's own node types."),
     key("animset", Takes::Text, "Gives the tree a puppet with this animset."),
+    key(
+        "stand_in_puppet",
+        Takes::Bool,
+        "Makes the puppet's tasks stand-ins, in place of an animset.",
+    ),
     key("hz", Takes::Number, "Ticks in a second. 60 by default."),
     key("scenario", Takes::Tables(SCENARIO), "Each runs a new instance of the tree."),
 ];
@@ -41,4 +47,16 @@ pub const EXPECT: &[Key] = &[
     key("events", Takes::Literal, "Every event that the tree or its puppet has sent since then."),
     key("unhandled", Takes::Literal, "Every event that nobody has taken since then."),
     key("logs", Takes::Literal, "Every text logged since then."),
+    key("no_finding", Takes::Table(NO_FINDING), "What `karakuri explore` must not find."),
+];
+
+pub const NO_FINDING: &[Key] = &[
+    key(
+        "kind",
+        Takes::Word(|| FindingKind::ALL.map(FindingKind::as_str).into()),
+        "The finding's kind.",
+    ),
+    key("state", Takes::Text, "The state that the finding is about. Any state by default."),
+    key("expression", Takes::Text, "For the kind `never`, the condition that must stay false."),
+    key("steps", Takes::Int, "The bound of the search."),
 ];

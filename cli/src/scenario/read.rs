@@ -2,13 +2,14 @@
 
 use super::keys;
 use crate::files::Files;
-use crate::play::{Assets, Input, check_rate, values, variable};
 use anyhow::Result;
 use karakuri_core::host::task::Status;
-use karakuri_core::host::text::{Item, Loader, Place, Shape, Table};
+use karakuri_core::host::text::{Item, Loader, Place, Severity, Shape, Table};
 use karakuri_core::host::tree::TreeAsset;
 use karakuri_core::host::tree::file::keys::{Key, names};
 use karakuri_core::host::value::Value;
+use karakuri_explore::play::{Assets, Input, check_rate, values, variable};
+use karakuri_explore::{FindingKind, Options};
 use serde_json::Value as Json;
 use std::path::{Path, PathBuf};
 
@@ -41,6 +42,12 @@ pub enum Expectation {
         name: String,
         wanted: Value,
         written: Json,
+    },
+    /// A search of the tree does not find this.
+    NoFinding {
+        kind: FindingKind,
+        state: Option<String>,
+        options: Options,
     },
     /// Every record of a kind since the last expectation, by one of its fields.
     Records {
@@ -94,7 +101,8 @@ fn suite(top: &Table, loader: &Loader, files: &Files) -> Option<Suite> {
         ["schema", "animset"].map(|key| top.get(key).map_or(Some(None), |it| path(it).map(Some)));
     let hz = top.get("hz").and_then(|item| at(item, "out-of-range", check_rate(item.float()?)));
     let listed = top.need("scenario");
-    let assets = files.assets(&tree?, schema?.as_deref(), animset?.as_deref());
+    let mocks_puppet = top.get("stand_in_puppet").and_then(Item::bool).unwrap_or(false);
+    let assets = files.assets(&tree?, schema?.as_deref(), animset?.as_deref(), mocks_puppet);
     let assets = at(top.get("tree")?, "missing-file", assets)??;
     let scenarios: Vec<_> =
         listed?.list().filter_map(|item| scenario(item, &assets.tree)).collect();
@@ -180,7 +188,32 @@ fn expectations(table: &Table, tree: &TreeAsset) -> Vec<(Place, Expectation)> {
         let wanted = one_or_more(item).into_iter().filter_map(text).collect();
         all.push((item.place(), Expectation::Records { of, wanted }));
     }
+    if let Some(item) = table.get("no_finding") {
+        all.extend(no_finding(item, tree).map(|expectation| (item.place(), expectation)));
+    }
     all
+}
+
+/// The state need not exist, because deleting a state is one way to mend a finding about it.
+fn no_finding(item: Item, tree: &TreeAsset) -> Option<Expectation> {
+    let table = fields(item, keys::NO_FINDING)?;
+    let kind = table.need("kind")?.keyword(&FindingKind::ALL.map(|kind| (kind.as_str(), kind)))?;
+    let mut options = Options::default();
+    if let Some(steps) = table.get("steps") {
+        options.max_steps = steps.int_in(1..=i64::MAX)? as u64;
+    }
+    if kind == FindingKind::Never {
+        let condition = table.need("expression")?.text()?;
+        options.never.push(condition.as_str().into());
+        for fault in
+            tree.with_probes(&[condition]).1.iter().filter(|it| it.severity == Severity::Error)
+        {
+            let (message, nearest) = (fault.message.clone(), fault.suggestion.as_deref());
+            item.faults().add(fault.severity, &fault.place, fault.code, message, nearest);
+        }
+    }
+    let state = table.get("state").and_then(Item::str).map(String::from);
+    Some(Expectation::NoFinding { kind, state, options })
 }
 
 fn value(name: String, item: Item, tree: &TreeAsset) -> Option<Expectation> {

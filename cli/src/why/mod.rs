@@ -5,11 +5,12 @@ pub mod event;
 mod state;
 
 use crate::Exit;
-use crate::console::{FAINT, Out, STRONG, printable, tell, with_hint};
+use crate::console::{FAINT, Out, STRONG, printable, tell};
 use crate::trace::{Instance, Moment, Record, Trace, hears, items};
 use ability::AbilityWatcher;
 use anyhow::{Result, bail, ensure};
 use event::EventWatcher;
+use karakuri_explore::play::with_hint;
 use state::StateWatcher;
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 
 mod browser;
 mod check;
+mod explore;
 mod graph;
 mod manners;
 mod memory;

@@ -1,3 +1,3 @@
 //! Expressions, for tools that check or describe them.
 
-pub use crate::expression::{FUNCTIONS, Op};
+pub use crate::expression::{Comparison, Expr, FUNCTIONS, Function, Op, Operator};

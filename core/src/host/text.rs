@@ -2,5 +2,5 @@
 
 pub use crate::text::{
     DecodeError, Fault, Faults, Item, LoadOptions, Loader, MAX_FILE_BYTES, Place, Resolver,
-    Severity, Shape, Table, check_name, decode, quoted, refusal,
+    Severity, Shape, Table, Text, check_name, decode, quoted, refusal,
 };

@@ -37,6 +37,12 @@ pub struct Text {
 }
 
 impl Text {
+    /// Text that was given on one line outside any file. `what` stands for the file's name.
+    pub fn outside_text(what: &str, value: &str) -> Self {
+        let place = Place { file: what.into(), line: 1, column: 1 };
+        Self { value: value.into(), place, anchors: vec![(0, 1, 1)] }
+    }
+
     pub fn as_str(&self) -> &str {
         &self.value
     }

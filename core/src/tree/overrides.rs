@@ -164,6 +164,8 @@ pub(super) struct Derivation {
     /// The overrides are sorted by the id of the tag.
     overrides: Vec<LinkedOverride>,
     derived: Mutex<DerivedAssets>,
+    /// The conditions that a tool has added to the asset.
+    pub probes: Vec<crate::text::Text>,
 }
 
 /// The tag of an override, the address of its asset, and its parameters.

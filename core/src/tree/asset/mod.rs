@@ -42,6 +42,8 @@ pub struct TreeAsset {
     pub tasks: Vec<Task>,
     pub transitions: Vec<Transition>,
     pub calls: Vec<Call>,
+    /// The conditions that a tool has added. See [`TreeAsset::with_probes`].
+    pub probes: Vec<Expression>,
     /// The file's parameters, and the variables of every file.
     pub variables: Vec<Variable>,
     pub regions: Vec<Region>,

@@ -9,6 +9,7 @@ mod check;
 mod declare;
 mod expand;
 mod functions;
+mod probes;
 mod reach;
 mod resolve;
 mod summarize;
@@ -72,6 +73,7 @@ pub fn link(
     linker.declare_globals();
     linker.fill_states()?;
     linker.check_delegates();
+    let probes = linker.link_probes();
     let persistent_words = linker.place_persistent_words()?;
     let Tables { states, tasks, transitions, calls, .. } = &mut linker.tables;
     summarize::summarize(states, tasks, transitions, calls);
@@ -98,6 +100,7 @@ pub fn link(
         tasks: tables.tasks,
         transitions: tables.transitions,
         calls: tables.calls,
+        probes,
         variables: tables.variables,
         regions: tables.regions,
         supplies: tables.supplies,

@@ -15,6 +15,7 @@ mod fast_path;
 mod moves;
 mod outline;
 mod owner;
+mod probes;
 mod reads;
 mod requests;
 mod rounds;

@@ -1,40 +1,31 @@
 //! One tree in a world of its own, frame by frame, with a script in place of the game.
 
+mod game;
 mod input;
 mod script;
 pub mod values;
 
-pub use input::{Input, variable};
+pub use game::{Assets, Game, is_stand_in};
+pub use input::{Input, variable, with_hint};
 pub use script::Script;
 
-use crate::files::Game;
 use anyhow::{Result, ensure};
 use input::{Action, context_object};
-use karakuri_core::host::animset::Animset;
 use karakuri_core::host::nodes;
 use karakuri_core::host::task::Request;
-use karakuri_core::host::tree::{Reference, Tree, TreeAsset};
+use karakuri_core::host::tree::{Reference, Tree};
 use karakuri_core::host::{Instance, Key, LogLevel, TraceScope, TraceSink, User};
 use karakuri_core::host::{World, WorldOptions};
-use script::Instruction;
+use script::{Answers, Instruction};
 use std::cell::RefCell;
 use std::ffi::CStr;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// What a run is made of.
-#[derive(Clone)]
-pub struct Assets {
-    pub game: Game,
-    pub tree: Arc<TreeAsset>,
-    /// For a puppet that the tree drives.
-    pub animset: Option<Arc<Animset>>,
-}
-
 /// What one frame has brought.
 #[derive(Default)]
 pub struct Frame {
-    /// Of the trace.
+    /// The lines of the trace.
     pub lines: Vec<String>,
     /// Which of the lines the inputs have written.
     pub echoes: Vec<usize>,
@@ -49,6 +40,13 @@ pub struct Play {
     dt: f64,
     seed: u64,
     /// The frame that the next step plays.
+    frame: u64,
+}
+
+/// A moment of a run, to which the run can go back.
+pub(crate) struct Checkpoint {
+    snapshot: Key,
+    answers: Answers,
     frame: u64,
 }
 
@@ -79,6 +77,29 @@ impl Play {
 
     pub fn tree(&self) -> Instance<'_, Tree> {
         self.world.trees.get(self.tree).expect("nothing destroys the tree of a run")
+    }
+
+    pub(crate) fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
+    pub(crate) fn checkpoint(&self) -> Result<Checkpoint> {
+        let snapshot = self.world.guard(|| self.world.create_snapshot())?;
+        Ok(Checkpoint { snapshot, answers: self.script.answers().clone(), frame: self.frame })
+    }
+
+    pub(crate) fn retake(&self, checkpoint: &mut Checkpoint) -> Result<()> {
+        self.world.guard(|| self.world.retake_snapshot(checkpoint.snapshot))?;
+        (checkpoint.answers, checkpoint.frame) = (self.script.answers().clone(), self.frame);
+        Ok(())
+    }
+
+    pub(crate) fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        self.world.guard(|| self.world.restore_snapshot(checkpoint.snapshot))?;
+        self.script.answers().clone_from(&checkpoint.answers);
+        self.frame = checkpoint.frame;
+        self.heard.take();
+        Ok(())
     }
 
     pub fn next_frame(&self) -> u64 {

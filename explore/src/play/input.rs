@@ -2,10 +2,10 @@
 
 use super::script::Instruction;
 use super::values::{texts, typed};
-use crate::console::with_hint;
 use anyhow::{Context, Result, bail, ensure};
 use karakuri_core::host::NameId;
 use karakuri_core::host::task::{Event, NodeKind, NodeType, Status};
+use karakuri_core::host::text::{Faults, quoted};
 use karakuri_core::host::tree::TreeAsset;
 use karakuri_core::host::tree::asset::{TARGET_WORDS, Variable};
 use karakuri_core::host::value::{Field, Object, Tag, Type, Value};
@@ -95,10 +95,8 @@ pub fn variable<'a>(asset: &'a TreeAsset, name: &str) -> Option<&'a Variable> {
     id.map(|id| asset.variable(id))
 }
 
-/// Those that have stand-ins.
 fn game_nodes(asset: &TreeAsset) -> impl Iterator<Item = &NodeType> {
-    let is_own = |node: &&NodeType| (&*node.code as &dyn std::any::Any).is::<super::Script>();
-    asset.schema.nodes().map(|node| &**node).filter(is_own)
+    asset.schema.nodes().map(|node| &**node).filter(|node| super::is_stand_in(node))
 }
 
 fn instructions(asset: &TreeAsset, name: &str, given: &Json) -> Result<Vec<Instruction>> {
@@ -179,4 +177,12 @@ fn hinted(asset: &TreeAsset, name: &str) -> String {
         known.extend(context.properties.iter().map(|it| format!("{}.{}", context.name, it.name)));
     }
     with_hint(name, known.iter().map(String::as_str))
+}
+
+/// A name that is not known, in quotes, and the nearest that is.
+pub fn with_hint<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
+    match Faults::default().nearest(name, known) {
+        Some(nearest) => format!("{}; did you mean {}?", quoted(name), quoted(nearest)),
+        None => quoted(name),
+    }
 }

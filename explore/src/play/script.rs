@@ -28,8 +28,8 @@ pub enum Instruction {
 #[derive(Default)]
 pub struct Script(Mutex<Answers>);
 
-#[derive(Default)]
-struct Answers {
+#[derive(Default, Clone)]
+pub(super) struct Answers {
     results: BTreeMap<NameId, Value>,
     outputs: BTreeMap<(NameId, usize), Value>,
     /// With whether a run has used it in this frame.
@@ -42,17 +42,17 @@ struct Answers {
 }
 
 impl Script {
-    fn answers(&self) -> MutexGuard<'_, Answers> {
+    pub(super) fn answers(&self) -> MutexGuard<'_, Answers> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The built-in nodes. Abilities are defined by a game's code, so their nodes are stand-ins too.
-    pub fn built_in_schema(self: &Arc<Self>) -> Schema {
+    pub(super) fn built_in_schema(self: &Arc<Self>, mocks_puppet: bool) -> Schema {
         let (whole, of_trees) = (nodes::schema(), Schema::with_builtins([]));
         let joining = whole.nodes().filter(|node| of_trees.node(node.name.as_str()).is_none());
         Schema::with_builtins(joining.map(|node| match node.input_named("puppet") {
-            Some(_) => NodeType::clone(node),
-            None => NodeType { code: self.clone(), ..NodeType::clone(node) },
+            Some(_) if !mocks_puppet => NodeType::clone(node),
+            _ => NodeType { code: self.clone(), ..NodeType::clone(node) },
         }))
     }
 
