@@ -93,7 +93,7 @@ impl<T: Part> Pool<T> {
         let mut lists = self.members.lists.borrow_mut();
         let frame = self.runtime.world_clock.frame();
         let at = lists.binary_search_by_key(&key, |list| list.key).unwrap_or_else(|_| {
-            if lists.len() % LISTS_BETWEEN_SWEEPS == 0 {
+            if lists.len().is_multiple_of(LISTS_BETWEEN_SWEEPS) {
                 lists.retain(|list| list.last_used.abs_diff(frame) < FRAMES_KEPT);
             }
             let at = lists.partition_point(|list| list.key < key);
