@@ -3,7 +3,6 @@
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use karakuri_core::host::text::{Faults, quoted};
 use std::fmt::{Display, from_fn};
 use std::io::{self, BufWriter, ErrorKind, Write};
 
@@ -30,8 +29,12 @@ impl Out {
     }
 
     pub fn line(&mut self, text: impl Display) {
+        self.write_with(|sink| writeln!(sink, "{text}"));
+    }
+
+    pub fn write_with(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
         if self.failure.is_none() {
-            self.failure = writeln!(self.sink, "{text}").err();
+            self.failure = write(&mut self.sink).err();
         }
     }
 
@@ -42,9 +45,7 @@ impl Out {
     }
 
     pub fn flush(&mut self) {
-        if self.failure.is_none() {
-            self.failure = self.sink.flush().err();
-        }
+        self.write_with(|sink| sink.flush());
     }
 
     pub fn is_closed(&self) -> bool {
@@ -84,14 +85,6 @@ pub fn printable(text: &str) -> impl Display {
 /// "1 state", or "2 states".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A name that is not known, in quotes, and the nearest that is.
-pub fn with_hint<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
-    match Faults::default().nearest(name, known) {
-        Some(nearest) => format!("{}; did you mean {}?", quoted(name), quoted(nearest)),
-        None => quoted(name),
-    }
 }
 
 /// An expression may be written over several lines.

@@ -39,6 +39,7 @@ static HOOKS: Hooks = Hooks {
         |addon| TreeCache::of(addon).refresh(addon),
         |addon| Trees::of(addon).start_waiting(addon, Some(UpdateMode::Idle)),
         |addon| ScriptCleanup::of(addon).sweep(),
+        persistence::sweep_values,
         |addon| Casters::of(addon).poll(addon),
     ],
     idle: &[
@@ -61,7 +62,13 @@ static HOOKS: Hooks = Hooks {
         LiveCaster::begin_restore,
         LiveTree::begin_restore,
     ],
-    after_restore: &[|addon| TreeCache::of(addon).reapply_edits(addon)],
+    release_memory: &[
+        |addon| LiveBinder::registry(addon).shrink_to_fit(),
+        |addon| LiveTree::registry(addon).shrink_to_fit(),
+        |addon| LiveCaster::registry(addon).shrink_to_fit(),
+        |addon| LivePuppet::registry(addon).shrink_to_fit(),
+        |addon| Characters::of(addon).shrink_to_fit(),
+    ],
     before_restart: &[|addon| Casters::of(addon).abandon_all(addon)],
     holds_scripts: |addon| {
         !LiveBinder::registry(addon).is_empty()

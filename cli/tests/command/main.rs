@@ -3,12 +3,15 @@
 
 mod browser;
 mod check;
+mod explore;
 mod graph;
 mod manners;
+mod memory;
 mod run;
 mod scenario;
 mod schema;
 mod view;
+mod view_truth;
 mod why;
 
 use serde_json::Value as Json;

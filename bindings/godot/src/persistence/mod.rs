@@ -1,9 +1,13 @@
 //! Snapshots and saves of the core's state, together with the state of nodes and scripts.
 
+mod load_report;
 mod save;
 mod snapshot;
+mod sweep;
 
+pub use load_report::LoadReport;
 pub use save::{load, save};
+pub use sweep::sweep_values;
 
 use crate::runtime::LiveNode;
 use godot::prelude::*;

@@ -1,12 +1,14 @@
 //! Forwards the core's task callbacks to a script's methods.
 
+use super::coroutine::has_awaited;
 use super::run::Run;
-use crate::runtime::{Addon, slot_of};
+use crate::runtime::{Addon, AfterRestore, slot_of};
 use crate::script::{Character, Characters, Scripts};
 use godot::prelude::*;
 use karakuri_core::host::task::{Invocation, Node, Status};
 use karakuri_core::host::value::Value;
 use karakuri_core::host::{Flicks, seconds};
+use std::rc::Rc;
 
 /// The callbacks of a node type that is a script.
 pub(super) struct Scripted {
@@ -33,7 +35,7 @@ impl Scripted {
 #[inline]
 fn with_entered<R>(
     invocation: &Invocation<'_>,
-    work: impl FnOnce(&Addon, &Character, &Run) -> R,
+    work: impl FnOnce(&Addon, &Rc<Character>, &Rc<Run>) -> R,
 ) -> Option<R> {
     let serial = invocation.owner.serial();
     Addon::serve(|addon| {
@@ -69,7 +71,7 @@ impl Node for Scripted {
     fn exit(&self, invocation: &Invocation<'_>) {
         with_entered(invocation, |_, _, run| {
             if let Some(exit) = &run.class.exit
-                && run.call(exit, &[]).get_type() == VariantType::OBJECT
+                && has_awaited(&run.call(exit, &[]))
             {
                 run.is_awaiting.set(true);
             }
@@ -82,18 +84,23 @@ impl Node for Scripted {
         self.with_idle(invocation, |addon, _, run| {
             run.give_inputs(addon, invocation, true);
             let answer = run.call(run.class.enter.as_ref()?, &[]);
-            if answer.get_type() == VariantType::OBJECT {
+            if has_awaited(&answer) {
                 invocation.owner.warn("a test or a score may not await");
                 run.is_awaiting.set(true);
                 run.abandon_await();
                 return None;
             }
-            addon.values.value(&answer).ok().and_then(|it| invocation.node.result.admit(it))
+            let (name, ty) = (&run.class.name, &invocation.node.result);
+            let value = addon.values.value(&answer).ok().and_then(|it| ty.admit(it));
+            if value.is_none() {
+                invocation.owner.warn(&format!("{name} must return a {ty}, and not {answer}"));
+            }
+            value
         })?
     }
 
     fn write_data(&self, invocation: &Invocation<'_>) -> Option<Vec<u8>> {
-        with_entered(invocation, |addon, _, run| run.write(addon))
+        with_entered(invocation, |addon, character, run| run.write(addon, character))
     }
 
     fn migrate_data(&self, invocation: &Invocation<'_>, _: u32, bytes: &[u8]) -> bool {
@@ -108,7 +115,11 @@ impl Node for Scripted {
 
     fn restored(&self, invocation: &Invocation<'_>, status: Status) {
         with_entered(invocation, |addon, character, run| {
-            let status = (status == Status::Running)
+            let waits = status == Status::Running && AfterRestore::of(addon).is_restoring();
+            if waits {
+                run.announce_later(addon, character, run.was_awaiting.get());
+            }
+            let status = (status == Status::Running && !waits)
                 .then(|| run.announce(character, run.was_awaiting.take()));
             run.take_outputs(addon, character, |at, value| invocation.owner.set_output(at, value));
             status.filter(|it| it.is_finished()).map(|status| invocation.owner.finish(status))

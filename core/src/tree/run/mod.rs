@@ -16,6 +16,7 @@ mod fast_path;
 mod moves;
 mod outline;
 mod owner;
+mod probes;
 mod reads;
 mod requests;
 mod rounds;
@@ -96,7 +97,9 @@ mod flag {
     /// The host's scheduler is about to be told.
     pub const ANNOUNCED: u64 = 1 << 15;
     /// Since the latest tick on the fast path began, no value was written and no state was entered.
-    pub const NOTHING_WRITTEN: u64 = 1 << 24;
+    pub const NOTHING_WRITTEN: u64 = 1 << 25;
+    /// The host has interrupted the first half of the running tick.
+    pub const INTERRUPTED: u64 = 1 << 24;
 }
 
 /// The bits of a region's first word, above the leaf.

@@ -9,7 +9,7 @@ pub use body::Body;
 pub use objects::Connections;
 
 use crate::convert::{id_of, node_at, object_of, point, position_of, property_of};
-use crate::runtime::Addon;
+use crate::runtime::{Addon, report};
 use crate::script::{ACTOR, Character, Characters};
 use godot::prelude::*;
 use karakuri_core::host::task::{
@@ -19,6 +19,19 @@ use karakuri_core::host::tree::schema::{self, ContextType, Property, Schema};
 use karakuri_core::host::value::{self as core, Type, Value};
 use karakuri_core::host::{Name, Result};
 use std::sync::Arc;
+
+/// What the editor's palette and a written schema say of each built-in node.
+const ABOUT: [(&str, &str); 9] = [
+    ("property", "Reads a property of an object."),
+    ("node", "Finds a node by its path from the actor."),
+    ("first_in_group", "Finds the first node in a group."),
+    ("move_to", "Moves the actor straight to a point or a node."),
+    ("navigate", "Moves the actor along the path of its navigation agent."),
+    ("face", "Turns the actor towards a point or a node."),
+    ("call", "Calls a method, and waits if the method awaits."),
+    ("set_property", "Sets a property of the actor or of another object."),
+    ("wait_signal", "Succeeds when a signal is emitted."),
+];
 
 /// Adds the built-in nodes to a schema. A script of the same name hides a built-in node.
 pub fn declare(schema: &mut Schema) {
@@ -37,7 +50,8 @@ pub fn declare(schema: &mut Schema) {
         function("first_in_group", Type::Object, &[name], first_in_group),
     ];
     for node in functions.into_iter().chain(motion::nodes()).chain(objects::nodes()) {
-        _ = schema.add_node(node);
+        let about = ABOUT.iter().find(|row| row.0 == node.name.as_str()).map_or("", |row| row.1);
+        _ = schema.add_node(NodeType { about: about.into(), ..node });
     }
 }
 
@@ -70,7 +84,7 @@ impl schema::PropertyHost for Scene {
     fn property(&self, _: usize, object: core::Object, property: Property<'_>) -> Option<Value> {
         Addon::serve(|addon| {
             let name = addon.values.known(property.name);
-            addon.values.value(&property_of(&object_of(object)?, &name)?).ok()
+            read(addon, &object_of(object)?, &name)
         })
     }
 
@@ -97,7 +111,17 @@ impl Code for Function {
 
 fn read_property(addon: &Addon, invocation: &Invocation<'_>) -> Option<Value> {
     let object = object_of(invocation.owner.input(0).as_object()?)?;
-    addon.values.value(&property_of(&object, &text_in(addon, invocation, 1))?).ok()
+    read(addon, &object, &text_in(addon, invocation, 1))
+}
+
+/// Reads a property. A content that cannot be a value is reported once.
+#[inline]
+fn read(addon: &Addon, object: &Gd<Object>, name: &StringName) -> Option<Value> {
+    let warn = |why| {
+        let message = format_args!("{}: {name}: {why}", report::describe(object.instance_id()));
+        addon.world.runtime.log.warn("unreadable property", name.hash_u32().into(), message);
+    };
+    addon.values.value(&property_of(object, name)?).map_err(warn).ok()
 }
 
 fn find_node(addon: &Addon, invocation: &Invocation<'_>) -> Option<Value> {
