@@ -82,6 +82,11 @@ pub fn test_matching(filter: &str) -> Result<()> {
     run("game", &mut project.godot())?;
     run("editor", project.godot().args(["--editor", "res://tests/editor/run.tscn"]))?;
     run("export", &mut project.export()?)?;
+    if "no_library".contains(filter) {
+        project.expect_no_export_without_a_library()?;
+        println!("export: no_library ... ok");
+        tally.passed += 1;
+    }
     if "jolt".contains(filter) {
         test_under_jolt(&project, &mut tally)?;
     }

@@ -100,7 +100,23 @@ impl Project {
         Ok(game)
     }
 
-    /// The same, with the library that the package gives to games.
+    /// Checks that an export fails, and names the cause, if the addon has a library only for the editor.
+    pub fn expect_no_export_without_a_library(&self) -> Result<()> {
+        let file = self.folder.join("addons/karakuri/karakuri.gdextension");
+        let listed = fs::read_to_string(&file)?;
+        fs::write(&file, listed.replace(".single = ", ".single.editor = "))?;
+        let game = self.folder.with_extension("export").join("refused");
+        let ended =
+            self.godot().args(["--headless", "--export-release", "Linux"]).arg(game).output();
+        fs::write(&file, listed)?;
+        let ended = ended?;
+        let log = String::from_utf8_lossy(&ended.stderr);
+        let is_refused = !ended.status.success() && log.contains("karakuri has no library");
+        anyhow::ensure!(is_refused, "an export with no library was not refused:\n{log}");
+        Ok(())
+    }
+
+    /// Like [`Self::export`], with the library that the package gives to games.
     pub fn export_as_shipped(&self) -> Result<Command> {
         let game = self.export()?;
         let beside = Path::new(game.get_program()).with_file_name(library());
