@@ -62,16 +62,17 @@
  *  10. Node types
  *  11. Schemas
  *  12. Trees
- *  13. Crowds
- *  14. Casters
- *  15. Abilities and their tasks
- *  16. Targeting
- *  17. Ability hooks
- *  18. Abilities across a network
- *  19. Snapshots and the state hash
- *  20. Saves
- *  21. Hot reload
- *  22. Traces and breakpoints
+ *  13. Motion
+ *  14. Crowds
+ *  15. Casters
+ *  16. Abilities and their tasks
+ *  17. Targeting
+ *  18. Ability hooks
+ *  19. Abilities across a network
+ *  20. Snapshots and the state hash
+ *  21. Saves
+ *  22. Hot reload
+ *  23. Traces and breakpoints
  */
 
 // clang-format off
@@ -1941,7 +1942,97 @@ kkr_result kkr_tree_force_condition(kkr_tree tree,
                                     kkr_force force);
 
 /* ==============================================================================================
- * 13. Crowds
+ * 13. Motion
+ * ============================================================================================== */
+
+/** A character's body. The hook `get_body` is given one that is all zeros. */
+typedef struct kkr_body {
+    kkr_vec3 position;
+    /** Where the body looks. Only `face` reads this. */
+    kkr_vec3 forward;
+    /** The axis about which the body turns, of any length. In 2D it is (0, 0, 1). */
+    kkr_vec3 up;
+    /** The body keeps to the ground, so the tasks ignore any distance along `up`. */
+    bool is_grounded;
+    /** The body is out of the game for now, as in a pool. The tasks wait. */
+    bool is_absent;
+} kkr_body;
+
+/** A move that a task asks for. It takes `seconds` of the tree's time. */
+typedef struct kkr_step {
+    kkr_vec3 from;
+    kkr_vec3 offset;
+    double seconds;
+} kkr_step;
+
+/** What `navigate` asks in each tick. */
+typedef struct kkr_path_query {
+    kkr_vec3 target;
+    /** The name id of the task's input `navigator`, or 0. */
+    uint64_t navigator;
+    /** The task has just begun or has been loaded, so any earlier path is out of date. */
+    bool is_new;
+} kkr_path_query;
+
+/** The answer of the hook `follow_path`. */
+typedef int32_t kkr_path;
+/** Nothing is in the way: the task goes straight to its target. */
+#define KKR_PATH_STRAIGHT 0
+/** The task goes towards `next`. */
+#define KKR_PATH_TOWARDS 1
+/** The search has no result yet. The task fails if that lasts for more than 120 ticks. */
+#define KKR_PATH_WAITING 2
+/** The task succeeds. */
+#define KKR_PATH_ARRIVED 3
+/** The task fails. */
+#define KKR_PATH_UNREACHABLE 4
+
+/**
+ * How the built-in tasks `move_to`, `face` and `navigate` reach a tree's body. `tree_user` is the
+ * `user` of the tree. The hooks serve every tree on every thread. A target that is an object is
+ * found by the `position` of `kkr_schema_set_object_hooks`. Only the first two hooks are required.
+ */
+typedef struct kkr_motion_hooks {
+    size_t size;
+    /** Passed to each hook. */
+    void *user;
+    /** Frees `user`, once no schema or asset has these hooks. */
+    kkr_destructor_fn destructor;
+    /** Fills in the body and returns true. If the tree has no body, the task fails with a warning. */
+    bool (*get_body)(void *user, void *tree_user, kkr_body *body);
+    /** Moves the body. `reached` holds the end of the step: change it if something was in the way. */
+    void (*move_body)(void *user,
+                      void *tree_user,
+                      const kkr_step *step,
+                      kkr_vec3 *reached);
+    /**
+     * Turns the body counter-clockwise about its `up`, after which it looks along `forward`.
+     * Without this hook, `face` fails.
+     */
+    void (*turn_body)(void *user, void *tree_user, double radians, const kkr_vec3 *forward);
+    /** Runs at the exit of `move_to` and `navigate`, for a body that has a velocity. */
+    void (*stop_body)(void *user, void *tree_user);
+    /** Says where `navigate` goes next. Without this hook, nothing is ever in the way. */
+    kkr_path (*follow_path)(void *user,
+                            void *tree_user,
+                            const kkr_path_query *query,
+                            kkr_vec3 *next);
+    /** Changes `offset`, which holds that of a step of `navigate`, to keep clear of other bodies. */
+    void (*avoid)(void *user, void *tree_user, const kkr_step *step, kkr_vec3 *offset);
+} kkr_motion_hooks;
+
+/** Fills in the defaults, which are no hooks. Pass `sizeof *hooks`. */
+kkr_result kkr_motion_hooks_init(kkr_motion_hooks *hooks, size_t size);
+
+/**
+ * Gives `move_to`, `face` and `navigate` their hooks, in the assets that are loaded with this
+ * schema from now on. Without hooks these tasks fail, with a warning.
+ */
+kkr_result kkr_schema_set_motion_hooks(kkr_schema schema,
+                                       const kkr_motion_hooks *hooks);
+
+/* ==============================================================================================
+ * 14. Crowds
  * ============================================================================================== */
 
 /**
@@ -2044,7 +2135,7 @@ kkr_result kkr_world_tree_changes(kkr_world world,
                                   size_t *count);
 
 /* ==============================================================================================
- * 14. Casters
+ * 15. Casters
  * ============================================================================================== */
 
 /** The options of `kkr_caster_create`. */
@@ -2200,7 +2291,7 @@ kkr_result kkr_caster_send(kkr_caster caster,
                            const kkr_payload *payload);
 
 /* ==============================================================================================
- * 15. Abilities and their tasks
+ * 16. Abilities and their tasks
  * ============================================================================================== */
 
 /** How an activation has ended. */
@@ -2469,7 +2560,7 @@ kkr_result kkr_task_cancel(kkr_task task);
 kkr_result kkr_task_end(kkr_task task);
 
 /* ==============================================================================================
- * 16. Targeting
+ * 17. Targeting
  * ============================================================================================== */
 
 /** What confirms an aim. `kkr_task_confirm` confirms in every mode. */
@@ -2710,7 +2801,7 @@ kkr_result kkr_world_define_targeter(kkr_world world,
                                      const kkr_targeter_class *targeter_class);
 
 /* ==============================================================================================
- * 17. Ability hooks
+ * 18. Ability hooks
  * ============================================================================================== */
 
 /**
@@ -2877,7 +2968,7 @@ kkr_result kkr_world_set_ability_hooks(kkr_world world,
                                        const kkr_ability_hooks *hooks);
 
 /* ==============================================================================================
- * 18. Abilities across a network
+ * 19. Abilities across a network
  * ============================================================================================== */
 
 /** A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_AUTHORITY`. */
@@ -2913,7 +3004,7 @@ kkr_result kkr_caster_set_role(kkr_caster caster, kkr_role role);
 kkr_result kkr_caster_receive(kkr_caster caster, const uint8_t *message, size_t size);
 
 /* ==============================================================================================
- * 19. Snapshots and the state hash
+ * 20. Snapshots and the state hash
  * ============================================================================================== */
 
 /** How an instance differs from before a restore. */
@@ -2983,7 +3074,7 @@ const char *kkr_world_diff(kkr_world a, kkr_world b);
 const char *kkr_snapshot_diff(kkr_snapshot snapshot);
 
 /* ==============================================================================================
- * 20. Saves
+ * 21. Saves
  * ============================================================================================== */
 
 /**
@@ -3080,7 +3171,7 @@ kkr_result kkr_world_load(kkr_world world,
                           const kkr_world_load_options *options);
 
 /* ==============================================================================================
- * 21. Hot reload
+ * 22. Hot reload
  * ============================================================================================== */
 
 /**
@@ -3110,7 +3201,7 @@ kkr_result kkr_world_reload_animset(kkr_world world,
                                     kkr_animset after);
 
 /* ==============================================================================================
- * 22. Traces and breakpoints
+ * 23. Traces and breakpoints
  * ============================================================================================== */
 
 /**

@@ -17,6 +17,7 @@ mod given;
 mod instance;
 mod library;
 mod load;
+mod motion;
 mod net;
 mod node;
 mod owned;

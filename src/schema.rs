@@ -5,6 +5,7 @@ use crate::given::items;
 use crate::instance::kkr_destructor_fn;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::load::{kkr_load_options, load};
+use crate::motion::{Motion, MotionHooks};
 use crate::node::{kkr_node_type, kkr_port, take_node_type, take_ports};
 use crate::owned::Owned;
 use crate::value::{KKR_TYPE_FLOAT, KKR_TYPE_INT, kkr_value, kkr_vec3, take_value};
@@ -55,7 +56,8 @@ pub type kkr_exists_fn =
     Option<extern "C" fn(user: *mut c_void, tree_user: *mut c_void, object: u64) -> Flag>;
 
 #[derive(Clone, Default)]
-struct Callbacks {
+pub(crate) struct Callbacks {
+    pub motion: Option<MotionHooks>,
     /// The getter of each context, in the schema's order.
     getters: Vec<Option<(kkr_property_fn, Arc<Owned>)>>,
     object_hooks: Option<(kkr_position_fn, kkr_exists_fn, Arc<Owned>)>,
@@ -100,7 +102,7 @@ impl PropertyHost for Callbacks {
     }
 }
 
-struct EditableSchema {
+pub(crate) struct EditableSchema {
     /// The assets that were loaded since the last change share this schema.
     schema: Arc<Schema>,
     callbacks: Callbacks,
@@ -114,14 +116,18 @@ impl EditableSchema {
         Ok(kkr_schema { id: add_asset(Arc::new(Mutex::new(editable)))? })
     }
 
-    fn set_callbacks(&mut self, change: impl FnOnce(&mut Callbacks)) {
+    pub fn set_callbacks(&mut self, change: impl FnOnce(&mut Callbacks)) {
         change(&mut self.callbacks);
-        Arc::make_mut(&mut self.schema).host = Some(Arc::new(self.callbacks.clone()));
+        let schema = Arc::make_mut(&mut self.schema);
+        schema.host = Some(Arc::new(self.callbacks.clone()));
+        if let Some(hooks) = self.callbacks.motion.clone() {
+            nodes::motion::set_motion_host(schema, Arc::new(Motion(hooks, self.callbacks.clone())));
+        }
     }
 }
 
 /// Locks a schema for `work`, which must not run the host's code.
-fn with_editable<R>(
+pub(crate) fn with_editable<R>(
     schema: kkr_schema,
     work: impl FnOnce(&mut EditableSchema) -> Result<R>,
 ) -> Result<R> {

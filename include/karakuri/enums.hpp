@@ -11,6 +11,14 @@ enum class LogLevel : int32_t {
     warning = KKR_LOG_WARNING,
 };
 
+enum class Path : int32_t {
+    straight = KKR_PATH_STRAIGHT,
+    towards = KKR_PATH_TOWARDS,
+    waiting = KKR_PATH_WAITING,
+    arrived = KKR_PATH_ARRIVED,
+    unreachable = KKR_PATH_UNREACHABLE,
+};
+
 enum class FileFormat : int32_t {
     animset = KKR_FILE_ANIMSET,
     tree = KKR_FILE_TREE,

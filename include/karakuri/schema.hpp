@@ -87,6 +87,60 @@ class Schema : public Handle<kkr_schema> {
                                               kept.get(), detail::delete_as<Hooks>));
     }
 
+    /// See `kkr_motion_hooks`. A hook that is left empty is null.
+    struct MotionHooks {
+        Callback<std::optional<kkr_body>(User of_tree)> get_body;
+        /// Returns the position that the body has reached.
+        Callback<Vec3(User of_tree, const kkr_step &step)> move_body;
+        Callback<void(User of_tree, double radians, Vec3 forward)> turn_body;
+        Callback<void(User of_tree)> stop_body;
+        Callback<Path(User of_tree, const kkr_path_query &query, Vec3 *next)> follow_path;
+        /// Returns the offset to take in place of the step's.
+        Callback<Vec3(User of_tree, const kkr_step &step)> avoid;
+    };
+    Result set_motion_hooks(MotionHooks given) const {
+        auto kept = std::make_unique<MotionHooks>(std::move(given));
+        kkr_motion_hooks hooks;
+        kkr_motion_hooks_init(&hooks, sizeof hooks);
+        hooks.user = kept.get();
+        hooks.destructor = detail::delete_as<MotionHooks>;
+        if (kept->get_body) {
+            hooks.get_body = [](void *user, void *of_tree, kkr_body *body) {
+                const auto found = static_cast<MotionHooks *>(user)->get_body(User(of_tree));
+                *body = found.value_or(kkr_body{});
+                return found.has_value();
+            };
+        }
+        if (kept->move_body) {
+            hooks.move_body = [](void *user, void *of_tree, const kkr_step *step, Vec3 *reached) {
+                *reached = static_cast<MotionHooks *>(user)->move_body(User(of_tree), *step);
+            };
+        }
+        if (kept->turn_body) {
+            hooks.turn_body = [](void *user, void *of_tree, double radians, const Vec3 *forward) {
+                static_cast<MotionHooks *>(user)->turn_body(User(of_tree), radians, *forward);
+            };
+        }
+        if (kept->stop_body) {
+            hooks.stop_body = [](void *user, void *of_tree) {
+                static_cast<MotionHooks *>(user)->stop_body(User(of_tree));
+            };
+        }
+        if (kept->follow_path) {
+            hooks.follow_path = [](void *user, void *of_tree, const kkr_path_query *query,
+                                   Vec3 *next) {
+                return kkr_path(
+                    static_cast<MotionHooks *>(user)->follow_path(User(of_tree), *query, next));
+            };
+        }
+        if (kept->avoid) {
+            hooks.avoid = [](void *user, void *of_tree, const kkr_step *step, Vec3 *offset) {
+                *offset = static_cast<MotionHooks *>(user)->avoid(User(of_tree), *step);
+            };
+        }
+        return detail::hand_over(kept, kkr_schema_set_motion_hooks(handle_, &hooks));
+    }
+
     Result forbid(const char *what) const { return kkr_schema_forbid(handle_, what); }
     const char *text() const { return kkr_schema_text(handle_); }
 };

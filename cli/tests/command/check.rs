@@ -128,7 +128,7 @@ fn a_linked_file_has_its_faults_once_under_its_own_name() {
 #[test]
 fn a_games_nodes_are_known_only_from_its_schema() {
     let desk = Desk::new();
-    desk.sh("karakuri check scout.tree.toml").exits(1).complains("move_to").complains("--schema");
+    desk.sh("karakuri check scout.tree.toml").exits(1).complains("sees_foe").complains("--schema");
     desk.ok("karakuri check scout.tree.toml --schema game.schema.toml");
     desk.edit("scout.tree.toml", "bad.tree.toml", "gait = \"run\"", "gait = \"rnu\"");
     desk.sh("karakuri check bad.tree.toml game.schema.toml")

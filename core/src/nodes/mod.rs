@@ -2,6 +2,7 @@
 
 mod ability;
 mod common;
+pub mod motion;
 mod puppet;
 
 pub use ability::{TreeBody, set_caster};
@@ -14,5 +15,5 @@ use crate::tree::Schema;
 /// Returns a schema with every built-in node, to which a game adds its own nodes.
 pub fn schema() -> Schema {
     let of_abilities = ability::nodes();
-    Schema::with_builtins(puppet::nodes().into_iter().chain(of_abilities))
+    Schema::with_builtins(puppet::nodes().into_iter().chain(of_abilities).chain(motion::nodes()))
 }

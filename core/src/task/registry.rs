@@ -28,6 +28,10 @@ impl Registry {
         Ok(node)
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.types.remove(name);
+    }
+
     pub fn find(&self, name: &str) -> Option<&Arc<NodeType>> {
         self.types.get(name)
     }

@@ -20,6 +20,7 @@ pub const TOPICS: &[(&str, &[&str])] = &[
     ("Node types", &["node"]),
     ("Schemas", &["schema.rs"]),
     ("Trees", &["tree/mod.rs", "tree/run.rs", "tree/data.rs"]),
+    ("Motion", &["motion.rs"]),
     ("Crowds", &["crowd.rs", "tree/crowd.rs"]),
     ("Casters", &["caster.rs"]),
     ("Abilities and their tasks", &["ability/mod.rs", "ability/activation.rs", "ability/task.rs"]),

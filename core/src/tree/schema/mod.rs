@@ -89,6 +89,12 @@ impl Schema {
         Self { builtins, nodes, enums, contexts, forbidden, host: None }
     }
 
+    /// Puts a node in place of the built-in node of the same name.
+    pub fn replace_builtin(&mut self, node: NodeType) {
+        self.builtins.remove(node.name.as_str());
+        self.builtins.add(node).expect("the built-in nodes are well declared");
+    }
+
     pub fn add_node(&mut self, node: NodeType) -> Result<()> {
         let own = keys::names(keys::TASK).chain(keys::names(keys::EVALUATOR));
         let mut taken = own.filter(|key| {
