@@ -13,7 +13,7 @@ use crate::nodes::caster::LiveCaster;
 use crate::nodes::crowd::{Crowd, Crowds};
 use crate::nodes::puppet::{LivePuppet, Puppets};
 use crate::nodes::tree::{LiveTree, Trees};
-use crate::runtime::{Addon, AfterRestore, LiveNode};
+use crate::runtime::{Addon, AfterRestore, LiveNode, report};
 use crate::script::Character;
 use godot::classes::HashingContext;
 use godot::classes::hashing_context::HashType;
