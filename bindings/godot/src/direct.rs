@@ -175,6 +175,7 @@ macro_rules! direct_class {
 
 // Each row copies a hash and all parameters, optional ones included, from `extension_api.json`.
 direct_class!(Direct2D: Node2D {
+    36873697 is_inside_tree() -> bool;
     3341600327 get_global_position() -> Vector2;
     743155724 set_global_position(position: Vector2) -> ();
     1740695150 get_global_rotation() -> f64;
@@ -182,6 +183,7 @@ direct_class!(Direct2D: Node2D {
 });
 
 direct_class!(Direct3D: Node3D {
+    36873697 is_inside_tree() -> bool;
     3360562783 get_global_position() -> Vector3;
     3460891852 set_global_position(position: Vector3) -> ();
     2716978435 get_global_basis() -> Basis;

@@ -2,14 +2,14 @@
 
 use crate::convert::{choice, id_of, object_of};
 use crate::runtime::Addon;
-use crate::script::tasks::{Body, Connections};
+use crate::script::tasks::{Body, Connections, Navigator};
 use crate::script::{Characters, Runs};
 use godot::prelude::*;
 use karakuri_core::host::task::{Fallback, Priority, Request};
 use karakuri_core::host::tree::Tree;
 use karakuri_core::host::value::{self as core, Value};
 use karakuri_core::host::{Error, Instance, Key, Outcome, Result};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -29,14 +29,16 @@ pub struct Character {
     pub agent: i64,
     pub actor: Cell<core::Object>,
     pub connections: Connections,
+    /// The navigation agent that `navigate` has last used.
+    pub navigator: RefCell<Option<Rc<Navigator>>>,
     /// Whether the node has been freed. A snapshot may still hold the character.
     pub is_released: Cell<bool>,
 }
 
 impl Character {
     pub fn new(key: Key, node: InstanceId, agent: i64) -> Rc<Self> {
-        let (actor, body, runs, connections, is_released) = Default::default();
-        Rc::new(Self { key, node, agent, actor, body, runs, connections, is_released })
+        let (actor, body, runs, connections, navigator, is_released) = Default::default();
+        Rc::new(Self { key, node, agent, actor, body, runs, connections, navigator, is_released })
     }
 
     #[inline]

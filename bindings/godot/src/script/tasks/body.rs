@@ -1,14 +1,14 @@
 //! An actor that can move, in 2D or 3D. A point in 2D has a z of 0.
 
+use crate::convert::{point, vector};
 use crate::direct::{Direct2D, Direct3D};
 use crate::script::Character;
 use godot::classes::character_body_3d::MotionMode;
 use godot::classes::{CharacterBody2D, CharacterBody3D, Engine};
 use godot::prelude::*;
+use karakuri_core::host::nodes::motion::{self, Facing, Step};
+use karakuri_core::host::value::Vec3;
 use karakuri_core::host::{Error, Result};
-
-/// Allows for the rounding of a 32-bit position.
-pub const TOLERANCE: real = 1e-3;
 
 pub fn xy(point: Vector3) -> Vector2 {
     Vector2::new(point.x, point.y)
@@ -50,32 +50,47 @@ impl Body {
     }
 
     #[inline]
-    pub fn position(self) -> Result<Vector3> {
-        match self {
+    fn position(self) -> Result<Vec3> {
+        let position = match self {
             Self::In2D { node, .. } => node.get_global_position().map(xyz),
             Self::In3D { node, .. } => node.get_global_position(),
-        }
-        .ok_or_else(freed)
-    }
-
-    #[inline]
-    pub fn way(self, from: Vector3, to: Vector3) -> Vector3 {
-        match self {
-            Self::In2D { .. } => xyz(xy(to - from)),
-            Self::In3D { slides: false, .. } => to - from,
-            Self::In3D { node, .. } => node.cast().map_or(to - from, |it| level(&it, to - from)),
-        }
-    }
-
-    /// Moves the actor by `step`, and returns its new position.
-    #[inline]
-    pub fn step(self, from: Vector3, step: Vector3, dt: real) -> Result<Vector3> {
-        match self {
-            Self::In2D { node, slides: false } => node.set_global_position(xy(from + step)),
-            Self::In3D { node, slides: false } => node.set_global_position(from + step),
-            _ => return self.slide(step, dt).ok_or_else(freed).and_then(|_| self.position()),
         };
-        Ok(from + step)
+        position.map(point).ok_or_else(freed)
+    }
+
+    /// Returns `None` if the actor cannot move, because it is outside the scene tree.
+    #[inline]
+    pub fn read(self) -> Result<Option<motion::Body>> {
+        let is_inside = match self {
+            Self::In2D { slides: false, .. } => Some(true),
+            Self::In2D { node, .. } => node.is_inside_tree(),
+            Self::In3D { node, .. } => node.is_inside_tree(),
+        };
+        if !is_inside.ok_or_else(freed)? {
+            return Ok(None);
+        }
+        let ground = match self {
+            Self::In2D { .. } => Some(Vector3::BACK),
+            Self::In3D { slides: false, .. } => None,
+            Self::In3D { node, .. } => node.cast().and_then(|body| ground_normal(&body)),
+        };
+        let (up, is_grounded) = (point(ground.unwrap_or(Vector3::UP)), ground.is_some());
+        Ok(Some(motion::Body { position: self.position()?, up, is_grounded }))
+    }
+
+    /// Moves the actor, and returns its new position.
+    #[inline]
+    pub fn step(self, Step { from, offset, seconds }: Step) -> Result<Vec3> {
+        let to = std::array::from_fn(|axis| from[axis] + offset[axis]);
+        match self {
+            Self::In2D { node, slides: false } => node.set_global_position(xy(vector(to))),
+            Self::In3D { node, slides: false } => node.set_global_position(vector(to)),
+            _ => {
+                self.slide(vector(offset), seconds as real);
+                return self.position();
+            }
+        };
+        Ok(to)
     }
 
     /// `move_and_slide` takes the engine's time, so the velocity is in that time during the call.
@@ -118,48 +133,39 @@ impl Body {
         }
     }
 
-    /// Turns by at most `max` radians, and returns whether the actor now faces along `way`.
-    #[inline]
-    pub fn turn(self, way: Vector3, max: real, is_model_front: impl FnOnce() -> bool) -> bool {
-        let turned = |from: real, to: real| {
-            let gap = to - from;
-            let gap = gap - real_consts::TAU * ((gap + real_consts::PI) / real_consts::TAU).floor();
-            (gap.clamp(-max, max).into(), gap.abs() <= max + TOLERANCE)
-        };
+    pub fn facing(self, is_model_front: bool) -> Result<Facing> {
+        let facing = |forward, axis| Facing { forward: point(forward), axis: point(axis) };
         match self {
-            Self::In2D { node, .. } if xy(way) != Vector2::ZERO => {
-                let now = node.get_global_rotation().unwrap_or_default();
-                let (angle, is_done) = turned(now as real, xy(way).angle());
-                node.rotate(angle);
-                is_done
-            }
-            Self::In3D { node, .. } if way.x != 0.0 || way.z != 0.0 => {
-                let back = node.get_global_basis().unwrap_or_default().col_c();
-                let front = if is_model_front() { back } else { -back };
-                let (angle, is_done) = turned(front.x.atan2(front.z), way.x.atan2(way.z));
-                node.global_rotate(Vector3::UP, angle);
-                is_done
-            }
-            _ => true,
+            Self::In2D { node, .. } => node
+                .get_global_rotation()
+                .map(|angle| facing(xyz(Vector2::from_angle(angle as real)), Vector3::BACK)),
+            Self::In3D { node, .. } => node.get_global_basis().map(|basis| {
+                facing(if is_model_front { basis.col_c() } else { -basis.col_c() }, Vector3::UP)
+            }),
         }
+        .ok_or_else(freed)
+    }
+
+    pub fn turn(self, radians: f64) {
+        match self {
+            Self::In2D { node, .. } => node.rotate(radians),
+            Self::In3D { node, .. } => node.global_rotate(Vector3::UP, radians),
+        };
     }
 }
 
-/// Removes the vertical part of `way` for a grounded body, whose height follows the floor.
-fn level(body: &Gd<CharacterBody3D>, way: Vector3) -> Vector3 {
-    match body.get_motion_mode() {
-        MotionMode::GROUNDED => way.slide(body.get_up_direction()),
-        _ => way,
-    }
+/// Returns `None` unless the body's height follows the floor.
+fn ground_normal(body: &Gd<CharacterBody3D>) -> Option<Vector3> {
+    (body.get_motion_mode() == MotionMode::GROUNDED).then(|| body.get_up_direction())
 }
 
 /// Returns the part of a velocity that is left to gravity.
 fn fall(body: &Gd<CharacterBody3D>, velocity: Vector3) -> Vector3 {
-    velocity - level(body, velocity)
+    ground_normal(body).map_or(Vector3::ZERO, |up| up * velocity.dot(up))
 }
 
 /// The time that `move_and_slide` multiplies a velocity by, unless the engine stands still.
-fn frame_time(node: &Node) -> Option<real> {
+pub fn frame_time(node: &Node) -> Option<real> {
     let time = match Engine::singleton().is_in_physics_frame() {
         true => node.get_physics_process_delta_time(),
         false => node.get_process_delta_time(),

@@ -6,12 +6,14 @@ mod navigator;
 mod objects;
 
 pub use body::Body;
+pub use navigator::Navigator;
 pub use objects::Connections;
 
 use crate::convert::{id_of, node_at, object_of, point, position_of, property_of};
 use crate::runtime::{Addon, report};
 use crate::script::{ACTOR, Character, Characters};
 use godot::prelude::*;
+use karakuri_core::host::nodes::motion::set_motion_host;
 use karakuri_core::host::task::{
     Invocation, Node as Code, NodeKind, NodeType, Port, Status, TaskFlags,
 };
@@ -21,13 +23,10 @@ use karakuri_core::host::{Name, Result};
 use std::sync::Arc;
 
 /// What the editor's palette and a written schema say of each built-in node.
-const ABOUT: [(&str, &str); 9] = [
+const ABOUT: [(&str, &str); 6] = [
     ("property", "Reads a property of an object."),
     ("node", "Finds a node by its path from the actor."),
     ("first_in_group", "Finds the first node in a group."),
-    ("move_to", "Moves the actor straight to a point or a node."),
-    ("navigate", "Moves the actor along the path of its navigation agent."),
-    ("face", "Turns the actor towards a point or a node."),
     ("call", "Calls a method, and waits if the method awaits."),
     ("set_property", "Sets a property of the actor or of another object."),
     ("wait_signal", "Succeeds when a signal is emitted."),
@@ -38,6 +37,7 @@ pub fn declare(schema: &mut Schema) {
     let actor = ContextType { name: Name::new(ACTOR), properties: Vec::new(), is_open: true };
     schema.add_context(actor).expect("there is no other context");
     schema.host = Some(Arc::new(Scene));
+    set_motion_host(schema, Arc::new(motion::Motion));
     let function = |name, result, inputs: &[Port], answer| NodeType {
         result,
         inputs: inputs.into(),
@@ -49,7 +49,7 @@ pub fn declare(schema: &mut Schema) {
         function("node", Type::Object, &[Port::new("path", Type::Name)], find_node),
         function("first_in_group", Type::Object, &[name], first_in_group),
     ];
-    for node in functions.into_iter().chain(motion::nodes()).chain(objects::nodes()) {
+    for node in functions.into_iter().chain(objects::nodes()) {
         let about = ABOUT.iter().find(|row| row.0 == node.name.as_str()).map_or("", |row| row.1);
         _ = schema.add_node(NodeType { about: about.into(), ..node });
     }
