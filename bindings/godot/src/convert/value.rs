@@ -30,6 +30,9 @@ impl Default for Fields {
     }
 }
 
+/// Stands for the actor in a task's input. The engine logs an error if this id is looked up.
+pub const THE_ACTOR: core::Object = core::Object(u64::MAX);
+
 pub fn id_of(object: InstanceId) -> core::Object {
     core::Object(object.to_i64() as u64)
 }
@@ -37,7 +40,8 @@ pub fn id_of(object: InstanceId) -> core::Object {
 /// Returns `None` once the object is freed.
 #[inline]
 pub fn object_of<T: GodotClass>(id: core::Object) -> Option<Gd<T>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(id.0 as i64)?).ok()
+    let id = InstanceId::try_from_i64(id.0 as i64).filter(|_| id != THE_ACTOR)?;
+    Gd::try_from_instance_id(id).ok()
 }
 
 pub fn vector(point: core::Vec3) -> Vector3 {

@@ -2,7 +2,8 @@
 
 use super::{attempt, task, text_in};
 use crate::convert::{
-    Declared, assign, declared_parameters, declared_property, id_of, object_of, property_of,
+    Declared, THE_ACTOR, assign, declared_parameters, declared_property, id_of, object_of,
+    property_of,
 };
 use crate::runtime::Addon;
 use crate::script::{Character, Characters, is_coroutine, on_completion};
@@ -20,8 +21,7 @@ const OBJECT: usize = 1;
 /// The index of the input that holds the value, or the first argument.
 const VALUE: usize = 2;
 
-/// These defaults mark the inputs that the file leaves out.
-const THE_ACTOR: core::Object = core::Object(u64::MAX);
+/// This default marks the arguments that the file leaves out.
 const NO_ARGUMENT: Value = Value::Enum(NameId::NONE);
 
 pub fn nodes() -> [NodeType; 3] {
