@@ -2,13 +2,14 @@
 
 use crate::ability::{kkr_activation, kkr_refusal, kkr_source, source_of, with_ability};
 use crate::boundary::*;
+use crate::effects::take_args;
 use crate::given::optional_text;
 use crate::library::kkr_result;
 use crate::net::{kkr_role, role_of};
 use crate::puppet::kkr_puppet;
 use crate::target::kkr_hit;
 use crate::tree::kkr_tree;
-use crate::value::{kkr_payload, kkr_vec3, take_event};
+use crate::value::{kkr_field, kkr_payload, kkr_vec3, take_event};
 use crate::world::kkr_world;
 use karakuri_core::host::ability::{Aim, Caster, CasterOptions};
 use karakuri_core::host::nodes::set_caster;
@@ -73,7 +74,7 @@ pub(crate) fn with_caster<R>(
     with(caster.id, |_, caster| work(caster))
 }
 
-fn expect_one_world(a: &Runtime, b: &Runtime) -> Result<()> {
+pub(crate) fn expect_one_world(a: &Runtime, b: &Runtime) -> Result<()> {
     let foreign = || Error::new(ErrorKind::Handle, "it belongs to another world");
     std::ptr::eq(a, b).then_some(()).ok_or_else(foreign)
 }
@@ -248,7 +249,7 @@ pub unsafe extern "C" fn kkr_caster_grant(
     guard(|| {
         // SAFETY: the header requires valid pointers.
         let name = unsafe { text(ability, "ability") }?;
-        with_caster(caster, |it| Ok(it.grant(it.catalog().ability_named(name)?)))
+        with_caster(caster, |it| Ok(it.grant(it.ability_named(name)?)))
     })
 }
 
@@ -262,7 +263,7 @@ pub unsafe extern "C" fn kkr_caster_grant_at_start(
     guard(|| {
         // SAFETY: the header requires valid pointers.
         let name = unsafe { text(ability, "ability") }?;
-        with_caster(caster, |it| Ok(it.grant_at_start(it.catalog().ability_named(name)?)))
+        with_caster(caster, |it| Ok(it.grant_at_start(it.ability_named(name)?)))
     })
 }
 
@@ -287,14 +288,56 @@ pub unsafe extern "C" fn kkr_caster_activate(
     refusal: *mut kkr_refusal,
 ) -> kkr_result {
     // SAFETY: the header requires valid pointers.
-    guard(|| unsafe {
+    guard(|| unsafe { activate(caster, ability, source, (std::ptr::null(), 0), refusal) })
+}
+
+/// Like `kkr_caster_activate`, with arguments. The ability's cost, cooldown and effects read them as
+/// `args.NAME`, and its tree gets them as the parameters of the same names.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_activate_with(
+    caster: kkr_caster,
+    ability: *const c_char,
+    source: kkr_source,
+    args: *const kkr_field,
+    arg_count: usize,
+    refusal: *mut kkr_refusal,
+) -> kkr_result {
+    // SAFETY: the header requires valid pointers.
+    guard(|| unsafe { activate(caster, ability, source, (args, arg_count), refusal) })
+}
+
+/// # Safety
+/// The pointers are valid, as the header requires.
+#[inline(always)]
+unsafe fn activate(
+    caster: kkr_caster,
+    ability: *const c_char,
+    source: kkr_source,
+    (args, count): (*const kkr_field, usize),
+    refusal: *mut kkr_refusal,
+) -> Result {
+    // SAFETY: the caller meets this function's safety conditions.
+    unsafe {
         let out = Out::optional(refusal);
         with_ability(caster, ability, |it, name| {
-            let refusal = it.activate(name, source_of(source)?, None)?.err();
+            let refusal = it
+                .activate_with(name, source_of(source)?, None, &take_args(it, args, count)?)?
+                .err();
             out.set(refusal.map_or(0, |it| it as kkr_refusal));
             Ok(if refusal.is_some() { Outcome::Ignored } else { Outcome::Done })
         })
-    })
+    }
+}
+
+/// The player has let go of a held ability's input. The ability ends, or is cancelled if it has not
+/// got past its aim. `KKR_IGNORED` if the ability is not active, or not held.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_caster_release(
+    caster: kkr_caster,
+    ability: *const c_char,
+) -> kkr_result {
+    // SAFETY: the header requires valid pointers.
+    guard(|| unsafe { with_ability(caster, ability, |it, name| Ok(it.release(name))) })
 }
 
 /// Why an activation would be refused now, or `KKR_REFUSAL_NONE`. Use it to grey out a button.
@@ -339,7 +382,7 @@ pub unsafe extern "C" fn kkr_caster_cancel_abilities(
     })
 }
 
-/// The seconds that are left of an ability's cooldown.
+/// The seconds that are left of an ability's cooldown. 0 while the ability has a charge.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_cooldown(caster: kkr_caster, ability: *const c_char) -> f64 {
     getter(0.0, || {
@@ -348,7 +391,8 @@ pub unsafe extern "C" fn kkr_caster_cooldown(caster: kkr_caster, ability: *const
     })
 }
 
-/// Sets the seconds that are left of an ability's cooldown. 0 makes the ability ready.
+/// Sets the seconds that are left of an ability's cooldown. That spends all its charges, but 0 gives
+/// all of them back.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_caster_set_cooldown(
     caster: kkr_caster,

@@ -13,6 +13,7 @@ mod breakpoint;
 mod caster;
 mod compare;
 mod crowd;
+mod effects;
 mod given;
 mod instance;
 mod library;

@@ -68,7 +68,7 @@ pub struct kkr_load_options {
     pub on_fault: kkr_fault_fn,
     /// Passed to both callbacks.
     pub user: *mut c_void,
-    /// For a tree: the game's node types and context data. Null means the built-in nodes.
+    /// For a tree or an ability set: the game's node types and context data. Null means the built-in nodes.
     pub schema: kkr_schema,
 }
 
@@ -103,6 +103,7 @@ pub unsafe extern "C" fn kkr_load_options_init(
 pub type kkr_file_format = i32;
 pub const KKR_FILE_ANIMSET: kkr_file_format = 0;
 pub const KKR_FILE_TREE: kkr_file_format = 1;
+pub const KKR_FILE_ABILITY_SET: kkr_file_format = 2;
 
 /// Receives the path of a named file. `path` is valid during this call.
 pub type kkr_path_fn = Option<extern "C" fn(user: *mut c_void, path: *const c_char)>;
@@ -122,7 +123,11 @@ pub unsafe extern "C" fn kkr_list_named_files(
     user: *mut c_void,
 ) -> kkr_result {
     guard(|| {
-        let formats = [(KKR_FILE_ANIMSET, FileFormat::Animset), (KKR_FILE_TREE, FileFormat::Tree)];
+        let formats = [
+            (KKR_FILE_ANIMSET, FileFormat::Animset),
+            (KKR_FILE_TREE, FileFormat::Tree),
+            (KKR_FILE_ABILITY_SET, FileFormat::AbilitySet),
+        ];
         let format = choice(&formats, format, "format")?;
         let on_path = on_path.ok_or_else(|| Error::argument("on_path is a null pointer"))?;
         let list =

@@ -6,9 +6,9 @@ use crate::caster::kkr_caster;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::target::read_out_targets;
 use crate::tree::kkr_tree;
-use crate::value::kkr_target;
-use karakuri_core::host::Outcome;
+use crate::value::{ScratchPool, kkr_target, kkr_value};
 use karakuri_core::host::nodes::TreeBody;
+use karakuri_core::host::{NameId, Outcome};
 use std::ffi::c_char;
 
 /// The caster that the activation belongs to.
@@ -80,4 +80,22 @@ pub extern "C" fn kkr_activation_end(activation: kkr_activation) -> kkr_result {
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_activation_cancel(activation: kkr_activation) -> kkr_result {
     guard(|| with_activation(activation, |it| Ok(it.cancel())))
+}
+
+/// The argument of this name that the activation was given, or a value of no type if there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_activation_argument(
+    activation: kkr_activation,
+    name: *const c_char,
+) -> kkr_value {
+    getter(kkr_value::default(), || {
+        // SAFETY: the header requires valid pointers.
+        let name = NameId::of(unsafe { text(name, "name") }?);
+        with_activation(activation, |it| {
+            let arg = it.args().into_iter().find(|arg| arg.name == name);
+            Ok(arg
+                .map(|arg| ScratchPool::of(it.caster.runtime()).read(&arg.value))
+                .unwrap_or_default())
+        })
+    })
 }

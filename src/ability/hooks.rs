@@ -3,6 +3,7 @@
 use super::{kkr_activation, kkr_ending, kkr_refusal, kkr_source, kkr_task, number_of};
 use crate::boundary::*;
 use crate::caster::kkr_caster;
+use crate::effects::kkr_caster_change;
 use crate::given::{pin_numbers, zeroed_options};
 use crate::instance::kkr_destructor_fn;
 use crate::library::kkr_result;
@@ -12,7 +13,7 @@ use crate::value::{kkr_target, kkr_vec3};
 use crate::world::kkr_world;
 use karakuri_core::host::ability::{
     Activation, Audience, Cast, Caster, CasterHost, Ending, Hit, Nearby, Notice, NoticeKind,
-    Reticle, Source, Sphere, Targeter, Task,
+    Reticle, Source, Sphere, StatChange, Targeter, Task,
 };
 use karakuri_core::host::value::{Object, TargetData};
 use karakuri_core::host::{Instance, Name, Outcome};
@@ -201,6 +202,10 @@ pub struct kkr_ability_hooks {
             target_count: usize,
         ) -> bool,
     >,
+
+    /// Hears each change of an attribute, effect, tag or charge, in the order in which they happened.
+    /// A restore, a load and a reload report nothing: read the caster anew.
+    pub changed: Option<extern "C" fn(user: *mut c_void, change: *const kkr_caster_change)>,
 }
 
 zeroed_options!(kkr_ability_hooks);
@@ -321,6 +326,14 @@ impl CasterHost for Hooks {
             target_count: targets.len(),
         };
         hook(self.1.user, &notice);
+    }
+
+    fn hears_changes(&self) -> bool {
+        self.0.changed.is_some()
+    }
+
+    fn changed(&self, caster: Instance<'_, Caster>, change: &StatChange) {
+        self.0.changed.inspect(|hook| hook(self.1.user, &kkr_caster_change::of(caster, change)));
     }
 
     fn sends(&self) -> bool {

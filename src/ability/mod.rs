@@ -24,7 +24,7 @@ use karakuri_core::host::nodes::TreeBody;
 use karakuri_core::host::tree::Reference;
 use karakuri_core::host::value::Tag;
 use karakuri_core::host::{Instance, NameId, Result, flicks};
-use karakuri_core::host::{Outcome, Pool};
+use karakuri_core::host::{Name, Outcome, Pool};
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 use task::{deliver, kkr_task_fn};
@@ -82,6 +82,8 @@ pub const KKR_REFUSAL_UNABLE: kkr_refusal = 8;
 pub const KKR_REFUSAL_COMMIT: kkr_refusal = 9;
 /// The authority did not accept the target data.
 pub const KKR_REFUSAL_TARGET: kkr_refusal = 10;
+/// The caster cannot pay the ability's `cost`. `kkr_caster_lacking_attribute` names the attribute.
+pub const KKR_REFUSAL_COST: kkr_refusal = 11;
 
 /// How an activation has ended.
 pub type kkr_ending = i32;
@@ -153,6 +155,12 @@ pub struct kkr_ability {
     pub destructor: kkr_destructor_fn,
     /// The names that the ability has in older saves, separated by commas.
     pub formerly: *const c_char,
+    /// The abilities of one group spend the same charges.
+    pub cooldown_group: *const c_char,
+    /// Each commit spends a charge, and each charge takes `cooldown` to return. 0 counts as 1.
+    pub charges: u32,
+    /// The ability ends on `kkr_caster_release`.
+    pub held: Flag,
 }
 
 zeroed_options!(kkr_ability);
@@ -284,6 +292,16 @@ impl kkr_ability {
             cancels: ids(self.cancels, "cancels")?,
             // SAFETY: the caller meets this function's safety conditions.
             formerly: unsafe { former_names(self.formerly) }?,
+            // SAFETY: the caller meets this function's safety conditions.
+            added_names: tag_list(unsafe { text_or_empty(self.adds, "adds") }?)
+                .map(Name::new)
+                .collect(),
+            // SAFETY: the caller meets this function's safety conditions.
+            cooldown_group: NameId::of(unsafe {
+                text_or_empty(self.cooldown_group, "cooldown_group")
+            }?),
+            charges: self.charges.max(1),
+            is_held: self.held.is_set(),
             cooldown: flicks(self.cooldown, "cooldown")?,
             commit: choice(moments, self.commit, "commit")?,
             // SAFETY: the caller meets this function's safety conditions.
@@ -308,6 +326,7 @@ pin_numbers! {
     KKR_REFUSAL_UNABLE = Refusal::Unable,
     KKR_REFUSAL_COMMIT = Refusal::Commit,
     KKR_REFUSAL_TARGET = Refusal::Target,
+    KKR_REFUSAL_COST = Refusal::Cost,
 }
 
 /// Fills in the defaults. Pass `sizeof *ability`.
@@ -319,6 +338,9 @@ pub unsafe extern "C" fn kkr_ability_init(ability: *mut kkr_ability, size: usize
 
 /// Defines an ability for all casters of a world. The definition lasts as long as the world, and a
 /// restore leaves it alone. If a name is defined again, later grants get the new definition.
+///
+/// If a set defines an ability of the same name, the set's rules apply, and this definition gives
+/// that ability its callbacks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_world_define_ability(
     world: kkr_world,

@@ -2,14 +2,16 @@
 
 use super::net::{ActivationId, Kind as MessageKind};
 use super::record_table::{RecordRef, Stored, Table};
-use super::state::{ActivationPhase, ActivationRecord, Start};
+use super::state::{ActivationPhase, ActivationRecord, Job, Start};
 use super::{
-    Ability, Caster, CasterState, Commit, Common, Ids, Notice, NoticeKind, Refusal, Source, Task,
+    Ability, AbilityId, Caster, CasterState, Commit, Common, Ids, Notice, NoticeKind, Refusal,
+    Source, Task,
 };
 use crate::base::error::{Outcome, Result};
 use crate::base::name::NameId;
 use crate::runtime::{Instance, Key, Kind, Link};
-use crate::value::TargetData;
+use crate::value::{Field, TargetData, Value};
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 pub type Activation<'w> = RecordRef<'w, ActivationRecord>;
@@ -77,12 +79,24 @@ impl<'w> Instance<'w, Caster> {
     }
 
     pub fn activate(self, name: NameId, source: Source, waiter: Option<Waiter>) -> Result<Attempt> {
+        self.activate_with(name, source, waiter, &[])
+    }
+
+    /// The activation's cost, cooldown and effects read the arguments as `args.NAME`. Its tree gets
+    /// them as the parameters of the same names.
+    pub fn activate_with(
+        self,
+        name: NameId,
+        source: Source,
+        waiter: Option<Waiter>,
+        args: &[Field],
+    ) -> Result<Attempt> {
         self.run(|| {
-            if let Some(refusal) = self.refusal(name, source)? {
-                self.trace_refusal(name, refusal);
+            if let Some(refusal) = self.refusal_with(name, source, args)? {
+                self.trace_refusal(name, refusal, args);
                 return Ok(Err(refusal));
             }
-            self.begin(name, self.next_activation_id(), source, waiter)
+            self.begin(name, self.next_activation_id(), source, waiter, args)
         })
     }
 
@@ -93,14 +107,37 @@ impl<'w> Instance<'w, Caster> {
         id: ActivationId,
         source: Source,
         waiter: Option<Waiter>,
+        args: &[Field],
     ) -> Result<Attempt> {
         let Some(grant) = self.grant_of(name) else { return Ok(Err(Refusal::NotGranted)) };
         let (ability, phase) = (grant.ability, ActivationPhase::Running);
-        let record = ActivationRecord { ability, id, phase, waiter, ..ActivationRecord::default() };
+        let record = ActivationRecord {
+            ability,
+            code: self.code_of(ability),
+            id,
+            phase,
+            waiter,
+            ..ActivationRecord::default()
+        };
         let activation = Activation::add(self, record)?;
+        activation.store_args(args);
         self.edit_grant(name, |grant| (grant.latest, grant.is_latest_committed) = (id, false));
         activation.hold(|| activation.start(source));
         Ok(Ok(activation.key()))
+    }
+
+    /// Returns the definition whose body runs an ability.
+    pub(super) fn code_of(self, id: AbilityId) -> AbilityId {
+        let ability = self.pool().common.catalog.borrow().ability(id);
+        let is_default = ability.is_from_set && ability.body.is_default();
+        is_default.then(|| self.host_body(ability.name.id())).flatten().unwrap_or(id)
+    }
+
+    /// The release input of a held ability. The call is ignored unless that ability is active.
+    pub fn release(self, ability: NameId) -> Outcome {
+        let is_release = |task: &Task<'_>| matches!(task.record().job, Job::Release);
+        let task = self.activation_of(ability).and_then(|it| it.tasks().find(is_release));
+        task.map_or(Outcome::Ignored, Task::confirm)
     }
 
     /// Cancels the active abilities that have this tag or name, newest first. `None` cancels all.
@@ -119,6 +156,38 @@ impl<'w> Activation<'w> {
     /// The result is meaningful only while the activation exists.
     pub fn ability(self) -> Rc<Ability> {
         self.caster.pool().common.catalog.borrow().ability(self.record().ability)
+    }
+
+    /// Returns the definition whose body runs the activation.
+    pub fn code(self) -> Rc<Ability> {
+        self.caster.pool().common.catalog.borrow().ability(self.record().code)
+    }
+
+    /// Returns the rule for committing, with [`Commit::Auto`] resolved as far as the body can.
+    fn commit_rule(self, ability: &Ability) -> Commit {
+        match ability.commit {
+            Commit::Auto if ability.is_from_set => self.code().body.automatic_commit(),
+            Commit::Auto => ability.body.automatic_commit(),
+            chosen => chosen,
+        }
+    }
+
+    /// The record's memory holds the name and the value of each argument.
+    pub(super) fn store_args(self, args: &[Field]) {
+        if let Some(memory) = (!args.is_empty()).then(|| self.allocate_memory(0)).flatten() {
+            let pairs = args.iter().flat_map(|it| [Value::Name(it.name), it.value.clone()]);
+            memory.values.borrow_mut().extend(pairs);
+        }
+    }
+
+    pub fn args(self) -> SmallVec<[Field; 4]> {
+        let field = |[name, value]: &[Value; 2]| Field {
+            name: name.as_name().unwrap_or_default(),
+            value: value.clone(),
+        };
+        let all =
+            self.memory().map(|it| it.values.borrow().as_chunks().0.iter().map(field).collect());
+        all.unwrap_or_default()
     }
 
     pub fn is_running(self) -> bool {
@@ -188,20 +257,48 @@ impl<'w> Activation<'w> {
         }
         self.edit(|it| it.start = Start::Announced);
         self.announce(NoticeKind::Activated);
-        if ability.commit_rule() == Commit::OnActivation {
+        self.announce_tags(&ability);
+        if self.commit_rule(&ability) == Commit::OnActivation {
             self.commit();
         }
         if self.is_running() {
             self.edit(|it| it.start = Start::InBody);
-            ability.body.activate(self);
+            if ability.is_held {
+                self.wait_for_release();
+            }
+            if ability.is_from_set {
+                self.code().body.activate(self)
+            } else {
+                ability.body.activate(self)
+            }
             self.commit_if_it_never_aimed();
             self.edit(|it| it.start = Start::Complete);
         }
     }
 
+    fn wait_for_release(self) {
+        // An ability that cannot be released must not stay active.
+        let task = self.create_task("", Job::Release).ok().flatten();
+        if task.is_none_or(|task| task.start().is_err()) {
+            self.cancel();
+        }
+    }
+
+    /// A release ends a held ability. It cancels an ability that has not got past its aim.
+    pub(super) fn take_release(self) {
+        if !self.is_committed()
+            && self.tasks().any(|it| it.is_live() && matches!(it.record().job, Job::Target(_)))
+        {
+            self.cancel();
+        } else {
+            self.end();
+        }
+    }
+
     fn commit_if_it_never_aimed(self) {
         let ActivationRecord { start, has_aimed, .. } = self.record();
-        if start == Start::InBody && !has_aimed && self.ability().commit_rule() == Commit::Auto {
+        if start == Start::InBody && !has_aimed && self.commit_rule(&self.ability()) == Commit::Auto
+        {
             self.commit();
         }
     }
@@ -214,6 +311,13 @@ impl<'w> Activation<'w> {
             return self.is_running();
         }
         self.hold(|| {
+            let ability = self.ability();
+            if ability.uses_stats()
+                && let Some(refusal) = self.caster.refusal_by_stats(&ability, &self.args())
+            {
+                self.reject(refusal);
+                return false;
+            }
             self.edit(|it| it.is_committing = true);
             let is_paid = self.caster.host().commit(self);
             self.edit(|it| it.is_committing = false);
@@ -229,8 +333,18 @@ impl<'w> Activation<'w> {
     pub(super) fn mark_committed(self) {
         if !self.is_committed() {
             self.edit(|it| it.is_committed = true);
-            self.caster.start_cooldown(self.record().ability);
+            let ability = self.ability();
+            if !ability.uses_stats() {
+                self.caster.start_cooldown(self.record().ability, &[]);
+                return self.announce(NoticeKind::Committed);
+            }
+            let args = self.args();
+            self.caster.start_cooldown(self.record().ability, &args);
+            self.pay_cost(&ability, &args);
             self.announce(NoticeKind::Committed);
+            self.caster.deliver_changes();
+            self.apply_self_effects(&args);
+            self.apply_target_effects(&self.data());
         }
     }
 
@@ -288,9 +402,14 @@ impl<'w> Activation<'w> {
         let ActivationRecord { start, waiter, id, .. } = self.record();
         self.caster.state().early_messages.retain(|message| message.id != id);
         if start >= Start::InBody {
-            self.ability().body.end(self, ending);
+            self.code().body.end(self, ending);
         }
         if start >= Start::Announced {
+            let ability = self.ability();
+            if ability.is_held && self.is_committed() {
+                self.remove_held_effects();
+            }
+            self.announce_tags(&ability);
             self.announce(NoticeKind::Ended(ending));
         }
         if let Some(waiter) = waiter {
@@ -319,7 +438,10 @@ impl<'w> Activation<'w> {
     /// still runs.
     pub(super) fn take_data(self, data: &TargetData) -> bool {
         self.store(data.clone());
-        match self.ability().commit_rule() {
+        if self.is_committed() {
+            self.apply_target_effects(data);
+        }
+        match self.commit_rule(&self.ability()) {
             Commit::Auto | Commit::OnTarget => self.commit(),
             Commit::OnActivation | Commit::Manual => self.is_running(),
         }

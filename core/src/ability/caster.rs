@@ -50,6 +50,7 @@ impl Pool<Caster> {
             let properties = &mut caster.state().properties;
             (properties.owner, properties.controller) = (options.owner, options.controller);
             (properties.peer.role, properties.random) = (options.role, caster.first_generator());
+            caster.index_owner(None, Some(options.owner));
         }))
     }
 }
@@ -88,11 +89,13 @@ impl<'w> Instance<'w, Caster> {
     }
 
     pub fn owner(self) -> Object {
-        self.state().properties.owner
+        self.cold().borrow().properties.owner
     }
 
     pub fn set_owner(self, owner: Object) -> Outcome {
-        self.set(|properties| properties.owner = owner)
+        self.set(|properties| {
+            self.index_owner(Some(std::mem::replace(&mut properties.owner, owner)), Some(owner))
+        })
     }
 
     pub fn controller(self) -> Object {
@@ -135,12 +138,16 @@ impl<'w> Instance<'w, Caster> {
     pub fn add_tag(self, tag: &str) -> Result {
         let tag = self.catalog().intern_tag(tag)?;
         self.pool().request_collection_if_due();
+        self.expect_room_for_changes()?;
         Ok(self.unless_leaving(|| {
-            let tags = &mut self.state().tags;
-            match tags.binary_search_by_key(&tag, |entry| entry.tag) {
-                Ok(at) => tags[at].count = tags[at].count.saturating_add(1),
-                Err(at) => tags.insert(at, TagCount { tag, count: 1 }),
+            {
+                let tags = &mut self.state().tags;
+                match tags.binary_search_by_key(&tag, |entry| entry.tag) {
+                    Ok(at) => tags[at].count = tags[at].count.saturating_add(1),
+                    Err(at) => tags.insert(at, TagCount { tag, count: 1 }),
+                }
             }
+            self.announce_tag(tag);
         }))
     }
 
@@ -152,20 +159,23 @@ impl<'w> Instance<'w, Caster> {
 
     /// Takes back one [`Self::add_tag`] of exactly this tag.
     pub fn remove_tag(self, tag: NameId) -> Outcome {
-        let tags = &mut self.state().tags;
-        let Ok(at) = tags.binary_search_by_key(&tag, |entry| entry.tag) else {
+        let Ok(at) = self.state().tags.binary_search_by_key(&tag, |entry| entry.tag) else {
             return Outcome::Ignored;
         };
         self.unless_leaving(|| {
-            tags[at].count -= 1;
-            if tags[at].count == 0 {
-                tags.remove(at);
-                self.note_released(1);
+            {
+                let tags = &mut self.state().tags;
+                tags[at].count -= 1;
+                if tags[at].count == 0 {
+                    tags.remove(at);
+                    self.note_released(1);
+                }
             }
+            self.announce_tag(tag);
         })
     }
 
-    /// Whether the host or an active ability has given the caster this tag, or a tag below it.
+    /// Whether the host, an active ability or an effect gives the caster this tag, or a tag below it.
     pub fn has_tag(self, tag: NameId) -> bool {
         self.has_tag_apart_from(tag, |_| false)
     }
@@ -178,6 +188,7 @@ impl<'w> Instance<'w, Caster> {
         let catalog = self.catalog();
         let is_added = self.state().tags.iter().any(|entry| catalog.tag_matches(entry.tag, tag));
         is_added
+            || self.read_stats(|stats| stats.tag_count(tag) > 0) == Some(true)
             || self.activations().any(|activation| {
                 activation.ability().adds.iter().any(|added| added.matches(tag))
                     && !is_left_out(activation)

@@ -5,7 +5,8 @@
 
 use super::host::{CasterHost, NoHost};
 use super::registry::{Definition, Registry};
-use super::{Ability, AbilityId, Caster, ClassId, Shape, TargeterClass, tag_list};
+use super::set::Sets;
+use super::{Ability, AbilityId, Caster, ClassId, MAX_CHARGES, Shape, TargeterClass, tag_list};
 use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
 use crate::runtime::Pool;
@@ -19,6 +20,8 @@ use std::sync::Arc;
 
 pub struct Catalog {
     host: RefCell<Rc<dyn CasterHost>>,
+    pub(super) host_hears_changes: Cell<bool>,
+    pub(super) sets: RefCell<Sets>,
     pub(super) abilities: RefCell<Registry<Ability>>,
     pub(super) classes: RefCell<Registry<TargeterClass>>,
     pub(super) task_types: RefCell<Registry<TaskType>>,
@@ -40,6 +43,8 @@ impl Default for Catalog {
     fn default() -> Self {
         let catalog = Self {
             host: RefCell::new(Rc::new(NoHost)),
+            host_hears_changes: Cell::new(false),
+            sets: RefCell::default(),
             abilities: RefCell::default(),
             classes: RefCell::default(),
             task_types: RefCell::default(),
@@ -111,6 +116,7 @@ fn expect_name(name: &Name, what: &str) -> Result<()> {
 
 impl Catalog {
     pub fn set_host(&self, host: Rc<dyn CasterHost>) {
+        self.host_hears_changes.set(host.hears_changes());
         drop(self.host.replace(host));
     }
 
@@ -122,8 +128,11 @@ impl Catalog {
     /// definition that equals an earlier definition gets the same id.
     pub fn define_ability(&self, ability: Ability) -> Result<AbilityId> {
         expect_name(&ability.name, "an ability")?;
+        if !(1..=MAX_CHARGES).contains(&ability.charges) {
+            return Err(Error::argument(format!("charges must be from 1 to {MAX_CHARGES}")));
+        }
         self.intern(ability.name.as_str());
-        Ok(AbilityId(self.register(&self.abilities, ability)))
+        Ok(AbilityId(self.register(&self.abilities, ability, false)))
     }
 
     /// A name may be defined again, and existing targeters then keep their class. A class that
@@ -138,13 +147,18 @@ impl Catalog {
     }
 
     fn add_class(&self, class: TargeterClass) -> ClassId {
-        ClassId(self.register(&self.classes, class))
+        ClassId(self.register(&self.classes, class, false))
     }
 
-    fn register<T: Definition>(&self, registry: &RefCell<Registry<T>>, definition: T) -> u32 {
+    pub(super) fn register<T: Definition>(
+        &self,
+        registry: &RefCell<Registry<T>>,
+        definition: T,
+        is_from_set: bool,
+    ) -> u32 {
         // Dropping a duplicate may call the host, so that happens after the borrow.
         let definition = Rc::new(definition);
-        let (id, is_new) = registry.borrow_mut().add(&definition);
+        let (id, is_new) = registry.borrow_mut().add(&definition, is_from_set);
         self.note_churn(is_new.into());
         id
     }
@@ -167,6 +181,11 @@ impl Catalog {
 
     pub fn find_ability(&self, name: NameId) -> Option<AbilityId> {
         self.abilities.borrow().find(name).map(AbilityId)
+    }
+
+    /// Returns the host's own latest definition of a name, whatever the sets define.
+    pub fn find_host_ability(&self, name: NameId) -> Option<AbilityId> {
+        self.abilities.borrow().find_of_host(name).map(AbilityId)
     }
 
     /// Returns today's name for the name of an ability in a save.
@@ -211,7 +230,7 @@ impl Catalog {
     pub fn add_task_type(&self, node: &Arc<NodeType>) -> u32 {
         let known = self.find_task_type(node.name.id());
         let known = known.filter(|&id| Arc::ptr_eq(&self.task_types.borrow().get(id).0, node));
-        known.unwrap_or_else(|| self.register(&self.task_types, TaskType(node.clone())))
+        known.unwrap_or_else(|| self.register(&self.task_types, TaskType(node.clone()), false))
     }
 
     pub(super) fn node(&self, id: u32) -> Arc<NodeType> {

@@ -1,6 +1,6 @@
 //! The definition of an ability: its rules, and the body that runs it.
 
-use super::{Activation, ClassId, Ending, TaskEvent};
+use super::{Activation, ClassId, Ending, Formula, TaskEvent};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
 use crate::runtime::StateHasher;
@@ -21,6 +21,17 @@ pub trait Body: std::any::Any {
     /// The caster's time scale, pause, update rate or manual mode has changed. This method must not
     /// run a callback.
     fn follow_time_scale(&self, activation: Activation<'_>) {}
+
+    /// Runs in each update once [`Activation::tick_every_update`] has asked for that.
+    fn tick(&self, activation: Activation<'_>, dt: Flicks) {}
+
+    /// An attribute, effect or tag of the caster has changed. This method must not run a callback.
+    fn follow_stats(&self, activation: Activation<'_>) {}
+
+    /// Returns the time left and the whole time of a wait that the body runs without a task.
+    fn running_wait(&self, activation: Activation<'_>) -> Option<(Flicks, Flicks)> {
+        None
+    }
 
     /// A manual update is about to advance the caster by `dt`, which is not yet scaled.
     fn own_update(&self, activation: Activation<'_>, dt: Flicks) {}
@@ -49,6 +60,11 @@ pub trait Body: std::any::Any {
     /// Runs once for each `activate` or `restored`, after the activation's tasks have ended.
     fn end(&self, activation: Activation<'_>, ending: Ending) {}
 
+    /// Whether this body only stands in for a body of the host's, in an ability of a set.
+    fn is_default(&self) -> bool {
+        false
+    }
+
     /// Whether two bodies behave alike. By default only two values of one fieldless type do.
     fn equals(&self, other: &dyn Body) -> bool {
         size_of_val(self) == 0 && self.type_id() == other.type_id()
@@ -63,13 +79,6 @@ pub trait Body: std::any::Any {
 impl PartialEq for dyn Body {
     fn eq(&self, other: &Self) -> bool {
         self.equals(other)
-    }
-}
-
-/// Without this, the comparison that is derived for [`Ability`] tries to move the box.
-impl PartialEq<&Self> for Box<dyn Body> {
-    fn eq(&self, other: &&Self) -> bool {
-        self.equals(other.as_ref())
     }
 }
 
@@ -99,8 +108,9 @@ pub enum Commit {
     Manual,
 }
 
+/// An ability. In a set, `B` says what is to run the ability.
 #[derive(PartialEq)]
-pub struct Ability {
+pub struct Ability<B = Box<dyn Body>> {
     pub name: Name,
     /// The names by which older saves know the ability.
     pub formerly: Vec<NameId>,
@@ -112,31 +122,100 @@ pub struct Ability {
     pub blocked_by: Vec<NameId>,
     /// The caster has these tags while the ability is active.
     pub adds: Vec<Tag>,
+    /// The texts of `adds`, by which a host hears that those tags come and go.
+    pub added_names: Vec<Name>,
     /// An activation cancels the active abilities that have one of these tags.
     pub cancels: Vec<NameId>,
     pub cooldown: Flicks,
+    /// Works out the cooldown at each commit, in place of `cooldown`.
+    pub cooldown_formula: Option<Formula>,
+    /// Each commit spends a charge. The charges return one after another, each after a cooldown.
+    pub charges: u32,
+    /// The abilities of one group spend the same charges. An ability without a group has its own.
+    pub cooldown_group: NameId,
+    /// The attributes that a commit pays, with their amounts.
+    pub cost: Vec<(Name, Formula)>,
+    /// The ability ends on its own release input.
+    pub is_held: bool,
+    /// The commit applies these effects to the caster.
+    pub self_effects: Vec<Name>,
+    /// Once the ability has committed, these effects are applied to each of its targets.
+    pub target_effects: Vec<Name>,
+    pub is_from_set: bool,
     pub commit: Commit,
     /// The ability's own targeter classes, which hide the world's classes of the same names.
     pub targeters: Vec<ClassId>,
-    pub body: Box<dyn Body>,
+    pub body: B,
+}
+
+impl<B> Ability<B> {
+    pub fn with_defaults(name: &str, body: B) -> Self {
+        Self {
+            name: Name::new(name),
+            formerly: Vec::new(),
+            tags: Vec::new(),
+            needs: Vec::new(),
+            blocked_by: Vec::new(),
+            adds: Vec::new(),
+            added_names: Vec::new(),
+            cancels: Vec::new(),
+            cooldown: 0,
+            cooldown_formula: None,
+            charges: 1,
+            cooldown_group: NameId::NONE,
+            cost: Vec::new(),
+            is_held: false,
+            self_effects: Vec::new(),
+            target_effects: Vec::new(),
+            is_from_set: false,
+            commit: Commit::Auto,
+            targeters: Vec::new(),
+            body,
+        }
+    }
+
+    /// Returns an ability with the same rules and another body.
+    pub(super) fn with_body(&self, body: Box<dyn Body>) -> Ability {
+        Ability {
+            name: self.name.clone(),
+            formerly: self.formerly.clone(),
+            tags: self.tags.clone(),
+            needs: self.needs.clone(),
+            blocked_by: self.blocked_by.clone(),
+            adds: self.adds.clone(),
+            added_names: self.added_names.clone(),
+            cancels: self.cancels.clone(),
+            cooldown: self.cooldown,
+            cooldown_formula: self.cooldown_formula.clone(),
+            charges: self.charges,
+            cooldown_group: self.cooldown_group,
+            cost: self.cost.clone(),
+            is_held: self.is_held,
+            self_effects: self.self_effects.clone(),
+            target_effects: self.target_effects.clone(),
+            is_from_set: self.is_from_set,
+            commit: self.commit,
+            targeters: self.targeters.clone(),
+            body,
+        }
+    }
 }
 
 impl Ability {
     pub fn new(name: &str, body: Box<dyn Body>) -> Self {
-        let (tags, needs, blocked_by, adds, cancels, cooldown, commit) = Default::default();
-        Self {
-            name: Name::new(name),
-            formerly: Vec::new(),
-            tags,
-            needs,
-            blocked_by,
-            adds,
-            cancels,
-            cooldown,
-            commit,
-            targeters: Vec::new(),
-            body,
-        }
+        Self::with_defaults(name, body)
+    }
+
+    /// Whether the caster's stats hold the ability's charges. Any other ability has only the end of
+    /// its cooldown, in its grant, which costs less.
+    #[inline]
+    pub(super) fn uses_stats(&self) -> bool {
+        self.is_from_set || self.charges != 1 || self.cooldown_group != NameId::NONE
+    }
+
+    /// Returns the name under which the spent charges are counted.
+    pub(super) fn recharge_key(&self) -> NameId {
+        if self.cooldown_group == NameId::NONE { self.name.id() } else { self.cooldown_group }
     }
 
     /// A hash that equal definitions share.
@@ -148,11 +227,6 @@ impl Ability {
         self.targeters.iter().for_each(|class| out.field("", class.0));
         out.field("", self.body.fingerprint());
         out.hash()
-    }
-
-    /// Returns the rule for committing, with [`Commit::Auto`] resolved as far as the body can.
-    pub(super) fn commit_rule(&self) -> Commit {
-        if self.commit == Commit::Auto { self.body.automatic_commit() } else { self.commit }
     }
 
     pub(super) fn is(&self, tag: NameId) -> bool {

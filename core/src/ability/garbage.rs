@@ -26,15 +26,20 @@ struct Used {
 
 impl Used {
     fn add_caster(&mut self, caster: Instance<'_, Caster>) {
-        self.abilities.extend(Activation::all(caster).map(|it| it.record().ability.0));
+        let activations = Activation::all(caster).map(Activation::record);
+        self.abilities.extend(activations.flat_map(|it| [it.ability.0, it.code.0]));
         for task in Task::all(caster).map(Task::record) {
             self.names.insert(task.name);
             match task.job {
                 Job::Event(tag) => _ = self.names.insert(tag),
                 Job::Play(job) => _ = self.names.insert(job.one_shot.motion),
                 Job::Host(job) => _ = self.task_types.insert(job.node),
-                Job::WaitFor(_) | Job::WaitUntil(_) | Job::Input | Job::Overlap => {}
-                Job::Spawn { .. } | Job::Target(_) | Job::Cue(_) => {}
+                Job::WaitFor(_)
+                | Job::WaitUntil { .. }
+                | Job::Input
+                | Job::Release
+                | Job::Overlap => {}
+                Job::Tick | Job::Spawn { .. } | Job::Target(_) | Job::Cue(_) => {}
             }
         }
         for targeter in Targeter::all(caster).map(Targeter::record) {

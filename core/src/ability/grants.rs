@@ -11,6 +11,7 @@ use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
 use crate::runtime::{Assign, HashState, Instance, StateHasher};
+use crate::value::Field;
 use smallvec::SmallVec;
 use std::collections::HashMap;
 
@@ -158,23 +159,46 @@ impl Instance<'_, Caster> {
         state.grants.entries.iter().filter(|it| !it.is_revoked).map(|it| it.ability).collect()
     }
 
-    /// Returns the time left of an ability's cooldown, even if the ability was revoked.
+    /// Returns the time until the ability has a charge, even if the ability was revoked.
     pub fn cooldown(self, ability: NameId) -> Flicks {
-        self.state().grants.find(ability).map_or(0, |grant| (grant.ready_at - self.clock()).max(0))
+        let grant = self.state().grants.find(ability).copied();
+        let own = grant.map_or(0, |grant| (grant.ready_at - self.clock()).max(0));
+        if self.read_stats(|_| {}).is_none() {
+            return own;
+        }
+        let catalog = self.catalog();
+        let id = grant.map(|it| it.ability).or_else(|| catalog.find_ability(ability));
+        own.max(id.map_or(0, |id| self.time_to_charge(&catalog.ability(id))))
     }
 
+    /// Spends all charges of the ability, of which the first returns after `left`. 0 gives all back.
     pub fn set_cooldown(self, ability: NameId, left: Flicks) -> Result {
-        if self.grant_of(ability).is_none() && self.cooldown(ability) == 0 {
-            let name = self.catalog().text(ability);
+        let catalog = self.catalog();
+        let granted = self.grant_of(ability).map(|it| it.ability);
+        let cooling = || catalog.find_ability(ability).filter(|_| self.cooldown(ability) > 0);
+        let Some(definition) = granted.or_else(cooling).map(|id| catalog.ability(id)) else {
+            let name = catalog.text(ability);
             return Err(Error::argument(format!("it has not been granted \"{name}\"")));
-        }
-        let ready_at = self.clock().saturating_add(left);
-        Ok(self.unless_leaving(|| self.edit_grant(ability, |grant| grant.ready_at = ready_at)))
+        };
+        self.expect_room_for_changes()?;
+        Ok(self.unless_leaving(|| {
+            let ready_at =
+                if definition.uses_stats() { 0 } else { self.clock().saturating_add(left) };
+            self.edit_grant(ability, |grant| grant.ready_at = ready_at);
+            if definition.uses_stats() {
+                self.set_time_to_charge(&definition, left);
+                self.deliver_changes();
+            }
+        }))
     }
 
     /// A longer cooldown that the host has set in the meantime stays.
-    pub(super) fn start_cooldown(self, ability: AbilityId) {
+    pub(super) fn start_cooldown(self, ability: AbilityId, args: &[Field]) {
         let definition = self.catalog().ability(ability);
+        if definition.uses_stats() {
+            self.edit_grant(definition.name.id(), |grant| grant.is_latest_committed = true);
+            return self.spend_charge(&definition, args);
+        }
         let (name, ready_at) =
             (definition.name.id(), self.clock().saturating_add(definition.cooldown));
         let grants = &mut self.state().grants;
@@ -189,8 +213,15 @@ impl Instance<'_, Caster> {
 
     /// Clears the ability's cooldown if the activation `id` started it, and returns whether it did.
     pub(super) fn refund(self, ability: NameId, id: ActivationId) -> bool {
-        let grants = &mut self.state().grants;
-        let own = grants.find(ability).filter(|it| it.latest == id && it.is_latest_committed);
-        own.map(|it| (it.ready_at, it.is_latest_committed) = (0, false)).is_some()
+        let is_own = |it: &&mut Grant| it.latest == id && it.is_latest_committed;
+        let refunded = self.state().grants.find(ability).filter(is_own).map(|it| {
+            (it.ready_at, it.is_latest_committed) = (0, false);
+            self.catalog().ability(it.ability)
+        });
+        if let Some(ability) = refunded.as_ref().filter(|it| it.uses_stats()) {
+            self.refund_charge(ability);
+            self.deliver_changes();
+        }
+        refunded.is_some()
     }
 }

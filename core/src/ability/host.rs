@@ -1,7 +1,7 @@
 //! What casters ask of the game, and what they tell it.
 
-use super::{Activation, Audience, Caster, Ending, Source, Targeter, Task};
-use crate::base::name::Name;
+use super::{AbilityId, Activation, Audience, Caster, Ending, Source, StatChange, Targeter, Task};
+use crate::base::name::{Name, NameId};
 use crate::runtime::Instance;
 use crate::value::{Object, TargetData, Vec3};
 
@@ -135,6 +135,19 @@ pub trait CasterHost {
     }
 
     fn notice(&self, caster: Instance<'_, Caster>, notice: &Notice<'_>) {}
+
+    /// Whether [`Self::changed`] is worth calling. This is asked once, when the hooks are set.
+    fn hears_changes(&self) -> bool {
+        false
+    }
+
+    fn changed(&self, caster: Instance<'_, Caster>, change: &StatChange) {}
+
+    /// Returns the definition whose body runs a set's ability of this name. The set's rules apply,
+    /// not those of the definition. This method must not run a callback.
+    fn body_of(&self, caster: Instance<'_, Caster>, ability: NameId) -> Option<AbilityId> {
+        caster.catalog().find_host_ability(ability)
+    }
 
     /// Whether the host carries messages. If it does not, no message is encoded.
     fn sends(&self) -> bool {

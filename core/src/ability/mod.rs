@@ -1,4 +1,5 @@
-//! Abilities: casters, their activations and tasks, targeting, and the network protocol.
+//! Abilities: casters, their activations and tasks, targeting, attributes and effects, and the
+//! network protocol.
 //!
 //! A [`Caster`] is an instance. Its [`Activation`]s, [`Task`]s and [`Targeter`]s are records in
 //! tables that all casters of a world share. A record is *held* while one of its callbacks runs.
@@ -14,10 +15,13 @@ mod grants;
 mod host;
 mod host_task;
 mod net;
+mod owners;
 mod record_table;
 mod refusal;
 mod registry;
+mod set;
 mod state;
+mod stats;
 mod step;
 mod target;
 mod task;
@@ -32,7 +36,16 @@ pub use host::{Cast, CasterHost, Hit, Nearby, Notice, NoticeKind, Reticle, Spher
 pub use net::{Audience, MAX_EARLY_MESSAGES, MAX_MESSAGE_BYTES, Role};
 pub use record_table::{RecordRef, Stored};
 pub use refusal::{Refusal, Source};
+pub(crate) use set::dependency_order;
+pub use set::{
+    AbilitySet, Adjustment, Attribute, Bound, Duration, Effect, Formula, Operation, SetBody,
+    SetTargeter, SetTree,
+};
 pub use state::{AfterLoad, SavedState};
+pub use stats::{
+    AbilityStatus, Application, AttributeStatus, Cause, EffectStatus, MAX_CHARGES, StatChange,
+};
+pub(crate) use target::vector::MAX_COORDINATE;
 pub use target::{
     Beyond, ClassId, Confirmation, Filter, SelfRule, Settings, Shape, Step, Targeter,
     TargeterClass, Targeting, Verdict, check_targets,

@@ -5,6 +5,7 @@ use crate::base::error::Result;
 use crate::base::name::NameId;
 use crate::runtime::{Instance, State};
 use crate::text::Faults;
+use crate::value::Field;
 
 /// Who asks for an activation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,12 +34,16 @@ pub enum Refusal {
     Unable,
     Commit,
     Target,
+    Cost,
 }
 
 impl Refusal {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 11] = {
         use Refusal::*;
-        [NotGranted, Active, Cooldown, MissingTag, BlockedTag, Aiming, Game, Unable, Commit, Target]
+        [
+            NotGranted, Active, Cooldown, MissingTag, BlockedTag, Aiming, Game, Unable, Commit,
+            Target, Cost,
+        ]
     };
 
     pub fn text(self) -> &'static std::ffi::CStr {
@@ -53,6 +58,7 @@ impl Refusal {
             Self::Unable => c"the caster is an observer, or is being destroyed",
             Self::Commit => c"the game refused the commit",
             Self::Target => c"the authority refused the target",
+            Self::Cost => c"the caster cannot pay its cost",
         }
     }
 
@@ -66,7 +72,7 @@ fn stem(name: &str) -> &str {
 }
 
 impl Instance<'_, Caster> {
-    fn refusal_by_rule(self, name: NameId, source: Source) -> Option<Refusal> {
+    fn refusal_by_rule(self, name: NameId, source: Source, args: &[Field]) -> Option<Refusal> {
         if self.is_leaving() || self.role() == Role::Observer {
             return Some(Refusal::Unable);
         }
@@ -83,19 +89,31 @@ impl Instance<'_, Caster> {
             Some(Refusal::Cooldown)
         } else if !ability.needs.iter().all(has) {
             Some(Refusal::MissingTag)
+        } else if ability.blocked_by.iter().any(has) {
+            Some(Refusal::BlockedTag)
         } else {
-            ability.blocked_by.iter().any(has).then_some(Refusal::BlockedTag)
+            ability.uses_stats().then(|| self.refusal_by_stats(&ability, args)).flatten()
         }
     }
 
     /// Returns the reason for which an activation would be refused now.
     pub fn refusal(self, ability: NameId, source: Source) -> Result<Option<Refusal>> {
+        self.refusal_with(ability, source, &[])
+    }
+
+    /// Like [`Self::refusal`], for an activation with these arguments.
+    pub fn refusal_with(
+        self,
+        ability: NameId,
+        source: Source,
+        args: &[Field],
+    ) -> Result<Option<Refusal>> {
         self.expect_depth()?;
-        Ok(self.refusal_by_rule(ability, source).or_else(|| {
+        Ok(self.refusal_by_rule(ability, source, args).or_else(|| {
             self.nested(|| {
                 let may = self.host().can_activate(self, &self.catalog().text(ability), source);
                 // The hook may have changed what the rules look at.
-                self.refusal_by_rule(ability, source).or((!may).then_some(Refusal::Game))
+                self.refusal_by_rule(ability, source, args).or((!may).then_some(Refusal::Game))
             })
         }))
     }
@@ -120,9 +138,20 @@ impl Instance<'_, Caster> {
         id
     }
 
-    pub(super) fn trace_refusal(self, name: NameId, refusal: Refusal) {
-        if let Some(mut record) = self.trace("refused") {
-            record.text("ability", self.catalog().text(name)).text("reason", refusal.as_str());
+    /// Returns a refusal as a sentence, which for a cost names the attribute.
+    pub fn explain_refusal(self, ability: NameId, refusal: Refusal, args: &[Field]) -> String {
+        let grant = self.grant_of(ability).filter(|_| refusal == Refusal::Cost);
+        let definition = grant.map(|it| self.catalog().ability(it.ability));
+        match definition.as_ref().and_then(|it| self.lacking_attribute(it, args)) {
+            Some(attribute) => format!("the caster has too little {attribute}"),
+            None => refusal.as_str().into(),
+        }
+    }
+
+    pub(super) fn trace_refusal(self, name: NameId, refusal: Refusal, args: &[Field]) {
+        let reason = self.is_traced().then(|| self.explain_refusal(name, refusal, args));
+        if let Some((reason, mut record)) = reason.zip(self.trace("refused")) {
+            record.text("ability", self.catalog().text(name)).text("reason", reason);
         }
     }
 }

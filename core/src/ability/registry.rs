@@ -21,6 +21,7 @@ struct Slot<T> {
     definition: Rc<T>,
     /// The value of [`Registry::additions`] when the definition was last added.
     added_at: u64,
+    is_from_set: bool,
 }
 
 /// Equal definitions share a number, and a number is reused once its definition is collected.
@@ -28,7 +29,9 @@ pub(super) struct Registry<T> {
     slots: Vec<Option<Slot<T>>>,
     vacant: Vec<u32>,
     additions: u64,
-    /// The latest definition of each name.
+    /// The latest definition of each name from a set. It hides the host's definition of that name.
+    from_sets: BTreeMap<NameId, u32>,
+    /// The host's latest definition of each name.
     by_name: BTreeMap<NameId, u32>,
     by_former_name: BTreeMap<NameId, u32>,
     by_fingerprint: BTreeMap<u64, u32>,
@@ -38,23 +41,36 @@ impl<T> Default for Registry<T> {
     fn default() -> Self {
         let (slots, vacant, additions, by_name, by_former_name, by_fingerprint) =
             Default::default();
-        Self { slots, vacant, additions, by_name, by_former_name, by_fingerprint }
+        Self {
+            from_sets: BTreeMap::new(),
+            slots,
+            vacant,
+            additions,
+            by_name,
+            by_former_name,
+            by_fingerprint,
+        }
     }
 }
 
 impl<T: Definition> Registry<T> {
     /// Makes the definition the latest of its name. Returns its number, and whether it is new.
-    pub fn add(&mut self, definition: &Rc<T>) -> (u32, bool) {
+    pub fn add(&mut self, definition: &Rc<T>, is_from_set: bool) -> (u32, bool) {
         let fingerprint = definition.fingerprint();
         let known = self.by_fingerprint.get(&fingerprint).copied();
         let known = known.filter(|&id| self.get(id) == definition);
         let id = known.or_else(|| self.vacant.pop()).unwrap_or(self.slots.len() as u32);
         self.additions += 1;
         let slot = crate::base::lists::entry(&mut self.slots, id as usize);
-        slot.get_or_insert_with(|| Slot { definition: definition.clone(), added_at: 0 }).added_at =
-            self.additions;
+        slot.get_or_insert_with(|| Slot {
+            definition: definition.clone(),
+            added_at: 0,
+            is_from_set,
+        })
+        .added_at = self.additions;
         self.by_fingerprint.insert(fingerprint, id);
-        self.by_name.insert(definition.name(), id);
+        let names = if is_from_set { &mut self.from_sets } else { &mut self.by_name };
+        names.insert(definition.name(), id);
         self.by_former_name.extend(definition.former_names().iter().map(|&name| (name, id)));
         (id, known.is_none())
     }
@@ -66,7 +82,16 @@ impl<T: Definition> Registry<T> {
     }
 
     pub fn find(&self, name: NameId) -> Option<u32> {
+        self.from_sets.get(&name).copied().or_else(|| self.find_of_host(name))
+    }
+
+    pub fn find_of_host(&self, name: NameId) -> Option<u32> {
         self.by_name.get(&name).copied()
+    }
+
+    /// No set defines this name any more.
+    pub fn forget_set_name(&mut self, name: NameId) {
+        self.from_sets.remove(&name);
     }
 
     /// Returns today's name for a name in a save. A name that is in use wins over a former name.
@@ -87,8 +112,11 @@ impl<T: Definition> Registry<T> {
         let mut removed = Vec::new();
         for (id, slot) in (0..).zip(&mut self.slots).skip(1) {
             let is_garbage = |slot: &mut Slot<T>| {
-                let is_latest = self.by_name.get(&slot.definition.name()) == Some(&id);
-                !(used.contains(&id) || (keeps_latest && is_latest))
+                let name = slot.definition.name();
+                let is_latest = self.by_name.get(&name) == Some(&id);
+                !(used.contains(&id)
+                    || (keeps_latest && is_latest)
+                    || self.from_sets.get(&name) == Some(&id))
                     && self.additions - slot.added_at >= RECENT_DEFINITIONS
                     && Rc::strong_count(&slot.definition) == 1
             };
@@ -100,7 +128,9 @@ impl<T: Definition> Registry<T> {
         self.by_fingerprint.retain(|_, id| slots[*id as usize].is_some());
         // A name that has lost its latest definition falls back on a definition that is in use.
         for (id, slot) in (0..).zip(&*slots) {
-            slot.as_ref().inspect(|it| _ = self.by_name.entry(it.definition.name()).or_insert(id));
+            slot.as_ref()
+                .filter(|it| !it.is_from_set)
+                .inspect(|it| _ = self.by_name.entry(it.definition.name()).or_insert(id));
         }
         slots.truncate(slots.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         slots.shrink_to_fit();

@@ -2,10 +2,13 @@
 
 use super::garbage::CASTER_WEIGHT;
 use super::state::Job;
+use super::stats::Stats;
 use super::{Activation, Caster, CasterState, Common, Ending, Report, Targeter, Task};
 use crate::base::random::scramble;
-use crate::base::time::Flicks;
-use crate::runtime::{CopyFrom, HashState, Instance, Kind, Part, Plan, Pool, StateHasher};
+use crate::base::time::{Flicks, NEVER};
+use crate::runtime::{
+    CopyFrom, FrameTime, HashState, Instance, Kind, Part, Plan, Pool, StateHasher,
+};
 use crate::value::Value;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -24,6 +27,7 @@ impl Part for Caster {
         ours.tasks.prepare_copy(&theirs.tasks, pool.runtime());
         ours.targeters.prepare_copy(&theirs.targeters, pool.runtime());
         ours.copy_from(theirs);
+        ours.owners.take();
     }
 
     fn shrink_common(common: &mut Common) {
@@ -33,27 +37,35 @@ impl Part for Caster {
         common.nearby.take();
     }
 
-    /// Delivers the puppet's events, then ends the waits that are over, and then ticks tasks. A
-    /// task that starts during a step gets its first tick in the next step.
-    fn step(this: Instance<'_, Self>, _dt: Flicks) {
+    /// Delivers the puppet's events, then counts the periods of effects and ends the waits in the
+    /// order of their times, and then ticks tasks. A task that starts during a step gets its first
+    /// tick in the next step.
+    fn step(this: Instance<'_, Self>, dt: Flicks) {
         let (tasks, events, now) = (this.live_tasks(), this.state().events.len(), this.clock());
         let mut over: SmallVec<[_; 8]> = this
             .live_tasks()
             .enumerate()
             .filter_map(|(age, task)| match task.record().job {
-                Job::WaitUntil(due) if due <= now => Some((due, age, task)),
+                Job::WaitUntil { due, .. } if due <= now => Some((due, age, task)),
                 _ => None,
             })
             .collect();
         over.sort_unstable_by_key(|&(due, age, _)| (due, age));
 
         this.deliver_puppet_events();
-        for (.., task) in over.into_iter().filter(|(.., task)| task.is_live()) {
-            task.close(Some(Report::Succeeded));
+        for (due, _, task) in over {
+            this.advance_stats(due);
+            if task.is_live() {
+                task.close(Some(Report::Succeeded));
+            }
         }
+        this.advance_stats(now);
         for task in tasks {
             match task.record().job {
                 Job::Host(job) => task.step_host(job, events),
+                Job::Tick => {
+                    task.hold(|| task.activation().code().body.tick(task.activation(), dt))
+                }
                 Job::Target(_) if task.follows_aim() => task.hold(|| task.refresh_aim()),
                 _ => {}
             }
@@ -61,13 +73,18 @@ impl Part for Caster {
         this.state().events.drain(..events);
     }
 
+    #[inline(always)]
+    fn step_sleeper_fast(this: Instance<'_, Self>, now: FrameTime) -> Option<Flicks> {
+        this.advance_stats_unheard(|| this.plain_clock(now))
+    }
+
     fn after_time_scale_change(this: Instance<'_, Self>) {
-        this.activations().for_each(|it| it.ability().body.follow_time_scale(it));
+        this.activations().for_each(|it| it.code().body.follow_time_scale(it));
     }
 
     fn before_own_update(this: Instance<'_, Self>, dt: Flicks) {
         for it in this.activations().filter(|it| it.is_under_way()) {
-            it.hold(|| it.ability().body.own_update(it, dt));
+            it.hold(|| it.code().body.own_update(it, dt));
         }
     }
 
@@ -76,11 +93,16 @@ impl Part for Caster {
             let state = this.state();
             !state.puppet_events.is_empty() || !state.events.is_empty()
         };
-        let first = if has_news { Plan::NEXT_UPDATE } else { Plan::ASLEEP };
+        let first = if has_news {
+            Plan::NEXT_UPDATE
+        } else {
+            Plan { due: this.read_stats(Stats::next_due).unwrap_or(NEVER), ..Plan::ASLEEP }
+        };
         this.live_tasks().fold(first, |all, task| {
             let own = match task.record().job {
-                Job::WaitUntil(due) => Plan { due, ..Plan::ASLEEP },
+                Job::WaitUntil { due, .. } => Plan { due, ..Plan::ASLEEP },
                 Job::Host(job) => task.plan_host(job),
+                Job::Tick => Plan { every_frame: true, ..Plan::ASLEEP },
                 _ => Plan { every_frame: task.follows_aim(), ..Plan::ASLEEP },
             };
             Plan { every_frame: all.every_frame || own.every_frame, due: all.due.min(own.due) }
@@ -90,7 +112,9 @@ impl Part for Caster {
     fn finish(this: Instance<'_, Self>) {
         Activation::all(this).rev().for_each(|activation| _ = activation.close(Ending::Cancelled));
         Targeter::all(this).rev().for_each(Targeter::dispose);
-        let CasterState { tags, grants, .. } = &mut *this.state();
+        this.index_owner(Some(this.owner()), None);
+        let CasterState { tags, grants, stats, .. } = &mut *this.state();
+        *stats = None;
         this.note_released(CASTER_WEIGHT + tags.len() + grants.entries().len());
         // The vacant slot would otherwise keep the room of long lists.
         if tags.capacity().max(grants.entries().len()) > MAX_SPARE_ROOM {
@@ -105,7 +129,7 @@ impl Part for Caster {
         Targeter::hash_all(this, out);
     }
 
-    /// Covers which abilities are active, and where each reticle is.
+    /// Covers which abilities are active, where each reticle is, and the stats.
     #[inline]
     fn appearance(this: Instance<'_, Self>) -> u64 {
         let mut digest = 0;
@@ -116,6 +140,7 @@ impl Part for Caster {
                 Value::Targets(targeter.data()).to_words(&mut mix);
             }
         }
+        this.mix_stats(&mut mix);
         digest
     }
 }

@@ -55,9 +55,11 @@ pub struct Listener {
 impl Job {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::WaitFor(_) | Self::WaitUntil(_) => "wait",
+            Self::WaitFor(_) | Self::WaitUntil { .. } => "wait",
             Self::Event(_) => "wait_event",
             Self::Input => "wait_input",
+            Self::Release => "wait_release",
+            Self::Tick => "tick",
             Self::Overlap => "wait_overlap",
             Self::Spawn { .. } => "spawn",
             Self::Target(_) => "wait_target",
@@ -186,10 +188,10 @@ impl<'w> Task<'w> {
             match self.record().job {
                 Job::WaitFor(length) => {
                     let due = self.caster.clock().saturating_add(length);
-                    self.edit(|it| it.job = Job::WaitUntil(due));
+                    self.edit(|it| it.job = Job::WaitUntil { due, length });
                 }
-                Job::WaitUntil(_) | Job::Event(_) | Job::Overlap => {}
-                Job::Input => self.number_wait(),
+                Job::WaitUntil { .. } | Job::Event(_) | Job::Overlap | Job::Tick => {}
+                Job::Input | Job::Release => self.number_wait(),
                 Job::Spawn { object, .. } => self.finish_spawn(object),
                 Job::Target(job) => self.start_aim(job),
                 Job::Play(job) => self.start_play(job),
@@ -354,11 +356,17 @@ impl<'w> Task<'w> {
             return;
         }
         self.trace(report.name());
-        let TaskRecord { listener, verdict, .. } = self.record();
+        let TaskRecord { listener, verdict, job, .. } = self.record();
+        match job {
+            // However the wait has ended, no other release can come.
+            Job::Release => return self.activation().take_release(),
+            Job::Tick => return,
+            _ => {}
+        }
         let event = TaskEvent { task: self, report, data, verdict, event };
         match listener {
             Some(Listener { relay, words }) => relay(words, &event),
-            None => self.activation().ability().body.hear(&event),
+            None => self.activation().code().body.hear(&event),
         }
     }
 

@@ -36,6 +36,15 @@ impl<'w> Activation<'w> {
         self.create_task(name, Job::Overlap)
     }
 
+    /// Has [`Body::tick`](super::Body::tick) run in each update until the activation ends, also after
+    /// a restore or a load. A second call changes nothing.
+    pub fn tick_every_update(self) -> Result<()> {
+        if !self.tasks().any(|task| matches!(task.record().job, Job::Tick)) {
+            self.create_task("", Job::Tick)?.map(Task::start).transpose()?;
+        }
+        Ok(())
+    }
+
     /// On the authority, asks the host to begin a spawn. Starting the task finishes the spawn.
     pub fn spawn(self, name: &str, class: &str, at: &TargetData) -> Result<Option<Task<'w>>> {
         let job = |object| Job::Spawn { object, is_finished: false };
@@ -146,7 +155,7 @@ impl<'w> Instance<'w, Caster> {
                 });
             }
             for activation in activations.filter(|it| it.is_under_way()) {
-                activation.hold(|| activation.ability().body.event(activation, event));
+                activation.hold(|| activation.code().body.event(activation, event));
             }
         });
         Ok(Outcome::Done)

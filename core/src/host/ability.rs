@@ -1,9 +1,12 @@
-//! Casters, abilities, their tasks and targeting.
+//! Casters, abilities, their tasks and targeting, and ability sets with their attributes and effects.
 
 pub use crate::ability::{
-    Ability, AbilityId, Activation, Aim, Audience, Beyond, Body, Cast, Caster, CasterHost,
-    CasterOptions, Catalog, ClassId, Commit, Confirmation, Cue, Ending, Filter, Hit, Listener,
-    ListenerFallback, MAX_MESSAGE_BYTES, Nearby, Notice, NoticeKind, RecordRef, Refusal, Report,
-    Reticle, Role, SelfRule, Settings, Shape, Source, Sphere, Step, Stored, Targeter,
-    TargeterClass, Targeting, Task, TaskEvent, Verdict, check_targets, tag_list,
+    Ability, AbilityId, AbilitySet, AbilityStatus, Activation, Adjustment, Aim, Application,
+    Attribute, AttributeStatus, Audience, Beyond, Body, Bound, Cast, Caster, CasterHost,
+    CasterOptions, Catalog, Cause, ClassId, Commit, Confirmation, Cue, Duration, Effect,
+    EffectStatus, Ending, Filter, Formula, Hit, Listener, ListenerFallback, MAX_CHARGES,
+    MAX_MESSAGE_BYTES, Nearby, Notice, NoticeKind, Operation, RecordRef, Refusal, Report, Reticle,
+    Role, SelfRule, SetBody, SetTargeter, Settings, Shape, Source, Sphere, StatChange, Step,
+    Stored, Targeter, TargeterClass, Targeting, Task, TaskEvent, Verdict, check_targets, tag_list,
 };
+pub use crate::nodes::{load_set, set_keys};

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 pub enum FileFormat {
     Animset,
     Tree,
+    AbilitySet,
 }
 
 /// Returns the paths of the files that a file names, directly or through other files.
@@ -24,6 +25,13 @@ pub fn named_files(format: FileFormat, bytes: &[u8], options: LoadOptions) -> BT
     let options = LoadOptions { resolver: Some(&resolver), ..options };
     match format {
         FileFormat::Animset => _ = AnimsetSource::default().load(bytes, options),
+        FileFormat::AbilitySet => {
+            _ = crate::nodes::load_set(
+                bytes,
+                options,
+                &std::sync::Arc::new(crate::nodes::schema()),
+            );
+        }
         FileFormat::Tree => {
             let schema = crate::nodes::schema();
             _ = crate::tree::file::read_tree(&Loader::new(options), &schema, bytes);

@@ -5,7 +5,7 @@ mod common;
 pub mod motion;
 mod puppet;
 
-pub use ability::{TreeBody, set_caster};
+pub use ability::{TreeBody, load_set, set_caster, set_keys};
 pub(crate) use ability::{await_node, end_unclaimed_tasks, is_run_by};
 pub(crate) use puppet::attach_puppet;
 pub use puppet::{CUE_TAG, set_puppet};

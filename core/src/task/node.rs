@@ -203,6 +203,9 @@ pub struct NodeType {
     /// The node is a condition that gets enter, exit and state completed along with the state that
     /// uses it.
     pub caches: bool,
+    /// If the arguments of a call are constants, whatever changes its result also wakes the tree. So
+    /// a transition that makes such a call does not keep the tree awake.
+    pub announces_changes: bool,
     pub externals: Vec<ExternalNeed>,
     /// The delegates that the node may broadcast.
     pub delegates: Vec<Name>,
@@ -227,6 +230,7 @@ impl NodeType {
             data_size: 0,
             flags: TaskFlags::default(),
             caches: false,
+            announces_changes: false,
             externals: Vec::new(),
             delegates: Vec::new(),
             texts: Vec::new(),

@@ -49,7 +49,7 @@ impl Digests {
 
 impl TreeAsset {
     /// Tells assets apart in the state hash, in traces and in warnings.
-    pub(super) fn digest(&self) -> u64 {
+    pub(crate) fn digest(&self) -> u64 {
         self.index().digests.exact
     }
 }

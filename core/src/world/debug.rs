@@ -2,9 +2,9 @@
 //! past.
 
 use super::{World, for_each_pool};
-use crate::ability::{Activation, Caster, Task};
+use crate::ability::{Activation, AttributeStatus, Caster, EffectStatus, Task};
 use crate::base::error::{Error, Outcome, Result};
-use crate::base::time::seconds;
+use crate::base::time::{NEVER, seconds};
 use crate::binder::Binder;
 use crate::puppet::{Layer, Puppet};
 use crate::runtime::{Instance, Part, Quoted};
@@ -137,7 +137,7 @@ impl Describe for Binder {
 }
 
 fn describe_work(activation: Activation<'_>) -> String {
-    activation.ability().body.describe(activation).unwrap_or_else(|| {
+    activation.code().body.describe(activation).unwrap_or_else(|| {
         let line = |task: Task<'_>| match task.name().to_string() {
             name if name.is_empty() => format!("{}\n", task.kind_name()),
             name => name + "\n",
@@ -168,11 +168,22 @@ impl Describe for Caster {
                 work.lines().for_each(|line| _ = writeln!(text, "  {line}"));
             }
         });
+        for AttributeStatus { attribute, base, current, .. } in this.attributes() {
+            let of_base = if base == current { String::new() } else { format!(" (base {base})") };
+            _ = writeln!(text, "{} = {current}{of_base}", attribute.name);
+        }
+        for EffectStatus { effect, stacks, left, .. } in this.effects() {
+            _ = match left {
+                NEVER => writeln!(text, "{} x{stacks}", effect.name),
+                _ => writeln!(text, "{} x{stacks}, {:.2} s left", effect.name, seconds(left)),
+            };
+        }
         text
     }
 
     fn trace_current_state(this: Instance<'_, Self>) {
         this.given_name().and_then(|_| this.trace_presence());
+        this.trace_stats();
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::World;
 use super::reload_log::ReloadLog;
+use crate::ability::AbilitySet;
 use crate::animset::Animset;
 use crate::base::error::{Error, ErrorKind, Outcome, Result};
 use crate::base::name::NameId;
@@ -19,6 +20,7 @@ const MAX_RELOADS: usize = 1024;
 pub(super) enum Reload {
     Tree(Arc<TreeAsset>, Arc<TreeAsset>),
     Animset(Arc<Animset>, Arc<Animset>),
+    AbilitySet(Arc<AbilitySet>, Arc<AbilitySet>),
 }
 
 /// The reloads since a snapshot was taken.
@@ -26,6 +28,7 @@ pub(super) enum Reload {
 pub(super) struct MissedReloads {
     trees: ReloadLog<TreeAsset>,
     animsets: ReloadLog<Animset>,
+    sets: ReloadLog<AbilitySet>,
 }
 
 impl MissedReloads {
@@ -33,6 +36,7 @@ impl MissedReloads {
         match reload {
             Reload::Tree(before, after) => self.trees.add(before, after),
             Reload::Animset(before, after) => self.animsets.add(before, after),
+            Reload::AbilitySet(before, after) => self.sets.add(before, after),
         }
     }
 
@@ -40,6 +44,7 @@ impl MissedReloads {
     pub fn list(&self) -> Vec<Reload> {
         let animsets = self.animsets.pairs().map(|(before, after)| Reload::Animset(before, after));
         animsets
+            .chain(self.sets.pairs().map(|(before, after)| Reload::AbilitySet(before, after)))
             .chain(self.trees.pairs().map(|(before, after)| Reload::Tree(before, after)))
             .collect()
     }
@@ -80,6 +85,15 @@ impl World {
         self.ask_for(Reload::Animset(before.clone(), after.clone()))
     }
 
+    /// Replaces a set in the catalog and in every caster. The caller reloads the set's trees.
+    pub(crate) fn reload_set_definitions(
+        &self,
+        before: &Arc<AbilitySet>,
+        after: &Arc<AbilitySet>,
+    ) -> Result {
+        self.ask_for(Reload::AbilitySet(before.clone(), after.clone()))
+    }
+
     fn ask_for(&self, reload: Reload) -> Result {
         if self.runtime.is_closing() {
             return Ok(Outcome::Ignored);
@@ -105,6 +119,9 @@ impl World {
                     ability.body.replace_asset(before, after);
                 }
             }
+            if let Reload::AbilitySet(before, after) = &reload {
+                self.casters.catalog().replace_set(before, after);
+            }
             self.reload_instances(&reload);
         }
         self.reloads.asked.set(0);
@@ -122,6 +139,7 @@ impl World {
             _ if self.runtime.is_closing() => {}
             Reload::Tree(before, after) => self.replace_tree_asset(before, after),
             Reload::Animset(before, after) => self.replace_animset(before, after),
+            Reload::AbilitySet(before, after) => self.replace_ability_set(before, after),
         }
     }
 
@@ -150,6 +168,16 @@ impl World {
                 self.warn_of_losses(report);
             }
         });
+    }
+
+    fn replace_ability_set(&self, before: &Arc<AbilitySet>, after: &Arc<AbilitySet>) {
+        let mut keys: Vec<Key> = Vec::new();
+        self.casters.each(|caster| keys.push(caster.key()));
+        for caster in keys.into_iter().filter_map(|key| self.casters.find(key)) {
+            let mut report = Report::default();
+            caster.replace_set(before, after, &mut report);
+            self.warn_of_losses(report);
+        }
     }
 
     /// Each loss gives one warning, however many instances share it.

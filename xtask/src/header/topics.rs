@@ -25,6 +25,7 @@ pub const TOPICS: &[(&str, &[&str])] = &[
     ("Casters", &["caster.rs"]),
     ("Abilities and their tasks", &["ability/mod.rs", "ability/activation.rs", "ability/task.rs"]),
     ("Targeting", &["target"]),
+    ("Ability sets, attributes and effects", &["effects"]),
     ("Ability hooks", &["ability/hooks.rs"]),
     ("Abilities across a network", &["net.rs"]),
     ("Snapshots and the state hash", &["snapshot.rs", "compare.rs"]),

@@ -145,12 +145,12 @@ impl<'w> Instance<'w, Caster> {
         self.mark_begun(message);
         if let Some(refusal) = refusal {
             self.forget(message);
-            self.trace_refusal(message.ability, refusal);
+            self.trace_refusal(message.ability, refusal, &[]);
             let reject = self.message(Kind::Reject, message.id, message.ability);
             self.post(Audience::CLIENT, &Message { refusal: Some(refusal), ..reject });
             return Ok(Outcome::Done);
         }
-        _ = self.begin(message.ability, message.id, Source::Client, None)?;
+        _ = self.begin(message.ability, message.id, Source::Client, None, &[])?;
         if self
             .state()
             .early_messages
@@ -218,7 +218,7 @@ impl<'w> Instance<'w, Caster> {
         if self.is_leaving() {
             return Ok(false);
         }
-        Ok(self.begin(message.ability, message.id, Source::Code, None)?.is_ok())
+        Ok(self.begin(message.ability, message.id, Source::Code, None, &[])?.is_ok())
     }
 
     /// Returns whether this side had not committed yet.
@@ -235,7 +235,7 @@ impl<'w> Instance<'w, Caster> {
         let grant = grant.filter(|it| it.latest == message.id && !it.is_latest_committed);
         grant
             .inspect(|grant| {
-                self.start_cooldown(grant.ability);
+                self.start_cooldown(grant.ability, &[]);
                 self.notify_late(message, NoticeKind::Committed, false);
             })
             .is_some()
@@ -324,7 +324,7 @@ impl Task<'_> {
                 self.activation().end();
                 return;
             }
-            (Kind::Confirm, Job::Input) => {
+            (Kind::Confirm, Job::Input | Job::Release) => {
                 self.answer(Kind::Confirm, &TargetData::EMPTY);
                 return self.close(Some(Report::Succeeded));
             }

@@ -12,7 +12,9 @@ pub use saved::SavedState;
 
 use super::grants::Grants;
 use super::net::{ActivationId, Message, Peer};
+use super::owners::OwnerIndex;
 use super::record_table::Table;
+use super::stats::{ChangeQueue, Stats};
 use super::{
     AbilityId, Activation, Aim, Caster, Catalog, ClassId, Confirmation, Cue, Ending, Listener,
     Nearby, OneShot, PuppetDriver, PuppetEvent, Report, Settings, Targeter, Task, Verdict, Waiter,
@@ -47,6 +49,10 @@ pub struct Common {
     /// The id of the caster that is delivering its puppet events, and the index of the current event.
     #[state(skip)]
     pub(super) puppet_event_cursor: Cell<Option<(u32, usize)>>,
+    #[state(skip)]
+    pub(super) changes: ChangeQueue,
+    #[state(skip)]
+    pub(super) owners: RefCell<OwnerIndex>,
     /// A scratch buffer for the results of an overlap query.
     #[state(skip)]
     pub(super) nearby: Cell<Vec<Nearby>>,
@@ -75,6 +81,8 @@ pub struct CasterState {
     pub(super) targeters: Ids,
     /// What the puppet has done since the caster's last step.
     pub(super) puppet_events: SmallVec<[PuppetEvent; 2]>,
+    #[state(flatten, hash = self.stats.as_deref().filter(|stats| !stats.is_empty()))]
+    pub(super) stats: Option<Box<Stats>>,
     /// The events that wait for the next tick of the caster's host tasks.
     #[state(hash = Events(&self.events))]
     pub(super) events: Vec<Event>,
@@ -94,6 +102,9 @@ pub(super) struct Properties {
     #[state(flatten)]
     pub peer: Peer,
     pub random: Random,
+    /// The first tree that uses the caster. The stats list any further trees.
+    #[state(no_hash)]
+    pub first_tree: Link,
 }
 
 #[derive(Clone, Copy, State)]
@@ -129,6 +140,9 @@ pub(super) struct Grant {
 pub struct ActivationRecord {
     #[state(hash = context.catalog().ability(self.ability).name)]
     pub(super) ability: AbilityId,
+    /// The definition whose body runs. For an ability of a set, it may be the host's definition.
+    #[state(no_hash)]
+    pub(super) code: AbilityId,
     pub(super) id: ActivationId,
     #[state(name = "is running", hash = self.phase == ActivationPhase::Running)]
     pub(super) phase: ActivationPhase,
@@ -235,10 +249,20 @@ pub(super) enum TaskPhase {
 pub(super) enum Job {
     /// A wait of this length that has not started.
     WaitFor(#[state(time, name = "time left")] Flicks),
-    /// A wait that has started, and ends at this time.
-    WaitUntil(#[state(time, name = "time left", hash = field_0 - context.clock())] Flicks),
+    /// A wait that has started.
+    WaitUntil {
+        #[state(time, name = "time left", hash = due - context.clock())]
+        due: Flicks,
+        /// The whole time only serves a HUD.
+        #[state(no_hash)]
+        length: Flicks,
+    },
     Event(#[state(hash = context.catalog().text(*field_0))] NameId),
     Input,
+    /// The wait for the release of a held ability. No body hears this task.
+    Release,
+    /// Gives the ability's body a tick in each update. No body hears this task.
+    Tick,
     #[default]
     Overlap,
     Spawn {

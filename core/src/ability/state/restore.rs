@@ -52,6 +52,7 @@ impl Instance<'_, Caster> {
         let has_same_role = saved_state.peer.role == self.role();
         self.restore_own(saved_state, has_same_role);
         self.restore_grants(saved_state, report);
+        self.restore_stats(&saved_state.stats, report);
         let tasks = &saved_state.records.tasks[..saved_state.records.tasks.len().min(MAX_RECORDS)];
         let jobs: Vec<Option<Job>> = tasks.iter().map(|it| self.job_of(saved_state, it)).collect();
         let activations: Vec<_> = (0..)
@@ -202,6 +203,7 @@ impl Instance<'_, Caster> {
         let grant = self.grant_of(name).filter(|it| self.activation_of(it.name).is_none())?;
         let record = ActivationRecord {
             ability: grant.ability,
+            code: self.code_of(grant.ability),
             id: saved.id,
             phase: ActivationPhase::Running,
             is_committed: saved.is_committed,
@@ -214,6 +216,7 @@ impl Instance<'_, Caster> {
             ..ActivationRecord::default()
         };
         let activation = Activation::add(self, record).ok()?;
+        activation.store_args(&saved.args);
         activation.store(valid_or_empty(&saved.data));
         Some(activation.key())
     }
@@ -222,10 +225,16 @@ impl Instance<'_, Caster> {
     fn job_of(self, saved_state: &SavedState, task: &SavedTask) -> Option<Job> {
         let catalog = self.catalog();
         Some(match task.job {
-            SavedJob::Wait(time) if task.is_running => Job::WaitUntil(time.0),
+            SavedJob::Wait(time) if task.is_running => {
+                // Version 1 does not have the whole time.
+                let length = task.wait_length.max(time.0 - self.clock());
+                Job::WaitUntil { due: time.0, length }
+            }
             SavedJob::Wait(time) => Job::WaitFor(time.0),
             SavedJob::Event(ref tag) => Job::Event(catalog.intern_tag(tag.as_str()).ok()?),
             SavedJob::Input => Job::Input,
+            SavedJob::Release => Job::Release,
+            SavedJob::Tick => Job::Tick,
             SavedJob::Overlap => Job::Overlap,
             SavedJob::Spawn(object) => Job::Spawn { object, is_finished: false },
             SavedJob::Target { mode, targeter } => {

@@ -5,6 +5,7 @@ use super::{
     TargeterRecord, TaskPhase, TaskRecord,
 };
 use crate::ability::net::{ActivationId, Message, Peer};
+use crate::ability::stats::SavedStats;
 use crate::ability::{
     Activation, Aim, Beyond, Caster, Catalog, Confirmation, OneShot, PuppetEvent, SelfRule,
     Settings, Targeter, Task, Verdict,
@@ -14,13 +15,13 @@ use crate::base::time::{Flicks, Speed};
 use crate::runtime::{Instance, Key};
 use crate::serialize::{Due, Saved, SavedText, text};
 use crate::task::{Data, Event, NodeType, Port, Status};
-use crate::value::{Object, TargetData, Value, Vec3};
+use crate::value::{Field, Object, TargetData, Value, Vec3};
 
 /// The data that the host's tasks have written for the save.
 type TaskData = [(Key, Data)];
 
 #[derive(Saved)]
-#[saved(capture(state: &CasterState, catalog: &Catalog, now: Flicks, records: SavedRecords))]
+#[saved(capture(state: &CasterState, catalog: &Catalog, now: Flicks, records: SavedRecords, stats: SavedStats))]
 pub struct SavedState {
     #[saved(from = state.properties.position)]
     pub(super) position: Vec3,
@@ -40,6 +41,8 @@ pub struct SavedState {
     pub(super) puppet_events: Vec<PuppetEvent>,
     pub(super) events: Vec<Event>,
     pub(super) early_messages: Vec<Message>,
+    #[saved(since = 2, from = stats)]
+    pub(super) stats: SavedStats,
 }
 
 #[derive(Saved)]
@@ -78,6 +81,8 @@ pub(super) struct SavedActivation {
     pub data: TargetData,
     #[saved(since = 2)]
     pub is_aim_cancelled: bool,
+    #[saved(since = 2, from = activation.args().into_vec())]
+    pub args: Vec<Field>,
 }
 
 #[derive(Saved)]
@@ -99,10 +104,13 @@ pub(super) struct SavedTask {
     /// Version 1 does not say whether the task had a listener.
     #[saved(since = 2, from = Some(record.listener.is_some() || record.has_lost_listener))]
     pub had_listener: Option<bool>,
+    /// The whole time of a wait that has started.
+    #[saved(since = 2, from = if let Job::WaitUntil { length, .. } = record.job { length } else { 0 })]
+    pub wait_length: Flicks,
 }
 
 #[derive(Saved)]
-#[saved(variants(Wait, Event, Input, Overlap, Spawn, Target, Play, Cue, Host))]
+#[saved(variants(Wait, Event, Input, Overlap, Spawn, Target, Play, Cue, Host, Release, Tick))]
 pub(super) enum SavedJob {
     /// The length of a wait that has not started, or the end of a wait that has.
     Wait(Due),
@@ -117,6 +125,8 @@ pub(super) enum SavedJob {
     Play(SavedPlay),
     Cue(CueJob),
     Host(SavedHost),
+    Release,
+    Tick,
 }
 
 #[derive(Saved)]
@@ -206,9 +216,11 @@ impl SavedJob {
     fn capture(task: Task<'_>, written: &mut TaskData) -> Self {
         let catalog = task.caster.catalog();
         match task.record().job {
-            Job::WaitFor(time) | Job::WaitUntil(time) => Self::Wait(Due(time)),
+            Job::WaitFor(time) | Job::WaitUntil { due: time, .. } => Self::Wait(Due(time)),
             Job::Event(tag) => Self::Event(catalog.text(tag)),
             Job::Input => Self::Input,
+            Job::Release => Self::Release,
+            Job::Tick => Self::Tick,
             Job::Overlap => Self::Overlap,
             Job::Spawn { object, .. } => Self::Spawn(object),
             Job::Target(job) => {
@@ -243,7 +255,8 @@ impl Instance<'_, Caster> {
             tasks: tasks.collect(),
             targeters: targeters.collect(),
         };
-        SavedState::capture(&self.state(), &self.catalog(), self.clock(), records)
+        let stats = self.saved_stats();
+        SavedState::capture(&self.state(), &self.catalog(), self.clock(), records, stats)
     }
 }
 

@@ -167,7 +167,7 @@ impl<'w> Task<'w> {
     pub(in crate::ability) fn takes_confirms(self) -> bool {
         let role = self.caster.role();
         match self.record().job {
-            Job::Input => role != Role::Observer,
+            Job::Input | Job::Release => role != Role::Observer,
             _ => self.targeter().is_some_and(|it| it.class().is_produced_by(role)),
         }
     }

@@ -7,7 +7,7 @@ use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::Flicks;
 use crate::nodes::set_puppet;
-use crate::runtime::{Instance, Kind, StateHasher};
+use crate::runtime::{Instance, Kind, Link, StateHasher};
 use crate::task::{Event, Status};
 use crate::tree::{Hooks, Reference, Setup, Tree};
 use crate::world::World;
@@ -29,7 +29,22 @@ pub struct TreeBody {
 
 /// Gives a tree the caster that its nodes use. `None` takes the caster away.
 pub fn set_caster(tree: Instance<'_, Tree>, caster: Option<Instance<'_, Caster>>) -> Outcome {
-    tree.attach(Kind::CASTER, NameId::NONE, caster.map(Instance::link))
+    let outcome = tree.attach(Kind::CASTER, NameId::NONE, caster.map(Instance::link));
+    caster.inspect(|caster| caster.add_tree(tree.link(), relay_change));
+    tree.wake_for_change();
+    outcome
+}
+
+fn relay_change(caster: Instance<'_, Caster>, tree: Link, event: Option<&Event>) -> bool {
+    let Some(world) = World::of(caster.runtime()) else { return false };
+    let uses_caster =
+        |it: &Instance<'_, Tree>| it.attached(Kind::CASTER, NameId::NONE) == Some(caster.link());
+    let Some(tree) = world.trees.follow(tree).filter(uses_caster) else { return false };
+    match event {
+        Some(event) => tree.deliver(event.clone(), 0),
+        None => tree.wake_for_change(),
+    }
+    true
 }
 
 pub(super) fn caster_of<'w>(
@@ -72,6 +87,25 @@ fn status_changed(tree: Instance<'_, Tree>, status: Status) {
     });
 }
 
+/// Gives a tree's parameters the values of the activation's arguments of the same names.
+fn pass_args(activation: Activation<'_>, tree: Instance<'_, Tree>) {
+    let args = activation.args();
+    if args.is_empty() {
+        return;
+    }
+    for parameter in tree.asset().variables.iter().filter(|it| it.is_parameter) {
+        let arg = args.iter().find(|it| it.name == parameter.name.id());
+        if let Some(Err(error)) =
+            arg.map(|it| tree.set_variable(true, parameter.name.as_str(), it.value.clone()))
+        {
+            let (caster, ability) = (activation.caster, &activation.ability().name);
+            let message =
+                format_args!("{caster}: an argument of \"{ability}\" is not used: {error}");
+            caster.runtime().log.warn("ability argument", parameter.name.id().0, message);
+        }
+    }
+}
+
 fn automatic_commit(reference: &Reference) -> Commit {
     let has = |name| reference.asset.tasks.iter().any(|task| task.node.name.as_str() == name);
     if has("commit") {
@@ -112,7 +146,8 @@ impl TreeBody {
         Ok(made.inspect(|&tree| {
             activation.set_body(tree.link());
             tree.attach(Activation::KIND, NameId::NONE, Some(caster.link()));
-            set_caster(tree, Some(caster));
+            // The body passes the caster's events and changes on, so the caster need not know the tree.
+            tree.attach(Kind::CASTER, NameId::NONE, Some(caster.link()));
             set_puppet(tree, "", caster.puppet_link().and_then(|link| world.puppets.follow(link)));
             tree.set_traced(caster.is_traced());
             self.follow_time_scale(activation);
@@ -124,7 +159,7 @@ impl TreeBody {
         world: &'w World,
         activation: Activation<'_>,
     ) -> Option<Instance<'w, Tree>> {
-        let ability = activation.ability();
+        let ability = activation.code();
         let body: &dyn Any = &*ability.body;
         body.downcast_ref::<Self>()?.create(world, activation).ok()?
     }
@@ -135,6 +170,7 @@ impl TreeBody {
         let caster = activation.caster;
         let Some(world) = World::of(caster.runtime()) else { return };
         let made = self.create(&world, activation);
+        Self::with_tree(activation, |tree| pass_args(activation, tree));
         prepare();
         let started = made.and_then(|_| {
             let start = |tree: Instance<'_, Tree>| tree.start(tree.first_generator().bits());
@@ -214,6 +250,18 @@ impl Body for TreeBody {
                 _ = tree.set_frames_per_update(caster.frames_per_update().into());
             }
         });
+    }
+
+    fn tick(&self, activation: Activation<'_>, dt: Flicks) {
+        self.inner.tick(activation, dt);
+    }
+
+    fn follow_stats(&self, activation: Activation<'_>) {
+        Self::with_tree(activation, |tree| tree.wake_for_change());
+    }
+
+    fn running_wait(&self, activation: Activation<'_>) -> Option<(Flicks, Flicks)> {
+        Self::with_tree(activation, |tree| tree.running_wait()).flatten()
     }
 
     fn own_update(&self, activation: Activation<'_>, dt: Flicks) {

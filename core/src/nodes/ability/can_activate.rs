@@ -25,8 +25,9 @@ impl Node for CanActivate {
             let ability = ability(invocation, caster)?;
             let refusal = caster.refusal(ability, Source::Code)?;
             if let Some(refusal) = refusal.filter(|_| tree.is_traced()) {
+                let reason = caster.explain_refusal(ability, refusal, &[]);
                 let ability = caster.catalog().text(ability);
-                tree.give_reason(format_args!("{ability}: {}", refusal.as_str()));
+                tree.give_reason(format_args!("{ability}: {reason}"));
             }
             Ok(Value::Bool(refusal.is_none()))
         })

@@ -394,7 +394,14 @@ impl Evaluation<'_> {
     fn call_with_arguments(&self, call: &Call) -> Option<Value> {
         let arguments = call.arguments.iter().zip(&call.node.inputs);
         let arguments = arguments.map(|(expr, port)| port.ty.admit(self.noted(expr)?));
-        self.call_with(call, &arguments.collect::<Option<SmallVec<[Value; 8]>>>()?)
+        let arguments = arguments.collect::<Option<SmallVec<[Value; 8]>>>()?;
+        if !call.announces_changes() {
+            return self.call_with(call, &arguments);
+        }
+        let was_polling = self.machine.region_has(region_flag::POLLING);
+        let result = self.call_with(call, &arguments);
+        self.machine.mark_region(region_flag::POLLING, was_polling);
+        result
     }
 
     #[inline]

@@ -27,6 +27,7 @@ mod tasks;
 mod tick;
 mod timers;
 mod weighted;
+mod watch;
 
 pub use moves::Cause;
 pub use schedule::NextTick;

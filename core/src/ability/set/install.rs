@@ -1,0 +1,191 @@
+//! Makes the definitions of a set known to a world, where they stay until a reload replaces them.
+
+use super::bodies::{DefaultBody, HostBody, HostTargeting};
+use super::{AbilitySet, Effect, Layout, SetBody, SetTargeter};
+use crate::ability::{Ability, AbilityId, Catalog, ClassId, TargeterClass};
+use crate::base::error::{Error, Result};
+use crate::base::name::NameId;
+use crate::text::{Faults, quoted};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// The sets of a world.
+#[derive(Default)]
+pub struct Sets {
+    installed: Vec<Rc<InstalledSet>>,
+    effects: BTreeMap<NameId, Arc<Effect>>,
+    former_effects: BTreeMap<NameId, NameId>,
+    /// The set that defines each targeter class, and the index of the class in that set.
+    targeters: BTreeMap<NameId, (Arc<AbilitySet>, usize)>,
+    /// The layouts, by the addresses of their sets.
+    layouts: BTreeMap<Vec<usize>, Rc<Layout>>,
+}
+
+pub struct InstalledSet {
+    pub set: Arc<AbilitySet>,
+    /// The definitions of the set's abilities. The references keep them from being collected.
+    pub abilities: Vec<(AbilityId, Rc<Ability>)>,
+    _classes: Vec<Rc<TargeterClass>>,
+}
+
+impl Sets {
+    /// A set that was loaded twice from the same text counts as one set.
+    fn find(&self, set: &Arc<AbilitySet>) -> Option<&Rc<InstalledSet>> {
+        let same = self.installed.iter().find(|it| Arc::ptr_eq(&it.set, set));
+        same.or_else(|| self.installed.iter().find(|it| it.set == *set))
+    }
+
+    fn check(&self, set: &AbilitySet) -> Result<()> {
+        let effect = set
+            .effects
+            .iter()
+            .find(|it| self.effects.get(&it.name.id()).is_some_and(|old| old != *it));
+        let targeter = set.targeters.iter().find(|it| {
+            self.targeters.get(&it.name.id()).is_some_and(|(old, at)| old.targeters[*at] != **it)
+        });
+        match effect.map(|it| ("effect", &it.name)).or(targeter.map(|it| ("targeter", &it.name))) {
+            Some((kind, name)) => Err(Error::argument(format!(
+                "another set in its world defines the {kind} {} differently; rename one of the two, \
+                 or reload that set",
+                quoted(name.as_str())
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn learn_names(&mut self, set: &Arc<AbilitySet>) {
+        for effect in &set.effects {
+            self.effects.insert(effect.name.id(), effect.clone());
+            self.former_effects
+                .extend(effect.formerly.iter().map(|&name| (name, effect.name.id())));
+        }
+        let targeters = set.targeters.iter().enumerate();
+        self.targeters.extend(targeters.map(|(at, it)| (it.name.id(), (set.clone(), at))));
+    }
+}
+
+impl Catalog {
+    /// Makes a set's effects, targeter classes and abilities known by name, without giving the set to
+    /// a caster.
+    pub fn add_set(&self, set: &Arc<AbilitySet>) -> Result<()> {
+        self.install(set).map(drop)
+    }
+
+    /// Returns the world's own copy of a set, which may be an equal set that was loaded earlier.
+    pub fn find_set(&self, set: &Arc<AbilitySet>) -> Option<Arc<AbilitySet>> {
+        self.sets.borrow().find(set).map(|it| it.set.clone())
+    }
+
+    pub(super) fn installed(&self, set: &Arc<AbilitySet>) -> Option<Rc<InstalledSet>> {
+        self.sets.borrow().find(set).cloned()
+    }
+
+    pub(super) fn install(&self, set: &Arc<AbilitySet>) -> Result<Rc<InstalledSet>> {
+        if let Some(known) = self.installed(set) {
+            return Ok(known);
+        }
+        self.sets.borrow().check(set)?;
+        Ok(self.install_unchecked(set))
+    }
+
+    fn install_unchecked(&self, set: &Arc<AbilitySet>) -> Rc<InstalledSet> {
+        let classes =
+            set.targeters.iter().map(|it| self.class(self.install_targeter(it))).collect();
+        let abilities = set.abilities.iter().map(|it| self.install_ability(it));
+        let abilities = abilities.map(|id| (id, self.ability(id))).collect();
+        let installed = Rc::new(InstalledSet { set: set.clone(), abilities, _classes: classes });
+        let sets = &mut *self.sets.borrow_mut();
+        sets.learn_names(set);
+        sets.installed.push(installed.clone());
+        installed
+    }
+
+    fn install_targeter(&self, targeter: &SetTargeter) -> ClassId {
+        self.intern(&targeter.filter_class);
+        // The file's reader has checked the tags.
+        _ = self.intern_tags(&targeter.filter_tags);
+        let class = TargeterClass {
+            formerly: targeter.formerly.clone(),
+            settings: targeter.settings,
+            is_replicated: targeter.is_replicated,
+            produces_on_authority: targeter.produces_on_authority,
+            data_size: targeter.data_size,
+            code: Some(Box::new(HostTargeting)),
+            ..TargeterClass::new(targeter.name.as_str(), targeter.shape)
+        };
+        ClassId(self.register(&self.classes, class, true))
+    }
+
+    fn install_ability(&self, ability: &Ability<SetBody>) -> AbilityId {
+        let SetBody { tree, targeter, mode } = ability.body.clone();
+        let ability = match tree {
+            Some(tree) => (tree.wrap)(ability.with_body(Box::new(HostBody)), &tree),
+            None => ability.with_body(Box::new(DefaultBody { targeter, mode }) as _),
+        };
+        self.intern(ability.name.as_str());
+        AbilityId(self.register(&self.abilities, ability, true))
+    }
+
+    /// The catalog's half of a hot reload. The definitions of `after` win over those of other sets,
+    /// so that the sets which share an edited file can be reloaded one after another.
+    pub(crate) fn replace_set(&self, before: &Arc<AbilitySet>, after: &Arc<AbilitySet>) {
+        // Dropping a definition may call the host, so that happens after the borrow.
+        let _replaced = {
+            let sets = &mut *self.sets.borrow_mut();
+            let mut old = std::mem::take(sets);
+            sets.installed =
+                old.installed.extract_if(.., |it| it.set != *before && it.set != *after).collect();
+            sets.installed.clone().iter().for_each(|it| sets.learn_names(&it.set));
+            old
+        };
+        for name in before.targeters.iter().map(|it| it.name.id()) {
+            if !self.sets.borrow().targeters.contains_key(&name) {
+                self.classes.borrow_mut().forget_set_name(name);
+            }
+        }
+        let others = self.sets.borrow().installed.clone();
+        let kept: BTreeSet<_> =
+            others.iter().flat_map(|it| &it.abilities).map(|it| it.1.name.id()).collect();
+        for name in before.abilities.iter().map(|it| it.name.id()).filter(|it| !kept.contains(it)) {
+            self.abilities.borrow_mut().forget_set_name(name);
+        }
+        self.install_unchecked(after);
+        self.note_churn(before.abilities.len() + before.targeters.len());
+    }
+
+    pub(super) fn layout(&self, sets: Vec<Arc<AbilitySet>>) -> Rc<Layout> {
+        let key = sets.iter().map(|set| Arc::as_ptr(set).addr()).collect();
+        self.sets
+            .borrow_mut()
+            .layouts
+            .entry(key)
+            .or_insert_with(|| Rc::new(Layout::new(sets)))
+            .clone()
+    }
+
+    pub fn find_effect(&self, name: NameId) -> Option<Arc<Effect>> {
+        self.sets.borrow().effects.get(&name).cloned()
+    }
+
+    /// Finds an effect by its name in a save.
+    pub(in crate::ability) fn find_saved_effect(&self, name: NameId) -> Option<Arc<Effect>> {
+        let heir = || self.find_effect(*self.sets.borrow().former_effects.get(&name)?);
+        self.find_effect(name).or_else(heir)
+    }
+
+    pub fn effect_named(&self, name: &str) -> Result<Arc<Effect>> {
+        self.find_effect(NameId::of(name)).ok_or_else(|| {
+            let sets = self.sets.borrow();
+            let known = sets.effects.values().map(|it| it.name.as_str());
+            unknown("no set in its world defines the effect", name, known)
+        })
+    }
+}
+
+/// Returns an error that ends with a name, and suggests the nearest of the known names.
+pub fn unknown<'k>(message: &str, name: &str, known: impl Iterator<Item = &'k str>) -> Error {
+    let hint =
+        Faults::default().nearest(name, known).map(|it| format!("; did you mean {}?", quoted(it)));
+    Error::argument(format!("{message} {}{}", quoted(name), hint.unwrap_or_default()))
+}
