@@ -67,12 +67,13 @@
  *  15. Casters
  *  16. Abilities and their tasks
  *  17. Targeting
- *  18. Ability hooks
- *  19. Abilities across a network
- *  20. Snapshots and the state hash
- *  21. Saves
- *  22. Hot reload
- *  23. Traces and breakpoints
+ *  18. Ability sets, attributes and effects
+ *  19. Ability hooks
+ *  20. Abilities across a network
+ *  21. Snapshots and the state hash
+ *  22. Saves
+ *  23. Hot reload
+ *  24. Traces and breakpoints
  */
 
 // clang-format off
@@ -480,6 +481,8 @@ typedef int32_t kkr_refusal;
 #define KKR_REFUSAL_COMMIT 9
 /** The authority did not accept the target data. */
 #define KKR_REFUSAL_TARGET 10
+/** The caster cannot pay the ability's `cost`. `kkr_caster_lacking_attribute` names the attribute. */
+#define KKR_REFUSAL_COST 11
 
 /**
  * Something that an active ability waits for. Create it, give it a listener if you like, and
@@ -519,6 +522,14 @@ typedef struct kkr_hit {
     kkr_vec3 point;
     kkr_vec3 normal;
 } kkr_hit;
+
+/**
+ * A file of attributes, effects, targeter classes and abilities. A set is an asset: it never
+ * changes, and any world on any thread may use it.
+ */
+typedef struct kkr_ability_set {
+    uint64_t id;
+} kkr_ability_set;
 
 /**
  * Which copy of a networked character a caster is. Every copy is granted the same abilities, and
@@ -876,7 +887,7 @@ typedef struct kkr_load_options {
     kkr_fault_fn on_fault;
     /** Passed to both callbacks. */
     void *user;
-    /** For a tree: the game's node types and context data. Null means the built-in nodes. */
+    /** For a tree or an ability set: the game's node types and context data. Null means the built-in nodes. */
     kkr_schema schema;
 } kkr_load_options;
 
@@ -887,6 +898,7 @@ kkr_result kkr_load_options_init(kkr_load_options *options, size_t size);
 typedef int32_t kkr_file_format;
 #define KKR_FILE_ANIMSET 0
 #define KKR_FILE_TREE 1
+#define KKR_FILE_ABILITY_SET 2
 
 /** Receives the path of a named file. `path` is valid during this call. */
 typedef void (*kkr_path_fn)(void *user, const char *path);
@@ -2248,6 +2260,23 @@ kkr_result kkr_caster_activate(kkr_caster caster,
                                kkr_refusal *refusal);
 
 /**
+ * Like `kkr_caster_activate`, with arguments. The ability's cost, cooldown and effects read them as
+ * `args.NAME`, and its tree gets them as the parameters of the same names.
+ */
+kkr_result kkr_caster_activate_with(kkr_caster caster,
+                                    const char *ability,
+                                    kkr_source source,
+                                    const kkr_field *args,
+                                    size_t arg_count,
+                                    kkr_refusal *refusal);
+
+/**
+ * The player has let go of a held ability's input. The ability ends, or is cancelled if it has not
+ * got past its aim. `KKR_IGNORED` if the ability is not active, or not held.
+ */
+kkr_result kkr_caster_release(kkr_caster caster, const char *ability);
+
+/**
  * Why an activation would be refused now, or `KKR_REFUSAL_NONE`. Use it to grey out a button.
  * Returns -1 on an error.
  */
@@ -2262,10 +2291,13 @@ kkr_activation kkr_caster_activation(kkr_caster caster, const char *ability);
  */
 kkr_result kkr_caster_cancel_abilities(kkr_caster caster, const char *tag);
 
-/** The seconds that are left of an ability's cooldown. */
+/** The seconds that are left of an ability's cooldown. 0 while the ability has a charge. */
 double kkr_caster_cooldown(kkr_caster caster, const char *ability);
 
-/** Sets the seconds that are left of an ability's cooldown. 0 makes the ability ready. */
+/**
+ * Sets the seconds that are left of an ability's cooldown. That spends all its charges, but 0 gives
+ * all of them back.
+ */
 kkr_result kkr_caster_set_cooldown(kkr_caster caster, const char *ability, double seconds);
 
 /**
@@ -2400,6 +2432,12 @@ typedef struct kkr_ability {
     kkr_destructor_fn destructor;
     /** The names that the ability has in older saves, separated by commas. */
     const char *formerly;
+    /** The abilities of one group spend the same charges. */
+    const char *cooldown_group;
+    /** Each commit spends a charge, and each charge takes `cooldown` to return. 0 counts as 1. */
+    uint32_t charges;
+    /** The ability ends on `kkr_caster_release`. */
+    bool held;
 } kkr_ability;
 
 /** Fills in the defaults. Pass `sizeof *ability`. */
@@ -2408,6 +2446,9 @@ kkr_result kkr_ability_init(kkr_ability *ability, size_t size);
 /**
  * Defines an ability for all casters of a world. The definition lasts as long as the world, and a
  * restore leaves it alone. If a name is defined again, later grants get the new definition.
+ *
+ * If a set defines an ability of the same name, the set's rules apply, and this definition gives
+ * that ability its callbacks.
  */
 kkr_result kkr_world_define_ability(kkr_world world, const kkr_ability *ability);
 
@@ -2444,6 +2485,9 @@ kkr_result kkr_activation_end(kkr_activation activation);
 
 /** Ends the activation as `kkr_activation_end` does, but with `KKR_ENDING_CANCELLED`. */
 kkr_result kkr_activation_cancel(kkr_activation activation);
+
+/** The argument of this name that the activation was given, or a value of no type if there is none. */
+kkr_value kkr_activation_argument(kkr_activation activation, const char *name);
 
 /** Creates a task that succeeds in the first update by which `seconds` have passed. */
 kkr_result kkr_task_wait(kkr_activation activation,
@@ -2801,7 +2845,231 @@ kkr_result kkr_world_define_targeter(kkr_world world,
                                      const kkr_targeter_class *targeter_class);
 
 /* ==============================================================================================
- * 18. Ability hooks
+ * 18. Ability sets, attributes and effects
+ * ============================================================================================== */
+
+/** For `kkr_caster_apply_effect`. */
+typedef struct kkr_effect_options {
+    size_t size;
+    /** The caster whose attributes the effect reads as `source.NAME`. With a null handle those are 0. */
+    kkr_caster source;
+    /** The numbers that the effect reads as `args.NAME`. */
+    const kkr_field *args;
+    size_t arg_count;
+} kkr_effect_options;
+
+/**
+ * Loads a set from `size` bytes of TOML or JSON. `options` may be null. Its resolver gives the sets
+ * that this set extends and the trees of the abilities, and its schema serves those trees.
+ */
+kkr_result kkr_ability_set_load(const char *text,
+                                size_t size,
+                                const kkr_load_options *options,
+                                kkr_ability_set *out);
+
+/** Gives up the handle. Worlds that use the set keep it alive. */
+kkr_result kkr_ability_set_release(kkr_ability_set set);
+
+/**
+ * Gives the caster the set's attributes, and grants the set's abilities as
+ * `kkr_caster_grant_at_start` does. The set's effects and targeter classes become known to the whole
+ * world by name. `KKR_IGNORED` if the caster has the set already.
+ *
+ * The call is refused if another set in the world defines one of those effects or classes
+ * differently, or another set of this caster one of the attributes or abilities.
+ */
+kkr_result kkr_caster_add_set(kkr_caster caster,
+                              kkr_ability_set set);
+
+/**
+ * Takes away the set's attributes and abilities, unless another of the caster's sets has them.
+ * Running effects go on. `KKR_IGNORED` if the caster does not have the set.
+ */
+kkr_result kkr_caster_remove_set(kkr_caster caster, kkr_ability_set set);
+
+/**
+ * Makes a set's effects, targeter classes and abilities known to a world, without giving the set to
+ * a caster. Use it for the effects of traps, and before a load for characters that have gone.
+ */
+kkr_result kkr_world_add_set(kkr_world world, kkr_ability_set set);
+
+/**
+ * Switches every caster that has `before` to `after`, and reloads the trees of the abilities.
+ * Attributes, running effects and spent charges are matched by name, or by what `formerly` says.
+ * An attribute that has its file's value, and an amount that is a plain number, follow the file.
+ * What is lost is logged as a warning. `KKR_IGNORED` if the world does not use `before`, or if both
+ * sets say the same. From a callback, the reload happens when the outermost call ends.
+ */
+kkr_result kkr_world_reload_ability_set(kkr_world world,
+                                        kkr_ability_set before,
+                                        kkr_ability_set after);
+
+/**
+ * The caster whose owner is this object, or a null handle. Of several, it gives the first in the
+ * order of updates.
+ */
+kkr_caster kkr_world_caster_of(kkr_world world, uint64_t owner);
+
+/**
+ * The current value of an attribute, with its modifiers and within its bounds. An attribute that
+ * the caster lacks gives 0, and sets the last error.
+ */
+double kkr_caster_attribute(kkr_caster caster, const char *name);
+
+/** The base value of an attribute, without its modifiers. */
+double kkr_caster_attribute_base(kkr_caster caster, const char *name);
+
+/** Sets the base value of an attribute, which is then held within its bounds. */
+kkr_result kkr_caster_set_attribute_base(kkr_caster caster, const char *name, double value);
+
+/** Fills in the defaults. Pass `sizeof *options`. */
+kkr_result kkr_effect_options_init(kkr_effect_options *options, size_t size);
+
+/**
+ * Applies an effect that a set in the target's world defines. Any other name is `KKR_ERR_ARGUMENT`.
+ * `KKR_IGNORED` if the target's tags block the effect. `options` may be null.
+ */
+kkr_result kkr_caster_apply_effect(kkr_caster target,
+                                   const char *effect,
+                                   const kkr_effect_options *options);
+
+/** Ends all stacks of an effect. `KKR_IGNORED` if the effect is not running on the caster. */
+kkr_result kkr_caster_remove_effect(kkr_caster caster, const char *effect);
+
+/** How many stacks of an effect the caster has, or 0 if the effect is not running. */
+int32_t kkr_caster_effect_stacks(kkr_caster caster, const char *effect);
+
+/** What has changed in a caster. */
+typedef int32_t kkr_caster_change_kind;
+/** The base or the current value of an attribute has changed. */
+#define KKR_CHANGED_ATTRIBUTE 0
+/** The current value of an attribute has come to its lower bound. */
+#define KKR_CHANGED_REACHED_MIN 1
+/** The current value of an attribute has come to its upper bound. */
+#define KKR_CHANGED_REACHED_MAX 2
+/** An instant effect was applied. */
+#define KKR_CHANGED_INSTANT_EFFECT 3
+/** A lasting effect has begun. */
+#define KKR_CHANGED_EFFECT_BEGAN 4
+/** A running effect was applied again. */
+#define KKR_CHANGED_EFFECT_RENEWED 5
+/** A lasting effect has run out, or was removed. */
+#define KKR_CHANGED_EFFECT_ENDED 6
+/** A tag was added or removed once. */
+#define KKR_CHANGED_TAG 7
+/** A charge has returned to an ability of a set, or to an ability with charges or a cooldown group. */
+#define KKR_CHANGED_CHARGE 8
+
+/** Why an attribute has changed. */
+typedef int32_t kkr_cause;
+/** You have set a base value, or the change is not that of an attribute. */
+#define KKR_CAUSE_HOST 0
+/** An ability has paid its cost. */
+#define KKR_CAUSE_COST 1
+/** An effect was applied. */
+#define KKR_CAUSE_EFFECT_APPLIED 2
+/** A period of an effect has ended. */
+#define KKR_CAUSE_EFFECT_PERIOD 3
+/** An effect has ended, and its modifiers with it. */
+#define KKR_CAUSE_EFFECT_ENDED 4
+
+/** One change, as it was when it happened. The caster may have changed further since. */
+typedef struct kkr_caster_change {
+    kkr_caster_change_kind kind;
+    kkr_cause cause;
+    kkr_caster caster;
+    /** The name of the attribute, effect, tag or ability. */
+    const char *name;
+    /** The effect or ability that has changed an attribute, or "". */
+    const char *by;
+    /** The owner of the caster that applied the effect, or 0. */
+    uint64_t source;
+    /** The attribute's current value before and after the change, and its base value after it. */
+    double before;
+    double after;
+    double base;
+    /** The effect's stacks, the tag's count, or the ability's charges. */
+    int32_t count;
+} kkr_caster_change;
+
+/**
+ * One attribute of a caster. In this struct and the next two, `name` lasts until a set is reloaded
+ * or the world has gone.
+ */
+typedef struct kkr_attribute_status {
+    const char *name;
+    double base;
+    double current;
+    /** The bounds as they are now. A missing bound is infinite. */
+    double min;
+    double max;
+} kkr_attribute_status;
+
+/** One running effect. */
+typedef struct kkr_effect_status {
+    const char *name;
+    /** The seconds left, and the whole seconds. Both are infinite for an infinite effect. */
+    double left;
+    double duration;
+    /** The owner of the caster that applied the effect last, or 0. */
+    uint64_t source;
+    int32_t stacks;
+} kkr_effect_status;
+
+/** One granted ability. */
+typedef struct kkr_ability_status {
+    const char *name;
+    /** The seconds until the next charge returns, or 0 if none is spent. */
+    double cooldown_left;
+    /** The whole seconds that this charge takes. */
+    double cooldown;
+    /** The charges that are ready. */
+    int32_t charges;
+    int32_t max_charges;
+    bool is_active;
+} kkr_ability_status;
+
+/** The caster's attributes, in the order of its sets and their files. An array read. */
+kkr_result kkr_caster_attributes(kkr_caster caster,
+                                 kkr_attribute_status *out,
+                                 size_t stride,
+                                 size_t capacity,
+                                 size_t *count);
+
+/** The caster's running effects, oldest first. An array read. */
+kkr_result kkr_caster_effects(kkr_caster caster,
+                              kkr_effect_status *out,
+                              size_t stride,
+                              size_t capacity,
+                              size_t *count);
+
+/** The caster's abilities, oldest grant first. An array read. */
+kkr_result kkr_caster_abilities(kkr_caster caster,
+                                kkr_ability_status *out,
+                                size_t stride,
+                                size_t capacity,
+                                size_t *count);
+
+/** How many charges of an ability are ready. 0 if the ability is not granted. */
+int32_t kkr_caster_charges(kkr_caster caster, const char *ability);
+
+/** After `KKR_REFUSAL_COST`, the attribute that the caster has too little of. "" if it can pay. */
+const char *kkr_caster_lacking_attribute(kkr_caster caster, const char *ability);
+
+/**
+ * How many times you, active abilities and running effects give the caster this tag, or a tag below
+ * it. An effect counts once, whatever its stacks.
+ */
+int32_t kkr_caster_tag_count(kkr_caster caster, const char *tag);
+
+/**
+ * For a cast bar: the seconds left and the whole seconds of the activation's newest running wait,
+ * or else of a `wait` in its tree. `KKR_IGNORED` if there is none. Either pointer may be null.
+ */
+kkr_result kkr_activation_wait(kkr_activation activation, double *left, double *whole);
+
+/* ==============================================================================================
+ * 19. Ability hooks
  * ============================================================================================== */
 
 /**
@@ -2958,6 +3226,11 @@ typedef struct kkr_ability_hooks {
                           kkr_task task,
                           const kkr_target *targets,
                           size_t target_count);
+    /**
+     * Hears each change of an attribute, effect, tag or charge, in the order in which they happened.
+     * A restore, a load and a reload report nothing: read the caster anew.
+     */
+    void (*changed)(void *user, const kkr_caster_change *change);
 } kkr_ability_hooks;
 
 /** Fills in the defaults: no hooks. Pass `sizeof *hooks`. */
@@ -2968,7 +3241,7 @@ kkr_result kkr_world_set_ability_hooks(kkr_world world,
                                        const kkr_ability_hooks *hooks);
 
 /* ==============================================================================================
- * 19. Abilities across a network
+ * 20. Abilities across a network
  * ============================================================================================== */
 
 /** A bit of the `send` hook's `to`: the caster's copy with `KKR_ROLE_AUTHORITY`. */
@@ -3004,7 +3277,7 @@ kkr_result kkr_caster_set_role(kkr_caster caster, kkr_role role);
 kkr_result kkr_caster_receive(kkr_caster caster, const uint8_t *message, size_t size);
 
 /* ==============================================================================================
- * 20. Snapshots and the state hash
+ * 21. Snapshots and the state hash
  * ============================================================================================== */
 
 /** How an instance differs from before a restore. */
@@ -3074,7 +3347,7 @@ const char *kkr_world_diff(kkr_world a, kkr_world b);
 const char *kkr_snapshot_diff(kkr_snapshot snapshot);
 
 /* ==============================================================================================
- * 21. Saves
+ * 22. Saves
  * ============================================================================================== */
 
 /**
@@ -3171,7 +3444,7 @@ kkr_result kkr_world_load(kkr_world world,
                           const kkr_world_load_options *options);
 
 /* ==============================================================================================
- * 22. Hot reload
+ * 23. Hot reload
  * ============================================================================================== */
 
 /**
@@ -3201,7 +3474,7 @@ kkr_result kkr_world_reload_animset(kkr_world world,
                                     kkr_animset after);
 
 /* ==============================================================================================
- * 23. Traces and breakpoints
+ * 24. Traces and breakpoints
  * ============================================================================================== */
 
 /**

@@ -72,6 +72,15 @@ static inline kkr_animset load_animset(const char *path) {
     return animset;
 }
 
+static inline kkr_ability_set load_ability_set(const char *path) {
+    File file;
+    kkr_ability_set set;
+    open_file(&file, path);
+    check(kkr_ability_set_load(file.text, file.size, &file.options, &set));
+    close_file(&file);
+    return set;
+}
+
 static inline kkr_tree_asset load_tree(const char *path, kkr_schema schema) {
     File file;
     kkr_tree_asset asset;

@@ -59,3 +59,44 @@ GROWTH_TEST(collecting_the_tags_of_a_crowd, 200) {
     }
     stop_counting();
 }
+
+GROWTH_TEST(loading_and_adding_a_set, 100) {
+    char *text = malloc(200 * (size_t)size + 32), *end = text;
+    end += sprintf(end, "[attributes]\n");
+    for (int at = 0; at < size; at++) {
+        end += sprintf(end, "a%d = { value = 1, max = 'a%d' }\n", at, at + 1);
+    }
+    end += sprintf(end, "a%d = 1\n", size);
+    for (int at = 0; at < size; at++) {
+        end += sprintf(
+            end, "[[effect]]\nname = 'e%d'\n[[ability]]\nname = 'b%d'\nself_effects = 'e%d'\n", at,
+            at, at);
+    }
+    kkr_caster caster;
+    kkr_ability_set set;
+    OK(kkr_caster_create(new_world(), NULL, &caster));
+    start_counting();
+    OK(kkr_ability_set_load(text, strlen(text), NULL, &set));
+    OK(kkr_caster_add_set(caster, set));
+    stop_counting();
+    OK(kkr_ability_set_release(set));
+    free(text);
+}
+
+CONSTANT_COST_TEST(frames_between_the_periods_of_a_crowd, 200) {
+    static const char text[] = "[[effect]]\nname = 'rot'\nduration = 9\nperiod = 1";
+    kkr_world world = new_world();
+    kkr_ability_set set;
+    OK(kkr_ability_set_load(text, strlen(text), NULL, &set));
+    for (int at = 0; at < size; at++) {
+        kkr_caster caster;
+        OK(kkr_caster_create(world, NULL, &caster));
+        OK(kkr_caster_add_set(caster, set));
+        OK(kkr_caster_apply_effect(caster, "rot", NULL));
+    }
+    run_frames(world, 62);
+    start_counting();
+    run_frames(world, 30);
+    stop_counting();
+    OK(kkr_ability_set_release(set));
+}

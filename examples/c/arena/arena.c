@@ -8,10 +8,9 @@
 
 enum { PLAYER = 1 };
 enum { ALIVE, DEAD, LIFE_STATES };
-enum { SWING_DAMAGE = 2, METEOR_DAMAGE = 3, METEOR_COST = 5 };
 
 static const double DT = 1.0 / 60;
-static const double SPEED = 2.0;       /* metres per second */
+static const double SWING_POWER = 20;
 static const double BODY = 0.4;        /* a fighter's radius */
 static const double LONGEST_ARM = 2.5; /* who has got further by the hit frame has dodged */
 
@@ -41,17 +40,29 @@ static void narrate(const Arena *arena, uint64_t object, const char *format, ...
     }
 }
 
-/* ---- Damage is the game's own. ---- */
+/* ---- The ability sets do the damage. The game only reacts to it. ---- */
 
-static void hurt(Arena *arena, uint64_t object, int damage) {
-    Fighter *fighter = fighter_of(arena, object);
+double arena_attribute(const Arena *arena, uint64_t object, const char *name) {
+    return kkr_caster_attribute(arena->characters[object - 1].caster, name);
+}
+
+static void hear_change(void *user, const kkr_caster_change *change) {
+    Arena *arena = user;
+    uint64_t object = kkr_caster_owner(change->caster);
     const Character *character = &arena->characters[object - 1];
-    fighter->health = fighter->health > damage ? fighter->health - damage : 0;
-    narrate(arena, object, "takes %d, and has %d left", damage, fighter->health);
-    if (fighter->health == 0) {
+    if (change->kind == KKR_CHANGED_EFFECT_BEGAN && change->source != 0 &&
+        change->source != object) {
+        narrate(arena, object, "gets %s", change->name);
+    } else if (strcmp(change->name, "health") != 0) {
+        return;
+    } else if (change->kind == KKR_CHANGED_REACHED_MIN) {
         check(kkr_binder_request(character->life, DEAD));
-    } else if (object != PLAYER) {
-        check(kkr_tree_send(character->brain, "hurt", NULL));
+    } else if (change->kind == KKR_CHANGED_ATTRIBUTE) {
+        narrate(arena, object, "takes %g from %s, and has %g left", change->before - change->after,
+                change->by, change->after);
+        if (object != PLAYER && change->cause == KKR_CAUSE_EFFECT_APPLIED) {
+            check(kkr_tree_send(character->brain, "hurt", NULL));
+        }
     }
 }
 
@@ -62,9 +73,6 @@ static void enter_dead(void *user, kkr_binder life, int32_t state) {
     (void)state;
     check(kkr_caster_add_tag(character->caster, "state.dead"));
     check(kkr_caster_cancel_abilities(character->caster, NULL));
-    if (object != PLAYER) {
-        check(kkr_tree_send(character->brain, "died", NULL));
-    }
     kkr_once_options options;
     kkr_once_options_init(&options, sizeof options);
     options.hold_pose = true;
@@ -75,7 +83,7 @@ static void enter_dead(void *user, kkr_binder life, int32_t state) {
 /* ---- What the casters ask of the game. ---- */
 
 static bool exists(void *arena, uint64_t object) {
-    return object <= ARENA_FIGHTERS && fighter_of(arena, object)->health > 0;
+    return object <= ARENA_FIGHTERS && arena_attribute(arena, object, "health") > 0;
 }
 
 static size_t overlap(void *arena, const kkr_overlap_query *query, kkr_nearby *out, size_t room) {
@@ -92,26 +100,9 @@ static size_t overlap(void *arena, const kkr_overlap_query *query, kkr_nearby *o
     return count;
 }
 
-static bool is_a(void *arena, uint64_t object, const char *class_name) {
+static bool has_tag(void *arena, uint64_t object, const char *tag) {
     (void)arena;
-    return strcmp(class_name, object == PLAYER ? "player" : "guard") == 0;
-}
-
-static int cost_of(const char *ability) { return strcmp(ability, "meteor") == 0 ? METEOR_COST : 0; }
-
-static bool can_pay(void *arena, kkr_caster caster, const char *ability, kkr_source source) {
-    (void)source;
-    return fighter_of(arena, kkr_caster_owner(caster))->mana >= cost_of(ability);
-}
-
-static bool pay(void *arena, kkr_activation activation) {
-    kkr_caster caster = kkr_activation_caster(activation);
-    const char *ability = kkr_activation_ability(activation);
-    if (!can_pay(arena, caster, ability, KKR_SOURCE_CODE)) {
-        return false;
-    }
-    fighter_of(arena, kkr_caster_owner(caster))->mana -= cost_of(ability);
-    return true;
+    return strcmp(tag, object == PLAYER ? "player" : "guard") == 0;
 }
 
 static void draw_reticle(void *arena, const kkr_reticle *reticle) {
@@ -128,28 +119,18 @@ static void set_hooks(Arena *arena) {
     hooks.user = arena;
     hooks.overlap = overlap;
     hooks.exists = exists;
-    hooks.is_a = is_a;
-    hooks.can_activate = can_pay;
-    hooks.commit = pay;
+    hooks.has_tag = has_tag;
+    hooks.changed = hear_change;
     hooks.reticle = draw_reticle;
     check(kkr_world_set_ability_hooks(arena->world, &hooks));
 }
 
-/* ---- The swing: an ability written as callbacks. ---- */
+/* ---- The swing: an ability of the set whose body is written as callbacks. ---- */
 
 static void aim_swing(void *arena, kkr_activation swing) {
     kkr_task task;
     (void)arena;
     if (kkr_task_wait_target(swing, "aim", "sword_arc", KKR_CONFIRM_PLAYER, &task) == KKR_OK) {
-        kkr_task_start(task);
-    }
-}
-
-/* A guard's is the same, but its tree has aimed already. */
-static void aim_strike(void *arena, kkr_activation strike) {
-    kkr_task task;
-    (void)arena;
-    if (kkr_task_wait_target(strike, "aim", "guard_arc", KKR_CONFIRM_INSTANT, &task) == KKR_OK) {
         kkr_task_start(task);
     }
 }
@@ -171,7 +152,14 @@ static void land_the_blow(Arena *arena, kkr_activation swing, uint64_t owner) {
     uint64_t victim = arc.count > 0 ? arc.objects[0] : 0;
     if (victim && exists(arena, victim) &&
         distance_to(fighter_of(arena, victim), attacker->x, attacker->y) <= LONGEST_ARM) {
-        hurt(arena, victim, owner == PLAYER ? SWING_DAMAGE : 1);
+        kkr_field power = {"power", kkr_value_float(SWING_POWER)};
+        kkr_effect_options options;
+        kkr_effect_options_init(&options, sizeof options);
+        options.source = kkr_activation_caster(swing);
+        options.args = &power;
+        options.arg_count = 1;
+        check(
+            kkr_caster_apply_effect(kkr_world_caster_of(arena->world, victim), "wound", &options));
     } else {
         narrate(arena, owner, "misses");
     }
@@ -192,84 +180,30 @@ static void hear_swing(void *arena, const kkr_task_event *event) {
     }
 }
 
-static void define_targeters(kkr_world world) {
-    kkr_targeter_settings settings;
-    kkr_targeter_settings_init(&settings, sizeof settings);
-    kkr_targeter_class made;
-    kkr_targeter_class_init(&made, sizeof made);
-    made.settings = &settings;
-
-    made.name = "meteor_spot";
-    made.shape = KKR_SHAPE_GROUND;
-    settings.range = 8;
-    check(kkr_world_define_targeter(world, &made));
-
-    made.name = "sword_arc";
-    made.shape = KKR_SHAPE_RADIUS;
-    settings.range = 1;
-    settings.radius = 0.8;
-    settings.count = 1;
-    settings.filter_class = "guard";
-    check(kkr_world_define_targeter(world, &made));
-
-    made.name = "guard_arc";
-    settings.filter_class = "player";
-    check(kkr_world_define_targeter(world, &made));
-}
-
-static void define_abilities(Arena *arena) {
+static void define_the_swing(Arena *arena) {
     kkr_ability swing;
     kkr_ability_init(&swing, sizeof swing);
     swing.name = "swing";
-    swing.blocked_by = "state.dead, state.busy";
-    swing.adds = "state.busy";
-    swing.cooldown = 1.0;
     swing.on_activate = aim_swing;
     swing.on_task = hear_swing;
     swing.user = arena;
     check(kkr_world_define_ability(arena->world, &swing));
-
-    kkr_ability strike = swing;
-    strike.name = "strike";
-    strike.cooldown = 2.0;
-    strike.on_activate = aim_strike;
-    check(kkr_world_define_ability(arena->world, &strike));
-
-    kkr_ability meteor;
-    kkr_ability_init(&meteor, sizeof meteor);
-    meteor.name = "meteor";
-    meteor.blocked_by = "state.dead, state.busy";
-    meteor.adds = "state.busy";
-    meteor.cooldown = 6.0;
-    meteor.tree = arena->meteor_tree;
-    check(kkr_world_define_ability(arena->world, &meteor));
 }
 
-/* ---- What the two trees ask of the game. ---- */
-
-static int32_t blast(void *arena, kkr_node node, void *data) {
-    kkr_vec3 at = kkr_node_input(node, 0).as.vec3;
-    double radius = kkr_node_input(node, 1).as.number;
-    (void)data;
-    narrate(arena, PLAYER, "drops a meteor on %.1f, %.1f", at.x, at.y);
-    for (uint64_t object = PLAYER + 1; object <= ARENA_FIGHTERS; object++) {
-        if (exists(arena, object) && distance_to(fighter_of(arena, object), at.x, at.y) <= radius) {
-            hurt(arena, object, METEOR_DAMAGE);
-        }
-    }
-    return KKR_RUNNING;
-}
+/* ---- What the guards' tree asks of the game. ---- */
 
 static int32_t approach(void *arena, kkr_node node, void *data, double dt) {
-    Fighter *guard = fighter_of(arena, kkr_node_input(node, 0).as.object);
+    uint64_t object = kkr_node_input(node, 0).as.object;
+    Fighter *guard = fighter_of(arena, object);
+    double speed = arena_attribute(arena, object, "speed");
     const Fighter *player = fighter_of(arena, PLAYER);
     double distance = distance_to(guard, player->x, player->y);
     (void)data;
     if (distance <= kkr_node_input(node, 1).as.number) {
         return KKR_SUCCEEDED;
     }
-    guard->x += (player->x - guard->x) / distance * SPEED * dt;
-    guard->y += (player->y - guard->y) / distance * SPEED * dt;
+    guard->x += (player->x - guard->x) / distance * speed * dt;
+    guard->y += (player->y - guard->y) / distance * speed * dt;
     return KKR_RUNNING;
 }
 
@@ -282,20 +216,16 @@ static kkr_value property_of_self(void *unused, void *arena, uint64_t object, si
         return kkr_value_vec3(player->x, player->y, 0);
     }
     double distance = distance_to(fighter_of(arena, object), player->x, player->y);
-    return kkr_value_float(player->health > 0 ? distance : INFINITY);
+    return kkr_value_float(exists(arena, PLAYER) ? distance : INFINITY);
 }
 
-/* A schema's context is required of every tree, and the spell needs none. */
-static kkr_schema make_schema(bool has_self) {
+static kkr_schema make_schema(void) {
     static const kkr_port self[] = {{"foe_distance", "float", NULL},
                                     {"foe_position", "vec3", NULL}};
     static const kkr_port to_approach[] = {{"who", "object", NULL}, {"within", "float", NULL}};
-    static const kkr_port to_blast[] = {{"at", "vec3", NULL}, {"radius", "float", NULL}};
     kkr_schema schema;
     check(kkr_schema_create(&schema));
-    if (has_self) {
-        check(kkr_schema_add_context(schema, "self", self, 2, property_of_self, NULL, NULL));
-    }
+    check(kkr_schema_add_context(schema, "self", self, 2, property_of_self, NULL, NULL));
 
     kkr_node_type task;
     kkr_node_type_init(&task, sizeof task);
@@ -303,13 +233,6 @@ static kkr_schema make_schema(bool has_self) {
     task.inputs = to_approach;
     task.input_count = 2;
     task.tick = approach;
-    check(kkr_schema_add_node(schema, &task));
-
-    kkr_node_type_init(&task, sizeof task);
-    task.name = "blast";
-    task.inputs = to_blast;
-    task.input_count = 2;
-    task.enter = blast;
     check(kkr_schema_add_node(schema, &task));
     return schema;
 }
@@ -320,7 +243,7 @@ static void add_character(Arena *arena, uint64_t object) {
     Character *it = &arena->characters[object - 1];
     double row = (double)object - 3;
     *fighter_of(arena, object) =
-        object == PLAYER ? (Fighter){0, 0, 10, 8} : (Fighter){8 + row * row / 2, 1.5 * row, 5, 0};
+        object == PLAYER ? (Fighter){0, 0} : (Fighter){8 + row * row / 2, 1.5 * row};
 
     check(kkr_binder_create(arena->world, LIFE_STATES, arena, &it->life));
     check(kkr_binder_bind(it->life, DEAD, enter_dead, NULL, NULL));
@@ -335,11 +258,11 @@ static void add_character(Arena *arena, uint64_t object) {
     check(kkr_caster_create(arena->world, &options, &it->caster));
     check(kkr_caster_set_puppet(it->caster, it->puppet));
     if (object == PLAYER) {
-        check(kkr_caster_grant(it->caster, "swing"));
-        check(kkr_caster_grant(it->caster, "meteor"));
+        check(kkr_caster_add_set(it->caster, arena->player_set));
+        check(kkr_caster_apply_effect(it->caster, "recovery", NULL));
         return;
     }
-    check(kkr_caster_grant(it->caster, "strike"));
+    check(kkr_caster_add_set(it->caster, arena->guard_set));
 
     kkr_tree_options brain;
     kkr_tree_options_init(&brain, sizeof brain);
@@ -359,10 +282,10 @@ static void print_log(void *user, int32_t level, const char *message) {
 void arena_open(Arena *arena, bool is_narrated) {
     memset(arena, 0, sizeof *arena);
     arena->is_narrated = is_narrated;
-    arena->guard_schema = make_schema(true);
-    arena->spell_schema = make_schema(false);
+    arena->guard_schema = make_schema();
     arena->guard_tree = load_tree("examples/arena/guard.tree.toml", arena->guard_schema);
-    arena->meteor_tree = load_tree("examples/arena/meteor.tree.toml", arena->spell_schema);
+    arena->player_set = load_ability_set("examples/arena/player.abilities.toml");
+    arena->guard_set = load_ability_set("examples/arena/guard.abilities.toml");
     arena->knight = load_animset("examples/arena/knight.animset.toml");
     arena->wolf = load_animset("examples/arena/wolf.animset.toml");
 
@@ -371,8 +294,7 @@ void arena_open(Arena *arena, bool is_narrated) {
     options.log = print_log;
     check(kkr_world_create(&options, &arena->world));
     set_hooks(arena);
-    define_targeters(arena->world);
-    define_abilities(arena);
+    define_the_swing(arena);
     for (uint64_t object = 1; object <= ARENA_FIGHTERS; object++) {
         add_character(arena, object);
     }
@@ -386,14 +308,24 @@ static void activate(Arena *arena, const char *ability) {
     }
 }
 
+static const struct {
+    uint32_t bit;
+    const char *ability;
+} BUTTONS[] = {{ARENA_SWING, "swing"},
+               {ARENA_FIREBALL, "fireball"},
+               {ARENA_DASH, "dash"},
+               {ARENA_FROST, "frost"},
+               {ARENA_BASH, "bash"}};
+
 void arena_step(Arena *arena, ArenaInput input) {
     Fighter *player = fighter_of(arena, PLAYER);
     kkr_caster caster = arena->characters[0].caster;
     arena->state.frame++;
-    if (player->health > 0) {
+    if (exists(arena, PLAYER)) {
+        double speed = kkr_caster_attribute(caster, "speed");
         bool moves = input.move_x != 0 || input.move_y != 0;
-        player->x += input.move_x * SPEED * DT;
-        player->y += input.move_y * SPEED * DT;
+        player->x += input.move_x * speed * DT;
+        player->y += input.move_y * speed * DT;
         check(kkr_puppet_loop_intent(arena->characters[0].puppet, moves ? "move" : "", NULL));
     }
     for (size_t at = 0; at < ARENA_FIGHTERS; at++) {
@@ -402,11 +334,15 @@ void arena_step(Arena *arena, ArenaInput input) {
     }
 
     check(kkr_caster_aim_at(caster, (kkr_vec3){input.aim_x, input.aim_y, 0}));
-    if (input.buttons & ARENA_SWING) {
-        activate(arena, "swing");
+    for (size_t at = 0; at < sizeof BUTTONS / sizeof *BUTTONS; at++) {
+        if (input.buttons & BUTTONS[at].bit) {
+            activate(arena, BUTTONS[at].ability);
+        }
     }
-    if (input.buttons & ARENA_METEOR) {
-        activate(arena, "meteor");
+    if (input.buttons & ARENA_SPRINT) {
+        check(kkr_caster_activate(caster, "sprint", KKR_SOURCE_PLAYER, NULL));
+    } else {
+        check(kkr_caster_release(caster, "sprint"));
     }
     if (input.buttons & ARENA_CONFIRM) {
         check(kkr_caster_confirm(caster));
@@ -420,19 +356,23 @@ void arena_step(Arena *arena, ArenaInput input) {
 void arena_close(Arena *arena) {
     check(kkr_world_destroy(arena->world));
     check(kkr_tree_asset_release(arena->guard_tree));
-    check(kkr_tree_asset_release(arena->meteor_tree));
+    check(kkr_ability_set_release(arena->player_set));
+    check(kkr_ability_set_release(arena->guard_set));
     check(kkr_animset_release(arena->knight));
     check(kkr_animset_release(arena->wolf));
     check(kkr_schema_release(arena->guard_schema));
-    check(kkr_schema_release(arena->spell_schema));
 }
 
 int arena_guards_left(const Arena *arena) {
     int count = 0;
-    for (size_t at = 1; at < ARENA_FIGHTERS; at++) {
-        count += arena->state.fighters[at].health > 0;
+    for (uint64_t object = PLAYER + 1; object <= ARENA_FIGHTERS; object++) {
+        count += arena_attribute(arena, object, "health") > 0;
     }
     return count;
+}
+
+static bool can_use(kkr_caster caster, const char *ability) {
+    return kkr_caster_refusal(caster, ability, KKR_SOURCE_PLAYER) == KKR_REFUSAL_NONE;
 }
 
 ArenaInput arena_autopilot(const Arena *arena) {
@@ -441,7 +381,7 @@ ArenaInput arena_autopilot(const Arena *arena) {
     double least = INFINITY;
     for (const Fighter *it = player + 1; it < player + ARENA_FIGHTERS; it++) {
         double distance = distance_to(player, it->x, it->y);
-        if (it->health > 0 && distance < least) {
+        if (arena_attribute(arena, (uint64_t)(it - player) + 1, "health") > 0 && distance < least) {
             nearest = it, least = distance;
         }
     }
@@ -449,15 +389,28 @@ ArenaInput arena_autopilot(const Arena *arena) {
     kkr_caster caster = arena->characters[0].caster;
     size_t aims;
     check(kkr_caster_targeters(caster, NULL, 0, 0, &aims));
+    /* With three guards close by, it backs off for as long as its stamina lasts. */
+    bool is_sprinting = kkr_caster_activation(caster, "sprint").id != 0;
+    if (least < 2.5 && arena_guards_left(arena) > 2 &&
+        (is_sprinting || kkr_caster_attribute(caster, "stamina") > 90)) {
+        input.move_x = -1;
+        input.buttons = ARENA_SPRINT;
+    }
     if (arena->state.frame % THINKS_EVERY != THINKS_EVERY - 1) {
         return input;
     }
     if (aims > 0) {
-        input.buttons = ARENA_CONFIRM;
-    } else if (least > 4 && least < 7 && !kkr_caster_refusal(caster, "meteor", KKR_SOURCE_PLAYER)) {
-        input.buttons = ARENA_METEOR;
-    } else if (least < 2 && !kkr_caster_refusal(caster, "swing", KKR_SOURCE_PLAYER)) {
-        input.buttons = ARENA_SWING;
+        input.buttons |= ARENA_CONFIRM;
+    } else if (least > 4 && least < 7 && can_use(caster, "fireball")) {
+        input.buttons |= ARENA_FIREBALL;
+    } else if (least > 2.5 && least < 4 && can_use(caster, "frost")) {
+        input.buttons |= ARENA_FROST;
+    } else if (input.move_x != 0 && can_use(caster, "dash")) {
+        input.buttons |= ARENA_DASH;
+    } else if (least < 1.6 && can_use(caster, "bash")) {
+        input.buttons |= ARENA_BASH;
+    } else if (least < 2 && can_use(caster, "swing")) {
+        input.buttons |= ARENA_SWING;
     }
     return input;
 }

@@ -1,8 +1,8 @@
 /* The arena: a player against guards, on a flat floor. It uses all four parts.
  *
  *   binder   whether a fighter is alive, and what happens when that changes
- *   tree     what a guard does, and the body of the player's spell
- *   caster   the swing and the spell, with their aims and cooldowns
+ *   tree     what a guard does, and the bodies of the fireball, the sprint and a guard's strike
+ *   caster   health, mana, effects and abilities, all from the files in examples/arena
  *   puppet   the clips, whose cues say when a blow lands */
 #ifndef ARENA_H
 #define ARENA_H
@@ -16,7 +16,6 @@
 /* The first fighter is the player. A fighter's object id is its place plus 1. */
 typedef struct {
     double x, y;
-    int32_t health, mana;
 } Fighter;
 
 /* All that changes outside the library. It has no pointer and no padding: to roll back, copy it
@@ -26,7 +25,17 @@ typedef struct {
     Fighter fighters[ARENA_FIGHTERS];
 } ArenaState;
 
-enum { ARENA_SWING = 1, ARENA_METEOR = 2, ARENA_CONFIRM = 4, ARENA_CANCEL = 8 };
+/* Each button counts in the frame in which it is pressed, but the sprint lasts while it is down. */
+enum {
+    ARENA_SWING = 1,
+    ARENA_FIREBALL = 2,
+    ARENA_CONFIRM = 4,
+    ARENA_CANCEL = 8,
+    ARENA_DASH = 16,
+    ARENA_FROST = 32,
+    ARENA_BASH = 64,
+    ARENA_SPRINT = 128
+};
 
 /* What the player does in one frame. */
 typedef struct {
@@ -51,8 +60,9 @@ typedef struct {
 
     kkr_world world;
     Character characters[ARENA_FIGHTERS];
-    kkr_schema guard_schema, spell_schema;
-    kkr_tree_asset guard_tree, meteor_tree;
+    kkr_schema guard_schema;
+    kkr_tree_asset guard_tree;
+    kkr_ability_set player_set, guard_set;
     kkr_animset knight, wolf;
     /* Prints what happens. */
     bool is_narrated;
@@ -66,6 +76,8 @@ void arena_close(Arena *arena);
 
 /* What a fair player would do now. It reads the arena, and changes nothing. */
 ArenaInput arena_autopilot(const Arena *arena);
+/* An attribute of the fighter with this object id, such as "health". */
+double arena_attribute(const Arena *arena, uint64_t object, const char *name);
 int arena_guards_left(const Arena *arena);
 const char *arena_name_of(uint64_t object);
 

@@ -19,12 +19,11 @@ enum { LONGEST_FIGHT = 60 * 60, FRAMES_BETWEEN_LOOKS = 15 };
 
 int main(int argc, char **argv) {
     static Arena arena;
-    const Fighter *player = &arena.state.fighters[0];
     bool is_slow = argc > 1 && strcmp(argv[1], "--slow") == 0;
     Watch watch = {"examples/arena", 0};
     arena_open(&arena, true);
     puts("frame");
-    while (player->health > 0 && arena_guards_left(&arena) > 0 &&
+    while (arena_attribute(&arena, 1, "health") > 0 && arena_guards_left(&arena) > 0 &&
            arena.state.frame < LONGEST_FIGHT) {
         if (arena.state.frame % FRAMES_BETWEEN_LOOKS == 0) {
             arena_watch(&arena, &watch);
@@ -39,8 +38,9 @@ int main(int argc, char **argv) {
     for (int frame = 0; frame < 60; frame++) {
         arena_step(&arena, (ArenaInput){0, 0, 0, 0, 0});
     }
-    printf("The player has %d health and %d mana, and %d guards are left.\n", player->health,
-           player->mana, arena_guards_left(&arena));
+    printf("The player has %g health and %g mana, and %d guards are left.\n",
+           arena_attribute(&arena, 1, "health"), arena_attribute(&arena, 1, "mana"),
+           arena_guards_left(&arena));
     arena_close(&arena);
     return 0;
 }

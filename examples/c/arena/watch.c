@@ -2,11 +2,13 @@
 
 #include "../example.h"
 
-enum { GUARD, METEOR, KNIGHT, WOLF, TEMPLATE, FILES, LONGEST_PATH = 1024 };
+/* The files after WOLF are only named by other files. */
+enum { GUARD, PLAYER_SET, GUARD_SET, KNIGHT, WOLF, FILES = 10, LONGEST_PATH = 1024 };
 
-static const char *const NAMES[FILES] = {"guard.tree.toml", "meteor.tree.toml",
-                                         "knight.animset.toml", "wolf.animset.toml",
-                                         "creature.template.toml"};
+static const char *const NAMES[FILES] = {
+    "guard.tree.toml",   "player.abilities.toml",  "guard.abilities.toml",    "knight.animset.toml",
+    "wolf.animset.toml", "creature.template.toml", "creature.abilities.toml", "fireball.tree.toml",
+    "sprint.tree.toml",  "strike.tree.toml"};
 
 /* A file with errors prints them, and the asset that was there runs on. */
 static void reload_tree(kkr_world world, kkr_tree_asset *asset, const File *file) {
@@ -32,6 +34,15 @@ static void reload_animset(kkr_world world, kkr_animset *animset, const File *fi
     }
 }
 
+static void reload_set(kkr_world world, kkr_ability_set *set, const File *file) {
+    kkr_ability_set edited;
+    if (kkr_ability_set_load(file->text, file->size, &file->options, &edited) == KKR_OK) {
+        check(kkr_world_reload_ability_set(world, *set, edited));
+        check(kkr_ability_set_release(*set));
+        *set = edited;
+    }
+}
+
 /* A real game asks its engine or its system what has changed. Reading it all works anywhere. */
 void arena_watch(Arena *arena, Watch *watch) {
     char paths[FILES][LONGEST_PATH];
@@ -50,9 +61,9 @@ void arena_watch(Arena *arena, Watch *watch) {
      */
     if (is_whole && watch->seen != 0 && hash != watch->seen) {
         files[GUARD].options.schema = arena->guard_schema;
-        files[METEOR].options.schema = arena->spell_schema;
         reload_tree(arena->world, &arena->guard_tree, &files[GUARD]);
-        reload_tree(arena->world, &arena->meteor_tree, &files[METEOR]);
+        reload_set(arena->world, &arena->player_set, &files[PLAYER_SET]);
+        reload_set(arena->world, &arena->guard_set, &files[GUARD_SET]);
         reload_animset(arena->world, &arena->knight, &files[KNIGHT]);
         reload_animset(arena->world, &arena->wolf, &files[WOLF]);
     }

@@ -75,7 +75,7 @@ impl Arena {
         arena_disturb(self.0);
     }
 
-    /// The game's own state: positions, health and mana.
+    /// The game's own state: the frame and the positions.
     pub fn state(&mut self) -> &mut [u8] {
         // SAFETY: it is plain bytes with no padding, and C does not run while they are borrowed.
         unsafe { std::slice::from_raw_parts_mut(arena_state(self.0), arena_state_size()) }

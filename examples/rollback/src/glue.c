@@ -13,7 +13,7 @@ size_t arena_state_size(void) { return sizeof(ArenaState); }
 kkr_world arena_world(const Arena *arena) { return arena->world; }
 
 bool arena_is_decided(const Arena *arena) {
-    return arena->state.fighters[0].health == 0 || arena_guards_left(arena) == 0;
+    return arena_attribute(arena, 1, "health") == 0 || arena_guards_left(arena) == 0;
 }
 
 /* A bug, planted on purpose: something that happens in a replay, and did not the first time. */

@@ -29,7 +29,7 @@ fn read_player(game: &Game, frame: u32) -> ([i8; 4], u32) {
     let Input { aim_and_move: [x, y, ..], buttons } = game.arena.autopilot();
     let [move_x, move_y] =
         [0, 1].map(|axis| [0, 0, 0, -1, 1][noise(frame / 30 * 2 + axis) as usize % 5]);
-    let mashed = if noise(!frame) % 40 == 0 { 1 << (noise(frame) % 4) } else { 0 };
+    let mashed = if noise(!frame) % 40 == 0 { 1 << (noise(frame) % 8) } else { 0 };
     ([x, y, move_x, move_y], buttons | mashed)
 }
 

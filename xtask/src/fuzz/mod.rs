@@ -30,7 +30,7 @@ const TREE_SUPPORT: &[&str] = &[
     "tests/c/trees",
 ];
 
-const TARGETS: [Target; 7] = [
+const TARGETS: [Target; 8] = [
     Target {
         name: "trees",
         support: TREE_SUPPORT,
@@ -48,6 +48,12 @@ const TARGETS: [Target; 7] = [
         support: &["fuzz/bundle", "fuzz/mutate_text", "fuzz/round_trip", "fuzz/samples"],
         pages: &["docs/animsets.md"],
         longest_input: 4096,
+    },
+    Target {
+        name: "ability_sets",
+        support: &["fuzz/bundle", "fuzz/mutate_text", "fuzz/round_trip", "fuzz/samples"],
+        pages: &["docs/effects.md"],
+        longest_input: 8192,
     },
     Target {
         name: "saves",

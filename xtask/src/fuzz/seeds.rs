@@ -15,6 +15,7 @@ pub fn write(target: &Target, program: &Path) -> Result<()> {
     let seeds = match target.name {
         "trees" => bundles(".tree.")?,
         "animsets" => bundles(".animset.")?,
+        "ability_sets" => bundles(".abilities.")?,
         "expressions" => read("fuzz/seeds/expressions.txt")?.lines().map(Vec::from).collect(),
         "messages" => conversations()?,
         "traces" => trace_excerpts()?,

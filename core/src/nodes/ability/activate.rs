@@ -83,6 +83,14 @@ impl Node for Activate {
         with_awaited(invocation, |activation| activation.cancel());
     }
 
+    /// The data holds the name of the ability, whose loaded activation nothing waits for any more.
+    fn exit_after_load(&self, invocation: &Invocation<'_>) {
+        let ability = NameId(invocation.data[0].replace(0));
+        attempt(invocation, |world, tree| {
+            Ok(unawaited(world, tree, ability).map(Activation::cancel))
+        });
+    }
+
     /// Saves the name of the ability that the task waits for.
     fn write_data(&self, invocation: &Invocation<'_>) -> Option<Vec<u8>> {
         let name = with_awaited(invocation, |activation| activation.ability().name.id());
@@ -98,10 +106,7 @@ impl Node for Activate {
     fn restored(&self, invocation: &Invocation<'_>, status: Status) {
         let ability = NameId(invocation.data[0].replace(0));
         let wait_again = |world: &World, tree: Instance<'_, Tree>| {
-            let found = caster_of(world, tree).and_then(|caster| {
-                caster.activation_of(caster.catalog().current_ability_name(ability))
-            });
-            let free = found.filter(|it| it.waiter().is_none());
+            let free = unawaited(world, tree, ability);
             Ok(free.inspect(|it| it.set_waiter(wait_for(invocation, tree, it.caster))).is_some())
         };
         if status == Status::Running
@@ -111,6 +116,18 @@ impl Node for Activate {
             invocation.owner.finish(Status::Failed);
         }
     }
+}
+
+/// Returns the loaded activation of an ability, by its name in the save, if no task waits for it.
+fn unawaited<'w>(
+    world: &'w World,
+    tree: Instance<'_, Tree>,
+    saved: NameId,
+) -> Option<Activation<'w>> {
+    let caster = caster_of(world, tree)?;
+    caster
+        .activation_of(caster.catalog().current_ability_name(saved))
+        .filter(|it| it.waiter().is_none())
 }
 
 fn wait_for(

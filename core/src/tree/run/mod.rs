@@ -26,8 +26,8 @@ mod state;
 mod tasks;
 mod tick;
 mod timers;
-mod weighted;
 mod watch;
+mod weighted;
 
 pub use moves::Cause;
 pub use schedule::NextTick;
