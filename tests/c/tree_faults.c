@@ -201,3 +201,11 @@ TEST(a_literal_nan_is_one_fault) {
     CHECK_FAULTS("tasks = [{ task = 'send', event = nan, payload.n = nan }]",
                  "1:35 wrong-type, 1:52 wrong-type");
 }
+
+TEST(only_tasks_that_act_at_once_can_be_actions) {
+    CHECK_FAULTS("root.transitions = [{ on = 'tick', to = '@none', do = [\n"
+                 "{ task = 'wait', seconds = 1 },\n"
+                 "{ task = 'log', text = 'a', when = 'exit' },\n"
+                 "{ task = 'sned' }] }]",
+                 "2:10 wrong-type, 3:29 misplaced-key, 4:10 unknown-node -> send");
+}

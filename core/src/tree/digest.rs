@@ -110,6 +110,9 @@ impl Digest<'_> {
             self.words([transition.to.id().0, transition.priority as u64, delay]);
             self.words([transition.reenters]);
             transition.condition.iter().for_each(|it| self.expression(it));
+            for action in &transition.actions {
+                self.word(Digest { asset: self.asset, sum: 0 }.task(action).sum);
+            }
         }
     }
 

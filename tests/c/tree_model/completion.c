@@ -25,6 +25,7 @@ static bool handle_at(Model *model, int state, int completed, Result result) {
             continue;
         }
         if (model_met("@none handles a completion", transition->to.kind == TO_NONE)) {
+            model_run_actions(model, transition, model->stays[state].event);
             return true;
         }
         Plan plan = model_plan(model, state, transition->to, NO_EVENT);
@@ -37,6 +38,7 @@ static bool handle_at(Model *model, int state, int completed, Result result) {
             model->stays[state].timers[ranked[at].index].completions[completed] = true;
         } else {
             model_met_kind("trigger", transition->on);
+            plan = model_led_by(plan, transition, model->stays[state].event);
             model_move(model, &plan, NO_EVENT);
         }
         return true;

@@ -66,6 +66,7 @@ static void tick(Model *model) {
     model_tick_tasks(model);
 
     model->moves = 0;
+    model->has_blocker_acted = false;
     model->floor = LOW;
     model->oldest_taken = MAX_EVENTS;
     model_test_holds(model);

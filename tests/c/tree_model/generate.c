@@ -20,6 +20,7 @@ typedef enum {
     KEPT_EVENTS,
     ASKING,
     WORDS,
+    ACTIONS,
     FEATURES
 } Feature;
 static bool is_favoured[FEATURES];
@@ -141,6 +142,12 @@ static Transition any_transition(const Scenario *scenario, int owner) {
     transition.consume = transition.on != ON_EVENT || !one_in(4);
     transition.reenter = transition.on == ON_TICK && !routes && one_in(8);
     transition.disabled = one_in(30);
+    while (transition.action_count < MAX_ACTIONS && has(ACTIONS, 8)) {
+        Task *action = &transition.actions[transition.action_count++];
+        *action = any_task(scenario, owner);
+        action->kind = ANY_OF(SET, SET, COPY_FIELD, SEND);
+        action->when = AT_ENTER;
+    }
     return transition;
 }
 

@@ -55,6 +55,7 @@ typedef struct {
     int request_count;
     /* Of the tick under way. */
     int moves, oldest_taken;
+    bool has_blocker_acted;
     Priority floor;
 } Model;
 
@@ -71,6 +72,12 @@ typedef struct {
     int routed_event;
     /* The event of the transition that causes the selection. */
     int first_event;
+    /* The transitions that lead there, last first, each with the event that its actions read. */
+    struct {
+        const Transition *transition;
+        int event;
+    } followed[MAX_STATES + 1];
+    int followed_count;
     /* By state: the event that enters it, and whether entering uses that event up. */
     int events[MAX_STATES];
     bool consumes[MAX_STATES];
@@ -97,6 +104,7 @@ int model_rank(const Model *model, int owner, Ranked *list, int count);
 Plan model_plan(const Model *model, int owner, Target target, int event);
 /* The same, for a tick transition that may find its target active, and then exits nothing. */
 Plan model_plan_staying(const Model *model, int owner, Target target);
+Plan model_led_by(Plan plan, const Transition *transition, int event);
 Plan model_plan_request(const Model *model, Request request);
 /* To end a link counts as leaving it, though that takes a completion first. */
 bool model_would_leave(const Model *model, const Plan *plan, int state);
@@ -104,6 +112,7 @@ bool model_would_leave(const Model *model, const Plan *plan, int state);
 /* states.c */
 void model_send(Model *model, Message message);
 void model_request(Model *model, Request request, int source, bool from_move);
+void model_run_actions(Model *model, const Transition *transition, int event);
 void model_tick_tasks(Model *model);
 /* `event` is the event of this tick on which a transition makes the move, or NO_EVENT. */
 void model_move(Model *model, const Plan *plan, int event);

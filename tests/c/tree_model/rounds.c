@@ -20,6 +20,8 @@ typedef struct {
         int owner, target;
     } grounds[MAX_RANKED];
     int ground_count;
+    /* The tick transition to @none that blocks the rest, if its `is` is set. */
+    Ranked blocker;
 } Round;
 
 static Timer *timer_of(Model *model, Ranked transition) {
@@ -199,6 +201,7 @@ static void find_candidates(Model *model, Round *round) {
         }
         if (transition.is->on == ON_TICK && transition.is->to.kind == TO_NONE) {
             if (model_met("@none blocks", condition_holds(model, transition, NO_EVENT))) {
+                round->blocker = transition;
                 return;
             }
             continue;
@@ -273,21 +276,27 @@ static void take(Model *model, const Candidate *winner) {
     } else if (transition.is->on == ON_DELEGATE) {
         model->events[winner->event].taken_by[transition.owner][transition.index] = true;
     }
+    int event =
+        transition.is->on == ON_EVENT ? winner->event : model->stays[transition.owner].event;
     model_met_kind("trigger", transition.is->on);
     model_met_kind("target", transition.is->to.kind);
     model_met_kind("priority", transition.is->priority);
     if (winner->plan.kind != REJECTED) {
         model_met("a further round moves", model->moves > 0);
         model->floor = transition.is->priority;
-        model_move(model, &winner->plan, takes_event(winner) ? winner->event : NO_EVENT);
+        Plan plan = model_led_by(winner->plan, transition.is, event);
+        model_move(model, &plan, takes_event(winner) ? winner->event : NO_EVENT);
     } else if (transition.is->delay > 0) {
         model_start_timer(model, transition, selecting_event(transition, winner->event));
+    } else {
+        model_run_actions(model, transition.is, event);
     }
 }
 
 bool model_take_candidate(Model *model) {
     static Round round;
     round.count = round.ground_count = 0;
+    round.blocker.is = NULL;
     find_candidates(model, &round);
     const Candidate *winner = best_candidate(&round);
     if (take_request(model, winner ? winner->transition.is->priority : model->floor)) {
@@ -295,6 +304,12 @@ bool model_take_candidate(Model *model) {
     }
     if (winner) {
         take(model, winner);
+    } else if (model_met("a blocking transition acts",
+                         round.blocker.is && round.blocker.is->action_count > 0 &&
+                             model->moves == 0 && !model->has_blocker_acted)) {
+        model->has_blocker_acted = true;
+        model_run_actions(model, round.blocker.is, model->stays[round.blocker.owner].event);
+        return true;
     }
     return winner != NULL;
 }

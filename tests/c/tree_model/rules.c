@@ -2,7 +2,7 @@
 #include "model.h"
 
 /* The calls of `model_met`. One that is never reached would otherwise go unnoticed. */
-enum { RULE_COUNT = 48 };
+enum { RULE_COUNT = 50 };
 
 /* Rules are told apart by the address of their text. */
 static struct {
@@ -20,6 +20,8 @@ static struct {
     {"trigger", TRIGGERS, NOWHERE, {0}},
     {"delayed trigger", TRIGGERS, NOWHERE, {0}},
     {"target", TARGET_KINDS, NOWHERE, {0}},
+    {"trigger with actions", TRIGGERS, NOWHERE, {0}},
+    {"target with actions", TARGET_KINDS, NOWHERE, {0}},
     {"priority", CRITICAL + 1, NOWHERE, {0}},
 };
 

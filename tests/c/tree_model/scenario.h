@@ -6,7 +6,14 @@
 #include "../harness.h"
 
 enum { ROOT = 0, NOWHERE = -1 };
-enum { MAX_STATES = 14, MAX_TASKS = 3, MAX_TRANSITIONS = 4, MAX_INPUTS = 96, FRAMES = 24 };
+enum {
+    MAX_STATES = 14,
+    MAX_TASKS = 3,
+    MAX_TRANSITIONS = 4,
+    MAX_ACTIONS = 2,
+    MAX_INPUTS = 96,
+    FRAMES = 24
+};
 enum { VARIABLES = 3, VALUES = 3, TAGS = 4, NO_TAG = -1 };
 #define SECONDS(eighths) ((eighths) / 8.0)
 
@@ -40,16 +47,6 @@ typedef struct {
 } Target;
 
 typedef struct {
-    enum { ON_SUCCEEDED, ON_FAILED, ON_COMPLETED, ON_TICK, ON_EVENT, ON_DELEGATE, TRIGGERS } on;
-    int tag;
-    Condition condition;
-    Target to;
-    Priority priority;
-    int delay;
-    bool hold, consume, reenter, disabled;
-} Transition;
-
-typedef struct {
     int tag, field, keep;
 } Message;
 
@@ -68,6 +65,19 @@ typedef struct {
     Message message;
     Request request;
 } Task;
+
+typedef struct {
+    enum { ON_SUCCEEDED, ON_FAILED, ON_COMPLETED, ON_TICK, ON_EVENT, ON_DELEGATE, TRIGGERS } on;
+    int tag;
+    Condition condition;
+    Target to;
+    Priority priority;
+    int delay;
+    bool hold, consume, reenter, disabled;
+    /* Each is SET, COPY_FIELD or SEND. */
+    Task actions[MAX_ACTIONS];
+    int action_count;
+} Transition;
 
 typedef enum {
     IN_ORDER,

@@ -151,6 +151,12 @@ static int children_to_try(const Model *model, int parent, int *children) {
     return select == SEQUENCE ? 1 : count;
 }
 
+Plan model_led_by(Plan plan, const Transition *transition, int event) {
+    plan.followed[plan.followed_count].transition = transition;
+    plan.followed[plan.followed_count++].event = event;
+    return plan;
+}
+
 static Plan plan_target(Search *search, int owner, Target target, int event);
 
 static Plan route(Search *search, int state, int event) {
@@ -168,7 +174,7 @@ static Plan route(Search *search, int state, int event) {
         if (triggered && model_holds(model, transition->condition, state, event)) {
             Plan plan = plan_target(search, state, transition->to, event);
             if (plan.kind != REJECTED || transition->to.kind == TO_NONE) {
-                return plan;
+                return model_led_by(plan, transition, event);
             }
         }
     }

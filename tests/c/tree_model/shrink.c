@@ -55,6 +55,7 @@ static void shrink_state(Shrinker *shrinker, int index) {
     TRY_WITHOUT_EACH(state->tasks, state->task_count)
     for (int at = 0; at < state->transition_count; at++) {
         Transition *transition = &state->transitions[at];
+        TRY(transition->action_count = 0);
         TRY(transition->hold = false);
         TRY(transition->condition.kind = ALWAYS);
         TRY(transition->priority = NORMAL);

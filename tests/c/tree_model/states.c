@@ -21,8 +21,7 @@ void model_request(Model *model, Request request, int source, bool from_move) {
     }
 }
 
-static void act(Model *model, int state, const Task *task) {
-    int event = model->stays[state].event;
+static void act_on(Model *model, int state, const Task *task, int event) {
     if (task->kind == SET) {
         model->variables[task->variable] = task->value;
     } else if (model_met("a task reads the entering event",
@@ -32,6 +31,18 @@ static void act(Model *model, int state, const Task *task) {
         model_send(model, task->message);
     } else if (task->kind == ASK) {
         model_request(model, task->request, state, task->when != AT_FIRST_TICK);
+    }
+}
+
+static void act(Model *model, int state, const Task *task) {
+    act_on(model, state, task, model->stays[state].event);
+}
+
+void model_run_actions(Model *model, const Transition *transition, int event) {
+    for (int at = 0; at < transition->action_count; at++) {
+        model_met_kind("trigger with actions", transition->on);
+        model_met_kind("target with actions", transition->to.kind);
+        act_on(model, NOWHERE, &transition->actions[at], event);
     }
 }
 
@@ -149,6 +160,11 @@ void model_move(Model *model, const Plan *plan, int event) {
     bool ends_link = plan->kind == ENDS && plan->ended != ROOT;
     while (!ends_link && model->leaf != NOWHERE && model_would_leave(model, plan, model->leaf)) {
         exit_leaf(model);
+    }
+    for (int at = plan->followed_count - 1; at >= 0; at--) {
+        model_met("a routing state has actions",
+                  at < plan->followed_count - 1 && plan->followed[at].transition->action_count > 0);
+        model_run_actions(model, plan->followed[at].transition, plan->followed[at].event);
     }
     if (plan->kind == ENTERS) {
         if (plan->routed_event != NO_EVENT) {

@@ -118,6 +118,11 @@ static void write_transition(Page *page, const Scenario *scenario, const Transit
         write_name(page, scenario, transition->to.state);
     }
     page_add(page, "\"");
+    for (int at = 0; at < transition->action_count; at++) {
+        page_add(page, "%s", at == 0 ? ", do = [\n" : "");
+        write_task(page, scenario, &transition->actions[at]);
+        page_add(page, "%s", at + 1 == transition->action_count ? "  ]" : "");
+    }
     if (transition->priority != NORMAL) {
         page_add(page, ", priority = \"%s\"", priorities[transition->priority]);
     }

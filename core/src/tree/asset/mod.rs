@@ -63,6 +63,8 @@ pub struct TreeAsset {
     pub(super) paths: Paths,
     /// The schema forbids scheduled ticks.
     pub(super) never_sleeps: bool,
+    /// Some transition has actions.
+    pub(super) has_actions: bool,
     pub(super) source: Arc<Source>,
     pub(super) derivation: Derivation,
     /// The top state of each link that an override has replaced, with the tag of that override.
@@ -204,6 +206,8 @@ pub struct Task {
     /// The delegates of the task's node type, as `name.delegate`.
     pub delegates: Box<[NameId]>,
     pub(super) has_bindings: bool,
+    /// The task is an action of a transition, and has no words.
+    pub(super) is_action: bool,
     /// The word that holds the task's `Run`.
     pub(super) word: Word,
     pub(super) data: Range<Word>,
@@ -243,6 +247,8 @@ pub struct Transition {
     pub consumes: bool,
     pub reenters: bool,
     pub delay: Option<Delay>,
+    /// The enabled tasks under `do`.
+    pub actions: Box<[Task]>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Saved)]

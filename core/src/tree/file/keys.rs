@@ -107,6 +107,11 @@ pub const TRANSITION: &[Key] = &[
     key("delegate", Takes::Text, "The delegate that it listens for, as node.delegate."),
     key("if", Takes::Expression, "It is taken only if this is true."),
     key("to", Takes::Target, "Where it leads."),
+    key(
+        "do",
+        Takes::Nodes(NodeKind::Task),
+        "The set, send and log tasks that run when it is taken.",
+    ),
     key("priority", Takes::Word(|| Priority::ALL.map(Priority::as_str).into()), "Higher wins."),
     key("delay", Takes::Seconds, "How long after its trigger it is taken."),
     key("variance", Takes::Seconds, "The most by which the delay differs, either way."),

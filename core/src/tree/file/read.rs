@@ -194,7 +194,8 @@ impl TreeReader<'_> {
         let seconds = |key| table.get(key).and_then(Item::seconds).unwrap_or(0);
         let all = |item: Item| item.keyword(&[("any", false), ("all", true)]);
         let tasks = items(table, "tasks").filter_map(|item| self.node(item, NodeKind::Task));
-        let transitions = items(table, "transitions").filter_map(|item| transition(item, select));
+        let transitions = items(table, "transitions")
+            .filter_map(|item| transition(item, select, |action| self.action(action)));
         SourceState {
             path: path.into(),
             place,
@@ -306,6 +307,14 @@ impl TreeReader<'_> {
         })
     }
 
+    fn action(&self, item: Item) -> Option<SourceNode> {
+        let table = item.table()?;
+        for key in ["when", "as", "counts", "outputs"] {
+            misplaced(&table, key, "cannot stand under \"do\", whose tasks act at once");
+        }
+        self.node(item, NodeKind::Task)
+    }
+
     fn forbid(&self, table: &Table, key: &str, feature: &str) {
         if self.schema.forbids(feature)
             && let Some(entry) = table.entry(key)
@@ -391,7 +400,11 @@ fn declarations(item: Option<Item>, may_bind: bool) -> Vec<Declaration> {
     entries(item).filter_map(read).collect()
 }
 
-fn transition(item: Item, select: Select) -> Option<SourceTransition> {
+fn transition(
+    item: Item,
+    select: Select,
+    action: impl Fn(Item) -> Option<SourceNode>,
+) -> Option<SourceTransition> {
     let table = item.table()?;
     allow(&table, keys::TRANSITION);
     let on = table.need("on").and_then(|item| item.keyword(&TRIGGERS.map(|word| (word, word))));
@@ -426,6 +439,7 @@ fn transition(item: Item, select: Select) -> Option<SourceTransition> {
         priority: table.get("priority").and_then(priority).unwrap_or_default(),
         delay,
         variance,
+        actions: items(&table, "do").filter_map(action).collect(),
         holds: flag(&table, "hold").unwrap_or(false),
         consumes: flag(&table, "consume").unwrap_or(true),
         reenters: flag(&table, "reenter").unwrap_or(false),

@@ -162,5 +162,6 @@ pub struct SourceTransition {
     pub holds: bool,
     pub consumes: bool,
     pub reenters: bool,
+    pub actions: Vec<SourceNode>,
     pub enabled: bool,
 }

@@ -10,8 +10,8 @@ use crate::value::{Tag, Type};
 pub struct TaskLinker<'l, 's> {
     pub(super) linker: &'l mut Linker<'s>,
     pub(super) state: StateId,
-    /// The task's index among the tasks of its state.
-    pub(super) position: usize,
+    /// The task's index among the tasks of its state, or `None` for an action.
+    pub(super) position: Option<usize>,
     pub(super) source: &'s SourceNode,
     pub(super) inputs: &'l mut Vec<Input>,
 }
@@ -58,7 +58,7 @@ impl<'s> TaskLinker<'_, 's> {
 
     /// Returns the region that was laid out for the task's link, and makes the task its owner.
     pub fn claim_region(&mut self) -> Option<RegionId> {
-        let region = *self.linker.regions_by_task.get(&(self.state, self.position))?;
+        let region = *self.linker.regions_by_task.get(&(self.state, self.position?))?;
         let tables = &mut self.linker.tables;
         tables.regions[region as usize].task = Some(tables.tasks.len() as TaskId);
         Some(region)

@@ -97,6 +97,7 @@ pub fn link(
     delegates.sort_by_key(Name::id);
     Some(TreeAsset {
         never_sleeps: schema.forbids("scheduled_ticks"),
+        has_actions: tables.transitions.iter().any(|it| !it.actions.is_empty()),
         schema: schema.clone(),
         states: tables.states,
         tasks: tables.tasks,

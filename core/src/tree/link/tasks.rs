@@ -13,14 +13,14 @@ use crate::tree::asset::{Action, Input, StateId, Task, TaskId, VariableId};
 use crate::tree::file::keys;
 use crate::tree::file::{Literal, LiteralData, SourceNode, refuse_repeated};
 use crate::tree::schema::is_reserved;
-use crate::tree::tasks::Builtin;
+use crate::tree::tasks::{BUILTINS, Builtin};
 use crate::value::{Type, Value};
 
 impl<'s> Linker<'s> {
     pub fn add_tasks(&mut self, state: StateId) {
         let first = self.tables.tasks.len() as TaskId;
         for (position, source) in self.origins[state as usize].nodes().iter().enumerate() {
-            let task = self.task(state, position, source);
+            let task = self.task(state, Some(position), source);
             let (name, id) = (node_name(source), self.tables.tasks.len() as TaskId);
             let Some(task) = task else { continue };
             let earlier = self.tasks_by_name.insert((state, name), (id, source));
@@ -37,9 +37,31 @@ impl<'s> Linker<'s> {
         self.state_mut(state).tasks = first..self.tables.tasks.len() as TaskId;
     }
 
-    /// A task with faults in its inputs is still built, so that reading its outputs adds no more
+    /// Links a task under a transition's `do`. A disabled action is checked, and then left out.
+    pub fn action(&mut self, state: StateId, source: &'s SourceNode) -> Option<Task> {
+        let (name, place) = (source.type_name.as_str(), source.type_name.place());
+        self.spend(ENTRY_COST, place)?;
+        self.node_type(source)?;
+        if !self.schema.runtime_task(name).is_some_and(|it| it.is_instant) {
+            let instant = BUILTINS.iter().filter(|it| it.is_instant).map(|it| it.name);
+            let message = format!(
+                "{} cannot stand under \"do\"; use one of the built-in tasks {}",
+                quoted(name),
+                instant.collect::<Vec<_>>().join(", ")
+            );
+            return self.error(place, "wrong-type", message);
+        }
+        self.task(state, None, source).filter(|task| task.enabled)
+    }
+
+    /// `position` is the task's index in its state, or `None` for an action. A task with faults in its inputs is still built, so that reading its outputs adds no more
     /// faults.
-    fn task(&mut self, state: StateId, position: usize, source: &'s SourceNode) -> Option<Task> {
+    fn task(
+        &mut self,
+        state: StateId,
+        position: Option<usize>,
+        source: &'s SourceNode,
+    ) -> Option<Task> {
         let (node, place) = (self.node_type(source)?, source.type_name.place());
         self.spend(ENTRY_COST / 2 * (node.inputs.len() + node.outputs.len()), place)?;
         self.use_node(&node, place);
@@ -48,7 +70,7 @@ impl<'s> Linker<'s> {
         flags.counts_for_completion =
             node.kind == NodeKind::Task && source.counts.unwrap_or(flags.counts_for_completion);
         let keeps_last_tick = builtin.is_none() && (!flags.ticks || flags.ticks_only_on_events);
-        let word = self.take_words(2 + usize::from(keeps_last_tick));
+        let word = position.map_or(0, |_| self.take_words(2 + usize::from(keeps_last_tick)));
 
         let mut inputs = self.inputs(state, source, &node, builtin);
         let action = match builtin {
@@ -87,6 +109,7 @@ impl<'s> Linker<'s> {
             outputs: node.outputs.iter().map(|port| self.take_slot(&port.ty)).collect(),
             copies,
             has_bindings,
+            is_action: position.is_none(),
             word,
             data: self.take_data(&node),
             node,

@@ -35,6 +35,8 @@ impl<'s> Linker<'s> {
         self.spend(ENTRY_COST + to.map_or(0, |to| to.as_str().len()), &source.place)?;
         let condition = source.condition.as_ref();
         let condition = condition.and_then(|it| self.expression(owner, it, &Type::Bool, "if"));
+        let actions =
+            source.actions.iter().filter_map(|action| self.action(owner, action)).collect();
         let destination = to.and_then(|to| self.destination(owner, to));
         let trigger = match source.on {
             "succeeded" => Trigger::Succeeded,
@@ -67,6 +69,7 @@ impl<'s> Linker<'s> {
             priority: source.priority,
             consumes: source.consumes,
             reenters: source.reenters,
+            actions,
             delay,
         })
     }

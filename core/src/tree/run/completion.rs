@@ -1,5 +1,6 @@
 //! When a state completes, and which transition handles the completion.
 
+use super::actions::Actions;
 use super::evaluate::EventScope;
 use super::moves::Cause;
 use super::rounds::{RoundResult, Rounds};
@@ -79,7 +80,7 @@ impl Machine<'_> {
             if self.state(top).role == Role::Globals
                 && let Some(status) = self.unhandled(top)
             {
-                self.make_move(&Move::End(status), Cause::default(), None);
+                self.make_move(&Move::end(status), None, Cause::default(), None);
             }
         }
         self.leaf().is_none()
@@ -108,12 +109,13 @@ impl Machine<'_> {
             return RoundResult::Nothing;
         };
         word.update(|word| word | HANDLED);
-        let mut go = |to: Move, priority: Priority, status: Status| {
+        let mut go = |to: Move, by: Option<TransitionId>, status: Status| {
+            let priority = by.map_or(Priority::Normal, |id| self.asset.transition(id).priority);
             if rounds.completed.len() == rounds.completed.inline_size() {
                 rounds.completed.remove(0);
             }
             rounds.completed.push(completed);
-            self.make_move(&to, Cause { priority, ..Cause::default() }, Some(status));
+            self.make_move(&to, by, Cause { priority, ..Cause::default() }, Some(status));
             RoundResult::Moved
         };
         for state in state.lineage[open..].iter().rev().map(|&id| self.state(id)) {
@@ -122,13 +124,16 @@ impl Machine<'_> {
                 match (to, transition.delay) {
                     (Some(to), None) => {
                         self.explain_move(id, &to);
-                        return go(to, transition.priority, status);
+                        return go(to, Some(id), status);
                     }
                     (_, Some(delay)) => {
                         word.update(|word| word | (u64::from(id) + 1) << AWAITED);
                         self.start_timer(id, delay, None, Some(status));
                     }
-                    (None, None) => _ = self.trace_transition("handled", id),
+                    (None, None) => {
+                        self.trace_transition("handled", id);
+                        self.act(Actions::of(id), None);
+                    }
                 }
                 return RoundResult::Stayed;
             }
@@ -140,7 +145,7 @@ impl Machine<'_> {
                 match self.select(Destination::State(next), None) {
                     Some(to) => {
                         self.explain_default_move("sequence", &to);
-                        return go(to, Priority::Normal, status);
+                        return go(to, None, status);
                     }
                     None => status = Status::Failed,
                 }
@@ -151,13 +156,13 @@ impl Machine<'_> {
         }
         let to = self.select(Destination::Again(self.layout().root), None).unwrap_or_else(|| {
             self.warn_of_empty_selection();
-            Move::End(Status::Failed)
+            Move::end(Status::Failed)
         });
         self.explain_default_move("unhandled", &to);
         if self.has(flag::SETUP) && matches!(to, Move::Enter(_)) {
             self.warn_if_it_was_to_end(state, status);
         }
-        go(to, Priority::Normal, status)
+        go(to, None, status)
     }
 
     #[inline(never)]

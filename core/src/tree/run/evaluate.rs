@@ -290,7 +290,7 @@ impl Evaluation<'_> {
             Op::Constant(value) => value.clone(),
             Op::Variable(id) => machine.read(&asset.variable(*id).slot),
             Op::Output(task, index) => match asset.task(*task) {
-                task if machine.is_active(task.state) => machine.read(&task.outputs[*index]),
+                task if machine.is_readable(task.state) => machine.read(&task.outputs[*index]),
                 task => task.node.outputs[*index].initial(),
             },
             Op::Parameter(state, inner) => self.read(&expr.span, self.parameter(*state, inner))?,
@@ -314,7 +314,7 @@ impl Evaluation<'_> {
                 Value::Bool(machine.find_event(*tag).inspect(|_| self.may_change()).is_some())
             }
             Op::IsActive(state) => Value::Bool(machine.is_active(*state)),
-            Op::TimeInState(state) if machine.is_active(*state) => {
+            Op::TimeInState(state) if machine.is_readable(*state) => {
                 self.may_change();
                 Value::Float(seconds(machine.now - machine.time(machine.state(*state).entered)))
             }
@@ -349,7 +349,7 @@ impl Evaluation<'_> {
         let declaring = self.machine.state(state);
         let is_being_selected = matches!(self.scope, EventScope::Given { fresh, .. }
             if declaring.region == self.machine.region && declaring.depth() >= fresh);
-        let has_own_event = self.machine.is_active(state) && !is_being_selected;
+        let has_own_event = self.machine.is_readable(state) && !is_being_selected;
         let scope = if has_own_event { EventScope::of(state) } else { self.scope };
         Evaluation { scope, notes: None, ..*self }.value(inner)
     }

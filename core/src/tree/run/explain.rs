@@ -144,7 +144,7 @@ impl<'a> Machine<'a> {
         self.leaf().inspect(|&leaf| _ = record.text("from", self.state(leaf).label()));
         match *to {
             Move::Enter(route) => record.text("selected", self.state(route.leaf).label()),
-            Move::End(status) | Move::CompleteLink(_, status) => {
+            Move::End(status, _) | Move::CompleteLink(_, status, _) => {
                 record.text("status", status.as_str())
             }
         };

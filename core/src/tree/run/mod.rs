@@ -4,6 +4,7 @@
 //! copy. State that has no fixed size, such as events, is in an `Extra` that most instances never
 //! need.
 
+mod actions;
 mod calls;
 mod completion;
 mod crowd;

@@ -1,11 +1,12 @@
 //! Applies a transition: exits from leaf to root, then enters from root to leaf.
 
+use super::actions::Actions;
 use super::evaluate::EventScope;
 use super::select::{Move, Route};
 use super::{Machine, flag, region_flag};
 use crate::runtime::BreakOn;
 use crate::task::{Event, Invocation, Node, Priority, Run, Status, Transition};
-use crate::tree::asset::{Action, CallId, Role, StateId, TreeAsset};
+use crate::tree::asset::{Action, CallId, Role, StateId, TransitionId, TreeAsset};
 
 /// Why states are exited and entered.
 #[derive(Clone, Copy, Default)]
@@ -32,8 +33,14 @@ impl<'a> Cause<'a> {
 }
 
 impl Machine<'_> {
-    /// `completed` is the status of the completion that causes the move, if a completion causes it.
-    pub(super) fn make_move(&self, to: &Move, mut cause: Cause, completed: Option<Status>) {
+    /// `by` is the transition that makes the move. `completed` is the status of the completion that causes the move, if a completion causes it.
+    pub(super) fn make_move(
+        &self,
+        to: &Move,
+        by: Option<TransitionId>,
+        mut cause: Cause,
+        completed: Option<Status>,
+    ) {
         cause.source = self.leaf();
         if let Move::Enter(route) = to {
             cause.target = Some(route.target);
@@ -48,9 +55,10 @@ impl Machine<'_> {
         }
         match *to {
             _ if self.tree.is_leaving() => {}
-            Move::Enter(ref route) => self.follow(route, cause),
-            Move::End(status) => self.end(status, &cause),
-            Move::CompleteLink(link, status) => {
+            Move::Enter(ref route) => self.follow(route, by, cause),
+            Move::End(status, _) => self.end_with_actions(status, &cause, to.actions(by)),
+            Move::CompleteLink(link, status, _) => {
+                self.act(to.actions(by), cause.event);
                 self.complete(link, status);
                 self.mark_region(region_flag::COMPLETING | region_flag::POLLING, true);
             }
@@ -67,13 +75,13 @@ impl Machine<'_> {
         (shared.min(route.restart), shared)
     }
 
-    pub(super) fn follow(&self, route: &Route, cause: Cause) {
+    pub(super) fn follow(&self, route: &Route, by: Option<TransitionId>, cause: Cause) {
         let (before, new) = (self.leaf(), &self.state(route.leaf).lineage);
         let (kept, shared) = self.overlap(route);
         let cause = Cause { shared, ..cause };
         let required = self.take_required_events(route, &new[kept..], cause.event);
         self.while_moving(|| {
-            self.exit_down_to(kept, &cause);
+            self.exit_and_act(kept, &cause, Actions { transition: by, followed: route.followed });
             let mut event = cause.event;
             for (depth, &id) in new.iter().enumerate().skip(kept) {
                 if self.tree.is_leaving() {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
+use super::actions::Actions;
 use super::evaluate::EventScope;
 use super::moves::Cause;
 use super::select::{ActiveCooldowns, Move};
@@ -26,6 +27,7 @@ pub struct Rounds {
     scanned: [u32; Priority::ALL.len()],
     /// The `@none` transition that was blocking when `scanned` was found.
     blocker: Option<TransitionId>,
+    has_blocker_acted: bool,
 }
 
 /// The results of the `tick` conditions that were tested before the first round. Every condition
@@ -106,6 +108,7 @@ impl<'a> Machine<'a> {
             tested,
             scanned: Default::default(),
             blocker: None,
+            has_blocker_acted: false,
         };
         self.test_holds();
         while !self.tree.is_leaving() && !self.end_with_global_tasks() {
@@ -127,6 +130,7 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn round(&self, rounds: &mut Rounds) -> RoundResult {
+        self.forget_followed();
         let (mut best, blocker) = self.best_without_an_event(rounds);
         if self.has(flag::QUEUED) {
             let floor = rounds.floor;
@@ -145,19 +149,41 @@ impl<'a> Machine<'a> {
                 self.explain_losers(None, rounds.moves == 0);
                 rounds.floor = priority;
                 rounds.completed.clear();
-                self.make_move(&to, Cause { priority, ..Cause::default() }, None);
+                self.make_move(&to, None, Cause { priority, ..Cause::default() }, None);
                 return RoundResult::Moved;
             }
         }
         match best {
             _ if self.tree.is_leaving() => RoundResult::Nothing,
             Some(winner) => self.take(winner, rounds),
+            None if let Some(id) = blocker
+                && self.has_yet_to_act(id, rounds) =>
+            {
+                // The actions run in every tick in which the condition holds.
+                self.mark_region(region_flag::POLLING, true);
+                rounds.has_blocker_acted = true;
+                self.act_in_place(id, None, rounds);
+                RoundResult::Stayed
+            }
             None if self.region_has(region_flag::COMPLETING) => {
                 rounds.scanned = Default::default();
                 self.handle_completion(rounds)
             }
             None => RoundResult::Nothing,
         }
+    }
+
+    /// A `tick` transition to `@none` acts once in a tick, and not after a move.
+    fn has_yet_to_act(&self, blocker: TransitionId, rounds: &Rounds) -> bool {
+        rounds.moves == 0
+            && !rounds.has_blocker_acted
+            && !self.asset.transition(blocker).actions.is_empty()
+    }
+
+    /// Runs the actions of a transition to `@none`, which may change what conditions read.
+    fn act_in_place(&self, id: TransitionId, event: Option<&Event>, rounds: &mut Rounds) {
+        self.act(Actions::of(id), event);
+        rounds.scanned = Default::default();
     }
 
     /// Higher priority comes first, then the leaf before the root, then file order. A greater rank
@@ -342,7 +368,11 @@ impl<'a> Machine<'a> {
             rounds.oldest_taken = rounds.oldest_taken.into_iter().chain(winner.queued).min();
         }
         let Some(to) = winner.to else {
-            transition.delay.inspect(|delay| self.start_timer(id, *delay, event, None));
+            match transition.delay {
+                Some(delay) => self.start_timer(id, delay, event, None),
+                None if transition.actions.is_empty() => {}
+                None => self.act_in_place(id, event.as_ref(), rounds),
+            }
             return RoundResult::Stayed;
         };
         let mut completed = None;
@@ -355,7 +385,7 @@ impl<'a> Machine<'a> {
         let cause =
             Cause { priority: transition.priority, event: event.as_ref(), ..Cause::default() };
         let from = self.leaf();
-        self.make_move(&to, cause, completed);
+        self.make_move(&to, Some(id), cause, completed);
         if let Some(at) = winner.queued.filter(|&at| at > 0 && event.is_some()) {
             self.drop_events_before(at, from);
         }
@@ -418,8 +448,8 @@ impl<'a> Machine<'a> {
     fn kept_by(&self, to: &Move) -> usize {
         match *to {
             Move::Enter(ref route) => self.overlap(route).0,
-            Move::End(_) => 0,
-            Move::CompleteLink(link, _) => self.state(link).depth(),
+            Move::End(..) => 0,
+            Move::CompleteLink(link, ..) => self.state(link).depth(),
         }
     }
 

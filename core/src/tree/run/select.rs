@@ -3,6 +3,7 @@
 //! The search keeps its own stack, since `transitions` states can chain without limit. A rejected
 //! state is not tried again, so the search never takes exponential time.
 
+use super::actions::{Actions, Followed};
 use super::evaluate::EventScope;
 use super::state::ConditionId;
 use super::{Machine, region_flag, weighted};
@@ -22,8 +23,28 @@ const MAX_DRAWN_SINGLY: usize = 32;
 #[derive(Debug, Clone, Copy)]
 pub enum Move {
     Enter(Route),
-    End(Status),
-    CompleteLink(StateId, Status),
+    End(Status, Followed),
+    CompleteLink(StateId, Status, Followed),
+}
+
+impl Move {
+    pub fn end(status: Status) -> Self {
+        Self::End(status, Followed::default())
+    }
+
+    #[inline]
+    fn followed_mut(&mut self) -> &mut Followed {
+        let (Self::Enter(Route { followed, .. })
+        | Self::End(_, followed)
+        | Self::CompleteLink(.., followed)) = self;
+        followed
+    }
+
+    /// Returns the actions of this move, if the transition `by` makes it.
+    #[inline]
+    pub fn actions(mut self, by: Option<TransitionId>) -> Actions {
+        Actions { transition: by, followed: *self.followed_mut() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -40,6 +61,7 @@ pub struct Route {
     pub aim: Option<StateId>,
     /// The index of the queued event that was required on the way to a `transitions` state.
     pub required: Option<u32>,
+    pub followed: Followed,
 }
 
 /// Whether a selection may enter again an active state that has a cooldown.
@@ -179,6 +201,15 @@ impl Search<'_> {
             let frame = self.scratch.stack.pop()?;
             found = self.try_next(frame);
         }
+        if let Some(found) = found.as_mut().filter(|_| self.machine.asset.has_actions) {
+            // The frames that are left are the way to the result.
+            let followed = self.scratch.stack.iter().filter_map(|frame| {
+                let Choices::Transitions { next, .. } = frame.choices else { return None };
+                let required = frame.path.required.map(|at| self.machine.queued_event(at));
+                Some((next - 1, required.or_else(|| self.event.cloned())))
+            });
+            *found.followed_mut() = self.machine.note_followed(followed);
+        }
         found
     }
 
@@ -238,9 +269,13 @@ impl Search<'_> {
             Destination::State(target) => (target, false, false),
             Destination::Again(target) => (target, false, true),
             Destination::FirstFrom(target) => (target, true, false),
-            Destination::End(status) => return Some(Move::End(status)),
+            Destination::End(status) => return Some(Move::end(status)),
             Destination::CompleteLink(link, status) => {
-                return machine.can_complete(link).then_some(Move::CompleteLink(link, status));
+                return machine.can_complete(link).then_some(Move::CompleteLink(
+                    link,
+                    status,
+                    Followed::default(),
+                ));
             }
             Destination::Stay | Destination::Missing => return None,
         };

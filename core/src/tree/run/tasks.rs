@@ -262,6 +262,7 @@ impl Machine<'_> {
         match &task.inputs[index] {
             Input::Literal(value) => Some(value.clone()),
             Input::Bound(_, Some(slot)) => Some(self.read(slot)),
+            Input::Bound(expression, None) if task.is_action => self.action_input(task, expression),
             Input::Bound(expression, None) => self.value_of(expression, EventScope::of(task.state)),
             Input::Reference(variable) => Some(self.read(&self.asset.variable(*variable).slot)),
         }

@@ -1,5 +1,6 @@
 //! Start, tick and end, and a tree's part in the world's update.
 
+use super::actions::Actions;
 use super::crowd::Common;
 use super::moves::Cause;
 use super::select::Move;
@@ -192,6 +193,7 @@ impl Machine<'_> {
 
     pub(super) fn start(&self) {
         self.lower(flag::STARTS);
+        self.forget_followed();
         self.word(RANDOM).set(self.word(SEED).get());
         self.asset.persistent_words.clone().for_each(|at| self.word(at).set(0));
         self.trace_current_state();
@@ -212,10 +214,12 @@ impl Machine<'_> {
         match self.select(Destination::State(root), None) {
             _ if self.tree.is_leaving() => {}
             Some(Move::Enter(route)) => {
-                self.follow(&route, cause);
+                self.follow(&route, None, cause);
                 self.latch_completions();
             }
-            Some(Move::End(status)) => self.end(status, &cause),
+            Some(to @ Move::End(status, _)) => {
+                self.end_with_actions(status, &cause, to.actions(None))
+            }
             Some(Move::CompleteLink(..)) | None => {
                 self.warn_of_empty_selection();
                 self.end(Status::Failed, &cause);
@@ -226,8 +230,12 @@ impl Machine<'_> {
     /// Exits every state of the region, and then changes the status of the tree or of the region's
     /// task.
     pub fn end(&self, status: Status, cause: &Cause) {
+        self.end_with_actions(status, cause, Actions::default());
+    }
+
+    pub(super) fn end_with_actions(&self, status: Status, cause: &Cause, actions: Actions) {
         let leaf = self.leaf();
-        self.while_moving(|| self.exit_down_to(0, cause));
+        self.while_moving(|| self.exit_and_act(0, cause, actions));
         self.note_change(leaf, None);
         self.head.set(0);
         self.discard_queues();

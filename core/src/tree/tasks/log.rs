@@ -16,6 +16,7 @@ impl BuiltinTask for Log {
     const NAME: &str = "log";
     const ABOUT: &str = "Writes a text or a value to the log and the trace.";
     const FLAGS: TaskFlags = INSTANT;
+    const IS_INSTANT: bool = true;
 
     fn inputs() -> Vec<Port> {
         vec![Port::new("text", Type::Any), Moment::input()]

@@ -34,6 +34,8 @@ pub trait BuiltinTask {
     const EXTRA_KEYS: &[Key] = &[];
     /// The task takes the keys of a link, and the linked tree becomes a region of the asset.
     const RUNS_A_TREE: bool = false;
+    /// The task does all its work in its enter, so it can be an action of a transition.
+    const IS_INSTANT: bool = false;
 
     fn inputs() -> Vec<Port>;
 
@@ -69,6 +71,7 @@ pub struct Builtin {
     pub name: &'static str,
     pub extra_keys: &'static [Key],
     pub runs_a_tree: bool,
+    pub is_instant: bool,
     pub declare: fn() -> NodeType,
     pub next_input_type: fn(&[Input], &[Variable]) -> Option<Type>,
     pub link: fn(&mut TaskLinker) -> Option<Action>,
@@ -89,6 +92,7 @@ macro_rules! builtin_tasks {
             name: $file::$task::NAME,
             extra_keys: $file::$task::EXTRA_KEYS,
             runs_a_tree: $file::$task::RUNS_A_TREE,
+            is_instant: $file::$task::IS_INSTANT,
             declare: declare::<$file::$task>,
             next_input_type: $file::$task::next_input_type,
             link: |linker| $file::$task::link(linker).map(Action::$task),

@@ -27,6 +27,7 @@ impl BuiltinTask for Send {
     const NAME: &str = "send";
     const ABOUT: &str = "Sends an event to this tree, for its next tick.";
     const FLAGS: TaskFlags = INSTANT;
+    const IS_INSTANT: bool = true;
     const EXTRA_KEYS: &[Key] = &[PAYLOAD];
 
     fn inputs() -> Vec<Port> {

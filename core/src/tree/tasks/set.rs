@@ -18,6 +18,7 @@ impl BuiltinTask for Set {
     const NAME: &str = "set";
     const ABOUT: &str = "Writes a variable.";
     const FLAGS: TaskFlags = INSTANT;
+    const IS_INSTANT: bool = true;
 
     fn inputs() -> Vec<Port> {
         let variable = Port { mode: PortMode::Reference, ..Port::new("var", Type::Any) };

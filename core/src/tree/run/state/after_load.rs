@@ -111,6 +111,7 @@ impl Machine<'_> {
             }
             self.follow(
                 &route,
+                None,
                 Cause { target: Some(*leaf), event: event.as_ref(), ..Cause::default() },
             );
         }
@@ -219,10 +220,10 @@ impl Machine<'_> {
         }
         let to = found.unwrap_or_else(|| {
             self.warn_of_empty_selection();
-            Move::End(Status::Failed)
+            Move::end(Status::Failed)
         });
         self.explain_default_move("patch", &to);
-        self.make_move(&to, Cause::default(), None);
+        self.make_move(&to, None, Cause::default(), None);
         self.raise(flag::REPLAN);
     }
 }

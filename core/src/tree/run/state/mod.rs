@@ -24,6 +24,7 @@ pub use saved::SavedState;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
+use super::actions::ActionScratch;
 use super::{Hooks, Machine};
 use crate::base::name::NameId;
 use crate::runtime::{Assign, Kind, Link, RcCell, State};
@@ -152,6 +153,8 @@ pub struct Extra {
     #[state(hash = self.pending.as_ref().map(|it| (it.asset.digest(), it.overrides.digest())))]
     pub pending: Option<Overridden>,
     pub restart: Option<PendingRestart>,
+    #[state(skip)]
+    pub actions: Option<Box<ActionScratch>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, State)]

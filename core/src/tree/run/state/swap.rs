@@ -146,10 +146,14 @@ impl Machine<'_> {
             state.children.first().filter(|&&child| self.state(child).canonical == state.canonical);
         let Some(&contents) = contents.filter(|_| self.leaf() == Some(id)) else { return };
         let to = self.select(Destination::State(contents), None);
-        let failure = self.can_complete(id).then_some(Move::CompleteLink(id, Status::Failed));
+        let failure = self.can_complete(id).then_some(Move::CompleteLink(
+            id,
+            Status::Failed,
+            Default::default(),
+        ));
         if let Some(to) = to.or(failure) {
             self.explain_default_move("override", &to);
-            self.make_move(&to, Cause::default(), None);
+            self.make_move(&to, None, Cause::default(), None);
         }
     }
 }
