@@ -1913,7 +1913,10 @@ const char *kkr_tree_state(kkr_tree tree);
 /** Seconds since a state was entered, or 0 if it is not active. */
 double kkr_tree_time_in_state(kkr_tree tree, const char *path);
 
-/** Reads a variable, by its name without `vars.`. */
+/**
+ * Reads a variable, by its name without `vars.`.
+ * A variable of its squad is named with `shared.` in front, here and in `kkr_tree_set_var`.
+ */
 kkr_value kkr_tree_var(kkr_tree tree, const char *name);
 
 /** Writes a variable, which wakes the tree. A value of another type is refused, as is NaN. */
@@ -1943,6 +1946,15 @@ kkr_result kkr_tree_set_external(kkr_tree tree, const char *name, void *data);
  * for a second puppet, which those nodes name with their input `puppet`.
  */
 kkr_result kkr_tree_set_puppet(kkr_tree tree, const char *name, kkr_puppet puppet);
+
+/**
+ * Puts it in the squad of this name. Null or "" is the world's default squad, in which every tree
+ * begins. A squad has one of each `[shared]` variable, and counts its members for `max_active`. It
+ * lasts until its last member leaves or is destroyed.
+ *
+ * A running tree stays in its states, even if that puts the new squad over a limit.
+ */
+kkr_result kkr_tree_set_squad(kkr_tree tree, const char *squad);
 
 /**
  * For debugging: makes a condition of the state at `path` give a fixed result in this tree.

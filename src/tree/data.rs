@@ -72,6 +72,7 @@ unsafe fn write(
 }
 
 /// Reads a variable, by its name without `vars.`.
+/// A variable of its squad is named with `shared.` in front, here and in `kkr_tree_set_var`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_tree_var(tree: kkr_tree, name: *const c_char) -> kkr_value {
     // SAFETY: the header requires valid pointers.
@@ -163,6 +164,20 @@ pub unsafe extern "C" fn kkr_tree_set_puppet(
                 Ok(nodes::set_puppet(tree, name, Some(puppet)))
             }),
         })
+    })
+}
+
+/// Puts it in the squad of this name. Null or "" is the world's default squad, in which every tree
+/// begins. A squad has one of each `[shared]` variable, and counts its members for `max_active`. It
+/// lasts until its last member leaves or is destroyed.
+///
+/// A running tree stays in its states, even if that puts the new squad over a limit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_tree_set_squad(tree: kkr_tree, squad: *const c_char) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let name = unsafe { optional_text(squad, "squad") }?.unwrap_or_default();
+        with_tree(tree, |tree| tree.set_squad(name))
     })
 }
 

@@ -209,3 +209,10 @@ TEST(only_tasks_that_act_at_once_can_be_actions) {
                  "{ task = 'sned' }] }]",
                  "2:10 wrong-type, 3:29 misplaced-key, 4:10 unknown-node -> send");
 }
+
+TEST(the_keys_of_squads_are_checked) {
+    CHECK_FAULTS("shared.prey = 0\n"
+                 "state = [{ path = 'A', slot = 'attack' },\n"
+                 "{ path = 'B', max_active = 0, enter_if = 'shared.pray > 0' }]",
+                 "2:24 misplaced-key, 3:28 out-of-range, 3:50 unknown-name -> prey");
+}

@@ -147,3 +147,26 @@ GROWTH_TEST(reloading_many_trees_whose_overrides_have_their_own_values, 20) {
     OK(kkr_world_reload_tree(world, before, after));
     stop_counting();
 }
+
+GROWTH_TEST(many_trees_in_many_squads_and_in_one, 50) {
+    kkr_tree_asset asset =
+        load_text("shared.n = 0\nstate = [{ path = 'A', transitions = [{ on = 'tick', if = "
+                  "'shared.n > 0', to = 'B' }] }, { path = 'B', max_active = 2 }]");
+    kkr_tree *trees = calloc(2 * (size_t)size, sizeof *trees);
+    world = new_world();
+    start_counting();
+    for (int at = 0; at < 2 * size; at++) {
+        OK(kkr_tree_create(world, asset, NULL, &trees[at]));
+        OK(kkr_tree_set_squad(trees[at], numbered("squad", at < size ? 0 : at)));
+        OK(kkr_tree_start(trees[at], 1));
+    }
+    run_frames(world, 1);
+    OK(kkr_tree_set_var(trees[0], "shared.n", kkr_value_int(1)));
+    run_frames(world, 2);
+    CHECK(kkr_world_hash(world) != 0);
+    for (int at = 0; at < 2 * size; at++) {
+        OK(kkr_tree_destroy(trees[at]));
+    }
+    stop_counting();
+    free(trees);
+}

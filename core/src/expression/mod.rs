@@ -44,6 +44,11 @@ pub struct Expr {
 pub enum Op {
     Constant(Value),
     Variable(VariableId),
+    /// A variable of the squad. With `wakes`, a write to the variable wakes the tree that has read it.
+    Shared {
+        variable: VariableId,
+        wakes: bool,
+    },
     Output(TaskId, usize),
     /// A state's parameter, as the state that reads the parameter's expression, and that
     /// expression.

@@ -54,6 +54,8 @@ type Work<'a> = Box<dyn FnOnce(&mut Load<'a>) + 'a>;
 /// A load in progress.
 pub(super) struct Load<'a> {
     pub world: &'a World,
+    /// The save holds the world's own state, and not only some instances.
+    pub is_whole_world: bool,
     /// Indexed by the number of the kind and the key.
     instances: BTreeMap<(u8, NameId), &'a Keyed<'a>>,
     pairs: Vec<Pair<'a>>,
@@ -84,8 +86,15 @@ impl World {
         let contents: Contents = open(bytes, objects, &|_| {})?;
         let by_key = instances.iter().map(|it| ((it.kind.number(), NameId::of(it.key)), it));
         let (pairs, current, deferred, fillers) = Default::default();
-        let mut load =
-            Load { world: self, instances: by_key.collect(), pairs, current, deferred, fillers };
+        let mut load = Load {
+            world: self,
+            is_whole_world: contents.world.is_some(),
+            instances: by_key.collect(),
+            pairs,
+            current,
+            deferred,
+            fillers,
+        };
         let mut changes = load.pair_up(&contents.entries)?;
         for Pair { keyed, entry, .. } in &load.pairs {
             entry.state.check(self, keyed.instance).map_err(|error| error.about(keyed))?;

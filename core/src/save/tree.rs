@@ -66,7 +66,7 @@ impl SavedTree {
         if let Some(caster) = self.caster.as_ref().and_then(|key| load.find::<Caster>(key)) {
             nodes::set_caster(tree, Some(caster));
         }
-        let after_load = tree.restore(&self.tree, load.report());
+        let after_load = tree.restore(&self.tree, load.is_whole_world, load.report());
         self.mail.iter().for_each(|message| message.restore(tree, load.world.mailbox()));
         after_load
     }

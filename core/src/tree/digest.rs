@@ -103,6 +103,9 @@ impl Digest<'_> {
         self.words([state.path.id().0, state.required_event.unwrap_or_default().0]);
         self.words([state.select as u64, cooldown as u64, state.tick_every as u64]);
         self.words([state.is_final.into(), state.completes_on_all.into(), state.weight.to_bits()]);
+        if let Some(limit) = &state.limit {
+            self.words([limit.max_active.into(), limit.slot.as_ref().map_or(0, |it| it.id().0)]);
+        }
         state.enter_if.iter().chain(&state.score).for_each(|it| self.expression(it));
         for transition in state.transitions.clone().map(|id| self.asset.transition(id)) {
             self.text(transition.trigger.as_str());
@@ -135,7 +138,9 @@ impl Digest<'_> {
         let asset = self.asset;
         match &expr.op {
             Op::Constant(value) => value.to_words(&mut |word| self.word(word)),
-            Op::Variable(id) => self.word(asset.variable(*id).name.id().0),
+            Op::Variable(id) | Op::Shared { variable: id, .. } => {
+                self.word(asset.variable(*id).name.id().0)
+            }
             Op::Output(task, at) => self.words([asset.task(*task).name.id().0, *at as u64]),
             Op::Context(at) => self.word(asset.supplies[*at].name.id().0),
             Op::Property(read) => self.word(read.name.id().0),

@@ -194,6 +194,10 @@ impl TreeAsset {
         self.derivation.base.as_ref().unwrap_or(self)
     }
 
+    pub(super) fn loaded(&self) -> &Self {
+        self.derivation.base.as_deref().unwrap_or(self)
+    }
+
     /// Returns the asset as it was loaded, linked again with these overrides.
     pub(super) fn derive(self: &Arc<Self>, overrides: &Overrides) -> Result<Arc<Self>> {
         let base = self.base();

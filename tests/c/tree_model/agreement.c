@@ -1,7 +1,7 @@
 /* The runtime does what the model does. */
 #include "scenario.h"
 
-enum { TREES = 2000 };
+enum { TREES = 3000 };
 
 static Page expected, actual;
 

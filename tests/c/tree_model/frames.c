@@ -20,6 +20,13 @@ static void start(Model *model) {
 static void apply(Model *model, const Input *input) {
     if (input->kind == HOST_SETS) {
         model->variables[input->variable] = input->value;
+    } else if (input->kind == RIVAL_TAKES || input->kind == RIVAL_RETURNS) {
+        bool has_token = false;
+        for (int state = 0; state < MAX_STATES; state++) {
+            has_token |= model->stays[state].active && model->states[state].needs_token;
+        }
+        model->rival_has_token =
+            input->kind == RIVAL_TAKES && !model_met("the rival finds the token taken", has_token);
     } else if (model->status != RUNNING) {
         return;
     } else if (input->kind == HOST_SENDS) {

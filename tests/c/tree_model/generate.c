@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 const char *const scenario_tags[TAGS] = {"hit", "hit.hard", "noise", "jump"};
-const char *const scenario_variables[VARIABLES] = {"a", "b", "c"};
+const char *const scenario_variables[VARIABLES] = {"vars.a", "vars.b", "shared.c"};
 
 static uint64_t generator;
 
@@ -21,6 +21,7 @@ typedef enum {
     ASKING,
     WORDS,
     ACTIONS,
+    TOKENS,
     FEATURES
 } Feature;
 static bool is_favoured[FEATURES];
@@ -194,6 +195,7 @@ static void fill_state(Scenario *scenario, int index) {
         state->scores_if.value = below(VALUES);
         state->bonus = below(2);
         state->final = state->select != TRANSITIONS && has(FINALS, 40);
+        state->needs_token = has(TOKENS, 20);
         state->disabled = one_in(50);
         leave_nothing_to_chance(scenario, index);
     }
@@ -219,6 +221,9 @@ static void add_inputs(Scenario *scenario, int frame) {
                                   : HOST_SENDS;
         if (input->kind == HOST_REQUESTS && scenario->in_parallel) {
             input->kind = HOST_SENDS;
+        }
+        if (is_favoured[TOKENS] && one_in(3)) {
+            input->kind = ANY_OF(RIVAL_TAKES, RIVAL_RETURNS);
         }
         input->variable = below(VARIABLES);
         input->value = below(VALUES);

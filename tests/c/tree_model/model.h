@@ -47,6 +47,7 @@ typedef struct {
     Page *trace;
     Result status;
     int now, variables[VARIABLES];
+    bool rival_has_token;
     Stay stays[MAX_STATES];
     int leaf, left_at[MAX_STATES], remembered_child[MAX_STATES];
     Event *events;

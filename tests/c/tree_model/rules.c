@@ -2,7 +2,7 @@
 #include "model.h"
 
 /* The calls of `model_met`. One that is never reached would otherwise go unnoticed. */
-enum { RULE_COUNT = 50 };
+enum { RULE_COUNT = 53 };
 
 /* Rules are told apart by the address of their text. */
 static struct {
@@ -21,7 +21,6 @@ static struct {
     {"delayed trigger", TRIGGERS, NOWHERE, {0}},
     {"target", TARGET_KINDS, NOWHERE, {0}},
     {"trigger with actions", TRIGGERS, NOWHERE, {0}},
-    {"target with actions", TARGET_KINDS, NOWHERE, {0}},
     {"priority", CRITICAL + 1, NOWHERE, {0}},
 };
 

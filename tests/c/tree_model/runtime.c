@@ -3,6 +3,9 @@
 #include "scenario.h"
 
 static kkr_schema schema;
+static kkr_tree_asset rival_asset;
+/* Another member of the squad, which holds the token while it runs. */
+static kkr_tree rival;
 
 static bool write_linked_file(void *user, const char *path, const char **text, size_t *size) {
     static Page page;
@@ -17,7 +20,7 @@ static kkr_result load(const Scenario *scenario, kkr_tree_asset *asset) {
     static Page page;
     page.length = 0;
     if (scenario->in_parallel) {
-        page_add(&page, "vars = { a = 0, b = 0, c = 0 }\n"
+        page_add(&page, "vars = { a = 0, b = 0 }\n"
                         "tasks = [{ task = 'parallel', asset = 'S0.toml' }]");
     } else {
         scenario_write_file(&page, scenario, ROOT);
@@ -51,6 +54,8 @@ void prepare_the_runtime(void) {
     mark.counts_for_completion = false;
     schema = story_schema();
     OK(kkr_schema_add_node(schema, &mark));
+    rival_asset =
+        load_tree(schema, "shared.c = 0\nroot = { max_active = 1, slot = 'token' }", NULL);
 }
 
 static void ignore_log(void *user, int32_t level, const char *message) {
@@ -70,12 +75,17 @@ static kkr_world quiet_world(const Scenario *scenario) {
     return world;
 }
 
+static const char *host_name(int variable) {
+    const char *name = scenario_variables[variable];
+    return strncmp(name, "vars.", 5) == 0 ? name + 5 : name;
+}
+
 static kkr_result apply(kkr_tree tree, const Scenario *scenario, const Input *input) {
     static Page path;
     switch (input->kind) {
     case HOST_SETS:
-        return kkr_tree_set_var(tree, scenario_variables[input->variable],
-                                kkr_value_int(input->value));
+        return kkr_tree_set_var(input->variable == VARIABLES - 1 ? rival : tree,
+                                host_name(input->variable), kkr_value_int(input->value));
     case HOST_SENDS:
         return send_kept_to(tree, scenario_tags[input->message.tag], input->message.field,
                             SECONDS(input->message.keep));
@@ -84,6 +94,10 @@ static kkr_result apply(kkr_tree tree, const Scenario *scenario, const Input *in
         scenario_write_path(&path, scenario, input->request.state);
         return kkr_tree_request(tree, path.text, (kkr_priority)input->request.priority,
                                 input->request.falls_back ? KKR_FALLBACK_NEXT : KKR_FALLBACK_NONE);
+    case RIVAL_TAKES:
+        return kkr_tree_start(rival, 0);
+    case RIVAL_RETURNS:
+        return kkr_tree_stop(rival);
     default:
         return kkr_tree_broadcast(tree, "bell.rung");
     }
@@ -104,7 +118,7 @@ static void end_line(Page *trace, kkr_tree tree) {
     static const char *const statuses[] = {"unset", "running", "stopped", "succeeded", "failed"};
     page_add(trace, " %s", statuses[kkr_tree_status(tree)]);
     for (int variable = 0; variable < VARIABLES; variable++) {
-        page_add(trace, " %d", (int)kkr_tree_var(tree, scenario_variables[variable]).as.integer);
+        page_add(trace, " %d", (int)kkr_tree_var(tree, host_name(variable)).as.integer);
     }
     page_add(trace, "\n");
 }
@@ -123,6 +137,7 @@ bool play_on_runtime(const Scenario *scenario, Page *trace) {
     options.user = trace;
     kkr_tree tree;
     OK(kkr_tree_create(world, asset, &options, &tree));
+    OK(kkr_tree_create(world, rival_asset, NULL, &rival));
     for (int frame = 0; frame <= scenario->frames; frame++) {
         page_add(trace, "%d:", frame);
         for (int index = 0; index < scenario->input_count; index++) {

@@ -18,6 +18,7 @@ enum { VARIABLES = 3, VALUES = 3, TAGS = 4, NO_TAG = -1 };
 #define SECONDS(eighths) ((eighths) / 8.0)
 
 extern const char *const scenario_tags[TAGS];
+/* As expressions name them. The last is the squad's, which the host sets through the rival. */
 extern const char *const scenario_variables[VARIABLES];
 
 typedef enum { LOW, NORMAL, MEDIUM, HIGH, CRITICAL } Priority;
@@ -100,6 +101,8 @@ typedef struct {
     Selection select;
     Condition enter_if;
     int required_tag, cooldown;
+    /* It has the squad's one token, which a rival tree also takes. */
+    bool needs_token;
     /* The score is 1 while this holds and else 0, plus the bonus. */
     Condition scores_if;
     int bonus;
@@ -115,7 +118,7 @@ typedef struct {
 /* What the host does just before a frame's tick. */
 typedef struct {
     int frame;
-    enum { HOST_SETS, HOST_SENDS, HOST_REQUESTS, HOST_BROADCASTS } kind;
+    enum { HOST_SETS, HOST_SENDS, HOST_REQUESTS, HOST_BROADCASTS, RIVAL_TAKES, RIVAL_RETURNS } kind;
     int variable, value;
     Message message;
     Request request;

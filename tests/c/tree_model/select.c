@@ -121,6 +121,7 @@ static bool admits(const Search *search, int index, int *event) {
         }
     }
     return !would_start_cooldown(search, index) &&
+           !model_met("the token is taken", state->needs_token && model->rival_has_token) &&
            !model_met("an enter condition rejects",
                       !model_holds(model, state->enter_if, index, *event));
 }

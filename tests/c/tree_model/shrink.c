@@ -67,6 +67,7 @@ static void shrink_state(Shrinker *shrinker, int index) {
     TRY(state->select = IN_ORDER);
     TRY(state->required_tag = NO_TAG);
     TRY(state->cooldown = 0);
+    TRY(state->needs_token = false);
     TRY(state->needs_all_tasks = false);
     TRY(state->final = false);
     if (index != ROOT && scenario->states[state->parent].select != RANDOM) {

@@ -41,7 +41,7 @@ static void act(Model *model, int state, const Task *task) {
 void model_run_actions(Model *model, const Transition *transition, int event) {
     for (int at = 0; at < transition->action_count; at++) {
         model_met_kind("trigger with actions", transition->on);
-        model_met_kind("target with actions", transition->to.kind);
+        model_met("actions run with no move", transition->to.kind == TO_NONE);
         act_on(model, NOWHERE, &transition->actions[at], event);
     }
 }

@@ -37,7 +37,7 @@ static void write_name(Page *page, const Scenario *scenario, int state) {
 static void write_condition(Page *page, const Scenario *scenario, Condition condition) {
     page_add(page, "\"");
     if (condition.kind == VAR_IS || condition.kind == VAR_IS_NOT) {
-        page_add(page, "vars.%s %s %d", scenario_variables[condition.subject],
+        page_add(page, "%s %s %d", scenario_variables[condition.subject],
                  condition.kind == VAR_IS ? "==" : "!=", condition.value);
     } else if (condition.kind == FIELD_IS) {
         page_add(page, "event.n == %d", condition.value);
@@ -156,9 +156,12 @@ static void write_requirements(Page *page, const Scenario *scenario, const State
     if (state->cooldown > 0) {
         page_add(page, "cooldown = %g\n", SECONDS(state->cooldown));
     }
+    if (state->needs_token) {
+        page_add(page, "max_active = 1\nslot = \"token\"\n");
+    }
     Selection among_siblings = scenario->states[state->parent].select;
     if (among_siblings == UTILITY || among_siblings == WEIGHTED) {
-        page_add(page, "score = \"max(0, 1 - abs(vars.%s - %d)) + %d\"\n",
+        page_add(page, "score = \"max(0, 1 - abs(%s - %d)) + %d\"\n",
                  scenario_variables[state->scores_if.subject], state->scores_if.value,
                  state->bonus);
     }
@@ -206,7 +209,7 @@ static void write_children(Page *page, const Scenario *scenario, int parent) {
 }
 
 void scenario_write_file(Page *page, const Scenario *scenario, int owner) {
-    page_add(page, "vars = { a = 0, b = 0, c = 0 }\n%s[root]\n",
+    page_add(page, "vars = { a = 0, b = 0 }\nshared.c = 0\n%s[root]\n",
              owner == ROOT ? "tasks = [{ task = \"bell\" }]\n" : "");
     write_selection(page, &scenario->states[owner]);
     if (owner == ROOT) {
@@ -234,6 +237,9 @@ void scenario_write_inputs(Page *page, const Scenario *scenario) {
             page_add(page, "request S%d, %s%s", input->request.state,
                      priorities[input->request.priority],
                      input->request.falls_back ? ", or a later sibling" : "");
+        } else if (input->kind != HOST_BROADCASTS) {
+            page_add(page, "the rival %s the token",
+                     input->kind == RIVAL_TAKES ? "takes" : "returns");
         } else {
             page_add(page, "broadcast bell.rung");
         }

@@ -65,6 +65,8 @@ pub struct TreeAsset {
     pub(super) never_sleeps: bool,
     /// Some transition has actions.
     pub(super) has_actions: bool,
+    /// The asset has a shared variable, or a state with `max_active`.
+    pub(super) uses_squad: bool,
     pub(super) source: Arc<Source>,
     pub(super) derivation: Derivation,
     /// The top state of each link that an override has replaced, with the tag of that override.
@@ -120,6 +122,7 @@ pub struct State {
     pub enter_if: Option<Box<Expression>>,
     pub required_event: Option<NameId>,
     pub cooldown: Option<Cooldown>,
+    pub limit: Option<Box<Limit>>,
     pub score: Option<Box<Expression>>,
     pub weight: f64,
     pub completes_on_all: bool,
@@ -155,6 +158,14 @@ pub struct State {
     pub(super) timer_words: Box<[Word]>,
 }
 
+/// How many members of a squad may be in a state.
+#[derive(Debug, Clone)]
+pub struct Limit {
+    pub max_active: u32,
+    /// The states that give this name share one count.
+    pub slot: Option<Name>,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Cooldown {
     pub length: Flicks,
@@ -174,6 +185,8 @@ pub struct Variable {
     pub name: Name,
     pub place: Place,
     pub is_parameter: bool,
+    /// The squad holds the value, and the name begins with `shared.`.
+    pub is_shared: bool,
     pub(super) formerly: Vec<Box<str>>,
     pub slot: Slot,
     pub initial: Value,
@@ -350,7 +363,10 @@ impl State {
 
     /// Whether selecting the state tests anything before its children are tried.
     pub(super) fn has_tests(&self) -> bool {
-        self.enter_if.is_some() || self.required_event.is_some() || self.cooldown.is_some()
+        self.enter_if.is_some()
+            || self.required_event.is_some()
+            || self.cooldown.is_some()
+            || self.limit.is_some()
     }
 }
 
@@ -364,8 +380,14 @@ impl Region {
 impl Variable {
     /// Returns the name as an expression spells it, such as `vars.health`.
     pub fn full_name(&self) -> impl std::fmt::Display {
-        let kind = if self.is_parameter { "params" } else { "vars" };
-        std::fmt::from_fn(move |out| write!(out, "{kind}.{}", self.name))
+        let prefix = if self.is_shared {
+            ""
+        } else if self.is_parameter {
+            "params."
+        } else {
+            "vars."
+        };
+        std::fmt::from_fn(move |out| write!(out, "{prefix}{}", self.name))
     }
 }
 

@@ -18,6 +18,7 @@ use crate::text::{
     Entry, Faults, Item, Loader, Place, Shape, Table, check_former_names, check_name, former_names,
     quoted,
 };
+use crate::tree::asset::Limit;
 use crate::tree::schema::Schema;
 use crate::value::{EnumType, Type};
 
@@ -105,6 +106,7 @@ impl TreeReader<'_> {
             enums: read_enums(top.get("enums")),
             params: declarations(top.get("params"), false),
             vars: declarations(top.get("vars"), false),
+            shared: declarations(top.get("shared"), false),
             globals: globals.filter_map(|(item, kind)| self.node(item, kind)).collect(),
             states: vec![root.unwrap_or(SourceState { place: top.place(), ..Default::default() })],
             by_path: [("".into(), 0)].into_iter().collect(),
@@ -115,7 +117,7 @@ impl TreeReader<'_> {
         self.join_states(&mut source);
         let faults = self.loader.faults();
         check_former_names(source.states.iter().map(|it| (&*it.path, &it.formerly[..])), faults);
-        for declared in [&source.params, &source.vars] {
+        for declared in [&source.params, &source.vars, &source.shared] {
             check_former_names(declared.iter().map(|it| (&*it.name, &it.formerly[..])), faults);
         }
         Some(Arc::new(source))
@@ -206,6 +208,7 @@ impl TreeReader<'_> {
             enter_if: table.get("enter_if").map(Literal::read),
             required_event: table.get("requires_event").and_then(Item::text),
             cooldown: seconds("cooldown"),
+            limit: limit(table),
             score: table.get("score").map(Literal::read),
             weight: table.get("weight").and_then(Item::float),
             completes_on_all: table.get("complete_on").and_then(all).unwrap_or(false),
@@ -345,6 +348,14 @@ fn inputs<'k>(
 /// Reports a key that stands twice in different letter case, where [`Table::allow`] cannot be used.
 pub fn refuse_repeated(key: &str, place: &Place, faults: &Faults) {
     faults.error(place, "duplicate-key", format!("{} is already defined", quoted(key)));
+}
+
+fn limit(table: &Table) -> Option<Limit> {
+    if table.get("max_active").is_none() && !table.is_misspelt("max_active") {
+        misplaced(table, "slot", "needs \"max_active\"");
+    }
+    let slot = table.get("slot").and_then(Item::name).map(Name::new);
+    Some(Limit { max_active: table.get("max_active")?.int_in(1..=u32::MAX.into())? as u32, slot })
 }
 
 fn named_literal(entry: Entry) -> Option<(Box<str>, Place, Literal)> {

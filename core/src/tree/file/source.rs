@@ -8,6 +8,7 @@ use super::Literal;
 use crate::base::time::Flicks;
 use crate::task::{NodeKind, Priority};
 use crate::text::{Place, Text};
+use crate::tree::asset::Limit;
 use crate::value::EnumType;
 
 #[derive(Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Source {
     pub enums: Vec<(Place, Arc<EnumType>)>,
     pub params: Vec<Declaration>,
     pub vars: Vec<Declaration>,
+
+    pub shared: Vec<Declaration>,
     /// The evaluators, then the global tasks.
     pub globals: Vec<SourceNode>,
     /// The root comes first.
@@ -99,6 +102,7 @@ pub struct SourceState {
     pub enter_if: Option<Literal>,
     pub required_event: Option<Text>,
     pub cooldown: Flicks,
+    pub limit: Option<Limit>,
     pub score: Option<Literal>,
     pub weight: Option<f64>,
     pub completes_on_all: bool,

@@ -15,6 +15,9 @@ use crate::tree::file::{Declaration, Literal};
 use crate::tree::schema::is_reserved;
 use crate::value::{Type, Value};
 
+/// The name of a variable of the squad begins with this, also for the host.
+pub const SHARED_PREFIX: &str = "shared.";
+
 impl<'s> Linker<'s> {
     /// Declares the enums, variables and host data that all the linked files share.
     pub fn declare_globals(&mut self) {
@@ -38,9 +41,12 @@ impl<'s> Linker<'s> {
         for choice in self.enums.iter().flat_map(|of| &of.choices) {
             self.tables.texts.add(choice.as_str());
         }
-        files[0].params.iter().for_each(|declaration| self.declare_variable(declaration, true));
+        files[0].params.iter().for_each(|declaration| self.declare_variable(declaration, true, ""));
         for declaration in files.iter().flat_map(|file| &file.vars) {
-            self.declare_variable(declaration, false);
+            self.declare_variable(declaration, false, "");
+        }
+        for declaration in files.iter().flat_map(|file| &file.shared) {
+            self.declare_variable(declaration, false, SHARED_PREFIX);
         }
         let data = |name: &Name| HostData {
             name: name.clone(),
@@ -63,11 +69,12 @@ impl<'s> Linker<'s> {
         self.faults.error(place, "duplicate-name", format!("the name {} is taken", quoted(name)));
     }
 
-    fn declare_variable(&mut self, declaration: &Declaration, is_parameter: bool) {
-        let Declaration { name, place, .. } = declaration;
+    fn declare_variable(&mut self, declaration: &Declaration, is_parameter: bool, prefix: &str) {
+        let (name, place) = (&format!("{prefix}{}", declaration.name), &declaration.place);
         let (ty, initial) = self.declared_value(declaration);
         let key = (is_parameter, self.tables.texts.add(name));
-        let formerly = declaration.formerly.iter().map(|name| name.as_str().into());
+        let formerly =
+            declaration.formerly.iter().map(|name| format!("{prefix}{}", name.as_str()).into());
         if let Some(&known) = self.tables.variables_by_name.get(&key) {
             self.tables.variables[known as usize].formerly.extend(formerly);
             let Variable { slot, place: first, .. } = &self.tables.variables[known as usize];
@@ -84,7 +91,15 @@ impl<'s> Linker<'s> {
         self.tables.variables_by_name.insert(key, self.tables.variables.len() as VariableId);
         let (name, place, slot) = (Name::new(name), place.clone(), self.take_slot(&ty));
         let formerly = formerly.collect();
-        self.tables.variables.push(Variable { name, place, is_parameter, formerly, slot, initial });
+        self.tables.variables.push(Variable {
+            name,
+            place,
+            is_parameter,
+            is_shared: prefix == SHARED_PREFIX,
+            formerly,
+            slot,
+            initial,
+        });
     }
 
     /// Returns the type and the first value. After a fault the type is `any`, so that uses of the

@@ -264,6 +264,7 @@ impl<'s> Linker<'s> {
             enter_if: None,
             required_event: None,
             cooldown: None,
+            limit: source.limit.clone().map(Box::new),
             score: None,
             weight: source.weight.unwrap_or(1.0),
             completes_on_all: source.completes_on_all,

@@ -60,6 +60,7 @@ pub fn link(
         regions_by_task: HashMap::new(),
         linked: BTreeSet::new(),
         written_states: 0,
+        reads_wake: false,
         enums: schema.enums().to_vec(),
         choices: HashMap::new(),
         parameters: HashMap::new(),
@@ -97,6 +98,8 @@ pub fn link(
     delegates.sort_by_key(Name::id);
     Some(TreeAsset {
         never_sleeps: schema.forbids("scheduled_ticks"),
+        uses_squad: tables.variables.iter().any(|it| it.is_shared)
+            || tables.states.iter().any(|it| it.limit.is_some()),
         has_actions: tables.transitions.iter().any(|it| !it.actions.is_empty()),
         schema: schema.clone(),
         states: tables.states,
@@ -138,6 +141,9 @@ struct Linker<'s> {
     /// The addresses of the files and subtrees that are expanded at least once.
     linked: BTreeSet<usize>,
     written_states: usize,
+    /// The expression that is being linked can decide a `tick` transition, so a tree that has read a
+    /// shared variable there must be woken by a write.
+    reads_wake: bool,
     enums: Vec<Arc<EnumType>>,
     /// The choices of each enum that an expression has used, by the address of the enum.
     choices: HashMap<usize, HashSet<NameId>>,
@@ -206,6 +212,7 @@ impl Linker<'_> {
     fn fill_state(&mut self, id: StateId) {
         let first_call = self.tables.calls.len();
         self.state_mut(id).entered = self.take_words(1);
+        self.reads_wake = true;
         self.declare_parameters(id);
         if let Some(source) = self.origins[id as usize].source {
             // The enter condition and the score are linked first, because they cannot read the
@@ -221,6 +228,7 @@ impl Linker<'_> {
             state.cooldown =
                 (source.cooldown > 0).then_some(Cooldown { length: source.cooldown, word: 0 });
         }
+        self.reads_wake = false;
         self.add_tasks(id);
         self.add_transitions(id);
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::check::Checker;
+use super::declare::SHARED_PREFIX;
 use super::expand::node_name;
 use crate::base::name::{Name, NameId};
 use crate::expression::parse::Identifier;
@@ -25,7 +26,13 @@ impl Checker<'_, '_> {
         if let Some(context) = context {
             return self.context(context, words.get(1));
         }
-        if !(is("vars") || is("params") || is("event") || task.is_some() || of.is_some()) {
+        if !(is("vars")
+            || is("shared")
+            || is("params")
+            || is("event")
+            || task.is_some()
+            || of.is_some())
+        {
             return self.unknown_start(first);
         }
         let Some(&second) = words.get(1) else {
@@ -46,6 +53,8 @@ impl Checker<'_, '_> {
                 };
                 (Op::Output(task, output), node.outputs[output].ty.clone())
             }
+            // A task, a context or an enum that is named `shared` hides the squad.
+            (None, None) => self.shared_variable(second)?,
             (None, of) => {
                 let ty = Type::Enum(of?);
                 (Op::Constant(self.text_as(second.text, &ty, second.at)?), ty)
@@ -68,7 +77,7 @@ impl Checker<'_, '_> {
         }
         let visible =
             linker.outwards(self.state).flat_map(|id| linker.origins[id as usize].nodes());
-        let known = ["vars", "params", "event", "true", "false"].into_iter();
+        let known = ["vars", "params", "shared", "event", "true", "false"].into_iter();
         let known = known.chain(linker.schema.contexts().iter().map(|it| it.name.as_str()));
         let known = known.chain(linker.enums.iter().map(|of| of.name.as_str()));
         let known = known.chain(visible.map(node_name));
@@ -112,6 +121,16 @@ impl Checker<'_, '_> {
             origin.source.into_iter().flat_map(|it| &it.params).chain(of_file)
         });
         self.unknown("parameter", word, known.map(|it| &*it.name).filter(|it| *it != word.text))
+    }
+
+    fn shared_variable(&self, word: Identifier) -> Option<(Op, Type)> {
+        let (tables, name) = (&self.linker.tables, format!("{SHARED_PREFIX}{}", word.text));
+        let Some(&variable) = tables.variables_by_name.get(&(false, NameId::of(&name))) else {
+            let known = self.linker.files.iter().flat_map(|file| &file.shared);
+            return self.unknown("shared variable", word, known.map(|it| &*it.name));
+        };
+        let ty = tables.variables[variable as usize].slot.ty.clone();
+        Some((Op::Shared { variable, wakes: self.linker.reads_wake }, ty))
     }
 
     fn parameter(&mut self, word: Identifier) -> Option<(Op, Type)> {

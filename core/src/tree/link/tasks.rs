@@ -259,6 +259,7 @@ impl<'s> Linker<'s> {
             op = &inner.op;
         }
         match *op {
+            Op::Shared { variable, .. } => Some(variable),
             Op::Variable(id) if !self.tables.variables[id as usize].is_parameter => Some(id),
             _ => self.error(place, "wrong-type", format!("{} is not a variable", quoted(name))),
         }

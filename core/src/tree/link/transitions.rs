@@ -8,7 +8,7 @@ use crate::text::{Place, Severity, Text, quoted};
 use crate::tree::asset::{
     Delay, Destination, StateId, TARGET_WORDS, Transition, TransitionId, Trigger, destination,
 };
-use crate::tree::file::SourceTransition;
+use crate::tree::file::{Select, SourceTransition};
 use crate::value::Type;
 
 impl<'s> Linker<'s> {
@@ -33,8 +33,11 @@ impl<'s> Linker<'s> {
     ) -> Option<Transition> {
         let to = source.to.as_ref();
         self.spend(ENTRY_COST + to.map_or(0, |to| to.as_str().len()), &source.place)?;
+        self.reads_wake =
+            source.on == "tick" || source.holds || self.state(owner).select == Select::Transitions;
         let condition = source.condition.as_ref();
         let condition = condition.and_then(|it| self.expression(owner, it, &Type::Bool, "if"));
+        self.reads_wake = false;
         let actions =
             source.actions.iter().filter_map(|action| self.action(owner, action)).collect();
         let destination = to.and_then(|to| self.destination(owner, to));

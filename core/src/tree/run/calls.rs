@@ -68,6 +68,9 @@ impl Machine<'_> {
     /// Fills in memory that was just reset.
     pub(super) fn initialize(&self, params: &Payload) {
         self.set_time(DUE, NEVER);
+        if self.asset.uses_squad {
+            self.joined_squad();
+        }
         if !self.asset.boxed.is_empty() {
             self.extra().borrow_mut().boxed.clone_from(&self.asset.boxed);
         }
@@ -95,7 +98,7 @@ fn missing_data_error(data: &HostData) -> Error {
 
 impl Instance<'_, Tree> {
     /// Does work that runs no callback, and then delivers what the work has logged or announced.
-    fn change(self, work: impl FnOnce(&Machine<'_>) -> Result) -> Result {
+    pub(super) fn change(self, work: impl FnOnce(&Machine<'_>) -> Result) -> Result {
         let result = if self.is_leaving() { Ok(Outcome::Ignored) } else { self.machine(work) };
         self.runtime().finish_call();
         result

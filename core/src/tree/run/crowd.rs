@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::select::Scratch;
+use super::state::Squads;
 use super::{Machine, Tree};
 use crate::base::name::{Name, NameId};
 use crate::runtime::{Instance, Key, Link, Pool};
@@ -18,6 +19,7 @@ const MAX_TEXTS: usize = 4096;
 pub struct Common {
     /// The last serial that a task's run was given. This counter never rolls back.
     pub(super) serials: Cell<u64>,
+    pub(super) squads: RefCell<Squads>,
     pub(super) direct_calls: DirectCalls,
     /// A debugger has forced a condition of some tree. Until then, no tree looks for forced
     /// conditions.

@@ -289,6 +289,9 @@ impl Evaluation<'_> {
         Some(match &expr.op {
             Op::Constant(value) => value.clone(),
             Op::Variable(id) => machine.read(&asset.variable(*id).slot),
+            Op::Shared { variable, wakes } => {
+                machine.evaluate_shared(asset.variable(*variable), *wakes)
+            }
             Op::Output(task, index) => match asset.task(*task) {
                 task if machine.is_readable(task.state) => machine.read(&task.outputs[*index]),
                 task => task.node.outputs[*index].initial(),

@@ -23,6 +23,7 @@ mod requests;
 mod rounds;
 mod schedule;
 mod select;
+mod squad;
 mod state;
 mod tasks;
 mod tick;

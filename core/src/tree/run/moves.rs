@@ -34,7 +34,18 @@ impl<'a> Cause<'a> {
 
 impl Machine<'_> {
     /// `by` is the transition that makes the move. `completed` is the status of the completion that causes the move, if a completion causes it.
+    #[inline]
     pub(super) fn make_move(
+        &self,
+        to: &Move,
+        by: Option<TransitionId>,
+        cause: Cause,
+        completed: Option<Status>,
+    ) {
+        self.holding_places_for(to, || self.apply_move(to, by, cause, completed));
+    }
+
+    fn apply_move(
         &self,
         to: &Move,
         by: Option<TransitionId>,
@@ -129,6 +140,7 @@ impl Machine<'_> {
         self.lower(flag::NOTHING_WRITTEN);
         self.set_leaf(Some(id));
         self.set_time(state.entered, self.now);
+        self.claim_place(state, 1);
         state.completion.inspect(|&at| self.word(at).set(0));
         if state.summary.has_delays {
             let delays = state.transitions.clone().filter_map(|at| self.asset.transition(at).delay);
@@ -194,6 +206,7 @@ impl Machine<'_> {
         if state.canonical == id {
             self.tree.quit_members(state.path.id().0);
         }
+        self.claim_place(state, -1);
         self.set_leaf(state.parent);
         self.report_state(id, BreakOn::Exit);
     }

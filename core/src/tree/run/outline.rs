@@ -52,8 +52,12 @@ impl Machine<'_> {
         let Some(mut record) = self.tree.trace_presence() else { return };
         let states = self.running_regions().flat_map(|it| it.path()).map(|&id| self.state(id));
         let active = states.filter(|state| state.role == Role::Written);
-        let values: Vec<_> =
-            self.asset.variables.iter().map(|it| (it.full_name(), self.read(&it.slot))).collect();
+        let values: Vec<_> = self
+            .asset
+            .variables
+            .iter()
+            .map(|it| (it.full_name(), self.read_variable(it)))
+            .collect();
         let attached = self.extra_if_any().map(|extra| extra.borrow().attached.clone());
         let attached = attached.iter().flatten().map(|(kind, _, link)| {
             format!(r#"{{"part":{},"id":{}}}"#, Quoted(kind.name()), link.id)
@@ -135,7 +139,7 @@ impl Machine<'_> {
     #[cold]
     pub(super) fn report_variable(&self, id: VariableId, value: &Value) {
         let variable = self.asset.variable(id);
-        if self.read(&variable.slot) != *value
+        if self.read_variable(variable) != *value
             && let Some(mut record) = self.tree.trace("variable")
         {
             record.text("name", variable.full_name()).json("value", self.as_json(value));

@@ -40,7 +40,7 @@ impl Instance<'_, Tree> {
 
     pub fn variable(self, is_parameter: bool, name: &str) -> Result<Value> {
         self.machine(|it| {
-            Ok(it.read(&it.asset.variable(it.asset.variable_called(is_parameter, name)?).slot))
+            Ok(it.read_variable(it.asset.variable(it.asset.variable_called(is_parameter, name)?)))
         })
     }
 
@@ -87,8 +87,11 @@ impl Instance<'_, Tree> {
                     .iter()
                     .for_each(|call| calls.entry(call.state).or_default().push(call));
                 it.running_regions().for_each(|region| region.describe_path(&calls, &mut text));
+                if let Some(squad) = it.squad().filter(|squad| !squad.name().is_empty()) {
+                    _ = writeln!(text, "squad: {}", squad.name());
+                }
                 for variable in &it.asset.variables {
-                    let value = it.read(&variable.slot);
+                    let value = it.read_variable(variable);
                     _ = writeln!(text, "{} = {}", variable.full_name(), it.show(&value));
                 }
             });

@@ -332,7 +332,7 @@ impl Search<'_> {
         })
     }
 
-    /// Tests a state's required event, its cooldown and its enter condition.
+    /// Tests a state's required event, its cooldown, its enter condition and its limit on members.
     fn test(&self, id: StateId, path: &mut SearchPath) -> Option<()> {
         let (machine, state) = (self.machine, self.machine.state(id));
         let reject = |reason| {
@@ -358,8 +358,10 @@ impl Search<'_> {
             return reject("its cooldown is not over");
         }
         self.test_active_cooldown(id, *path)?;
-        let Some(condition) = &state.enter_if else { return Some(()) };
-        self.with_scope(*path, |scope| machine.holds(condition, scope, ConditionId::Enter(id)))
+        let holds = state.enter_if.as_ref().is_none_or(|condition| {
+            self.with_scope(*path, |scope| machine.holds(condition, scope, ConditionId::Enter(id)))
+        });
+        (holds && state.limit.as_ref().is_none_or(|limit| machine.has_place(id, limit)))
             .then_some(())
     }
 

@@ -6,7 +6,7 @@ use super::{Machine, Wanted, flag, region_flag};
 use crate::base::error::Outcome;
 use crate::base::time::{Flicks, LATEST, NEVER, flicks};
 use crate::task::{NodeKind, PortMode, Priority, Run, Status};
-use crate::tree::asset::{Action, Input, Task, TaskId, VariableId};
+use crate::tree::asset::{Action, Input, Task, TaskId, Variable, VariableId};
 use crate::value::Value;
 
 impl Machine<'_> {
@@ -219,12 +219,19 @@ impl Machine<'_> {
         Outcome::Done
     }
 
+    pub(super) fn read_variable(&self, variable: &Variable) -> Value {
+        if variable.is_shared { self.read_shared(variable) } else { self.read(&variable.slot) }
+    }
+
     /// Writes a variable or a parameter. A value of the wrong type is ignored.
     pub fn assign(&self, variable: VariableId, value: Value) {
-        let slot = &self.asset.variable(variable).slot;
+        let Variable { slot, name, is_shared, .. } = self.asset.variable(variable);
         let Some(value) = slot.ty.admit(value) else { return };
         if self.tree.is_traced() {
             self.report_variable(variable, &value);
+        }
+        if *is_shared {
+            return self.write_shared(name.id(), value);
         }
         self.write(slot, value);
         self.wake_unless_seen();
@@ -264,7 +271,7 @@ impl Machine<'_> {
             Input::Bound(_, Some(slot)) => Some(self.read(slot)),
             Input::Bound(expression, None) if task.is_action => self.action_input(task, expression),
             Input::Bound(expression, None) => self.value_of(expression, EventScope::of(task.state)),
-            Input::Reference(variable) => Some(self.read(&self.asset.variable(*variable).slot)),
+            Input::Reference(variable) => Some(self.read_variable(self.asset.variable(*variable))),
         }
     }
 

@@ -8,7 +8,7 @@ use super::state::Cold;
 use super::{DUE, FLAGS, Machine, RANDOM, SEED, Tree, flag, region_flag};
 use crate::base::prefetch::prefetch_lines;
 use crate::base::time::Flicks;
-use crate::runtime::{HashState, Instance, Kind, Part, Plan, StateHasher};
+use crate::runtime::{CopyFrom, HashState, Instance, Kind, Part, Plan, StateHasher};
 use crate::task::Status;
 use crate::tree::asset::Destination;
 
@@ -20,7 +20,8 @@ impl Part for Tree {
     type Cold = Cold;
     type Common = Common;
 
-    fn copy_common(common: &Common, _: &Common) {
+    fn copy_common(common: &Common, source: &Common) {
+        common.squads.copy_from(&source.squads);
         common.forget_changes();
     }
 
@@ -78,6 +79,9 @@ impl Part for Tree {
             if it.status() == Status::Running {
                 it.end(Status::Stopped, &Cause::ending(it));
             }
+            if it.has(flag::EXTRA) && this.is_being_destroyed() {
+                it.leave_squad();
+            }
         });
     }
 
@@ -89,8 +93,9 @@ impl Part for Tree {
         this.hash_clock("clock", out);
     }
 
-    fn is_steady(_: Instance<'_, Self>) -> bool {
-        true
+    /// Other members can change a tree's squad, which is part of the tree's hash.
+    fn is_steady(this: Instance<'_, Self>) -> bool {
+        this.cold().extra.get().is_none_or(|extra| extra.borrow().squad.is_none())
     }
 
     fn appearance(this: Instance<'_, Self>) -> u64 {
@@ -194,6 +199,7 @@ impl Machine<'_> {
     pub(super) fn start(&self) {
         self.lower(flag::STARTS);
         self.forget_followed();
+        self.declare_shared_variables();
         self.word(RANDOM).set(self.word(SEED).get());
         self.asset.persistent_words.clone().for_each(|at| self.word(at).set(0));
         self.trace_current_state();
@@ -213,8 +219,8 @@ impl Machine<'_> {
         }
         match self.select(Destination::State(root), None) {
             _ if self.tree.is_leaving() => {}
-            Some(Move::Enter(route)) => {
-                self.follow(&route, None, cause);
+            Some(ref to @ Move::Enter(ref route)) => {
+                self.holding_places_for(to, || self.follow(route, None, cause));
                 self.latch_completions();
             }
             Some(to @ Move::End(status, _)) => {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Tree;
 use super::saved::{SavedState, SavedTask};
+use super::saved_squad::SavedSquad;
 use crate::runtime::Instance;
 use crate::serialize::Report;
 use crate::task::{Data, Event, Run, Status};
@@ -21,6 +22,7 @@ pub struct AfterLoad<'p> {
     pub(super) is_reload: bool,
     /// The asset differs from the asset on which the state was saved.
     pub(super) is_patched: bool,
+    pub(super) squad: Option<&'p SavedSquad>,
     /// The state that was restored, if the tree runs.
     pub(super) saved: Option<&'p SavedState>,
     /// The addresses of the saved tasks, and of the saved lists of conditions, that the asset still has.
@@ -52,6 +54,7 @@ impl Instance<'_, Tree> {
     /// The tree must have been marked busy since its state was restored.
     pub fn run_after_load(self, after_load: &AfterLoad, report: &mut Report) {
         self.machine(|it| {
+            after_load.squad.inspect(|saved| it.squad_after_load(saved));
             after_load.saved.inspect(|saved| it.exit_removed_nodes(saved, after_load, report));
             it.migrate_conditions(after_load, report);
             if it.status() == Status::Running {

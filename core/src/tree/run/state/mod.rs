@@ -14,12 +14,15 @@ mod restore;
 mod restore_states;
 mod run_name;
 mod saved;
+mod saved_squad;
+mod squads;
 mod swap;
 
 pub use after_load::AfterLoad;
 pub use queue::{Phase, Queue, QueuedEvent, Queues, Wanted};
 pub use run_name::RunName;
 pub use saved::SavedState;
+pub use squads::{Members, Squad, SquadId, Squads};
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
@@ -32,6 +35,7 @@ use crate::task::Priority;
 use crate::tree::asset::{Destination, RegionId, StateId, TaskId, TransitionId, TreeAsset};
 use crate::tree::overrides::{Overridden, Overrides, Reference};
 use crate::value::Value;
+use squads::SquadAt;
 
 #[derive(Default, State)]
 #[state(cells, context = Machine<'_>)]
@@ -153,6 +157,8 @@ pub struct Extra {
     #[state(hash = self.pending.as_ref().map(|it| (it.asset.digest(), it.overrides.digest())))]
     pub pending: Option<Overridden>,
     pub restart: Option<PendingRestart>,
+    #[state(hash = self.squad.map(SquadAt))]
+    pub squad: Option<SquadId>,
     #[state(skip)]
     pub actions: Option<Box<ActionScratch>>,
 }

@@ -121,7 +121,7 @@ impl Owner for RemovedNode<'_> {
         let port = &self.node.inputs[index];
         let mut saved = self.task.iter().flat_map(|task| task.inputs.iter().chain(&task.literals));
         let value = match self.variable(index) {
-            Some(id) => Some(self.tree.read(&self.tree.asset.variable(id).slot)),
+            Some(id) => Some(self.tree.read_variable(self.tree.asset.variable(id))),
             None => saved.find(|it| it.0.id() == port.name.id()).map(|it| it.1.clone()),
         };
         let value = value.and_then(|value| port.ty.admit(value)).filter(|it| !it.has_nan());

@@ -46,7 +46,15 @@ impl Instance<'_, Tree> {
     }
 
     /// The tree's clock must be set already. The tasks that the tree ran before get no exit.
-    pub fn restore<'p>(self, saved_state: &'p SavedState, report: &mut Report) -> AfterLoad<'p> {
+    pub fn restore<'p>(
+        self,
+        saved_state: &'p SavedState,
+        is_whole_world: bool,
+        report: &mut Report,
+    ) -> AfterLoad<'p> {
+        if let Some(squad) = &saved_state.squad {
+            self.machine(|it| it.restore_squad(squad, is_whole_world));
+        }
         let next = Overridden { asset: self.next_asset(), overrides: self.next_overrides() };
         self.restore_on(next, saved_state, AfterLoad::default(), report)
     }
@@ -68,13 +76,20 @@ impl Instance<'_, Tree> {
         mut after_load: AfterLoad<'p>,
         report: &mut Report,
     ) -> AfterLoad<'p> {
-        self.machine(|it| it.each_member_key(|key| self.quit_members(key)));
+        self.machine(|it| {
+            it.each_member_key(|key| self.quit_members(key));
+            it.free_all_places();
+        });
         self.replace_memory(&Reference::to(asset.clone()), |it| {
             it.extra().borrow_mut().overrides = overrides;
             it.restore_header(saved_state);
             it.restore_contents(saved_state, &mut after_load, report);
             it.each_member_key(|key| self.join_members(key));
+            it.running_regions()
+                .flat_map(|it| it.path())
+                .for_each(|&id| it.claim_place(it.state(id), 1));
         });
+        after_load.squad = saved_state.squad.as_ref();
         after_load.is_patched |= saved_state.asset.0 != asset.index().digests.whole;
         after_load
     }
@@ -125,6 +140,7 @@ impl Machine<'_> {
         let is_running = saved_state.status == Status::Running;
         if is_running {
             after_load.saved = Some(saved_state);
+            self.declare_shared_variables();
             Restorer { saved_state, after_load, report }.regions(self);
         }
         self.restore_queues(saved_state, |region| is_running && self.is_wanted(region), report);
@@ -224,7 +240,10 @@ impl Machine<'_> {
             }
         }
         for (id, variable) in (0..).zip(&asset.variables) {
-            if variable.is_parameter == are_parameters && !filled.contains(&id) {
+            if variable.is_parameter == are_parameters
+                && !variable.is_shared
+                && !filled.contains(&id)
+            {
                 report.added(subject, variable.name.as_str(), "is new, and has its first value");
             }
         }

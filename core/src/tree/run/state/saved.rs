@@ -4,6 +4,7 @@
 use std::cell::Ref;
 
 use super::names::{ConditionName, DestinationName, TransitionName};
+use super::saved_squad::SavedSquad;
 use super::{Extra, Phase, QueuedEvent, QueuedRequest};
 use crate::base::name::NameId;
 use crate::base::random::Random;
@@ -72,6 +73,9 @@ pub struct SavedState {
     /// The conditions that a debugger has forced.
     #[saved(skip, from = tree.save_list(|it| &it.forced, |it, asset| (asset.name_of_condition(it.0), it.1)))]
     pub(super) forced: Vec<(ConditionName, bool)>,
+    /// A reload leaves the squad as it is.
+    #[saved(since = 2, from = tree.squad().filter(|_| purpose == Purpose::Save).map(|it| SavedSquad::capture(&it, tree.tree.id())))]
+    pub(super) squad: Option<SavedSquad>,
 }
 
 #[derive(Saved)]
@@ -231,7 +235,11 @@ impl Machine<'_> {
     /// and saved games. A variable follows the file in the same way until the tree first starts.
     fn save_variables(&self, of_parameters: bool) -> Vec<(SavedText, Option<Value>)> {
         let may_follow = of_parameters || self.status() == Status::Unset;
-        let all = self.asset.variables.iter().filter(|it| it.is_parameter == of_parameters);
+        let all = self
+            .asset
+            .variables
+            .iter()
+            .filter(|it| it.is_parameter == of_parameters && !it.is_shared);
         let saved = all.map(|variable| {
             let is_own = |value: &Value| !may_follow || *value != variable.initial;
             (text(variable.name.as_str()), Some(self.read(&variable.slot)).filter(is_own))
