@@ -64,6 +64,23 @@ func test_the_player_walks_casts_and_knocks_a_guard_out() -> void:
 	check(_arena.stands.crowd.get_agents_in("Cheer").size() > 2000, "the crowd's cheer")
 
 
+func test_the_guards_share_their_target_and_attack_two_at_a_time() -> void:
+	await _enter_arena()
+	var brains := _arena.find_children("Brain")
+	var attacks := func(brain: KarakuriTree) -> bool:
+		return brain.get_state() in [&"Fight/Attack", &"Fight/Chase"]
+	var counts := {}
+	var attackers := {}
+	for frame in 480:
+		await frames(1)
+		counts[brains.filter(attacks).size()] = true
+		for brain: Node in brains.filter(attacks):
+			attackers[brain] = true
+	equal(counts.keys().max(), 2)
+	check(attackers.size() > 2, "they take turns")
+	check(brains.all(func(it: Node) -> bool: return it.get_var("shared.target") == _arena.player))
+
+
 func test_the_rewind_key_takes_a_meteor_back() -> void:
 	await _enter_arena()
 	press(&"meteor")

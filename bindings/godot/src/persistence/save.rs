@@ -233,7 +233,7 @@ fn load_nodes(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result
     saved_nodes.puppets.iter().for_each(|(_, it)| it.resume(addon));
     saved_nodes.binders.iter().for_each(|(_, it)| it.resume(addon));
     saved_nodes.trees.iter().for_each(|(_, it)| it.resume(addon));
-    saved_nodes.crowds.iter().for_each(|(_, it)| it.sync_timing(addon, true));
+    saved_nodes.crowds.iter().for_each(|(_, it)| it.resume(addon));
     announce(saved_nodes.binders.iter().map(|it| &it.1));
     announce(saved_nodes.trees.iter().map(|it| &it.1));
     Ok(has_all_spawned)

@@ -20,6 +20,11 @@ use crate::value::Value;
 const MAX_NAMED_HOLDERS: usize = 8;
 
 impl Instance<'_, Tree> {
+    /// Returns the empty name for the default squad.
+    pub fn squad_name(self) -> String {
+        self.machine(|it| it.squad().map(|squad| squad.name().to_owned()).unwrap_or_default())
+    }
+
     /// Moves the tree to the squad of this name. The empty name is the world's default squad. The
     /// tree keeps its active states, even if the new squad has no free place for them.
     pub fn set_squad(self, name: &str) -> Result {

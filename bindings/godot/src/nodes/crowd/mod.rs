@@ -78,7 +78,7 @@ impl Crowds {
                 Some(_) => {}
                 None => crowd.shrink(addon, 0),
             }
-            crowd.sync_timing(addon, true);
+            crowd.resume(addon);
         }
         newer
             .iter()
@@ -259,12 +259,13 @@ impl Crowd {
             return Ok(());
         };
         let actor = node.bind().find_actor()?.instance_id();
+        let squad = node.bind().squad.to_string();
         let node = node.upcast();
         params.objects(&asset, &node).into_iter().try_for_each(|(_, it)| it.map(drop))?;
         let reference = params.reference(addon, asset, Some(&node))?;
         addon.world.trees.expect_room(count - self.len())?;
         self.note_waiting(addon, self.len() as i64);
-        (self.len()..count).try_for_each(|_| self.add(addon, &reference, actor, frames))
+        (self.len()..count).try_for_each(|_| self.add(addon, &reference, actor, frames, &squad))
     }
 
     fn add(
@@ -273,6 +274,7 @@ impl Crowd {
         reference: &Reference,
         actor: InstanceId,
         frames: i64,
+        squad: &str,
     ) -> Result<()> {
         let tree = addon.world.trees.create_tree(reference.clone(), None, User::NULL)?;
         let tree = tree.ok_or_else(|| Error::new(ErrorKind::Handle, "the game is over"))?;
@@ -280,6 +282,7 @@ impl Crowd {
         self.agents.borrow_mut().push(agent.clone());
         self.timing.get().apply(tree);
         tree.set_frames_per_update(frames)?;
+        tree.set_squad(squad)?;
         agent.set_actor(addon, actor).map(drop)
     }
 
@@ -315,6 +318,16 @@ impl Crowd {
             }
         }
         has_started
+    }
+
+    /// Runs when a snapshot or a save has replaced the agents' state.
+    pub fn resume(&self, addon: &Addon) {
+        if let (Some(mut node), Ok(first)) =
+            (self.node(), self.agent(0).and_then(|it| it.tree(addon)))
+        {
+            node.bind_mut().squad = first.squad_name().as_str().into();
+        }
+        self.sync_timing(addon, true);
     }
 
     /// Applies the scene tree's pause and the node's settings to the agents.

@@ -34,6 +34,10 @@ pub struct KarakuriCrowd {
     #[export]
     #[init(val = "..".into())]
     actor: NodePath,
+    /// The squad of all agents, as in `KarakuriTree`.
+    #[export]
+    #[var(set)]
+    pub(super) squad: StringName,
     /// An agent's seed is this plus its number. Below 0, the order of creation gives the seeds.
     #[export]
     #[init(val = -1)]
@@ -212,6 +216,15 @@ impl KarakuriCrowd {
             self.count = count;
             self.forward("count", |addon, crowd| crowd.fill(addon));
         }
+    }
+
+    #[func]
+    fn set_squad(&mut self, squad: StringName) {
+        let name = squad.to_string();
+        self.squad = squad;
+        self.forward("squad", |addon, crowd| {
+            crowd.each(|agent| agent.tree(addon)?.set_squad(&name).map(drop))
+        });
     }
 
     #[func]

@@ -119,6 +119,8 @@ impl LiveNode for LiveTree {
             backlog: Backlog::default(),
         })?;
         Characters::of(addon).add_node(tree.instance(addon)?.user(), &tree.character);
+        let squad = node.bind().squad.to_string();
+        tree.instance(addon)?.set_squad(&squad)?;
         Ok(tree)
     }
 
@@ -142,6 +144,9 @@ impl LiveNode for LiveTree {
 
     /// The tree may have been waiting to autostart when it was saved.
     fn after_restore(self: &Rc<Self>, addon: &Addon) {
+        if let (Ok(mut node), Ok(tree)) = (self.node(), self.instance(addon)) {
+            node.bind_mut().squad = tree.squad_name().as_str().into();
+        }
         let is_unset = self.instance(addon).is_ok_and(|tree| tree.status() == Status::Unset);
         if !is_unset {
             self.backlog.take();

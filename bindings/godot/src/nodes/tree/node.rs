@@ -46,6 +46,11 @@ pub struct KarakuriTree {
     #[export]
     #[var(hint = NODE_PATH_VALID_TYPES, hint_string = "KarakuriCaster")]
     caster: NodePath,
+    /// The trees of one squad share the `[shared]` variables, and count together for `max_active`.
+    /// The empty name is the default squad. A snapshot or a save also restores this property.
+    #[export]
+    #[var(set)]
+    pub(super) squad: StringName,
     /// Starts the tree at the next update, or at an earlier call such as `send`. A save that is
     /// loaded before then takes the place of the start.
     #[export]
@@ -243,7 +248,7 @@ impl KarakuriTree {
         time.map_or(0.0, seconds)
     }
 
-    /// A variable of the file's `[vars]`.
+    /// A variable of the file's `[vars]`, or one of its squad by a name such as `shared.target`.
     #[func(gd_self)]
     fn get_var(this: Gd<Self>, name: StringName) -> Variant {
         let name = name.to_string();
@@ -293,6 +298,16 @@ impl KarakuriTree {
         } else if before != asset {
             LiveTree::forward(id, |addon, it| _ = report::refusal(id, "asset", it.swap(addon)));
         }
+    }
+
+    #[func]
+    fn set_squad(&mut self, squad: StringName) {
+        let (id, name) = (self.id(), squad.to_string());
+        self.squad = squad;
+        let _unborrowed = self.base_mut();
+        LiveTree::forward(id, |addon, it| {
+            report::refusal(id, "squad", it.instance(addon).and_then(|tree| tree.set_squad(&name)));
+        });
     }
 
     #[func]
