@@ -252,17 +252,27 @@ TEST(a_task_removes_its_effect_when_its_state_is_left) {
     CHECK_STORY("");
 }
 
-TEST(a_patch_that_removes_an_activate_task_cancels_its_activation) {
+/* Saves the hero with a tree that runs this task, and loads that into a tree without the task. */
+static void remove_by_a_patch(const char *set, const char *task) {
     static uint8_t bytes[4096];
+    char text[256];
     size_t size;
-    set_up(ABILITY("guard", "held = true"), NULL);
-    kkr_tree tree = brain_of(
-        game.hero, "[[state]]\npath = 'A'\ntasks = [{ task = 'activate', ability = 'guard' }]");
-    kkr_save_key keys[] = {{"hero", KKR_INSTANCE(game.hero)}, {"hero", KKR_INSTANCE(tree)}};
+    set_up(set, NULL);
+    snprintf(text, sizeof text, "[[state]]\npath = 'A'\ntasks = [%s]", task);
+    kkr_save_key keys[] = {{"hero", KKR_INSTANCE(game.hero)},
+                           {"hero", KKR_INSTANCE(brain_of(game.hero, text))}};
+    CHECK(kkr_caster_has_tag(game.hero, "guarding"));
     OK(kkr_world_save(game.world, KKR_SAVE_WORLD, keys, 2, bytes, sizeof bytes, &size));
-    set_up(ABILITY("guard", "held = true"), NULL);
+    set_up(set, NULL);
     keys[0].instance = KKR_INSTANCE(game.hero);
     keys[1].instance = KKR_INSTANCE(create_tree(game.world, new_schema(), "[[state]]\npath = 'A'"));
     OK(kkr_world_load(game.world, keys, 2, bytes, size, NULL));
-    CHECK(!is_active("guard"));
+    CHECK(!kkr_caster_has_tag(game.hero, "guarding"));
+}
+
+TEST(a_patch_that_removes_a_task_ends_the_activation_or_effect_that_the_task_held) {
+    remove_by_a_patch(ABILITY("guard", "held = true\nadds = 'guarding'"),
+                      "{ task = 'activate', ability = 'guard' }");
+    remove_by_a_patch(EFFECT("guard", "duration = 'infinite'\nadds = 'guarding'"),
+                      "{ task = 'apply_effect', effect = 'guard', remove_on_exit = true }");
 }

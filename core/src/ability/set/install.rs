@@ -169,7 +169,7 @@ impl Catalog {
     }
 
     /// Finds an effect by its name in a save.
-    pub(in crate::ability) fn find_saved_effect(&self, name: NameId) -> Option<Arc<Effect>> {
+    pub(crate) fn find_saved_effect(&self, name: NameId) -> Option<Arc<Effect>> {
         let heir = || self.find_effect(*self.sets.borrow().former_effects.get(&name)?);
         self.find_effect(name).or_else(heir)
     }

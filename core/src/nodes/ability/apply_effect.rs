@@ -3,9 +3,10 @@
 use super::body::{activation_of, caster_of, own_caster};
 use crate::ability::{Application, Caster};
 use crate::base::error::{Error, Outcome, Result};
+use crate::base::name::NameId;
 use crate::nodes::common::{attempt, name, task, text};
 use crate::runtime::{Instance, Link};
-use crate::task::{Invocation, Node, NodeType, Port, Status};
+use crate::task::{Invocation, Node, NodeType, Port, Status, read_words, write_words};
 use crate::tree::Tree;
 use crate::value::{Field, Target, Type, Value};
 use crate::world::World;
@@ -16,6 +17,11 @@ use std::sync::Arc;
 pub(super) const EFFECT: usize = 0;
 const TO: usize = 1;
 const REMOVE_ON_EXIT: usize = 2;
+
+/// The words of the data: the effect that the exit removes, if any, and whether that effect is on the
+/// tree's own caster.
+const TO_REMOVE: usize = 0;
+const IS_OWN: usize = 1;
 
 struct ApplyEffect;
 
@@ -28,7 +34,7 @@ pub(super) fn node() -> NodeType {
         Port::new("remove_on_exit", Type::Bool).optional(),
     ];
     NodeType {
-        data_size: size_of::<u64>(),
+        data_size: 2 * size_of::<u64>(),
         ..task("apply_effect", Arc::new(ApplyEffect), about, inputs, vec![])
     }
 }
@@ -84,28 +90,44 @@ impl Node for ApplyEffect {
             })
         });
         let removes_on_exit = invocation.owner.input(REMOVE_ON_EXIT) == Value::Bool(true);
-        invocation.data[0].set((removes_on_exit && applied == Some(Outcome::Done)).into());
+        let is_own = invocation.owner.input(TO) == Value::Bool(false);
+        if removes_on_exit && applied == Some(Outcome::Done) {
+            invocation.data[TO_REMOVE].set(name(invocation, EFFECT).0);
+            invocation.data[IS_OWN].set(is_own.into());
+        }
         match applied {
             None => Status::Failed,
-            Some(Outcome::Ignored) if invocation.owner.input(TO) == Value::Bool(false) => {
-                Status::Failed
-            }
+            Some(Outcome::Ignored) if is_own => Status::Failed,
             Some(_) if removes_on_exit => Status::Running,
             Some(_) => Status::Succeeded,
         }
     }
 
     fn exit(&self, invocation: &Invocation<'_>) {
-        if invocation.data[0].get() == 0 {
+        let effect = NameId(invocation.data[TO_REMOVE].get());
+        if effect == NameId::NONE {
             return;
         }
         attempt(invocation, |world, tree| {
-            // A caster that has gone has no effects left.
-            if invocation.owner.input(TO) == Value::Bool(false) && caster_of(world, tree).is_none()
-            {
-                return Ok(Outcome::Ignored);
+            // The data may come from a save, in which the effect has a former name.
+            let effect =
+                world.casters.catalog().find_saved_effect(effect).map_or(effect, |it| it.name.id());
+            let remove = |caster: Instance<'_, Caster>| caster.remove_effect(effect);
+            if invocation.data[IS_OWN].get() != 0 {
+                caster_of(world, tree).map_or(Ok(Outcome::Ignored), remove)
+            } else if invocation.owner.input(TO) == Value::Bool(false) {
+                Err(Error::argument("a patch has removed the task, so its targets keep the effect"))
+            } else {
+                each_recipient(invocation, world, tree, remove)
             }
-            each_recipient(invocation, world, tree, |it| it.remove_effect(name(invocation, EFFECT)))
         });
+    }
+
+    fn write_data(&self, invocation: &Invocation<'_>) -> Option<Vec<u8>> {
+        Some(write_words(invocation.data))
+    }
+
+    fn migrate_data(&self, invocation: &Invocation<'_>, _: u32, bytes: &[u8]) -> bool {
+        read_words(invocation.data, bytes)
     }
 }
