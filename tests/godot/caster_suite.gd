@@ -109,9 +109,13 @@ func note_refusals() -> void:
 
 
 func press(action: StringName) -> void:
-	for is_down: bool in [true, false]:
-		var event := InputEventAction.new()
-		event.action = action
-		event.pressed = is_down
-		Input.parse_input_event(event)
+	hold(action, true)
+	hold(action, false)
+
+
+func hold(action: StringName, is_down: bool) -> void:
+	var event := InputEventAction.new()
+	event.action = action
+	event.pressed = is_down
+	Input.parse_input_event(event)
 	Input.flush_buffered_events()

@@ -348,3 +348,13 @@ func test_a_misspelt_ability_is_named_once_and_the_list_cannot_change_unnoticed(
 	check(caster.abilities.is_read_only())
 	caster.abilities += [named(Nap.new(), &"doze")] as Array[KarakuriAbility]
 	equal(caster.get_granted(), [&"slumber", &"doze"])
+
+
+func test_a_changed_resource_counts_from_its_next_activation() -> void:
+	var nap := named(Nap.new(), &"nap", {cooldown = 9.0, blocked_by = ["wet"]})
+	add_caster([nap]).add_tag(&"wet")
+	check(not caster.activate(&"nap"))
+	nap.blocked_by = []
+	nap.cooldown = 2.0
+	check(caster.activate(&"nap"))
+	equal(caster.get_cooldown(&"nap"), 2.0)

@@ -191,6 +191,7 @@ func test_every_type_passes_every_door() -> void:
 		tick(tree)
 		_expect_all(actor, ["task", "ability", "field"], row[0])
 		snapshot.restore()
+		tick(tree)
 		_expect_all(actor, ["task", "ability"], row[0])
 		actor.free()
 
@@ -260,6 +261,7 @@ func test_a_saved_variable_starts_with_its_own_object_and_keeps_nested_types() -
 	tree.restart()
 	check(seen[0] != null and seen[1] != null and seen[0] != seen[1])
 	KarakuriWorld.load(self, KarakuriWorld.save(self))
+	tick(tree)
 	var nodes: Array[Node] = seen[0].nodes
 	equal(nodes, [self])
 	tree.asset.text += "\n"

@@ -114,7 +114,24 @@ func test_a_caster_warns_of_what_is_wrong_with_it() -> void:
 func test_a_trees_parameters_show_in_the_inspector() -> void:
 	var tree: KarakuriTree = _scene.get_node("Brain")
 	tree.asset = load(GUARD)
-	EditorInterface.inspect_object(tree)
+	var shown := await _inspect(tree)
+	_contains(shown, "params/sight EditorPropertyFloat")
+	_contains(shown, "params/player EditorPropertyNodePath")
+	tree.asset = null
+
+
+func test_a_sets_attributes_show_in_the_inspector_and_its_faults_as_warnings() -> void:
+	var caster: KarakuriCaster = _scene.get_node("Caster")
+	caster.ability_sets = [load("res://tests/files/mage.abilities.toml")]
+	_contains(await _inspect(caster), "attributes/mana EditorPropertyFloat")
+	caster.ability_sets = [KarakuriAbilitySet.from_text("[atributes]")]
+	_contains(await _warnings_of("Caster"), "atributes")
+	caster.ability_sets = []
+
+
+## Returns the name and the kind of each row that the inspector shows for a node.
+func _inspect(node: Node) -> String:
+	EditorInterface.inspect_object(node)
 	await _frames(10)
 	var shown := []
 	var inspector := EditorInterface.get_inspector()
@@ -123,9 +140,7 @@ func test_a_trees_parameters_show_in_the_inspector() -> void:
 	await _frames(10)
 	for row: EditorProperty in inspector.find_children("*", "EditorProperty", true, false):
 		shown.append("%s %s" % [row.get_edited_property(), row.get_class()])
-	_contains(str(shown), "params/sight EditorPropertyFloat")
-	_contains(str(shown), "params/player EditorPropertyNodePath")
-	tree.asset = null
+	return str(shown)
 
 
 func test_the_debugger_shows_a_running_game() -> void:

@@ -1,4 +1,4 @@
-//! What tree and animset resources share: their text, and the files that they name.
+//! What the resources of text files share: their text, and the files that they name.
 
 use godot::classes::FileAccess;
 use godot::prelude::*;
@@ -22,7 +22,8 @@ pub fn new_revision() -> u64 {
 }
 
 /// Each format, with the ending of its files' stems and the class of its resources.
-pub const FORMATS: [(FileFormat, &str, &str); 2] = [
+pub const FORMATS: [(FileFormat, &str, &str); 3] = [
+    (FileFormat::AbilitySet, ".abilities", "KarakuriAbilitySet"),
     (FileFormat::Animset, ".animset", "KarakuriAnimset"),
     (FileFormat::Tree, ".tree", "KarakuriTreeAsset"),
 ];
@@ -84,7 +85,7 @@ pub fn named_in(format: FileFormat, path: &GString, text: &[u8]) -> BTreeSet<Str
     )
 }
 
-/// Returns the files that a tree file or an animset file names. Works on any thread.
+/// Returns the files that one of karakuri's files names. Works on any thread.
 pub fn named_by(path: &GString) -> BTreeSet<String> {
     let file = format_of(path).and_then(|it| Some((it.0, bytes_at(&path.to_string()).ok()?)));
     file.map(|(format, bytes)| named_in(format, path, &bytes)).unwrap_or_default()

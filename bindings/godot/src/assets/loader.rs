@@ -1,10 +1,10 @@
-//! Makes `load()` and the editor take tree and animset files for resources, on any thread.
+//! Makes `load()` and the editor take karakuri's files for resources, on any thread.
 //!
 //! The loader claims files by their double extension, which an import plugin cannot do in Godot
 //! 4.3. A project's other TOML and JSON files are left alone.
 
 use super::files::{FORMATS, format_of, named_by, text_at};
-use crate::assets::{KarakuriAnimset, KarakuriTreeAsset};
+use crate::assets::{KarakuriAbilitySet, KarakuriAnimset, KarakuriTreeAsset};
 use crate::runtime::{feature_state, report};
 use godot::classes::{IResourceFormatLoader, ResourceLoader};
 use godot::global::Error;
@@ -66,6 +66,9 @@ impl IResourceFormatLoader for KarakuriLoader {
         match (text_at(&path.to_string()), format_of(&path)) {
             (Some(text), Some((FileFormat::Tree, _))) => {
                 KarakuriTreeAsset::from_text(text).to_variant()
+            }
+            (Some(text), Some((FileFormat::AbilitySet, _))) => {
+                KarakuriAbilitySet::from_text(text).to_variant()
             }
             (Some(text), _) => KarakuriAnimset::from_text(text).to_variant(),
             (None, _) => Error::ERR_FILE_NOT_FOUND.to_variant(),

@@ -1,5 +1,6 @@
-//! Tree files and animset files as resources: loading, compiling, watching and parameters.
+//! Tree, animset and ability files as resources: loading, compiling, watching and parameters.
 
+mod ability_set;
 mod animset;
 pub mod files;
 mod loader;
@@ -8,6 +9,7 @@ mod tree_asset;
 mod tree_cache;
 mod watch;
 
+pub use ability_set::KarakuriAbilitySet;
 pub use animset::{AnimsetCache, ClipLibrary, KEY_FLAG, KarakuriAnimset, Row};
 pub use loader::Loader;
 pub use params::{Params, follow, follow_edits};

@@ -1,4 +1,4 @@
-//! A tree's parameters as the properties `params/NAME` of a node.
+//! A tree's parameters as the properties `params/NAME` of a node, and likewise a caster's attributes.
 
 use super::KarakuriTreeAsset;
 use crate::assets::TreeCache;
@@ -44,6 +44,10 @@ impl Params {
         Some(path.and_then(|it| mended_path(node, name, &it)).map_or(value, |it| it.to_variant()))
     }
 
+    pub fn given(&self, name: &str) -> Option<&Variant> {
+        self.given.get(name)
+    }
+
     pub fn default_of(&self, name: &str) -> Option<Variant> {
         self.defaults.get(name).cloned()
     }
@@ -84,12 +88,7 @@ impl Params {
         self.defaults.clear();
         let shown = asset.variables.iter().filter(|it| it.is_parameter).map(|parameter| {
             let (name, default) = (parameter.name.as_str(), shown_default(&addon, parameter));
-            // Only given values are stored, so that an edit of the file reaches every scene.
-            let usage = match self.given.contains_key(name) {
-                true => PropertyUsageFlags::DEFAULT,
-                false => PropertyUsageFlags::EDITOR,
-            };
-            let mut info = property(name, &default, usage);
+            let mut info = property(name, &default, self.usage_of(name));
             // Only with this hint does a packed scene keep a node, as a path.
             if self.given.get(name).is_some_and(|it| it.try_to::<Gd<Node>>().is_ok()) {
                 let (hint, hint_string) = (PropertyHint::NODE_TYPE, "Node".into());
@@ -105,6 +104,35 @@ impl Params {
             info
         });
         shown.collect()
+    }
+
+    /// Like [`Self::list`], for numbers that a file declares. `None` stands for a file with errors.
+    pub fn list_numbers(
+        &mut self,
+        prefix: &str,
+        declared: Option<Vec<(String, f64)>>,
+    ) -> Vec<PropertyInfo> {
+        let number = |name: &str, usage| PropertyInfo {
+            usage,
+            ..PropertyInfo::new_var::<f64>(&format!("{prefix}{name}"))
+        };
+        let Some(declared) = declared else {
+            return self
+                .given
+                .keys()
+                .map(|name| number(name, PropertyUsageFlags::STORAGE))
+                .collect();
+        };
+        self.defaults = declared.iter().map(|it| (it.0.clone(), it.1.to_variant())).collect();
+        declared.iter().map(|(name, _)| number(name, self.usage_of(name))).collect()
+    }
+
+    /// Only given values are stored, so that an edit of the file reaches every scene.
+    fn usage_of(&self, name: &str) -> PropertyUsageFlags {
+        match self.given.contains_key(name) {
+            true => PropertyUsageFlags::DEFAULT,
+            false => PropertyUsageFlags::EDITOR,
+        }
     }
 
     /// Binds the given values to `asset`. Paths start at `node`, and are null without a node.
@@ -156,17 +184,19 @@ impl Params {
 }
 
 /// In the editor, keeps a node's properties and warnings in step with its file.
-pub fn follow_edits(
+pub fn follow_edits<R: Inherits<Resource>>(
     node: &mut Gd<Node>,
-    before: Option<Gd<KarakuriTreeAsset>>,
-    after: Option<Gd<KarakuriTreeAsset>>,
+    before: impl IntoIterator<Item = Gd<R>>,
+    after: impl IntoIterator<Item = Gd<R>>,
 ) {
+    let before: Vec<Gd<Resource>> = before.into_iter().map(Gd::upcast).collect();
+    let after: Vec<Gd<Resource>> = after.into_iter().map(Gd::upcast).collect();
     for method in ["notify_property_list_changed", "update_configuration_warnings"] {
         let update = node.callable(method);
-        if let Some(mut file) = before.clone().filter(|it| it.is_connected("changed", &update)) {
+        for mut file in before.iter().filter(|it| it.is_connected("changed", &update)).cloned() {
             file.disconnect("changed", &update);
         }
-        if let Some(mut file) = after.clone() {
+        for mut file in after.iter().filter(|it| !it.is_connected("changed", &update)).cloned() {
             file.connect_flags("changed", &update, ConnectFlags::DEFERRED);
         }
         node.call(method, &[]);

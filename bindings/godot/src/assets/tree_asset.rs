@@ -1,9 +1,11 @@
 //! The class `KarakuriTreeAsset`: its properties and methods.
 
+use super::tree_cache::{Compilable, Files, TreeCache};
 use crate::assets::files::{self, Reading, new_revision};
 use godot::prelude::*;
 use karakuri_core::host::text::LoadOptions;
 use karakuri_core::host::tree::{Schema, TreeAsset};
+use karakuri_core::host::{Result, World};
 use std::sync::Arc;
 
 /// A state tree: a file that ends in `.tree.toml` or `.tree.json`.
@@ -17,7 +19,7 @@ pub struct KarakuriTreeAsset {
     /// states. Text with errors leaves running trees unchanged.
     #[var(set, usage_flags = [STORAGE])]
     text: GString,
-    pub(super) revision: u64,
+    revision: u64,
     base: Base<Resource>,
 }
 
@@ -36,10 +38,28 @@ impl KarakuriTreeAsset {
     }
 }
 
-impl KarakuriTreeAsset {
-    pub fn read(&self, schema: &Arc<Schema>) -> Reading<TreeAsset> {
+impl Compilable for KarakuriTreeAsset {
+    type Asset = TreeAsset;
+
+    fn files(cache: &TreeCache) -> &Files<TreeAsset> {
+        &cache.trees
+    }
+
+    fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    fn read(&self, schema: &Arc<Schema>) -> Reading<TreeAsset> {
         let load = |text: &[u8], options: LoadOptions| TreeAsset::load(text, options, schema);
         files::read(&self.base().get_path(), &self.text, load)
+    }
+
+    fn trees(tree: &TreeAsset) -> Vec<&TreeAsset> {
+        vec![tree]
+    }
+
+    fn reload(world: &World, before: &Arc<TreeAsset>, after: &Arc<TreeAsset>) -> Result {
+        world.reload_tree(before, after)
     }
 }
 

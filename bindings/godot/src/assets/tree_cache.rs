@@ -1,30 +1,40 @@
-//! The game's schema, and the tree files that have been compiled against the schema.
+//! The game's schema, and the trees and ability sets that have been compiled against the schema.
 
-use super::KarakuriTreeAsset;
+use super::{KarakuriAbilitySet, KarakuriTreeAsset};
 use crate::assets::Watch;
-use crate::assets::files::latest_revision;
+use crate::assets::files::{Reading, latest_revision};
 use crate::runtime::{Addon, feature_state, report};
 use crate::script::{Scripts, tasks};
 use godot::classes::Engine;
+use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
-use karakuri_core::host::nodes;
+use karakuri_core::host::ability::AbilitySet;
 use karakuri_core::host::tree::{Schema, TreeAsset};
+use karakuri_core::host::{Result, World, nodes};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-#[derive(Clone, Default)]
-struct Compiled {
-    /// The resource's revision when it was last read, with or without errors.
-    revision: Option<u64>,
-    /// The latest version that had no errors.
-    asset: Option<Arc<TreeAsset>>,
+/// A resource whose text is compiled against the schema.
+pub trait Compilable: Inherits<Resource> + Bounds<Declarer = bounds::DeclUser> {
+    type Asset;
+
+    fn files(cache: &TreeCache) -> &Files<Self::Asset>;
+    fn revision(&self) -> u64;
+    fn read(&self, schema: &Arc<Schema>) -> Reading<Self::Asset>;
+    fn trees(asset: &Self::Asset) -> Vec<&TreeAsset>;
+    fn reload(world: &World, before: &Arc<Self::Asset>, after: &Arc<Self::Asset>) -> Result;
 }
+
+/// By the id of each resource: its revision when it was last read, with or without errors, and the
+/// latest version that had no errors.
+pub type Files<T> = RefCell<BTreeMap<InstanceId, (u64, Option<Arc<T>>)>>;
 
 #[derive(Default)]
 pub struct TreeCache {
     schema: RefCell<Option<Arc<Schema>>>,
-    compiled: RefCell<BTreeMap<InstanceId, Compiled>>,
+    pub(super) trees: Files<TreeAsset>,
+    pub(super) sets: Files<AbilitySet>,
     seen_revision: Cell<u64>,
 }
 
@@ -48,64 +58,67 @@ impl TreeCache {
     /// Drops the schema after a script is registered, so that files with errors are read again.
     pub fn forget_schema(&self) {
         self.schema.take();
-        self.compiled.borrow_mut().retain(|_, it| it.asset.is_some());
+        self.trees.borrow_mut().retain(|_, it| it.1.is_some());
+        self.sets.borrow_mut().retain(|_, it| it.1.is_some());
     }
 
     /// Compiles a file and logs its faults, once. Returns `None` if it has always had errors.
-    pub fn asset(&self, addon: &Addon, file: &Gd<KarakuriTreeAsset>) -> Option<Arc<TreeAsset>> {
-        let known = self.compiled.borrow().get(&file.instance_id()).cloned();
-        known.map_or_else(|| self.compile(addon, file), |known| known.asset)
+    pub fn asset<R: Compilable>(&self, addon: &Addon, file: &Gd<R>) -> Option<Arc<R::Asset>> {
+        let known = R::files(self).borrow().get(&file.instance_id()).cloned();
+        known.map_or_else(|| self.compile(addon, file), |known| known.1)
     }
 
     /// Compiles a file for the editor, without logging or caching.
-    pub fn read_quietly(
+    pub fn read_quietly<R: Compilable>(
         &self,
         addon: &Addon,
-        file: &Gd<KarakuriTreeAsset>,
-    ) -> (Option<Arc<TreeAsset>>, Vec<String>) {
-        let schema = self.schema(addon);
-        let reading = file.bind().read(&schema);
-        let texts = reading.asset.iter().flat_map(|asset| asset.texts.values());
-        texts.for_each(|text| _ = addon.values.learn(text.as_str()));
+        file: &Gd<R>,
+    ) -> (Option<Arc<R::Asset>>, Vec<String>) {
+        let reading = self.read(addon, file);
         (reading.asset, reading.faults.iter().map(ToString::to_string).collect())
     }
 
-    fn compile(&self, addon: &Addon, file: &Gd<KarakuriTreeAsset>) -> Option<Arc<TreeAsset>> {
+    fn read<R: Compilable>(&self, addon: &Addon, file: &Gd<R>) -> Reading<R::Asset> {
         let schema = self.schema(addon);
         let reading = file.bind().read(&schema);
-        report::faults(reading.faults);
-        Watch::of(addon).add(&file.clone().upcast(), reading.named_files);
-        let mut compiled = self.compiled.borrow_mut();
-        let entry = compiled.entry(file.instance_id()).or_default();
-        entry.revision = Some(file.bind().revision);
-        let asset = reading.asset?;
-        asset.texts.values().for_each(|text| _ = addon.values.learn(text.as_str()));
-        entry.asset = Some(asset.clone());
-        Some(asset)
+        let trees = reading.asset.iter().flat_map(|asset| R::trees(asset));
+        trees.flat_map(|it| it.texts.values()).for_each(|it| _ = addon.values.learn(it.as_str()));
+        reading
     }
 
-    /// Reloads the running trees whose files have changed.
+    fn compile<R: Compilable>(&self, addon: &Addon, file: &Gd<R>) -> Option<Arc<R::Asset>> {
+        let reading = self.read(addon, file);
+        report::faults(reading.faults);
+        Watch::of(addon).add(&file.clone().upcast(), reading.named_files);
+        let mut files = R::files(self).borrow_mut();
+        let (revision, asset) = files.entry(file.instance_id()).or_default();
+        *revision = file.bind().revision();
+        Some(asset.insert(reading.asset?).clone())
+    }
+
+    /// Reloads the running trees and casters whose files have changed.
     #[inline]
     pub fn refresh(&self, addon: &Addon) {
         if self.seen_revision.get() != latest_revision() && !addon.world.runtime.is_in_callback() {
-            self.reload(addon);
+            self.seen_revision.set(latest_revision());
+            self.reload::<KarakuriTreeAsset>(addon);
+            self.reload::<KarakuriAbilitySet>(addon);
         }
     }
 
     #[cold]
-    fn reload(&self, addon: &Addon) {
-        self.seen_revision.set(latest_revision());
-        self.compiled.borrow_mut().retain(|id, _| id.lookup_validity());
-        let all = self.compiled.borrow().clone();
-        for (id, before) in all {
-            let Ok(file) = Gd::<KarakuriTreeAsset>::try_from_instance_id(id) else { continue };
-            if before.revision == Some(file.bind().revision) {
+    fn reload<R: Compilable>(&self, addon: &Addon) {
+        R::files(self).borrow_mut().retain(|id, _| id.lookup_validity());
+        let all = R::files(self).borrow().clone();
+        for (id, (revision, before)) in all {
+            let Ok(file) = Gd::<R>::try_from_instance_id(id) else { continue };
+            if revision == file.bind().revision() {
                 continue;
             }
-            match (before.asset, self.compile(addon, &file)) {
+            match (before, self.compile(addon, &file)) {
                 (_, None) => {}
                 (Some(before), Some(after)) => {
-                    report::refusal(id, "reload", addon.world.reload_tree(&before, &after));
+                    report::refusal(id, "reload", R::reload(&addon.world, &before, &after));
                 }
                 (None, Some(_)) => {
                     addon.hooks.file_fixed.iter().for_each(|hook| hook(addon, id));

@@ -110,6 +110,15 @@ impl Values {
         fields.iter_shared().map(field).collect()
     }
 
+    /// Reverses [`Self::payload`].
+    pub fn dictionary(&self, fields: &[Field]) -> VarDictionary {
+        let mut all = VarDictionary::new();
+        fields
+            .iter()
+            .for_each(|it| all.set(&self.name(it.name).to_variant(), &self.variant(&it.value)));
+        all
+    }
+
     /// Null is no object, text is a name, and a `PackedStringArray` is a set of tags.
     #[inline]
     pub fn value(&self, variant: &Variant) -> Result<Value> {

@@ -96,7 +96,7 @@ impl KarakuriEditorPlugin {
     /// Lists a tree's faults. An animset's faults depend on a model, so its puppet reports them.
     #[func(gd_self)]
     fn find_faults(_this: Gd<Self>, file: Gd<Resource>) -> PackedStringArray {
-        let tree = Addon::get().zip(file.try_cast().ok());
+        let tree = Addon::get().zip(file.try_cast::<KarakuriTreeAsset>().ok());
         let faults = tree.map(|(addon, file)| TreeCache::of(&addon).read_quietly(&addon, &file).1);
         faults.iter().flatten().map(GString::from).collect()
     }

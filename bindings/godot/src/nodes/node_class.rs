@@ -20,9 +20,10 @@ pub fn notifications_for(what: &NodeNotification) -> &[NodeNotification] {
 /// The class has the fields `update_mode` and `time_scale`, and a method `warnings`. `$Live` has
 /// `notify` and `change_timing`, as every `LiveNode` does. The list names the fields that are
 /// paths to other nodes. A last argument names a `Params` field, whose values become properties
-/// that are set through the class's `give`.
+/// that are set through the class's `give`. A caster names such a field for its attributes, after a
+/// semicolon.
 macro_rules! node_class {
-    ($Class:ident, $Live:ty, [$($path:ident),*] $(, $params:ident)?) => {
+    ($Class:ident, $Live:ty, [$($path:ident),*] $(, $params:ident)? $(; $attributes:ident, $prefix:expr)?) => {
         #[godot_api]
         impl INode for $Class {
             fn on_notification(&mut self, what: godot::classes::notify::NodeNotification) {
@@ -50,6 +51,9 @@ macro_rules! node_class {
                 $(if let Some(name) = $crate::assets::Params::name_in(&_property) {
                     return self.$params.get_for(&name, &self.base());
                 })?
+                $(if let Some(name) = _property.to_string().strip_prefix($prefix) {
+                    return self.$attributes.get(name);
+                })?
                 None
             }
 
@@ -69,6 +73,23 @@ macro_rules! node_class {
                 name.map(|name| self.give(name, value)).is_some()
             }
             )?
+
+            $(
+            fn on_get_property_list(&mut self) -> Vec<godot::register::info::PropertyInfo> {
+                let (node, declared) = (self.base().clone(), self.declared_attributes());
+                self.$attributes.drop_reverted(&node);
+                self.$attributes.list_numbers($prefix, declared)
+            }
+
+            fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
+                self.$attributes.default_of(property.to_string().strip_prefix($prefix)?)
+            }
+
+            fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+                let name = property.to_string().strip_prefix($prefix).map(String::from);
+                name.map(|name| self.set_first_value(name, value)).is_some()
+            }
+            )?
         }
 
         #[godot_api(secondary)]
@@ -85,7 +106,7 @@ macro_rules! node_class {
         }
 
         impl $Class {
-            fn id(&self) -> InstanceId {
+            pub(crate) fn id(&self) -> InstanceId {
                 self.base().instance_id()
             }
 

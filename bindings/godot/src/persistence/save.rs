@@ -7,7 +7,7 @@
 
 use super::announce;
 use super::load_report::LoadReport;
-use crate::convert::{Spawned, object_of};
+use crate::convert::{Spawned, THE_ACTOR, object_of};
 use crate::nodes::binder::LiveBinder;
 use crate::nodes::caster::LiveCaster;
 use crate::nodes::crowd::{Crowd, Crowds};
@@ -207,8 +207,10 @@ fn load_nodes(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result
     characters
         .extend(saved_nodes.trees.iter().map(|(key, tree)| (key.clone(), tree.character.clone())));
     let suspended: Vec<_> = characters.iter().map(|(_, it)| it.runs.suspend()).collect();
-    let translate =
-        |id: core::Object| addon.saved_objects().read_id(&objects.get_or_nil(id.0 as i64));
+    let translate = |id: core::Object| match id {
+        THE_ACTOR => id,
+        _ => addon.saved_objects().read_id(&objects.get_or_nil(id.0 as i64)),
+    };
     let begin = |(key, it): &(String, Rc<LiveCaster>)| {
         it.begin_load(addon, &scripts.get_or_nil(key.as_str()))
     };
@@ -236,5 +238,6 @@ fn load_nodes(addon: &Addon, root: &Gd<Node>, bytes: &PackedByteArray) -> Result
     saved_nodes.crowds.iter().for_each(|(_, it)| it.resume(addon));
     announce(saved_nodes.binders.iter().map(|it| &it.1));
     announce(saved_nodes.trees.iter().map(|it| &it.1));
+    announce(saved_nodes.casters.iter().map(|it| &it.1));
     Ok(has_all_spawned)
 }

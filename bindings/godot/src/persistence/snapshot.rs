@@ -77,6 +77,7 @@ impl Snapshots {
         let made_since: FxHashSet<_> = newer.iter().collect();
         let is_old = |binding: &NodeBinding| !made_since.contains(&binding.node);
         announce(LiveBinder::registry(addon).all().iter().filter(|it| is_old(it.binding())));
+        announce(LiveCaster::registry(addon).all().iter().filter(|it| is_old(it.binding())));
         announce(LiveTree::registry(addon).all().iter().filter(|it| is_old(it.binding())));
         Ok(newer)
     }

@@ -164,6 +164,10 @@ impl Catalog {
             .clone()
     }
 
+    pub fn has_set_targeter(&self, name: NameId) -> bool {
+        self.sets.borrow().targeters.contains_key(&name)
+    }
+
     pub fn find_effect(&self, name: NameId) -> Option<Arc<Effect>> {
         self.sets.borrow().effects.get(&name).cloned()
     }

@@ -4,6 +4,7 @@ use super::KarakuriCaster;
 use super::catalog::settings_of;
 use super::copy::{ScriptOwner, script_of};
 use super::script_calls::{play, start, with, with_task};
+use super::sets::in_set;
 use super::targeter::KarakuriTargeter;
 use super::waits::Yield;
 use crate::assets::{KarakuriTreeAsset, Params};
@@ -13,7 +14,7 @@ use godot::register::info::PropertyInfo;
 use karakuri_core::host::ability::{Ability, Commit, Confirmation};
 use karakuri_core::host::puppet::Play;
 use karakuri_core::host::value::Tag;
-use karakuri_core::host::{Error, Result, flicks};
+use karakuri_core::host::{Error, Name, Result, flicks};
 
 const COMMITS: [Commit; 4] = [Commit::Auto, Commit::OnActivation, Commit::OnTarget, Commit::Manual];
 const MODES: [Confirmation; 4] =
@@ -21,8 +22,10 @@ const MODES: [Confirmation; 4] =
 
 /// An action that takes time and waits on things: aim, confirm, swing, hit.
 ///
-/// Put the ability in a `KarakuriCaster`'s `abilities`, which reads the properties at that time.
-/// The body is a `tree`, or the `_activate` of a script. An ability with neither only aims.
+/// Put the ability in a `KarakuriCaster`'s `abilities`. Each activation reads the properties.
+/// The body is a `tree`, or a script's `_activate` or `_tick`. An ability with neither only aims.
+/// If one of the caster's sets has an ability of this name, the resource is that ability's body, and
+/// the set gives the cost, the cooldown and the tags.
 ///
 /// A script runs on a copy of the resource for each caster. At each activation its `@export`
 /// variables are read from this resource, and its `@export_storage` variables are reset. Snapshots
@@ -138,6 +141,11 @@ impl KarakuriAbility {
         true
     }
 
+    /// Called in each update while the ability is active, with the seconds of the caster's time.
+    /// The method may not `await`. Without `_activate`, the ability lasts until `end` or `cancel`.
+    #[func(virtual)]
+    fn tick(&self, delta: f64) {}
+
     /// Called in place of `_activate` after a restore, which abandons every `await`. Skip what has
     /// been done. The tasks are still running, and asking for a task again resumes that task. An
     /// ability without this method is cancelled by a restore.
@@ -166,7 +174,7 @@ impl KarakuriAbility {
     #[func(virtual)]
     fn refund(&self) {}
 
-    /// Aims with one of the `targeters`, by default the first. `mode` is a `CONFIRM_` constant, by
+    /// Aims with one of the `targeters` or a set's targeter, by default the ability's first. `mode` is a `CONFIRM_` constant, by
     /// default `CONFIRM_PLAYER`. The signal carries the target data, which is empty after a cancel.
     #[func(gd_self)]
     fn wait_target(
@@ -176,14 +184,23 @@ impl KarakuriAbility {
     ) -> Signal {
         let (name, wanted) = (format!("wait_target {targeter}"), targeter.to_string());
         start(&this, name.trim_end(), Yield::Targets, |addon, caster, run, activation, name| {
-            let is_wanted = |it: &&(_, _)| wanted.is_empty() || wanted == format!("{}", it.0);
+            let of_set =
+                in_set(activation.caster, run.grant.name.id(), |it| it.body.targeter.clone());
+            let first = of_set.flatten().or_else(|| Some(run.grant.targeters.first()?.0.clone()));
+            let class = if wanted.is_empty() { first } else { Some(Name::new(&wanted)) };
             let missing = || Error::argument(format!("it has no targeter {wanted}").trim_end());
-            let (class, resource) =
-                run.grant.targeters.iter().find(is_wanted).ok_or_else(missing)?;
-            let class = activation.find_class(class.id()).ok_or_else(missing)?;
-            let settings = settings_of(addon, resource, caster.is_2d.get())?;
+            let id = class.ok_or_else(missing)?.id();
+            let resource = run.grant.targeter(id);
+            let is_in_set = activation.caster.catalog().has_set_targeter(id);
+            let class = activation
+                .find_class(id)
+                .filter(|_| resource.is_some() || is_in_set)
+                .ok_or_else(missing)?;
+            let resource = resource.filter(|_| !is_in_set || !activation.ability().is_from_set);
+            let settings =
+                resource.map(|it| settings_of(addon, &it, caster.is_2d.get())).transpose()?;
             let task = activation.wait_target(name, class, choice(&MODES, mode, "mode")?)?;
-            task.map(|task| task.set_settings(settings)).transpose()?;
+            task.zip(settings).map(|(task, settings)| task.set_settings(settings)).transpose()?;
             Ok(task)
         })
     }
@@ -283,6 +300,12 @@ impl KarakuriAbility {
         with(&this, |addon, caster, it| caster.targets(addon, &it.data())).unwrap_or_default()
     }
 
+    /// Returns the arguments of this activation. Snapshots and saves keep them.
+    #[func(gd_self)]
+    fn get_args(this: Gd<Self>) -> VarDictionary {
+        with(&this, |addon, _, it| addon.values.dictionary(&it.args())).unwrap_or_default()
+    }
+
     /// Ends the ability now, as returning `true` from `_activate` does.
     #[func(gd_self)]
     fn end(this: Gd<Self>) {
@@ -334,6 +357,7 @@ impl KarakuriAbility {
             needs: ids(&self.needs)?,
             blocked_by: ids(&self.blocked_by)?,
             adds: tags(&self.adds)?,
+            added_names: self.adds.as_slice().iter().map(|it| Name::new(&it.to_string())).collect(),
             cancels: ids(&self.cancels)?,
             cooldown: flicks(self.cooldown, "cooldown")?,
             commit: choice(&COMMITS, self.commit_mode, "commit_mode")?,

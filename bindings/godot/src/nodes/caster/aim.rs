@@ -9,7 +9,9 @@ use crate::convert::{object_of, point, position_of, vector};
 use crate::nodes::caster::ScriptCleanup;
 use crate::runtime::{Addon, report};
 use godot::prelude::*;
-use karakuri_core::host::ability::{Aim, Caster, Reticle, Step, Targeter, Targeting, Task};
+use karakuri_core::host::ability::{
+    Aim, Caster, Reticle, Settings, Step, Targeter, Targeting, Task,
+};
 use karakuri_core::host::{Instance, Key};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -52,6 +54,16 @@ impl AimMode {
             }
         })
     }
+}
+
+/// Returns whether a set defines the class with which a task aims.
+pub fn is_from_set(task: Task<'_>) -> bool {
+    let ability = task.activation().ability();
+    let catalog = task.caster.catalog();
+    task.targeter_class().is_some_and(|class| {
+        let is_own = |id: &_| catalog.class(*id).name.id() == class.name.id();
+        !ability.targeters.iter().any(is_own) && catalog.has_set_targeter(class.name.id())
+    })
 }
 
 pub struct Aiming {
@@ -113,13 +125,19 @@ impl LiveCaster {
     /// Returns the task's aim. A peer that runs no targeter gets a temporary aim for each call.
     pub(super) fn aiming_for(&self, task: Task<'_>) -> Option<Rc<Aiming>> {
         self.aiming_of(task.key()).or_else(|| {
-            let resource = self.resource_of(task)?;
+            let class = task.targeter_class().filter(|_| is_from_set(task));
+            let plain = || class.as_ref().map(|_| KarakuriTargeter::new_gd());
+            let resource = self.resource_of(task).or_else(plain)?;
             let (variables, mut targeter) =
                 (Variables::of(&resource.clone().upcast()), resource.clone());
-            if variables.is_scripted {
+            if variables.is_scripted || class.is_some() {
                 targeter = duplicate(&resource);
                 variables.reset(&mut targeter.clone().upcast(), &resource.upcast());
                 targeter.bind_mut().owner = ScriptOwner::of(self, task.key());
+            }
+            if let Some(class) = class {
+                let reticle = self.node().and_then(|node| node.bind().reticle.clone());
+                targeter.bind_mut().take_settings(&class, reticle);
             }
             Some(Rc::new(Aiming {
                 task: task.key(),
@@ -145,15 +163,25 @@ impl LiveCaster {
         if aiming.variables.is_scripted {
             aiming.call(method);
             let settings = settings_of(addon, &aiming.targeter, self.is_2d.get());
-            report::refusal(self.binding.node, method, settings.and_then(|it| of.set_settings(it)));
+            let filter = of.task().filter(|task| is_from_set(*task)).map(|_| of.settings().filter);
+            let apply = |it: Settings| {
+                of.set_settings(Settings { filter: filter.unwrap_or(it.filter), ..it })
+            };
+            report::refusal(self.binding.node, method, settings.and_then(apply));
         }
     }
 
     pub(super) fn show(&self, addon: &Addon, targeter: Targeter<'_>, change: Reticle) {
-        let Some(aiming) = targeter.task().and_then(|it| self.aiming_of(it.key())) else { return };
+        let Some(task) = targeter.task() else { return };
+        // A set's targeter without a script takes no steps here, so its aim lasts while it is shown.
+        let begin = || (change == Reticle::Show).then(|| self.begin_aim(task)).flatten();
+        let Some(aiming) = self.aiming_of(task.key()).or_else(begin) else { return };
         let resource = aiming.targeter.to_variant();
         if change == Reticle::Hide {
             aiming.hide();
+            if !aiming.variables.is_scripted && is_from_set(task) {
+                self.aims.borrow_mut().retain(|other| other.task != aiming.task);
+            }
             return self.binding.emit(&"aim_ended".into(), &[resource]);
         }
         let (data, verdict) = (targeter.data(), targeter.verdict() as i64);

@@ -12,14 +12,29 @@ use karakuri_core::host::ability::{Ability, AbilityId, ClassId, Settings, Target
 use karakuri_core::host::nodes::TreeBody;
 use karakuri_core::host::{Error, Name, NameId, Result};
 use std::cell::RefCell;
+use std::rc::Rc;
 
-/// An ability that one caster has.
+/// One of the core's definitions, which is not collected while this reference lives.
+pub struct Definition {
+    pub id: AbilityId,
+    pub ability: Rc<Ability>,
+}
+
+impl Definition {
+    pub fn new(addon: &Addon, ability: Ability) -> Result<Self> {
+        let catalog = addon.world.casters.catalog();
+        catalog.define_ability(ability).map(|id| Self { id, ability: catalog.ability(id) })
+    }
+}
+
+/// An ability resource that one caster has. If a set defines its name, the resource is only the body.
 pub struct Grant {
     pub name: Name,
     pub ability: Gd<KarakuriAbility>,
     pub variables: Variables,
     /// The targeters with their names. An unnamed targeter has the ability's name.
     pub targeters: Vec<(Name, Gd<KarakuriTargeter>)>,
+    pub definition: Option<Definition>,
     /// The copy of the resource on which the script runs next.
     pub spare: RefCell<Option<Gd<KarakuriAbility>>>,
 }
@@ -38,7 +53,41 @@ impl Grant {
         }
         let variables = Variables::of(&ability.clone().upcast());
         let (name, ability) = (Name::new(&name), ability.clone());
-        Ok(Self { name, ability, variables, targeters, spare: RefCell::default() })
+        Ok(Self {
+            name,
+            ability,
+            variables,
+            targeters,
+            definition: None,
+            spare: RefCell::default(),
+        })
+    }
+
+    /// Gives the unnamed targeter the name of the targeter that the ability has in its set.
+    pub fn name_targeter(&mut self, name: Option<Name>) {
+        let unnamed = self.targeters.iter_mut().find(|it| it.1.bind().name.is_empty());
+        unnamed.zip(name).into_iter().for_each(|(targeter, name)| targeter.0 = name);
+    }
+
+    pub fn has_same_targeters(&self) -> bool {
+        let present = self.ability.bind().targeters.clone();
+        present.iter_shared().flatten().eq(self.targeters.iter().map(|it| it.1.clone()))
+    }
+
+    /// Whether a script or a tree runs the ability, in place of the default of only aiming.
+    pub fn has_body(&self) -> bool {
+        runs_script(&self.ability) || self.ability.bind().body().0.is_some()
+    }
+
+    /// Describes the mistake if the resource has rules, although a set defines the ability.
+    pub fn overruled(&self) -> Option<String> {
+        let plain = || Ability::new("", Box::new(Scripted));
+        (self.ability.bind().with_rules(plain()).ok()? != plain()).then(|| {
+            format!(
+                "a set defines {}, so its cooldown, commit and tags belong in that file",
+                self.name
+            )
+        })
     }
 
     pub fn targeter(&self, name: NameId) -> Option<Gd<KarakuriTargeter>> {
@@ -56,7 +105,7 @@ impl Grant {
     }
 
     /// Defines the ability in the core, which gives equal definitions the same id.
-    pub fn define(&self, addon: &Addon, is_2d: bool) -> Result<AbilityId> {
+    pub fn define(&self, addon: &Addon, is_2d: bool) -> Result<Definition> {
         let class =
             |(name, it): &(Name, _)| define_class(addon, name, self.former_names_of(it), it, is_2d);
         let targeters = self.targeters.iter().map(class).collect::<Result<_>>()?;
@@ -71,8 +120,12 @@ impl Grant {
             // Node paths are resolved at each activation, so that casters can share the definition.
             ability = TreeBody::wrap(ability, params.reference(addon, asset, None)?);
         }
-        addon.world.casters.catalog().define_ability(ability)
+        Definition::new(addon, ability)
     }
+}
+
+pub fn runs_script(ability: &Gd<KarakuriAbility>) -> bool {
+    ability.has_method("_activate") || ability.has_method("_tick")
 }
 
 fn ids_of(names: &PackedStringArray) -> Vec<NameId> {

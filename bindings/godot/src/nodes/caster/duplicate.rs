@@ -1,4 +1,4 @@
-//! What a duplicate or a packed copy of a caster takes from its original: the grants and the tags
+//! What a duplicate or a packed copy of a caster takes from its original: the sets, grants and tags
 //! that were given in play, but no reticle.
 
 use super::LiveCaster;
@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 
 /// The keys of the dictionary in the caster's property `_changes`.
 pub const ABILITIES: &str = "abilities";
+const SETS: &str = "sets";
 const TAGS: &str = "tags";
 /// A reticle's metadata holds the id of the caster that has added the reticle.
 const RETICLE_OF: &str = "_karakuri_reticle_of";
@@ -55,6 +56,10 @@ impl LiveCaster {
         for (tag, count) in self.instance(addon).into_iter().flat_map(|it| it.added_tags()) {
             tags.set(tag.as_str(), count);
         }
+        let sets: VarArray = self.added_sets(addon).iter().map(ToGodot::to_variant).collect();
+        if !sets.is_empty() {
+            changes.set(SETS, &sets.to_variant());
+        }
         if !tags.is_empty() {
             changes.set(TAGS, &tags.to_variant());
         }
@@ -63,6 +68,10 @@ impl LiveCaster {
 
     /// Applies the [`Self::changes`] of the original.
     pub(super) fn apply_changes(&self, addon: &Addon, changes: &VarDictionary) {
+        let sets = changes.get_or_nil(SETS).try_to::<VarArray>().unwrap_or_default();
+        for set in sets.iter_shared().flat_map(|it| it.try_to()) {
+            report::refusal(self.binding.node, "add_set", self.add_set(addon, &set));
+        }
         if let Ok(all) = changes.get_or_nil(ABILITIES).try_to::<VarArray>() {
             let all: Vec<_> = all.iter_shared().flat_map(|it| it.try_to()).collect();
             self.set_granted(addon, &all);

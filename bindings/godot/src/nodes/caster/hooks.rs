@@ -1,23 +1,25 @@
 //! Answers the core's queries about the scene, and emits the casters' notices as signals.
 
+use super::aim::is_from_set;
 use super::copy::{agrees, call};
-use super::physics::{Space, is_scenery};
-use super::{LiveCaster, with_live};
+use super::physics::{Options, Space, is_scenery};
+use super::sets::in_set;
+use super::{Casters, LiveCaster, with_live};
 use crate::convert::{id_of, is_instance_of, object_of, vector};
 use crate::runtime::{Addon, report};
 use godot::classes::{PackedScene, ResourceLoader};
 use godot::prelude::*;
 use karakuri_core::host::ability::{
-    Activation, Audience, Cast, Caster, CasterHost as Hooks, Ending, Hit, Nearby, Notice,
-    NoticeKind, Reticle, Source, Sphere, Targeter, Task,
+    AbilityId, Activation, Audience, Cast, Caster, CasterHost as Hooks, Ending, Hit, Nearby,
+    Notice, NoticeKind, Reticle, Source, Sphere, StatChange, Targeter, Task,
 };
 use karakuri_core::host::value::{self as core, TargetData};
-use karakuri_core::host::{Error, Instance, Name};
+use karakuri_core::host::{Error, Instance, Name, NameId};
 
 pub struct Scene;
 
 fn space_of(caster: Instance<'_, Caster>) -> Option<Space> {
-    with_live(caster, |_, it| Space::around(object_of(it.origin.get())?, it.finds_areas.get()))?
+    with_live(caster, |_, it| Space::around(object_of(it.origin.get())?, it.query_options.get()))?
 }
 
 /// Calls a predicate of the script of a task's targeter.
@@ -38,7 +40,10 @@ impl Hooks for Scene {
         with_live(task.caster, |_, caster| {
             let own = caster.aiming_of(task.key()).map(|it| it.targeter.clone());
             let targeter = own.or_else(|| caster.resource_of(task));
-            caster.finds_areas.set(targeter.is_some_and(|it| it.bind().collide_with_areas));
+            caster.query_options.set(Options {
+                finds_areas: targeter.is_some_and(|it| it.bind().collide_with_areas),
+                has_default_channel: is_from_set(task),
+            });
             caster.locate(task.caster);
         });
     }
@@ -111,7 +116,8 @@ impl Hooks for Scene {
     fn can_activate(&self, caster: Instance<'_, Caster>, ability: &Name, _: Source) -> bool {
         let answer = with_live(caster, |addon, caster| {
             caster.prepared(addon).ok()?;
-            let grant = caster.grant_of(ability.id())?;
+            caster.follow_resource(addon, ability.id());
+            let Some(grant) = caster.grant_of(ability.id()) else { return Some(true) };
             let asks = grant.ability.has_method("_can_activate");
             Some(!asks || agrees(&caster.spare_of(&grant), "_can_activate", &[]))
         });
@@ -138,6 +144,11 @@ impl Hooks for Scene {
                 }
                 NoticeKind::Ended(ending) | NoticeKind::TakenBack(ending) => ending,
             };
+            // A set's default body does not know the script, which may still have an `_ended`.
+            let by_default = notice.activation.filter(|it| it.code().body.is_default());
+            if let (NoticeKind::Ended(_), Some(activation)) = (notice.kind, by_default) {
+                caster.run_for(activation).inspect(|run| run.end(ending));
+            }
             caster.finish_ability(addon, notice);
             if let NoticeKind::Ended(_) = notice.kind {
                 emit("ability_ended", Some((ending != Ending::Ended).to_variant()));
@@ -146,6 +157,24 @@ impl Hooks for Scene {
                 emit("ability_refused", Some((refusal as i64).to_variant()));
             }
         });
+    }
+
+    fn hears_changes(&self) -> bool {
+        true
+    }
+
+    fn changed(&self, caster: Instance<'_, Caster>, change: &StatChange) {
+        with_live(caster, |_, caster| caster.emit_change(change));
+    }
+
+    fn body_of(&self, caster: Instance<'_, Caster>, ability: NameId) -> Option<AbilityId> {
+        let has_tree = in_set(caster, ability, |it| it.body.tree.is_some()) == Some(true);
+        with_live(caster, |addon, caster| match has_tree {
+            true => Some(Casters::of(addon).tree_body.id),
+            false => {
+                Some(caster.grant_of(ability).filter(|it| it.has_body())?.definition.as_ref()?.id)
+            }
+        })?
     }
 
     fn sends(&self) -> bool {

@@ -18,6 +18,8 @@ mod physics;
 mod run;
 mod saved;
 mod script_calls;
+mod sets;
+mod stats;
 mod targeter;
 mod waits;
 mod warnings;
@@ -36,11 +38,11 @@ use crate::runtime::{
 use crate::script::{Character, Characters};
 use ability::KarakuriAbility;
 use aim::Aiming;
-use catalog::Grant;
+use catalog::{Definition, Grant};
 use godot::prelude::*;
-use karakuri_core::host::ability::{Caster, CasterOptions, Source};
+use karakuri_core::host::ability::{Ability, Caster, CasterOptions, Source};
 use karakuri_core::host::nodes::TreeBody;
-use karakuri_core::host::value::{self as core, TargetData};
+use karakuri_core::host::value::{self as core, Field, TargetData};
 use karakuri_core::host::{Error, Instance, NameId, Result};
 use run::Run;
 use std::cell::{Cell, RefCell};
@@ -55,6 +57,8 @@ pub struct Casters {
     networked: UpdateList<LiveCaster>,
     /// The casters with a task result to deliver to a script, or a changed property to apply.
     pending: UpdateList<LiveCaster>,
+    /// The body through which the trees of sets' abilities get their actors.
+    tree_body: Definition,
 }
 
 feature_state!(Casters, World, Self::new);
@@ -63,8 +67,10 @@ impl Casters {
     fn new(addon: &Addon) -> Self {
         addon.world.casters.catalog().set_host(Rc::new(hooks::Scene));
         addon.world.casters.catalog().forget_unused_definitions();
+        let tree_body = Definition::new(addon, Ability::new("_tree", Box::new(run::Scripted)));
+        let tree_body = tree_body.expect("an ability without rules is valid");
         let (registry, listening, networked, pending) = Default::default();
-        Self { registry, listening, networked, pending }
+        Self { registry, listening, networked, pending, tree_body }
     }
 
     /// Releases all scripts and reticles, before a stopped world is replaced.
@@ -75,6 +81,7 @@ impl Casters {
     /// Checks for what no callback reports: a change of peers, or a script that has begun to await.
     pub fn poll(&self, addon: &Addon) {
         self.networked.each(|caster| caster.follow_peers(addon));
+        self.listening.each(|caster| caster.release_inputs(addon));
         self.pending.each(|caster| {
             if caster.can_process() && caster.prepared(addon).is_ok() {
                 caster.deliver_results(addon);
@@ -85,6 +92,11 @@ impl Casters {
     /// Grants the abilities whose tree is `file`, which has no errors for the first time.
     pub fn on_file_fixed(&self, addon: &Addon, file: InstanceId) {
         for caster in self.registry.all() {
+            let sets = caster.node().map(|node| node.bind().sets()).unwrap_or_default();
+            if sets.iter().any(|set| set.instance_id() == file) {
+                caster.sets.is_applied.set(false);
+                caster.set_pending(addon, true);
+            }
             let abilities = caster.node().map(|node| node.bind().abilities()).unwrap_or_default();
             for ability in abilities.iter().filter(|it| is_file(&it.bind().body().0, file)) {
                 let name = caster.grant(addon, ability);
@@ -114,8 +126,11 @@ pub struct LiveCaster {
     grants: RefCell<BTreeMap<NameId, Rc<Grant>>>,
     runs: RefCell<Vec<Rc<Run>>>,
     aims: RefCell<Vec<Rc<Aiming>>>,
-    /// The `collide_with_areas` of the targeter that is querying the physics engine.
-    finds_areas: Cell<bool>,
+    sets: sets::Sets,
+    /// The held abilities that end when their input action is let go.
+    held_by_input: RefCell<Vec<NameId>>,
+    /// How the targeter that is querying the physics engine wants its queries.
+    query_options: Cell<physics::Options>,
     /// Whether a load is in progress. Scripts and reticles are restored after the load.
     is_loading: Cell<bool>,
     copied_tags: duplicate::CopiedTags,
@@ -146,7 +161,9 @@ impl LiveNode for LiveCaster {
             grants: RefCell::default(),
             runs: RefCell::default(),
             aims: RefCell::default(),
-            finds_areas: Cell::default(),
+            sets: sets::Sets::default(),
+            held_by_input: RefCell::default(),
+            query_options: Cell::default(),
             is_loading: Cell::default(),
             copied_tags: duplicate::CopiedTags::default(),
             network: network::NetworkState::default(),
@@ -243,6 +260,9 @@ impl LiveCaster {
                 result => _ = report::refusal(self.binding.node, "ready", result),
             }
         }
+        if !self.sets.is_applied.replace(true) {
+            self.apply_sets(addon, &node);
+        }
         if !self.has_granted.replace(true) {
             let (abilities, changes) = (node.bind().abilities(), node.bind().copied.take());
             self.set_starting(addon, &abilities);
@@ -288,33 +308,67 @@ impl LiveCaster {
     fn set_starting(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) {
         let mark = |names: Vec<NameId>, is_starting| {
             let Ok(caster) = self.instance(addon) else { return };
-            names.into_iter().for_each(|name| _ = caster.set_starting(name, is_starting));
+            let own = names.into_iter().filter(|&name| !sets::has_ability(caster, name));
+            own.for_each(|name| _ = caster.set_starting(name, is_starting));
         };
         let known = self.grants.borrow().keys().copied().collect();
         mark(known, false);
         mark(self.set_granted(addon, abilities), true);
     }
 
-    /// Grants these abilities, and revokes all others. Returns the names of the granted abilities.
+    /// Grants these abilities, and revokes all others that no set gives. Returns the names of the granted abilities.
     fn set_granted(&self, addon: &Addon, abilities: &[Gd<KarakuriAbility>]) -> Vec<NameId> {
         let before = self.granted(addon);
         let grant = |it| report::refusal(self.binding.node, "abilities", self.grant(addon, it));
         let names: Vec<_> = abilities.iter().filter_map(grant).collect();
         for gone in before.iter().filter(|it| !names.contains(&it.name.id())) {
-            _ = self.instance(addon).map(|caster| caster.revoke(gone.name.id()));
+            match self.instance(addon) {
+                Ok(caster) if !sets::has_ability(caster, gone.name.id()) => {
+                    caster.revoke(gone.name.id());
+                }
+                _ => drop(self.grants.borrow_mut().remove(&gone.name.id())),
+            }
         }
         names
     }
 
     fn grant(&self, addon: &Addon, ability: &Gd<KarakuriAbility>) -> Result<NameId> {
         self.binding.node().ok_or_else(|| Error::argument("it has been freed"))?;
-        let grant = Grant::new(ability)?;
-        let definition = grant.define(addon, self.is_2d.get());
-        let (name, definition) = (grant.name.id(), definition.map_err(|it| it.about(&grant.name))?);
+        let (caster, mut grant) = (self.instance(addon)?, Grant::new(ability)?);
+        let name = grant.name.id();
+        let targeter = sets::in_set(caster, name, |it| it.body.targeter.clone());
+        grant.name_targeter(targeter.clone().flatten());
+        let definition =
+            grant.define(addon, self.is_2d.get()).map_err(|it| it.about(&grant.name))?;
+        let id = match targeter {
+            Some(_) => caster.ability_named(grant.name.as_str())?,
+            None => definition.id,
+        };
+        if let Some(problem) = targeter.and_then(|_| grant.overruled()) {
+            report::warning(format_args!("{}: {problem}", report::describe(self.binding.node)));
+        }
+        grant.definition = Some(definition);
         let before = self.grants.borrow_mut().insert(name, Rc::new(grant));
         drop(before);
-        self.instance(addon)?.grant(definition);
+        self.instance(addon)?.grant(id);
         Ok(name)
+    }
+
+    /// Grants an ability again if its resource has changed, as by an upgrade of its cooldown.
+    fn follow_resource(&self, addon: &Addon, name: NameId) {
+        let status = self.instance(addon).ok().and_then(|caster| caster.ability_status(name));
+        let (Some(status), Some(old)) = (status, self.grant_of(name)) else { return };
+        let granted = old.definition.as_ref().filter(|_| status.ability.is_from_set);
+        let granted = granted.map_or(&status.ability, |it| &it.ability);
+        let is_same = |new: Definition| Rc::ptr_eq(&new.ability, granted);
+        if !old.has_same_targeters() || !old.define(addon, self.is_2d.get()).is_ok_and(is_same) {
+            let is_renamed = KarakuriAbility::effective_name(&old.ability)
+                .is_ok_and(|it| NameId::of(&it) != name);
+            let granted = (!is_renamed).then(|| self.grant(addon, &old.ability));
+            if granted.and_then(|it| report::refusal(self.binding.node, "activate", it)).is_some() {
+                self.grant_of(name).inspect(|new| new.spare.swap(&old.spare));
+            }
+        }
     }
 
     fn grant_of(&self, name: NameId) -> Option<Rc<Grant>> {
@@ -328,9 +382,20 @@ impl LiveCaster {
         caster.granted().into_iter().filter_map(grant).collect()
     }
 
-    fn activate(&self, addon: &Addon, ability: &StringName, source: Source) -> Result<bool> {
+    fn activate(
+        &self,
+        addon: &Addon,
+        ability: &StringName,
+        source: Source,
+        args: &[Field],
+    ) -> Result<bool> {
         let caster = self.resumed(addon)?;
-        let attempt = caster.activate(called(caster, ability), source, None)?;
+        let name = called(caster, ability);
+        self.follow_resource(addon, name);
+        let attempt = caster.activate_with(name, source, None, args)?;
+        if attempt.is_ok() {
+            self.held_by_input.borrow_mut().retain(|held| *held != name);
+        }
         if let Err(refusal) = attempt {
             let arguments = [ability.to_variant(), (refusal as i64).to_variant()];
             self.binding.emit(&"ability_refused".into(), &arguments);

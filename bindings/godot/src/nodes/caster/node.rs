@@ -3,9 +3,10 @@
 use super::ability::KarakuriAbility;
 use super::aim::AimMode;
 use super::paths::Paths;
+use super::sets::ATTRIBUTES;
 use super::targeter::KarakuriTargeter;
 use super::{LiveCaster, called, duplicate, name_id, network};
-use crate::assets::TreeCache;
+use crate::assets::{KarakuriAbilitySet, Params, TreeCache, follow_edits};
 use crate::convert::{Fields, choice, id_of, object_of, point, point_in, position_of, vector};
 use crate::nodes::node_class::node_class;
 use crate::runtime::{Addon, AfterRestore, LiveNode, report};
@@ -17,9 +18,10 @@ use std::cell::RefCell;
 
 const SOURCES: [Source; 3] = [Source::Code, Source::Player, Source::PlayerReplacingAim];
 
-/// One character's abilities, with their cooldowns, tags, aim and multiplayer role.
+/// One character's abilities, attributes and effects, with its tags, aim and multiplayer role.
 ///
-/// Give the caster `KarakuriAbility` resources, and call `activate`. For a player, turn on
+/// Give the caster an ability set or `KarakuriAbility` resources, and call `activate`.
+/// For a player, turn on
 /// `follows_input` and choose an `aim_mode`. A tree uses its caster by the task `activate`.
 ///
 /// Freeing the node cancels its abilities, and moving the node to another parent keeps them. A
@@ -27,7 +29,13 @@ const SOURCES: [Source; 3] = [Source::Code, Source::Player, Source::PlayerReplac
 #[derive(GodotClass)]
 #[class(base = Node, init, tool)]
 pub struct KarakuriCaster {
-    /// The abilities that are granted at the start. Setting the array later replaces all abilities.
+    /// The files that give the caster its attributes and abilities. The attributes show below, where
+    /// this scene can override their first values.
+    #[export]
+    #[var(get, set)]
+    ability_sets: Array<Option<Gd<KarakuriAbilitySet>>>,
+    /// The abilities that are granted at the start. Setting the array later replaces all abilities
+    /// but those of sets. An ability with the name of a set's ability is that ability's body.
     /// The array is read-only in a running game: use `grant` and `revoke`.
     #[export]
     #[var(get, set)]
@@ -51,6 +59,10 @@ pub struct KarakuriCaster {
     #[export]
     #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "KarakuriPuppet")]
     puppet: NodePath,
+    /// The scene that is shown during the aim of a set's targeter. `addons/karakuri/reticles` has
+    /// rings. A `KarakuriTargeter` of the same name, in the ability's body, can give another scene.
+    #[export]
+    pub(super) reticle: Option<Gd<PackedScene>>,
     /// What the caster aims at: one of the `AIM_` constants.
     #[export(enum = (Manual = 0, Forward = 1, Mouse = 2, Camera = 3))]
     #[var(set)]
@@ -69,8 +81,9 @@ pub struct KarakuriCaster {
     #[var(set)]
     #[init(val = 1.0)]
     time_scale: f64,
-    /// Lets unhandled input activate abilities by their `action`, confirm and cancel. In a
-    /// multiplayer game, this applies only on the peer that plays the caster.
+    /// Lets unhandled input activate abilities by their `action`, confirm and cancel. The action of a
+    /// set's ability is by default its name. In a multiplayer game, this applies only on the peer
+    /// that plays the caster.
     #[export_group(name = "Input")]
     #[export]
     #[var(set)]
@@ -83,10 +96,11 @@ pub struct KarakuriCaster {
     #[export]
     #[init(val = "ui_cancel".into())]
     pub(super) cancel_action: StringName,
+    pub(super) attributes: Params,
     base: Base<Node>,
 }
 
-node_class!(KarakuriCaster, LiveCaster, [actor, origin, puppet]);
+node_class!(KarakuriCaster, LiveCaster, [actor, origin, puppet]; attributes, ATTRIBUTES);
 
 #[godot_api]
 impl KarakuriCaster {
@@ -144,6 +158,45 @@ impl KarakuriCaster {
     /// The server has turned down the target.
     #[constant]
     const REFUSAL_TARGET: i64 = Refusal::Target as i64;
+    /// The caster has too little of an attribute to pay the ability's cost.
+    #[constant]
+    const REFUSAL_COST: i64 = Refusal::Cost as i64;
+
+    /// Emitted when an attribute's base or current value has changed. `cause` is the name of the
+    /// effect, or of the ability that has paid; it is empty after `set_attribute_base`. `source` is
+    /// the actor that applied the effect, or null.
+    #[signal]
+    fn attribute_changed(
+        attribute: StringName,
+        value: f64,
+        previous: f64,
+        cause: StringName,
+        source: Option<Gd<Node>>,
+    );
+
+    /// Emitted when an attribute has come to its lower or upper bound, as health does at a death.
+    #[signal]
+    fn bound_reached(attribute: StringName, is_max: bool, source: Option<Gd<Node>>);
+
+    /// Emitted at each application of an effect. `stacks` is 0 for an instant effect.
+    #[signal]
+    fn effect_applied(effect: StringName, stacks: i64, source: Option<Gd<Node>>);
+
+    /// Emitted when a lasting effect has run out, or was removed.
+    #[signal]
+    fn effect_ended(effect: StringName, has_expired: bool);
+
+    /// Emitted when a tag is added or removed. `count` is how many times the caster has the tag.
+    #[signal]
+    fn tag_changed(tag: StringName, count: i64);
+
+    /// Emitted when a charge of a set's ability has returned.
+    #[signal]
+    fn charge_returned(ability: StringName, charges: i64);
+
+    /// Emitted after a snapshot or a save is restored, which emits none of the signals of changes.
+    #[signal]
+    fn restored();
 
     /// Emitted when an ability begins, before its body runs.
     #[signal]
@@ -175,8 +228,8 @@ impl KarakuriCaster {
     #[signal]
     fn aim_ended(targeter: Gd<KarakuriTargeter>);
 
-    /// Gives the caster an ability, in place of any ability of the same name. Grant an ability
-    /// again to apply changes to its properties.
+    /// Gives the caster an ability, in place of any ability of the same name. Later changes of
+    /// its properties count from its next activation.
     #[func(gd_self)]
     fn grant(this: Gd<Self>, ability: Option<Gd<KarakuriAbility>>) {
         LiveCaster::call(&this, "grant", |addon, it| {
@@ -192,19 +245,34 @@ impl KarakuriCaster {
     }
 
     /// Starts an ability, or emits `ability_refused` and returns `false`. `source` is one of the
-    /// `SOURCE_` constants.
+    /// `SOURCE_` constants. The ability's cost, effects and body can read `args`.
     #[func(gd_self)]
-    fn activate(this: Gd<Self>, ability: StringName, #[opt(default = 0)] source: i64) -> bool {
+    fn activate(
+        this: Gd<Self>,
+        ability: StringName,
+        #[opt(default = 0)] source: i64,
+        #[opt(default = Fields::default())] args: Fields,
+    ) -> bool {
         let source = choice(&SOURCES, source, "source");
-        LiveCaster::call(&this, "activate", |addon, it| it.activate(addon, &ability, source?))
-            .unwrap_or_default()
+        let activated = LiveCaster::call(&this, "activate", |addon, it| {
+            it.activate(addon, &ability, source?, &addon.values.payload(&args.0)?)
+        });
+        activated.unwrap_or_default()
     }
 
     /// Returns why `activate` would refuse now: a `REFUSAL_` constant, or 0 if it would not refuse.
     #[func(gd_self)]
-    fn get_refusal(this: Gd<Self>, ability: StringName, #[opt(default = 0)] source: i64) -> i64 {
+    fn get_refusal(
+        this: Gd<Self>,
+        ability: StringName,
+        #[opt(default = 0)] source: i64,
+        #[opt(default = Fields::default())] args: Fields,
+    ) -> i64 {
         let source = choice(&SOURCES, source, "source");
-        let refusal = with(&this, "get_refusal", |it| it.refusal(called(it, &ability), source?));
+        let refusal = LiveCaster::call(&this, "get_refusal", |addon, it| {
+            let caster = it.prepared(addon)?;
+            caster.refusal_with(called(caster, &ability), source?, &addon.values.payload(&args.0)?)
+        });
         refusal.unwrap_or(Some(Refusal::Unable)).map_or(0, |refusal| refusal as i64)
     }
 
@@ -394,12 +462,24 @@ impl KarakuriCaster {
     }
 
     #[func]
-    fn get_abilities(&self) -> Array<Option<Gd<KarakuriAbility>>> {
-        // The array is read-only, because an append would silently grant nothing.
-        match Engine::singleton().is_editor_hint() || !self.base().is_inside_tree() {
-            true => self.abilities.clone(),
-            false => self.abilities.duplicate_shallow().into_read_only(),
+    fn get_ability_sets(&self) -> Array<Option<Gd<KarakuriAbilitySet>>> {
+        self.guarded(&self.ability_sets)
+    }
+
+    #[func]
+    fn set_ability_sets(&mut self, sets: Array<Option<Gd<KarakuriAbilitySet>>>) {
+        let before = self.sets();
+        self.ability_sets = sets.duplicate_shallow();
+        self.after_change(|it| it.sets.is_applied.set(false));
+        if Engine::singleton().is_editor_hint() {
+            let after = self.sets();
+            follow_edits(&mut self.base_mut(), before, after);
         }
+    }
+
+    #[func]
+    fn get_abilities(&self) -> Array<Option<Gd<KarakuriAbility>>> {
+        self.guarded(&self.abilities)
     }
 
     #[func]
@@ -475,6 +555,18 @@ impl KarakuriCaster {
 }
 
 impl KarakuriCaster {
+    /// A running caster's array is read-only, because an append would silently grant nothing.
+    fn guarded<T: godot::meta::Element>(&self, array: &Array<T>) -> Array<T> {
+        match Engine::singleton().is_editor_hint() || !self.base().is_inside_tree() {
+            true => array.clone(),
+            false => array.duplicate_shallow().into_read_only(),
+        }
+    }
+
+    pub(super) fn sets(&self) -> Vec<Gd<KarakuriAbilitySet>> {
+        self.ability_sets.iter_shared().flatten().collect()
+    }
+
     pub(super) fn abilities(&self) -> Vec<Gd<KarakuriAbility>> {
         self.abilities.iter_shared().flatten().collect()
     }
@@ -493,7 +585,7 @@ impl KarakuriCaster {
 
     /// Marks a change, which the next call or frame applies. Applying the change here could revoke
     /// an ability, whose script may free this node.
-    fn after_change(&mut self, mark: impl FnOnce(&LiveCaster)) {
+    pub(super) fn after_change(&mut self, mark: impl FnOnce(&LiveCaster)) {
         let id = self.id();
         let mut node = self.base_mut();
         if Engine::singleton().is_editor_hint() {

@@ -26,21 +26,22 @@ enum State {
     In3D(Gd<PhysicsDirectSpaceState3D>),
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub finds_areas: bool,
+    /// Whether the channel 0 means every layer, as it does in a file that names no channel.
+    pub has_default_channel: bool,
+}
+
 pub struct Space {
     state: State,
-    finds_areas: bool,
+    options: Options,
 }
 
 /// The filter that all engine queries of one cast or overlap share.
 struct Query {
     mask: u32,
     excluded: Array<Rid>,
-}
-
-impl Query {
-    fn on(mask: u32) -> Self {
-        Self { mask, excluded: Array::new() }
-    }
 }
 
 /// One result of an engine query.
@@ -103,20 +104,26 @@ fn xy([x, y, _]: core::Vec3) -> Vector2 {
 }
 
 impl Space {
-    pub fn around(node: Gd<Node>, finds_areas: bool) -> Option<Self> {
+    pub fn around(node: Gd<Node>, options: Options) -> Option<Self> {
         let state = match Some(node).filter(|it| it.is_inside_tree())?.try_cast::<Node2D>() {
             Ok(node) => State::In2D(node.get_world_2d()?.get_direct_space_state()?),
             Err(node) => State::In3D(
                 node.try_cast::<Node3D>().ok()?.get_world_3d()?.get_direct_space_state()?,
             ),
         };
-        Some(Self { state, finds_areas })
+        Some(Self { state, options })
+    }
+
+    fn query(&self, channel: u32) -> Query {
+        let mask =
+            if channel == 0 && self.options.has_default_channel { u32::MAX } else { channel };
+        Query { mask, excluded: Array::new() }
     }
 
     pub fn cast(&mut self, cast: &Cast<'_>, actor: Option<Gd<Node>>) -> Option<Hit> {
         let is_passed =
             |it: &Contact| it.is_part_of(actor.as_ref()) || cast.ignore.contains(&it.id());
-        let mut query = Query::on(cast.channel);
+        let mut query = self.query(cast.channel);
         if cast.radius > 0.0 {
             // The engine's sweep ignores shapes that it starts in. All but scenery count as hits.
             for contact in self.touching(&query, cast.from, cast.radius) {
@@ -133,14 +140,14 @@ impl Space {
         }
         // The ray stops a sweep also at scenery that the sweep has started in, such as a level
         // whose floor and walls are one mesh.
-        let of_ray = first_hit(Query::on(cast.channel), is_passed, |query| self.ray(query, cast));
+        let of_ray = first_hit(self.query(cast.channel), is_passed, |query| self.ray(query, cast));
         let cast = Cast { to: of_ray.map_or(cast.to, |hit| hit.point), ..*cast };
         let sweep = |query: &Query| self.sweep(query, &cast);
         (cast.radius > 0.0).then(|| first_hit(query, is_passed, sweep)).flatten().or(of_ray)
     }
 
     pub fn overlap(mut self, at: &Sphere, actor: Option<Gd<Node>>, found: &mut Vec<Nearby>) {
-        let query = Query::on(at.channel);
+        let query = self.query(at.channel);
         found.extend(self.touching(&query, at.center, at.radius).iter().map(|contact| {
             let own = actor.as_ref().filter(|&actor| contact.is_part_of(Some(actor)));
             let object = own.map_or(contact.id(), |actor| id_of(actor.instance_id()));
@@ -154,7 +161,7 @@ impl Space {
                 let mut ray = <$Parameters>::create($place(cast.from), $place(cast.to))?;
                 ray.set_collision_mask(query.mask);
                 ray.set_exclude(&query.excluded);
-                ray.set_collide_with_areas(self.finds_areas);
+                ray.set_collide_with_areas(self.options.finds_areas);
                 Contact::of($state.intersect_ray(&ray))
             }};
         }
@@ -177,7 +184,7 @@ impl Space {
     }
 
     fn sweep_leg(&mut self, query: &Query, cast: &Cast<'_>) -> Option<Contact> {
-        let (areas, margin) = (self.finds_areas, cast.radius * CONTACT_MARGIN);
+        let (areas, margin) = (self.options.finds_areas, cast.radius * CONTACT_MARGIN);
         macro_rules! ask {
             ($state:expr, $ball:expr, $place:expr) => {{
                 let mut ball = $ball(query, areas, cast.from, cast.radius);
@@ -214,7 +221,7 @@ impl Space {
     }
 
     fn touching(&mut self, query: &Query, center: core::Vec3, radius: f64) -> Vec<Contact> {
-        let areas = self.finds_areas;
+        let areas = self.options.finds_areas;
         let results = match &mut self.state {
             State::In2D(state) => {
                 let circle = circle(query, areas, center, radius);

@@ -1,19 +1,19 @@
 //! One activation of an ability's script, from `_activate` to the end.
 
 use super::ability::KarakuriAbility;
-use super::catalog::Grant;
+use super::catalog::{Grant, runs_script};
 use super::cleanup::keep_alive_with;
 use super::copy::{ScriptOwner, call, duplicate, is_refusal};
 use super::waits::Waits;
 use super::{LiveCaster, with_live};
 use crate::nodes::caster::ScriptCleanup;
 use crate::runtime::{Addon, LiveNode, report};
-use crate::script::{Characters, awaited_by, on_completion};
+use crate::script::{Characters, awaited_by, has_awaited, on_completion};
 use godot::prelude::*;
 use karakuri_core::host::ability::{Activation, Body, Confirmation, Ending, Report, TaskEvent};
 use karakuri_core::host::nodes::TreeBody;
 use karakuri_core::host::value::Value;
-use karakuri_core::host::{Key, Result};
+use karakuri_core::host::{Flicks, Key, Result, seconds};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -38,6 +38,12 @@ impl Run {
         let result = work();
         self.is_in_script.set(was_in_script);
         result
+    }
+
+    pub fn end(&self, ending: Ending) {
+        let was_cancelled = (ending != Ending::Ended).to_variant();
+        let result = self.in_script(|| call(&self.copy, "_ended", &[was_cancelled]));
+        keep_alive_with(&self.copy.clone().upcast(), result);
     }
 }
 
@@ -109,10 +115,13 @@ impl LiveCaster {
         let deliver = |_: &usize| find().is_ok_and(|it| it.is_running()) && run.waits.deliver_one();
         run.in_script(|| (0..MAX_RESULTS_AT_ONCE).take_while(deliver).count());
         let Ok(activation) = find() else { return };
-        match is_refusal(&run.copy.clone().upcast(), method, result) {
-            true => activation.cancel(),
-            false => activation.end(),
-        };
+        if is_refusal(&run.copy.clone().upcast(), method, result) {
+            activation.cancel();
+        } else if activation.ability().is_held {
+            activation.commit();
+        } else {
+            activation.end();
+        }
     }
 
     /// Delivers the task results that the caster's scripts are awaiting.
@@ -127,7 +136,10 @@ impl LiveCaster {
         let has_pending = self.runs.borrow().iter().any(|run| run.waits.has_pending());
         self.set_pending(
             addon,
-            has_pending || !self.has_resolved_paths.get() || !self.has_granted.get(),
+            has_pending
+                || !self.has_resolved_paths.get()
+                || !self.has_granted.get()
+                || !self.sets.is_applied.get(),
         );
     }
 
@@ -135,9 +147,9 @@ impl LiveCaster {
     fn prepare_tree(&self, addon: &Addon, activation: Activation<'_>, is_new: bool) -> bool {
         let prepare = |tree: karakuri_core::host::Instance<'_, _>| -> Result<()> {
             let character = Characters::of(addon).add_agent(tree, self.binding.node, -1);
-            let grant = self.grant_of(activation.ability().name.id());
-            let (Some(grant), Some(node)) = (grant, self.binding.node()) else { return Ok(()) };
+            let Some(node) = self.binding.node() else { return Ok(()) };
             character.set_actor(addon, self.actor().unwrap_or(node.clone()).instance_id())?;
+            let Some(grant) = self.grant_of(activation.ability().name.id()) else { return Ok(()) };
             let (_, params) = grant.ability.bind().body();
             for (name, object) in
                 params.objects(&tree.asset(), &node).into_iter().filter(|_| is_new)
@@ -168,11 +180,16 @@ impl Body for Scripted {
     fn activate(&self, activation: Activation<'_>) {
         with_live(activation.caster, |addon, caster| {
             let run = caster.run_for(activation);
+            if run.as_ref().is_some_and(|run| run.copy.has_method("_tick")) {
+                report::refusal(caster.binding.node, "_tick", activation.tick_every_update());
+            }
             if caster.prepare_tree(addon, activation, true) {
                 return;
             }
-            if let Some(run) = run.filter(|run| run.copy.has_method("_activate")) {
-                caster.perform(addon, &run, "_activate");
+            if let Some(run) = run.filter(|run| runs_script(&run.copy)) {
+                if run.copy.has_method("_activate") {
+                    caster.perform(addon, &run, "_activate");
+                }
             } else if report::refusal(caster.binding.node, "activate", caster.only_aim(activation))
                 .is_none()
             {
@@ -185,7 +202,7 @@ impl Body for Scripted {
         let activation = event.task.activation();
         with_live(activation.caster, |addon, caster| {
             let run = caster.run_of(activation.key());
-            match run.filter(|run| run.copy.has_method("_activate")) {
+            match run.filter(|run| runs_script(&run.copy)) {
                 _ if !activation.is_running() || caster.is_loading.get() => {}
                 Some(run) => {
                     run.waits.on_event(addon, caster, event);
@@ -197,17 +214,25 @@ impl Body for Scripted {
         });
     }
 
+    fn tick(&self, activation: Activation<'_>, dt: Flicks) {
+        with_live(activation.caster, |addon, caster| {
+            let Some(run) = caster.run_of(activation.key()) else { return };
+            let result = run.in_script(|| call(&run.copy, "_tick", &[seconds(dt).to_variant()]));
+            if let Some(coroutine) = result.filter(has_awaited) {
+                report::error(format_args!("{}: _tick may not await", run.grant.name));
+                keep_alive_with(&run.copy.clone().upcast(), [coroutine]);
+            }
+            caster.deliver_results(addon);
+        });
+    }
+
     fn restored(&self, activation: Activation<'_>) {
         with_live(activation.caster, |addon, caster| caster.prepare_tree(addon, activation, false));
     }
 
     fn end(&self, activation: Activation<'_>, ending: Ending) {
-        with_live(activation.caster, |_, caster| {
-            if let Some(run) = caster.run_of(activation.key()) {
-                let was_cancelled = (ending != Ending::Ended).to_variant();
-                let result = run.in_script(|| call(&run.copy, "_ended", &[was_cancelled]));
-                keep_alive_with(&run.copy.clone().upcast(), result);
-            }
+        with_live(activation.caster, |_, it| {
+            it.run_of(activation.key()).inspect(|it| it.end(ending))
         });
     }
 }

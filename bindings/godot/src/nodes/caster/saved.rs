@@ -3,7 +3,7 @@
 use super::LiveCaster;
 use super::ability::KarakuriAbility;
 use super::aim::Aiming;
-use super::catalog::Grant;
+use super::catalog::{Grant, runs_script};
 use super::run::Run;
 use crate::runtime::{Addon, AfterRestore, LiveNode, report};
 use crate::script::Character;
@@ -62,6 +62,8 @@ impl LiveCaster {
         caster.run(|| {
             self.abandon(addon);
             let activations: Vec<_> = caster.activations().collect();
+            let held = activations.iter().map(|it| it.ability()).filter(|it| it.is_held);
+            self.held_by_input.replace(held.map(|it| it.name.id()).collect());
             // Every script gets its variables before any script runs.
             for run in activations.iter().filter_map(|&it| self.run_for(it)) {
                 let (variables, mut copy) = (&run.grant.variables, run.copy.clone().upcast());
@@ -123,7 +125,9 @@ impl LiveCaster {
         if !activation.is_running() || TreeBody::with_tree(activation, |_| {}).is_some() {
             return;
         }
-        match self.run_of(activation.key()).filter(|run| run.copy.has_method("_activate")) {
+        match self.run_of(activation.key()).filter(|run| runs_script(&run.copy)) {
+            // A script that only ticks has no coroutine to lose.
+            Some(run) if !run.copy.has_method("_activate") => {}
             Some(run) if run.copy.has_method("_restored") => {
                 self.resume_later(addon, &run, Self::resume_ability)
             }
@@ -142,8 +146,8 @@ impl LiveCaster {
         }
     }
 
-    /// Returns three dictionaries for a save: the abilities' files by name, and the scripts' plain
-    /// variables and object paths by the keys of [`SavedCaster`].
+    /// Returns an array for a save: the abilities' files by name, the scripts' plain and other
+    /// variables by the keys of [`SavedCaster`], and the files of the sets that were added in play.
     pub fn write(&self, addon: &Addon) -> Variant {
         _ = self.prepared(addon);
         let [mut files, mut plain, mut objects] = std::array::from_fn(|_| VarDictionary::new());
@@ -157,7 +161,9 @@ impl LiveCaster {
             plain.set(key.as_str(), &own);
             objects.set(key.as_str(), &paths);
         }
-        [files, plain, objects].iter().map(ToGodot::to_variant).collect::<VarArray>().to_variant()
+        let sets: PackedStringArray =
+            self.added_sets(addon).iter().map(|it| it.get_path()).collect();
+        varray![&files, &plain, &objects, &sets].to_variant()
     }
 
     /// Prepares the caster for a load. `written` is the result of [`Self::write`].
@@ -172,6 +178,8 @@ impl LiveCaster {
         };
         let variables: Vec<_> = plain.iter_shared().map(read).collect();
         _ = self.prepared(addon);
+        let sets = parts.get(3).and_then(|it| it.try_to().ok());
+        sets.inspect(|sets| self.follow_saved_sets(addon, sets));
         let grant_for_load = |(name, file): (Variant, Variant)| {
             self.grant_for_load(addon, NameId::of(&name.to_string()), &file.to_string())
         };
@@ -230,8 +238,8 @@ impl Loading {
         }
         characters.iter().for_each(|character| character.runs.abandon_all());
         // The core has found these abilities among the definitions of other casters.
-        let names =
-            caster.granted().into_iter().map(|id| caster.catalog().ability(id).name.clone());
+        let granted = caster.granted().into_iter().map(|id| caster.catalog().ability(id));
+        let names = granted.filter(|it| !it.is_from_set).map(|it| it.name.clone());
         for name in names.filter(|name| live.grant_of(name.id()).is_none()) {
             let place = report::describe(live.binding.node);
             report::warning(format_args!(

@@ -2,12 +2,12 @@
 
 use super::copy::ScriptOwner;
 use super::{KarakuriCaster, LiveCaster};
-use crate::convert::{choice, narrow, object_of, point};
+use crate::convert::{choice, narrow, object_of, point, vector};
 use crate::runtime::{Addon, report};
 use godot::classes::PackedScene;
 use godot::prelude::*;
 use karakuri_core::host::ability::{
-    Beyond, Catalog, Filter, SelfRule, Settings, Shape, Targeter, Task, Verdict,
+    Beyond, Catalog, Filter, SelfRule, Settings, Shape, Targeter, TargeterClass, Task, Verdict,
 };
 use karakuri_core::host::value::{Type, Value};
 use karakuri_core::host::{Outcome, Result};
@@ -257,6 +257,22 @@ impl KarakuriTargeter {
     /// Returns the shape, `replicated` and `produces_on_authority`.
     pub(super) fn class_options(&self) -> Result<(Shape, bool, bool)> {
         Ok((choice(&SHAPES, self.shape, "shape")?, self.replicated, self.produces_on_authority))
+    }
+
+    /// Shows a set's targeter class to scripts and reticles. The filter stays in the class.
+    pub(super) fn take_settings(
+        &mut self,
+        class: &TargeterClass,
+        reticle: Option<Gd<PackedScene>>,
+    ) {
+        let Settings { range, beyond, radius, height, up, count, channel, tolerance, .. } =
+            class.settings;
+        self.name = class.name.as_str().into();
+        self.shape = SHAPES.iter().position(|it| *it == class.shape).unwrap_or_default() as i64;
+        self.beyond = BEYONDS.iter().position(|it| *it == beyond).unwrap_or_default() as i64;
+        (self.range, self.radius, self.height, self.tolerance) = (range, radius, height, tolerance);
+        (self.up, self.count, self.collision_mask) = (vector(up), count.into(), channel);
+        self.reticle = self.reticle.take().or(reticle);
     }
 
     pub(super) fn settings(&self, catalog: &Catalog, is_2d: bool) -> Result<Settings> {

@@ -124,12 +124,8 @@ impl Waits {
             (Report::Succeeded, Yield::Success) => true.to_variant(),
             (Report::Succeeded, Yield::Targets) => caster.targets(addon, event.data).to_variant(),
             (Report::Succeeded, Yield::Payload) => {
-                let mut payload = VarDictionary::new();
-                for field in event.event.iter().flat_map(|it| it.payload.iter()) {
-                    let name = addon.values.name(field.name).to_variant();
-                    payload.set(&name, &addon.values.variant(&field.value));
-                }
-                payload.to_variant()
+                let fields = event.event.map_or(&[][..], |it| &it.payload[..]);
+                addon.values.dictionary(fields).to_variant()
             }
             (_, yields) => nothing(yields),
         };

@@ -15,9 +15,15 @@ impl KarakuriCaster {
         let (paths, node) = (self.paths(), self.to_gd());
         let lost = [paths.actor(&node).err(), paths.origin(&node).err(), paths.puppet(&node).err()];
         let mut warnings: Vec<_> = lost.iter().flatten().map(Error::to_string).collect();
+        let (sets, faults) = self.read_sets();
+        warnings.extend(faults);
+        let in_sets = sets.iter().flatten().flat_map(|set| &set.abilities);
+        let in_sets: Vec<_> = in_sets.map(|it| it.name.id()).collect();
         let (mut names, mut actions) = (Vec::new(), Vec::new());
         for ability in self.abilities() {
             let grant = Grant::new(&ability).map_err(|why| warnings.push(why.to_string()));
+            let body = grant.as_ref().ok().filter(|it| in_sets.contains(&it.name.id()));
+            warnings.extend(body.and_then(Grant::overruled));
             let Ok(Grant { name, targeters, .. }) = grant else { continue };
             let (ability, (tree, params)) = (ability.bind(), ability.bind().body());
             let rules = ability.with_rules(Ability::new("", Box::new(Scripted))).err();
