@@ -28,16 +28,30 @@ func _until(condition: Callable) -> void:
 	check(false, "what is waited for")
 
 
-func _healths() -> Array:
-	return get_tree().get_nodes_in_group("guards").map(func(it: Node) -> int: return it.health)
+func _has_burn() -> bool:
+	var is_burning := func(it: Node) -> bool: return it.caster.has_tag(&"state.burning")
+	return get_tree().get_nodes_in_group("guard").any(is_burning)
+
+
+## Leaves one guard, which stands still just before the player.
+func _face_one_guard() -> Node3D:
+	await _enter_arena()
+	var guard: Node3D = _arena.get_node("Ring/Guard1")
+	for other: Node3D in get_tree().get_nodes_in_group("guard"):
+		other.process_mode = PROCESS_MODE_INHERIT if other == guard else PROCESS_MODE_DISABLED
+	guard.position = _arena.player.position + Vector3.FORWARD * 1.3
+	await frames(2)
+	return guard
 
 
 func _scene_as_text() -> String:
 	var lines := [_arena.frame, _arena.player.keep(), caster.describe(), reticles().size()]
+	lines.append([caster.get_attributes(), caster.get_ability_status(&"fireball")])
 	lines.append(_arena.stands.crowd.get_agents_in("Cheer"))
-	for guard in get_tree().get_nodes_in_group("guards"):
+	for guard in get_tree().get_nodes_in_group("guard"):
 		lines.append([guard.keep(), guard.get_node("Brain").get_state(), guard.puppet.get_pose()])
-	return str(lines)
+		lines.append(guard.caster.describe())
+	return RegEx.create_from_string(r"objects \[\d+\]").sub(str(lines), "objects", true)
 
 
 func test_the_player_walks_casts_and_knocks_a_guard_out() -> void:
@@ -45,17 +59,17 @@ func test_the_player_walks_casts_and_knocks_a_guard_out() -> void:
 	check(_arena.stands.crowd.count > 3000 and _arena.find_children("*").size() < 200)
 	await _hold(&"right", 30)
 	check(_arena.player.position.x > 1.5)
-	press(&"meteor")
+	press(&"fireball")
 	equal(reticles().size(), 1)
 	press(&"cancel")
 	await frames(1)
-	equal([reticles().size(), caster.get_cooldown(&"meteor")], [0, 0.0])
-	press(&"meteor")
+	equal([reticles().size(), caster.get_cooldown(&"fireball")], [0, 0.0])
+	press(&"fireball")
 	await frames(10)
 	check(reticles()[0].position.distance_to(_arena.player.nearest_guard().position) < 0.2)
 	press(&"attack")
-	await _until(func() -> bool: return 2 in _healths())
-	await _until(func() -> bool: return _arena.player.health < 12)
+	await _until(func() -> bool: return _has_burn())
+	await _until(func() -> bool: return caster.get_attribute(&"health") < 100)
 	var swing_until_knockout := func() -> bool:
 		press(&"attack")
 		return _arena.knockouts > 0
@@ -81,44 +95,46 @@ func test_the_guards_share_their_target_and_attack_two_at_a_time() -> void:
 	check(brains.all(func(it: Node) -> bool: return it.get_var("shared.target") == _arena.player))
 
 
-func test_the_rewind_key_takes_a_meteor_back() -> void:
+func test_the_rewind_key_takes_a_fireball_back() -> void:
 	await _enter_arena()
-	press(&"meteor")
+	press(&"fireball")
 	await frames(30)
 	press(&"attack")
 	var history := {}
-	while 2 not in _healths() and _arena.frame < 200:
+	while not _has_burn() and _arena.frame < 200:
 		await frames(1)
 		history[_arena.frame] = _scene_as_text()
-	check(2 in _healths())
+	check(_has_burn())
 	await _hold(&"rewind", 6)
 	equal(_scene_as_text(), history[_arena.frame])
 	await _hold(&"rewind", 16)
-	check(_arena.frame < 30 and 2 not in _healths() and reticles().size() == 1)
+	check(_arena.frame < 30 and not _has_burn() and reticles().size() == 1)
 	await frames(1)
 	press(&"attack")
-	await _until(func() -> bool: return 2 in _healths())
+	await _until(func() -> bool: return _has_burn())
 
 
 func test_a_save_loads_into_a_new_game() -> void:
 	await _enter_arena()
-	await _until(func() -> bool: return _arena.player.health < 12)
-	press(&"meteor")
+	await _until(func() -> bool: return caster.get_attribute(&"health") < 100)
+	press(&"fireball")
 	press(&"save")
 	var saved := _scene_as_text()
 	_arena.free()
 	await _enter_arena()
 	press(&"load")
 	equal(_scene_as_text(), saved)
+	await frames(2)
 	press(&"attack")
-	await _until(func() -> bool: return 2 in _healths())
+	await _until(func() -> bool: return _has_burn())
 
 
 func test_the_keys_on_the_screen_are_the_input_maps() -> void:
 	await _enter_arena()
-	var keys := {KEY_W: "forward", KEY_A: "left", KEY_S: "back", KEY_D: "right", KEY_Q: "meteor"}
+	var keys := {KEY_W: "forward", KEY_A: "left", KEY_S: "back", KEY_D: "right", KEY_Q: "fireball"}
 	keys.merge({KEY_SPACE: "attack", KEY_ESCAPE: "cancel", KEY_R: "rewind"})
-	keys.merge({KEY_F5: "save", KEY_F9: "load"})
+	keys.merge({KEY_F5: "save", KEY_F9: "load", KEY_E: "dash", KEY_SHIFT: "sprint"})
+	keys.merge({KEY_F: "frost", KEY_C: "bash"})
 	for key: Key in keys:
 		var event := InputEventKey.new()
 		event.physical_keycode = key
@@ -129,3 +145,49 @@ func test_the_keys_on_the_screen_are_the_input_maps() -> void:
 	click.pressed = true
 	get_viewport().push_input(click)
 	check(caster.is_active(&"swing") and caster.aim_mode == KarakuriCaster.AIM_MOUSE)
+
+
+func test_the_fireball_costs_mana_and_burns_and_the_frost_stacks() -> void:
+	var guard := await _face_one_guard()
+	equal(_arena.get_node("Ring/Guard6").caster.get_attribute(&"health"), 80.0)
+	press(&"fireball")
+	press(&"attack")
+	equal(caster.get_attribute(&"mana"), 50.0)
+	await _until(_has_burn)
+	await frames(185)
+	equal(guard.caster.get_attribute(&"health"), 50.0 - 20.0 - 3 * 3.0)
+	for turn in 4:
+		press(&"frost")
+		await frames(31)
+	near(guard.caster.get_attribute(&"speed"), 2 * 0.75 ** 3)
+	check("slow ×3" in guard.get_node("Effects").text)
+
+
+func test_the_bash_interrupts_a_strike() -> void:
+	var guard := await _face_one_guard()
+	await _until(func() -> bool: return guard.caster.is_active(&"strike"))
+	press(&"bash")
+	check(not guard.caster.is_active(&"strike"))
+	await frames(60)
+	equal([guard.get_node("Brain").get_state(), caster.get_attribute(&"health")], [&"Stunned", 100.0])
+	await _until(func() -> bool: return caster.get_attribute(&"health") < 100)
+
+
+func test_the_dash_has_two_charges_and_the_sprint_drains_stamina() -> void:
+	await _enter_arena()
+	var start := _arena.player.position
+	for turn in 3:
+		press(&"dash")
+		equal(caster.get_ability_status(&"dash").charges, maxi(1 - turn, 0))
+		await frames(15)
+	check(_arena.player.position.distance_to(start) > 2.0)
+	hold(&"sprint", true)
+	await frames(30)
+	check(caster.get_attribute(&"stamina") < 85 and caster.get_attribute(&"speed") == 3.6)
+	hold(&"sprint", false)
+	await frames(1)
+	equal([caster.is_active(&"sprint"), caster.get_attribute(&"speed")], [false, 2.0])
+	hold(&"sprint", true)
+	await _until(func() -> bool: return not caster.is_active(&"sprint"))
+	check(caster.get_attribute(&"stamina") <= 5)
+	hold(&"sprint", false)

@@ -26,7 +26,7 @@ var _moments: Array[Array] = []
 
 
 func _ready() -> void:
-	for guard in get_tree().get_nodes_in_group("guards"):
+	for guard in get_tree().get_nodes_in_group("guard"):
 		guard.fell.connect(_on_knockout)
 	player.fell.connect(announced.emit.bind("You are down. Hold R to rewind."))
 
@@ -36,7 +36,7 @@ func _physics_process(_delta: float) -> void:
 	get_tree().paused = is_rewinding
 	if is_rewinding:
 		_go_back()
-	elif player.health > 0:
+	elif not player.is_down():
 		frame += 1
 		if frame % FRAMES_PER_MOMENT == 0:
 			_remember()

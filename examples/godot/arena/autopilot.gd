@@ -4,7 +4,13 @@ extends Node
 const Arena := preload("arena.gd")
 const FRAMES := 1800
 ## At these frames it presses an action, and holds it for so many.
-const PLAN := {600: [&"save", 1], 900: [&"rewind", 60], 1300: [&"load", 1]}
+const PLAN := {
+	300: [&"dash", 1],
+	400: [&"sprint", 120],
+	600: [&"save", 1],
+	900: [&"rewind", 60],
+	1300: [&"load", 1],
+}
 const FRAMES_TO_AIM := 90
 
 var _frame := 0
@@ -47,8 +53,11 @@ func _fight() -> void:
 	_frames_aimed = _frames_aimed + 1 if caster.is_aiming() else 0
 	if _frames_aimed >= FRAMES_TO_AIM or (foe and way.length() < 1.8 and not caster.is_aiming()):
 		_press(&"attack")
-	elif foe and not caster.is_aiming() and not caster.get_refusal(&"meteor"):
-		_press(&"meteor")
+	elif foe and not caster.is_aiming() and not caster.get_refusal(&"fireball"):
+		_press(&"fireball")
+	if foe and way.length() < 3.0 and _frame % 40 == 0 and not caster.is_aiming():
+		# It keeps enough mana for the next fireball.
+		_press(&"frost" if caster.get_attribute(&"mana") > 40.0 else &"bash")
 	var walk := way.normalized() if way.length() > 7.0 else Vector3.ZERO
 	for axis: Array in [
 		[&"left", -walk.x], [&"right", walk.x], [&"forward", -walk.z], [&"back", walk.z]

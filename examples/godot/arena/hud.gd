@@ -1,12 +1,14 @@
 extends CanvasLayer
-## The score, the cooldowns and the keys.
+## The score and the keys.
 
 const Arena := preload("arena.gd")
 const KEYS := {
 	"W A S D": "walk",
 	"Mouse": "aim",
 	"Click or Space": "swing, or confirm",
-	"Q": "aim a meteor",
+	"Q": "aim a fireball",
+	"F, C": "frost, bash",
+	"E, hold Shift": "dash, sprint",
 	"Right click or Esc": "cancel",
 	"Hold R": "rewind time",
 	"F5, F9": "save, load",
@@ -19,17 +21,12 @@ var _fading: Tween
 
 func _ready() -> void:
 	$Keys.text = _table(KEYS)
+	$Status.caster = _arena.get_node("Ring/Player/Caster")
 	_arena.announced.connect(_announce)
 
 
 func _process(_delta: float) -> void:
-	var rows := {"Knockouts": _arena.knockouts}
-	for ability in _arena.player.caster.get_granted():
-		var left := _arena.player.caster.get_cooldown(ability)
-		var state := "active" if _arena.player.caster.is_active(ability) else "ready"
-		rows[ability.capitalize()] = "%.1f s" % left if left > 0.0 else state
-	rows["Spectators"] = _arena.stands.crowd.count
-	$Score.text = _table(rows)
+	$Score.text = _table({"Knockouts": _arena.knockouts, "Spectators": _arena.stands.crowd.count})
 	$Tint.visible = _arena.is_rewinding
 
 

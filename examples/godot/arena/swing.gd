@@ -1,20 +1,19 @@
 class_name Swing
 extends KarakuriAbility
-## Aims an arc, swings, and on the clip's cue hurts those who have not got away.
+## The body of the set's ability "swing". On the clip's cue it wounds those who have not got away.
 
-@export_enum("Instant", "Player") var mode := CONFIRM_PLAYER
-@export var damage := 2
+@export var power := 20.0
 @export var reach := 2.5
 
 
 func _activate() -> bool:
-	if not is_committed() and not await wait_target(mode):
+	if not is_committed() and not await wait_target(CONFIRM_INSTANT, &"sword_arc"):
 		return false
 	var clip := play_intent(&"act/attack", 0.1, 0.15)
 	if await wait_cue(&"hit") and caster.has_authority():
 		for victim: Node3D in get_targets()[0].objects:
 			if victim.position.distance_to(actor.position) < reach:
-				victim.hurt(damage)
+				caster.apply_effect_to(victim, &"wound", {power = power})
 	return await clip
 
 

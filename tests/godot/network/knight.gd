@@ -1,7 +1,7 @@
 extends CharacterBody3D
 ## A character as every peer has it. Only a client's has a model.
 
-const METEOR := preload("res://arena/meteor.tree.toml")
+const METEOR := preload("meteor.tree.toml")
 const RING := preload("res://addons/karakuri/reticles/ring_3d.tscn")
 
 var health := 10
@@ -74,7 +74,8 @@ func _swing() -> KarakuriAbility:
 	arc.range = 1.5
 	arc.radius = 1.0
 	arc.reticle = RING
-	var swing := Swing.new()
+	var swing := SwordSwing.new()
+	swing.name = &"swing"
 	swing.action = &"attack"
 	swing.targeters = [arc]
 	return swing

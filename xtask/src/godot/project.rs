@@ -9,13 +9,18 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The files of `examples` that the examples in C read too.
-const SHARED: [&str; 6] = [
+const SHARED: [&str; 11] = [
     "robot.animset.toml",
     "guard.tree.toml",
     "search.tree.toml",
     "arena/creature.template.toml",
     "arena/knight.animset.toml",
-    "arena/meteor.tree.toml",
+    "arena/creature.abilities.toml",
+    "arena/guard.abilities.toml",
+    "arena/player.abilities.toml",
+    "arena/fireball.tree.toml",
+    "arena/sprint.tree.toml",
+    "arena/strike.tree.toml",
 ];
 
 pub struct Project {
