@@ -212,6 +212,12 @@ pub struct NodeType {
     /// The texts of the names and tags in the defaults of the node's ports.
     pub texts: Vec<Name>,
     pub code: Arc<dyn Node>,
+    /// The twin that a tree uses where one of the node's inputs is bound. The twin has the same
+    /// ports, and may tick and have more data, which a use with only literals then does not pay for.
+    pub if_bound: Option<Arc<NodeType>>,
+    /// The inputs that the type has gained since its first release. Where a file leaves them out,
+    /// the task keeps the digest that stored saves and traces hold.
+    pub later_inputs: &'static [usize],
 }
 
 impl NodeType {
@@ -235,6 +241,8 @@ impl NodeType {
             delegates: Vec::new(),
             texts: Vec::new(),
             code,
+            if_bound: None,
+            later_inputs: &[],
         }
     }
 

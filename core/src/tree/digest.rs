@@ -27,7 +27,7 @@ impl Digests {
             let enabled = state.tasks.clone().filter(|&id| asset.task(id).enabled);
             enabled.for_each(|id| digest.word(tasks[id as usize]));
             for call in state.caching.iter().map(|&id| &asset.calls[id as usize]) {
-                digest.node(&call.node);
+                digest.node(&call.node, |_| true);
                 call.arguments.iter().for_each(|argument| digest.expr(argument));
             }
             digest.sum
@@ -72,20 +72,26 @@ impl Digest<'_> {
         self.word(NameId::of(text).0);
     }
 
-    fn node(&mut self, node: &NodeType) {
+    /// `counts` says whether the input at an index is part of the digest.
+    fn node(&mut self, node: &NodeType, counts: impl Fn(usize) -> bool) {
         self.words([node.name.id().0, node.data_size as u64, node.code.data_version().into()]);
-        for port in node.inputs.iter().chain(&node.outputs) {
+        let inputs = node.inputs.iter().enumerate().filter(|&(at, _)| counts(at));
+        for port in inputs.map(|(_, port)| port).chain(&node.outputs) {
             self.text(&format!("{} {}", port.name, port.ty));
         }
     }
 
     fn task(mut self, task: &Task) -> Self {
-        self.node(&task.node);
+        let counts = |at: usize| {
+            let is_left_out = matches!(&task.inputs[at], Input::Literal(value) if *value == task.node.inputs[at].initial());
+            !(is_left_out && task.node.later_inputs.contains(&at))
+        };
+        self.node(&task.node, counts);
         self.word(task.name.id().0);
         let TaskFlags { ticks, ticks_only_on_events, counts_for_completion, .. } = task.flags;
         self.words([ticks, ticks_only_on_events, counts_for_completion]);
         task.action.digest(&mut |word| self.word(word));
-        for input in &task.inputs {
+        for (_, input) in task.inputs.iter().enumerate().filter(|&(at, _)| counts(at)) {
             match input {
                 Input::Literal(value) => value.to_words(&mut |word| self.word(word)),
                 Input::Bound(expression, _) => self.expression(expression),

@@ -66,13 +66,15 @@ impl<'s> Linker<'s> {
         self.spend(ENTRY_COST / 2 * (node.inputs.len() + node.outputs.len()), place)?;
         self.use_node(&node, place);
         let builtin = self.schema.runtime_task(source.type_name.as_str());
+        let mut inputs = self.inputs(state, source, &node, builtin);
+        let is_bound = inputs.iter().any(|input| matches!(input, Input::Bound(..)));
+        let node = node.if_bound.clone().filter(|_| is_bound).unwrap_or(node);
         let mut flags = node.flags;
         flags.counts_for_completion =
             node.kind == NodeKind::Task && source.counts.unwrap_or(flags.counts_for_completion);
         let keeps_last_tick = builtin.is_none() && (!flags.ticks || flags.ticks_only_on_events);
         let word = position.map_or(0, |_| self.take_words(2 + usize::from(keeps_last_tick)));
 
-        let mut inputs = self.inputs(state, source, &node, builtin);
         let action = match builtin {
             Some(builtin) => (builtin.link)(&mut TaskLinker {
                 linker: self,
