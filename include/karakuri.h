@@ -970,6 +970,37 @@ kkr_result kkr_animset_builder_set_blend(kkr_animset_builder builder,
                                          const double *at,
                                          size_t count);
 
+/**
+ * Adds a 2D blend with `clips[i]` placed at x = `at[2 * i]` and y = `at[2 * i + 1]`, or replaces
+ * the clip or blend with this name.
+ */
+kkr_result kkr_animset_builder_set_blend_2d(kkr_animset_builder builder,
+                                            const char *name,
+                                            const char *const *clips,
+                                            const double *at,
+                                            size_t count);
+
+/** Sets the time that a blend takes to follow a new value. Set the blend first. */
+kkr_result kkr_animset_builder_set_smoothing(kkr_animset_builder builder,
+                                             const char *blend,
+                                             double seconds);
+
+/** Says whether a loop of the clip turns round at each end. */
+kkr_result kkr_animset_builder_set_ping_pong(kkr_animset_builder builder,
+                                             const char *clip,
+                                             bool ping_pong);
+
+/**
+ * Adds an overlay above the others, or replaces the overlay with this name. The overlay covers
+ * `count` bones and all below them. With a `count` of 0 it covers the whole body, and `bones` may
+ * be null.
+ */
+kkr_result kkr_animset_builder_set_overlay(kkr_animset_builder builder,
+                                           const char *name,
+                                           const char *const *bones,
+                                           size_t count,
+                                           bool additive);
+
 /** Adds a row to the cue table: `flag` is raised `time` seconds into the clip. `name` may be null. */
 kkr_result kkr_animset_builder_add_cue(kkr_animset_builder builder,
                                        const char *clip,
@@ -1017,6 +1048,32 @@ kkr_result kkr_animset_builder_build(kkr_animset_builder builder,
 /** Destroys the builder. Animsets from the builder are not affected. */
 kkr_result kkr_animset_builder_destroy(kkr_animset_builder builder);
 
+/** A part of the body that plays a loop and a one-shot of its own. */
+typedef struct kkr_overlay {
+    /** Valid as long as the animset. */
+    const char *name;
+    /** The overlay's clips are added to the pose below, and do not replace that pose. */
+    bool additive;
+} kkr_overlay;
+
+/** An array read of the overlays, from the lowest up. */
+kkr_result kkr_animset_overlays(kkr_animset animset,
+                                kkr_overlay *out,
+                                size_t stride,
+                                size_t capacity,
+                                size_t *count);
+
+/**
+ * An array read of the names of an overlay's bones, which are valid as long as the animset. The
+ * overlay covers these bones and all below them. An overlay with no bones covers the whole body.
+ */
+kkr_result kkr_animset_overlay_bones(kkr_animset animset,
+                                     const char *overlay,
+                                     const char **out,
+                                     size_t stride,
+                                     size_t capacity,
+                                     size_t *count);
+
 /* ==============================================================================================
  * 9. Puppets
  * ============================================================================================== */
@@ -1036,7 +1093,7 @@ kkr_result kkr_puppet_create_many(kkr_world world,
 /**
  * Swaps the animset while the puppet runs. Intents are resolved again and go on at the same phase;
  * a clip of the same name goes on at the same time. Open windows close, and a one-shot that has no
- * clip any more is interrupted.
+ * clip or no overlay any more is interrupted.
  */
 kkr_result kkr_puppet_set_animset(kkr_puppet puppet, kkr_animset animset);
 
@@ -1055,34 +1112,97 @@ kkr_result kkr_puppet_advance(kkr_puppet puppet, double dt);
  */
 kkr_result kkr_puppet_destroy(kkr_puppet puppet);
 
+/**
+ * Sets how strongly an overlay shows when it is not fading, from 0 to 1. The weight is 1 at first.
+ * Time and cues go on at any weight.
+ */
+kkr_result kkr_puppet_set_overlay_weight(kkr_puppet puppet,
+                                         const char *overlay,
+                                         double weight);
+
+/**
+ * Leaves an overlay with no loop. The loop fades out over `fade` seconds, and the body shows
+ * through. A one-shot on the overlay goes on.
+ */
+kkr_result kkr_puppet_clear_overlay_loop(kkr_puppet puppet,
+                                         const char *overlay,
+                                         double fade);
+
+/** The weight that was set for an overlay. */
+double kkr_puppet_overlay_weight(kkr_puppet puppet, const char *overlay);
+
+/** Which layer of a puppet is dominant: a one-shot covers the loop. */
+typedef int32_t kkr_layer;
+/** Nothing plays. */
+#define KKR_LAYER_NONE 0
+#define KKR_LAYER_LOOP 1
+/** A one-shot plays, or a finished one-shot's last pose stays. */
+#define KKR_LAYER_ONCE 2
+
+/** An overlay's dominant layer. */
+kkr_layer kkr_puppet_overlay_layer(kkr_puppet puppet, const char *overlay);
+
+/** An overlay's dominant clip, or "". Valid as long as the animset. */
+const char *kkr_puppet_overlay_clip(kkr_puppet puppet, const char *overlay);
+
+/** Seconds into an overlay's dominant clip. */
+double kkr_puppet_overlay_time(kkr_puppet puppet, const char *overlay);
+
+/** The id of the latest one-shot on an overlay, running or not, or 0. */
+uint32_t kkr_puppet_overlay_shot(kkr_puppet puppet, const char *overlay);
+
 /** The options of `kkr_puppet_loop` and `kkr_puppet_loop_intent`. */
 typedef struct kkr_loop_options {
     size_t size;
-    /** Multiplies the puppet's speed for this loop. The default is 1. */
+    /** Multiplies the puppet's speed for this loop. The default is 1. A negative rate plays backward. */
     double rate;
     /** Seconds over which the loop fades in. Under a one-shot, the one-shot's `fade_back` is used. */
     double fade;
-    /** Seconds into the clip at which a new loop starts. A time past the end wraps. */
+    /**
+     * Seconds into the clip at which a new loop starts. A time past the end wraps. For backward
+     * play, 0 means the end.
+     */
     double start;
     /** A new loop starts anywhere, by the world's seed, so that a crowd is out of step. */
     bool random_start;
-    /** At its end the loop goes back to 0 and drops the time left over, at most once per advance. */
+    /**
+     * At its end the loop goes back to its start and drops the time left over, at most once per
+     * advance.
+     */
     bool restart_at_end;
+    /** The overlay to play on. Null or "" is the body. */
+    const char *overlay;
+    /**
+     * The name of a sync group, or null. A loop that replaces another loop of the same group goes
+     * on at that loop's phase, whatever `start` says.
+     */
+    const char *sync;
 } kkr_loop_options;
 
 /** The options of `kkr_puppet_once` and `kkr_puppet_once_intent`. */
 typedef struct kkr_once_options {
     size_t size;
-    /** Multiplies the puppet's speed for this one-shot. The default is 1. */
+    /**
+     * Multiplies the puppet's speed for this one-shot. The default is 1. A negative rate plays
+     * backward, and finishes at 0.
+     */
     double rate;
     /** Seconds over which the one-shot fades in. */
     double fade;
-    /** Seconds over which the loop fades back in, once the one-shot has finished or was stopped. */
+    /**
+     * Seconds over which the loop fades back in, once the one-shot has finished or was stopped. An
+     * overlay with no loop fades out over this time.
+     */
     double fade_back;
-    /** Seconds into the clip at which the one-shot starts. A time past the end means the end. */
+    /**
+     * Seconds into the clip at which the one-shot starts. A time past the end means the end, and
+     * so does 0 for backward play.
+     */
     double start;
     /** The last pose stays, as for a death, until the one-shot is stopped or another starts. */
     bool hold_pose;
+    /** The overlay to play on. Null or "" is the body. */
+    const char *overlay;
 } kkr_once_options;
 
 /** Fills in the defaults. Pass `sizeof *options`. */
@@ -1092,9 +1212,9 @@ kkr_result kkr_loop_options_init(kkr_loop_options *options, size_t size);
 kkr_result kkr_once_options_init(kkr_once_options *options, size_t size);
 
 /**
- * Keeps a clip or a blend going. Asking for the current loop again takes the new `rate` and
- * `restart_at_end`, and never restarts the loop, so you may ask every frame. Under a one-shot this
- * sets what comes next. An unknown name is `KKR_ERR_ARGUMENT`. `options` may be null.
+ * Keeps a clip or a blend going. Asking for the current loop again takes the new `rate`,
+ * `restart_at_end` and `sync`, and never restarts the loop, so you may ask every frame. Under a
+ * one-shot this sets what comes next. An unknown name is `KKR_ERR_ARGUMENT`. `options` may be null.
  */
 kkr_result kkr_puppet_loop(kkr_puppet puppet,
                            const char *clip,
@@ -1108,19 +1228,26 @@ kkr_result kkr_puppet_loop_intent(kkr_puppet puppet,
                                   const char *intent,
                                   const kkr_loop_options *options);
 
-/** Leaves the puppet with no loop. If nothing else plays, the pose stays as it is. */
+/** Leaves the body with no loop. If nothing else plays, the pose stays as it is. */
 kkr_result kkr_puppet_clear_loop(kkr_puppet puppet);
 
 /**
- * Sets a blend's place on its axis. The value is kept whether or not the blend plays, and is 0 at
- * first.
+ * Sets a 1D blend's place on its axis. The value is kept whether or not the blend plays, and is 0
+ * at first.
  */
 kkr_result kkr_puppet_set_blend(kkr_puppet puppet, const char *blend, double value);
 
 /**
- * Starts a clip now, even if it is already playing, and interrupts any other one-shot. The loop
- * stands still underneath, and carries on when the clip finishes. `kkr_puppet_shot` gives the
- * one-shot's id. An unknown name, or a blend's, is `KKR_ERR_ARGUMENT`. `options` may be null.
+ * As `kkr_puppet_set_blend`, for a 2D blend. A value outside the blend's points plays as the
+ * nearest place on their hull.
+ */
+kkr_result kkr_puppet_set_blend_2d(kkr_puppet puppet, const char *blend, double x, double y);
+
+/**
+ * Starts a clip now, even if it is already playing, and interrupts any other one-shot of the body,
+ * or of the same overlay. The loop stands still underneath, and carries on when the clip finishes.
+ * `kkr_puppet_shot` gives the one-shot's id. An unknown name, or a blend's, is `KKR_ERR_ARGUMENT`.
+ * `options` may be null.
  */
 kkr_result kkr_puppet_once(kkr_puppet puppet,
                            const char *clip,
@@ -1135,18 +1262,10 @@ kkr_result kkr_puppet_once_intent(kkr_puppet puppet,
                                   const kkr_once_options *options);
 
 /**
- * Interrupts the one-shot with the id `shot`, or with 0 whichever is running. This also releases a
- * held last pose. `KKR_IGNORED` if that one-shot is gone.
+ * Interrupts the one-shot with the id `shot`, or with 0 every one-shot, on the body and on all
+ * overlays. This also releases a held last pose. `KKR_IGNORED` if that one-shot is gone.
  */
 kkr_result kkr_puppet_stop_once(kkr_puppet puppet, uint32_t shot);
-
-/** Which layer of a puppet is dominant: a one-shot covers the loop. */
-typedef int32_t kkr_layer;
-/** Nothing plays. */
-#define KKR_LAYER_NONE 0
-#define KKR_LAYER_LOOP 1
-/** A one-shot plays, or a finished one-shot's last pose stays. */
-#define KKR_LAYER_ONCE 2
 
 /** What has happened to a puppet. */
 typedef int32_t kkr_puppet_event_kind;
@@ -1154,17 +1273,23 @@ typedef int32_t kkr_puppet_event_kind;
 #define KKR_PUPPET_STARTED 0
 /** A cue was raised, or a window opened. */
 #define KKR_PUPPET_CUE 1
-/** A window closed, at its end or because its clip stopped being dominant. */
+/** A window closed, at its end or because its clip was replaced. */
 #define KKR_PUPPET_CLOSED 2
-/** The loop wrapped. */
+/** The loop wrapped, or a ping-pong loop came back to time 0. */
 #define KKR_PUPPET_LOOPED 3
 /** A one-shot reached its end. */
 #define KKR_PUPPET_FINISHED 4
 /** A one-shot was stopped or replaced. */
 #define KKR_PUPPET_INTERRUPTED 5
 
-/** A pose never has more entries than this number. */
+/** Without overlays and 2D blends, a pose never has more entries than this number. */
 #define KKR_MAX_POSE_ENTRIES 6
+
+/** The body and each overlay never have more entries in a pose than this number each. */
+#define KKR_MAX_OVERLAY_POSE_ENTRIES 7
+
+/** The `overlay_index` of what plays on the body. */
+#define KKR_BODY -1
 
 /** Something that happened in an advance. Its strings are valid as long as the animset. */
 typedef struct kkr_puppet_event {
@@ -1185,6 +1310,8 @@ typedef struct kkr_puppet_event {
     kkr_puppet puppet;
     /** The puppet's `user`, or null if it has been destroyed. */
     void *user;
+    /** The name of the overlay that the event came from, or "" for the body. */
+    const char *overlay;
 } kkr_puppet_event;
 
 /** Receives each event once, after the advance that raised it. `event` is valid during this call. */
@@ -1196,17 +1323,19 @@ typedef void (*kkr_puppet_fn)(void *user,
 typedef struct kkr_pose_entry {
     /** The clip's name. Valid as long as the animset. */
     const char *clip;
-    /** The clip's time before the last advance, for root motion. After a wrap it is above `time`. */
+    /** The clip's time before the last advance. */
     double previous_time;
     /** Seconds into the clip. */
     double time;
-    /** The weights of a pose sum to 1. */
+    /** The body's weights sum to 1. An overlay's sum to how strongly the overlay shows, from 0 to 1. */
     double weight;
     kkr_puppet puppet;
     /** The puppet's `user`. */
     void *user;
     /** The clip's index among the animset's clips, which are sorted by name. */
     int32_t clip_index;
+    /** `KKR_BODY`, or the index of the entry's overlay in `kkr_animset_overlays`. */
+    int32_t overlay_index;
 } kkr_pose_entry;
 
 /**
@@ -1226,8 +1355,8 @@ kkr_result kkr_puppet_events(kkr_puppet puppet,
                              size_t *count);
 
 /**
- * An array read of the pose, with the dominant clip first. The pose is empty until something
- * plays.
+ * An array read of the pose, which is empty until something plays. The body's entries come first,
+ * then those of each overlay from the lowest up. Each group begins with its dominant clip.
  */
 kkr_result kkr_puppet_pose(kkr_puppet puppet,
                            kkr_pose_entry *out,
@@ -1253,26 +1382,68 @@ bool kkr_puppet_is_window_open(kkr_puppet puppet, int32_t flag);
 /** Whether a window with this name is open. */
 bool kkr_puppet_is_named_window_open(kkr_puppet puppet, const char *name);
 
-/** The puppet's dominant layer. */
+/** The body's dominant layer. */
 kkr_layer kkr_puppet_layer(kkr_puppet puppet);
 
-/** The dominant clip, which in a blend is the heaviest, or "". Valid as long as the animset. */
+/** The body's dominant clip, which in a blend is the heaviest, or "". Valid as long as the animset. */
 const char *kkr_puppet_clip(kkr_puppet puppet);
 
-/** Seconds into the dominant clip. */
+/** Seconds into the body's dominant clip. */
 double kkr_puppet_time(kkr_puppet puppet);
 
 /** The puppet's speed, which is 1 at first. */
 double kkr_puppet_speed(kkr_puppet puppet);
 
-/** The value of a blend. */
+/** The value that was set for a 1D blend. */
 double kkr_puppet_blend(kkr_puppet puppet, const char *blend);
 
-/** The id of the puppet's latest one-shot, running or not. Ids count from 1, and 0 means none. */
+/** The value that was set for a 2D blend. Either pointer may be null. */
+kkr_result kkr_puppet_blend_2d(kkr_puppet puppet, const char *blend, double *x, double *y);
+
+/**
+ * The id of the puppet's latest one-shot, running or not, on the body or on any overlay. Ids count
+ * from 1, and 0 means none.
+ */
 uint32_t kkr_puppet_shot(kkr_puppet puppet);
 
 /** Whether the latest one-shot has reached its end. False while it runs, or if it was interrupted. */
 bool kkr_puppet_is_shot_finished(kkr_puppet puppet);
+
+/**
+ * The stretch of one clip that an advance has covered. If `at(t)` is the root's place at time `t`
+ * of the clip, the stretch moves the root by
+ * `weight * (at(to) - at(from) + laps * (at(length) - at(0)))`.
+ */
+typedef struct kkr_root_motion_entry {
+    /** The clip's name. Valid as long as the animset. */
+    const char *clip;
+    /** Seconds into the clip at which the stretch begins. */
+    double from;
+    /** Seconds into the clip at which the stretch ends. */
+    double to;
+    /** The clip's mean weight over the stretch. */
+    double weight;
+    /** How often the clip has wrapped on the way. Negative for backward play, and 0 for ping-pong. */
+    int64_t laps;
+    /** The clip's index among the animset's clips, which are sorted by name. */
+    int32_t clip_index;
+    /** `KKR_BODY`, or the index of the entry's overlay in `kkr_animset_overlays`. */
+    int32_t overlay_index;
+} kkr_root_motion_entry;
+
+/** Says whether later advances record their root motion. They do not at first. */
+kkr_result kkr_puppet_set_root_motion(kkr_puppet puppet, bool on);
+
+/**
+ * An array read of the stretches that the last advance has covered, the body's first. It includes
+ * a clip that left the pose during the advance, and leaves out a clip that did not move.
+ * `KKR_ERR_ARGUMENT` unless `kkr_puppet_set_root_motion` has turned root motion on.
+ */
+kkr_result kkr_puppet_root_motion(kkr_puppet puppet,
+                                  kkr_root_motion_entry *out,
+                                  size_t stride,
+                                  size_t capacity,
+                                  size_t *count);
 
 /* ==============================================================================================
  * 10. Node types

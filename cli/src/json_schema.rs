@@ -246,8 +246,25 @@ fn animset() -> Json {
         "The frames in a second, for cues that are placed by frame.",
         json!({ "type": "number", "exclusiveMinimum": 0 }),
     );
-    let point =
-        json!({ "clip": text("A clip."), "at": about("Where it alone plays.", of_type("number")) });
+    let pair = merged(list(of_type("number")), json!({ "minItems": 2, "maxItems": 2 }));
+    let place = json!({ "oneOf": [of_type("number"), pair] });
+    let point = json!({ "clip": text("A clip."), "at": about("Where it alone plays.", place) });
+    let points = list(closed(point, &["clip", "at"]));
+    let blend = json!({
+        "points": about("The clips, each at one number or at [x, y].", points.clone()),
+        "smoothing": about("The seconds that it takes to reach a new value.", seconds()),
+    });
+    let blend = json!({ "oneOf": [points, closed(blend, &["points"])] });
+    let clip = json!({
+        "length": about("Its length in seconds.", seconds()),
+        "ping_pong": about("A loop of it turns round at each end.", of_type("boolean")),
+    });
+    let clip = json!({ "oneOf": [seconds(), closed(clip, &[])] });
+    let overlay = json!({
+        "bones": about("It covers these bones and all below them.", list(of_type("string"))),
+        "additive": about("Its clips are added to the pose below.", of_type("boolean")),
+        "formerly": texts("The names that it had before."),
+    });
     let cue = json!({
         "clip": text("The clip that raises it."),
         "time": about("When it is raised, in seconds.", seconds()),
@@ -270,8 +287,9 @@ fn animset() -> Json {
         "cue_table": text("A file with more cues."),
         "default_clip": text("The root of the anim map: what an intent falls back to last."),
         "fps": fps,
-        "clips": about("The length of each clip, in seconds.", map(seconds())),
-        "blends": about("Clips that mix by one value.", map(list(closed(point, &["clip", "at"])))),
+        "clips": about("The length of each clip, in seconds.", map(clip)),
+        "blends": about("Clips that mix by one value, or by two.", map(blend)),
+        "overlays": about("Parts of the body that play clips of their own.", map(closed(overlay, &[]))),
         "formerly": about("The names that each clip or blend had before.", map(one_or_more_texts())),
         "intents": about("The clip or blend of each intent. An empty one falls back.", map(json!({ "type": ["string", "null"] }))),
         "cue": about("The cue table.", list(merged(closed(cue, &["clip"]), placed_and_known))),

@@ -7,6 +7,8 @@
 
 namespace kkr {
 
+using Overlay = kkr_overlay;
+
 class Animset : public Handle<kkr_animset> {
   public:
     using Handle::Handle;
@@ -31,6 +33,13 @@ class Animset : public Handle<kkr_animset> {
                    : found;
     }
     double clip_length(const char *clip) const { return kkr_animset_clip_length(handle_, clip); }
+    std::vector<Overlay> overlays() const {
+        return detail::read_all<kkr_overlay>(std::vector<Overlay>(), kkr_animset_overlays, handle_);
+    }
+    std::vector<const char *> overlay_bones(const char *overlay) const {
+        return detail::read_all<const char *>(std::vector<const char *>(),
+                                              kkr_animset_overlay_bones, handle_, overlay);
+    }
     std::string export_clips() const {
         size_t size = 0;
         kkr_animset_export_clips(handle_, nullptr, 0, &size);
@@ -56,6 +65,10 @@ class AnimsetBuilder : public Handle<kkr_animset_builder> {
         const char *clip;
         double at;
     };
+    struct BlendPoint2D {
+        const char *clip;
+        double x, y;
+    };
     Result set_clip(const char *name, double seconds) const {
         return kkr_animset_builder_set_clip(handle_, name, seconds);
     }
@@ -68,6 +81,25 @@ class AnimsetBuilder : public Handle<kkr_animset_builder> {
         }
         return kkr_animset_builder_set_blend(handle_, name, clips.data(), places.data(),
                                              points.size());
+    }
+    Result set_blend_2d(const char *name, Span<BlendPoint2D> points) const {
+        std::vector<const char *> clips;
+        std::vector<double> places;
+        for (const BlendPoint2D &point : points) {
+            clips.push_back(point.clip);
+            places.insert(places.end(), {point.x, point.y});
+        }
+        return kkr_animset_builder_set_blend_2d(handle_, name, clips.data(), places.data(),
+                                                points.size());
+    }
+    Result set_smoothing(const char *blend, double seconds) const {
+        return kkr_animset_builder_set_smoothing(handle_, blend, seconds);
+    }
+    Result set_ping_pong(const char *clip, bool ping_pong = true) const {
+        return kkr_animset_builder_set_ping_pong(handle_, clip, ping_pong);
+    }
+    Result set_overlay(const char *name, Span<const char *> bones, bool additive = false) const {
+        return kkr_animset_builder_set_overlay(handle_, name, bones.data(), bones.size(), additive);
     }
     Result add_cue(const char *clip, double time, int32_t flag, const char *name = nullptr) const {
         return kkr_animset_builder_add_cue(handle_, clip, time, flag, name);

@@ -16,6 +16,7 @@ struct OnceOptions : kkr_once_options {
 
 struct PuppetEvent;
 struct PoseEntry;
+using RootMotionEntry = kkr_root_motion_entry;
 
 class Puppet : public InstanceHandle<kkr_puppet> {
   public:
@@ -41,6 +42,16 @@ class Puppet : public InstanceHandle<kkr_puppet> {
     Result set_blend(const char *name, double value) const {
         return kkr_puppet_set_blend(handle_, name, value);
     }
+    Result set_blend_2d(const char *name, double x, double y) const {
+        return kkr_puppet_set_blend_2d(handle_, name, x, y);
+    }
+    Result set_overlay_weight(const char *overlay, double weight) const {
+        return kkr_puppet_set_overlay_weight(handle_, overlay, weight);
+    }
+    Result clear_overlay_loop(const char *overlay, double fade = 0) const {
+        return kkr_puppet_clear_overlay_loop(handle_, overlay, fade);
+    }
+    Result set_root_motion(bool on) const { return kkr_puppet_set_root_motion(handle_, on); }
     Result once(const char *name, const OnceOptions &options = {}) const {
         return kkr_puppet_once(handle_, name, &options);
     }
@@ -57,6 +68,10 @@ class Puppet : public InstanceHandle<kkr_puppet> {
     template <class List = std::vector<PoseEntry>> List pose(List reuse = {}) const {
         return detail::read_all<kkr_pose_entry>(std::move(reuse), kkr_puppet_pose, handle_);
     }
+    template <class List = std::vector<RootMotionEntry>> List root_motion(List reuse = {}) const {
+        return detail::read_all<kkr_root_motion_entry>(std::move(reuse), kkr_puppet_root_motion,
+                                                       handle_);
+    }
     int32_t cue_count(int32_t flag) const { return kkr_puppet_cue_count(handle_, flag); }
     int32_t cue_count(const char *name) const { return kkr_puppet_named_cue_count(handle_, name); }
     uint64_t cue_total(int32_t flag) const { return kkr_puppet_cue_total(handle_, flag); }
@@ -69,8 +84,33 @@ class Puppet : public InstanceHandle<kkr_puppet> {
     double time() const { return kkr_puppet_time(handle_); }
     double speed() const { return kkr_puppet_speed(handle_); }
     double blend(const char *name) const { return kkr_puppet_blend(handle_, name); }
+    struct Blend2D {
+        double x, y;
+    };
+    /// Both values are 0 on an error.
+    Blend2D blend_2d(const char *name) const {
+        Blend2D value{};
+        kkr_puppet_blend_2d(handle_, name, &value.x, &value.y);
+        return value;
+    }
     uint32_t shot() const { return kkr_puppet_shot(handle_); }
     bool is_shot_finished() const { return kkr_puppet_is_shot_finished(handle_); }
+
+    double overlay_weight(const char *overlay) const {
+        return kkr_puppet_overlay_weight(handle_, overlay);
+    }
+    Layer overlay_layer(const char *overlay) const {
+        return Layer(kkr_puppet_overlay_layer(handle_, overlay));
+    }
+    const char *overlay_clip(const char *overlay) const {
+        return kkr_puppet_overlay_clip(handle_, overlay);
+    }
+    double overlay_time(const char *overlay) const {
+        return kkr_puppet_overlay_time(handle_, overlay);
+    }
+    uint32_t overlay_shot(const char *overlay) const {
+        return kkr_puppet_overlay_shot(handle_, overlay);
+    }
 };
 
 /// A `kkr_puppet_event`.
@@ -83,6 +123,7 @@ struct PuppetEvent {
     const char *cue;
     Puppet puppet;
     User user;
+    const char *overlay;
 };
 
 /// A `kkr_pose_entry`.
@@ -94,6 +135,7 @@ struct PoseEntry {
     Puppet puppet;
     User user;
     int32_t clip_index;
+    int32_t overlay_index;
 };
 
 inline Result Puppet::listen(Listener listener) const {

@@ -4,7 +4,7 @@ use super::kkr_animset;
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
 use crate::load::{kkr_load_options, load};
-use karakuri_core::host::animset::{AnimsetSource, CueRow, MAX_ENTRIES};
+use karakuri_core::host::animset::{AnimsetSource, CueRow, MAX_ENTRIES, Point};
 use karakuri_core::host::{Error, Outcome, Result, SpinLock};
 use std::ffi::c_char;
 use std::sync::Arc;
@@ -35,6 +35,44 @@ unsafe fn cue_row<'a>(clip: *const c_char, name: *const c_char) -> Result<CueRow
     // SAFETY: the caller meets this function's safety conditions.
     unsafe {
         Ok(CueRow { clip: text(clip, "clip")?, name: text(name, "name")?, ..CueRow::default() })
+    }
+}
+
+/// # Safety
+/// `list` is null, or has `count` pointers that are valid as the header requires.
+unsafe fn texts<'a>(
+    list: *const *const c_char,
+    count: usize,
+    what: &str,
+    each: &str,
+) -> Result<Vec<&'a str>> {
+    if count > MAX_ENTRIES {
+        return Err(Error::argument(format!("count is {count}; it must be at most {MAX_ENTRIES}")));
+    }
+    if count > 0 && list.is_null() {
+        return Err(Error::argument(format!("{what} is a null pointer")));
+    }
+    // SAFETY: the caller meets this function's safety conditions.
+    (0..count).map(|at| unsafe { text(list.add(at).read(), each) }).collect()
+}
+
+/// # Safety
+/// Each array is null, or has `count` entries that are valid as the header requires.
+unsafe fn points<'a, T>(
+    clips: *const *const c_char,
+    at: *const T,
+    count: usize,
+) -> Result<Vec<(&'a str, T)>> {
+    if !(1..=MAX_ENTRIES).contains(&count) {
+        return Err(Error::argument(format!("count is {count}; it must be 1 to {MAX_ENTRIES}")));
+    }
+    if at.is_null() && !clips.is_null() {
+        return Err(Error::argument("at is a null pointer"));
+    }
+    // SAFETY: the caller meets this function's safety conditions.
+    unsafe {
+        let clips = texts(clips, count, "clips", "a clip")?.into_iter().enumerate();
+        Ok(clips.map(|(index, clip)| (clip, at.add(index).read())).collect())
     }
 }
 
@@ -69,20 +107,73 @@ pub unsafe extern "C" fn kkr_animset_builder_set_blend(
     count: usize,
 ) -> kkr_result {
     guard(|| {
-        if !(1..=MAX_ENTRIES).contains(&count) {
-            return Err(Error::argument(format!(
-                "count is {count}; it must be 1 to {MAX_ENTRIES}"
-            )));
-        }
-        if clips.is_null() || at.is_null() {
-            let which = if clips.is_null() { "clips" } else { "at" };
-            return Err(Error::argument(format!("{which} is a null pointer")));
-        }
-        // SAFETY: the header's rule for pointers; both arrays have `count` entries.
-        let point = |i| unsafe { Ok((text(clips.add(i).read(), "a clip")?, at.add(i).read())) };
-        let points = (0..count).map(point).collect::<Result<Vec<_>>>()?;
+        // SAFETY: the header requires valid pointers, and both arrays have `count` entries.
+        let (name, points) = unsafe { (text(name, "name")?, points(clips, at, count)?) };
+        edit(builder, |source| source.set_blend(name, &points))
+    })
+}
+
+/// Adds a 2D blend with `clips[i]` placed at x = `at[2 * i]` and y = `at[2 * i + 1]`, or replaces
+/// the clip or blend with this name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_animset_builder_set_blend_2d(
+    builder: kkr_animset_builder,
+    name: *const c_char,
+    clips: *const *const c_char,
+    at: *const f64,
+    count: usize,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header requires valid pointers, and `at` has two numbers for each clip.
+        let (name, points) =
+            unsafe { (text(name, "name")?, points(clips, at.cast::<Point>(), count)?) };
+        edit(builder, |source| source.set_blend_2d(name, &points))
+    })
+}
+
+/// Sets the time that a blend takes to follow a new value. Set the blend first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_animset_builder_set_smoothing(
+    builder: kkr_animset_builder,
+    blend: *const c_char,
+    seconds: f64,
+) -> kkr_result {
+    guard(|| {
         // SAFETY: the header requires valid pointers.
-        edit(builder, |source| source.set_blend(unsafe { text(name, "name") }?, &points))
+        edit(builder, |source| source.set_smoothing(unsafe { text(blend, "blend") }?, seconds))
+    })
+}
+
+/// Says whether a loop of the clip turns round at each end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_animset_builder_set_ping_pong(
+    builder: kkr_animset_builder,
+    clip: *const c_char,
+    ping_pong: bool,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header requires valid pointers.
+        let clip = unsafe { text(clip, "clip") }?;
+        edit(builder, |source| source.set_ping_pong(clip, ping_pong))
+    })
+}
+
+/// Adds an overlay above the others, or replaces the overlay with this name. The overlay covers
+/// `count` bones and all below them. With a `count` of 0 it covers the whole body, and `bones` may
+/// be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_animset_builder_set_overlay(
+    builder: kkr_animset_builder,
+    name: *const c_char,
+    bones: *const *const c_char,
+    count: usize,
+    additive: bool,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header requires valid pointers, and `bones` has `count` entries.
+        let (name, bones) =
+            unsafe { (text(name, "name")?, texts(bones, count, "bones", "a bone")?) };
+        edit(builder, |source| source.set_overlay(name, &bones, additive))
     })
 }
 

@@ -1,6 +1,7 @@
 //! Animsets.
 
 mod builder;
+mod overlay;
 
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};

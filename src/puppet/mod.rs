@@ -1,8 +1,9 @@
 //! Creates, advances and destroys puppets.
 
+mod overlay;
 mod play;
-
 mod read;
+mod root_motion;
 
 pub(crate) use play::kkr_once_options;
 pub(crate) use read::{kkr_pose_entry, kkr_puppet_event};
@@ -78,7 +79,7 @@ pub unsafe extern "C" fn kkr_puppet_create_many(
 
 /// Swaps the animset while the puppet runs. Intents are resolved again and go on at the same phase;
 /// a clip of the same name goes on at the same time. Open windows close, and a one-shot that has no
-/// clip any more is interrupted.
+/// clip or no overlay any more is interrupted.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_set_animset(puppet: kkr_puppet, animset: kkr_animset) -> kkr_result {
     guard(|| {

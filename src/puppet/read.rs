@@ -3,10 +3,10 @@
 use super::{kkr_puppet, with_puppet};
 use crate::boundary::*;
 use crate::library::{NO_TEXT, kkr_result};
-use karakuri_core::host::animset::Animset;
-
+use karakuri_core::host::animset::{Animset, OverlayId};
 use karakuri_core::host::puppet::{
-    Event, EventKind, Layer, Listener, MAX_POSE_ENTRIES, PoseEntry, Puppet,
+    Event, EventKind, Layer, Listener, MAX_OVERLAY_POSE_ENTRIES, MAX_POSE_ENTRIES, PoseEntry,
+    Puppet,
 };
 use karakuri_core::host::{Handle, Instance, User, seconds};
 use std::ffi::{c_char, c_void};
@@ -28,18 +28,37 @@ pub type kkr_puppet_event_kind = i32;
 pub const KKR_PUPPET_STARTED: kkr_puppet_event_kind = 0;
 /// A cue was raised, or a window opened.
 pub const KKR_PUPPET_CUE: kkr_puppet_event_kind = 1;
-/// A window closed, at its end or because its clip stopped being dominant.
+/// A window closed, at its end or because its clip was replaced.
 pub const KKR_PUPPET_CLOSED: kkr_puppet_event_kind = 2;
-/// The loop wrapped.
+/// The loop wrapped, or a ping-pong loop came back to time 0.
 pub const KKR_PUPPET_LOOPED: kkr_puppet_event_kind = 3;
 /// A one-shot reached its end.
 pub const KKR_PUPPET_FINISHED: kkr_puppet_event_kind = 4;
 /// A one-shot was stopped or replaced.
 pub const KKR_PUPPET_INTERRUPTED: kkr_puppet_event_kind = 5;
 
-/// A pose never has more entries than this number.
+/// Without overlays and 2D blends, a pose never has more entries than this number.
 pub const KKR_MAX_POSE_ENTRIES: usize = 6;
 const _: () = assert!(KKR_MAX_POSE_ENTRIES == MAX_POSE_ENTRIES);
+/// The body and each overlay never have more entries in a pose than this number each.
+pub const KKR_MAX_OVERLAY_POSE_ENTRIES: usize = 7;
+const _: () = assert!(KKR_MAX_OVERLAY_POSE_ENTRIES == MAX_OVERLAY_POSE_ENTRIES);
+
+/// The `overlay_index` of what plays on the body.
+pub const KKR_BODY: i32 = -1;
+
+#[inline(always)]
+pub(super) fn overlay_index(overlay: Option<OverlayId>) -> i32 {
+    overlay.map_or(KKR_BODY, |id| id.index() as i32)
+}
+
+pub(super) fn layer_of(layer: Layer) -> kkr_layer {
+    match layer {
+        Layer::None => KKR_LAYER_NONE,
+        Layer::Loop => KKR_LAYER_LOOP,
+        Layer::Once => KKR_LAYER_ONCE,
+    }
+}
 
 /// Something that happened in an advance. Its strings are valid as long as the animset.
 #[repr(C)]
@@ -59,6 +78,8 @@ pub struct kkr_puppet_event {
     pub puppet: kkr_puppet,
     /// The puppet's `user`, or null if it has been destroyed.
     pub user: *mut c_void,
+    /// The name of the overlay that the event came from, or "" for the body.
+    pub overlay: *const c_char,
 }
 
 impl kkr_puppet_event {
@@ -80,6 +101,7 @@ impl kkr_puppet_event {
             cue: event.cue.map_or(NO_TEXT, |cue| animset.cue(cue).name.as_ptr()),
             puppet: puppet.id.into(),
             user: user.0,
+            overlay: event.overlay.map_or(NO_TEXT, |id| animset.overlay(id).name.as_ptr()),
         }
     }
 }
@@ -93,17 +115,19 @@ pub type kkr_puppet_fn =
 pub struct kkr_pose_entry {
     /// The clip's name. Valid as long as the animset.
     pub clip: *const c_char,
-    /// The clip's time before the last advance, for root motion. After a wrap it is above `time`.
+    /// The clip's time before the last advance.
     pub previous_time: f64,
     /// Seconds into the clip.
     pub time: f64,
-    /// The weights of a pose sum to 1.
+    /// The body's weights sum to 1. An overlay's sum to how strongly the overlay shows, from 0 to 1.
     pub weight: f64,
     pub puppet: kkr_puppet,
     /// The puppet's `user`.
     pub user: *mut c_void,
     /// The clip's index among the animset's clips, which are sorted by name.
     pub clip_index: i32,
+    /// `KKR_BODY`, or the index of the entry's overlay in `kkr_animset_overlays`.
+    pub overlay_index: i32,
 }
 
 impl kkr_pose_entry {
@@ -117,6 +141,7 @@ impl kkr_pose_entry {
             puppet: puppet.handle().id.into(),
             user: puppet.user().0,
             clip_index: entry.clip.0.into(),
+            overlay_index: overlay_index(entry.overlay),
         }
     }
 }
@@ -158,8 +183,8 @@ pub unsafe extern "C" fn kkr_puppet_events(
     })
 }
 
-/// An array read of the pose, with the dominant clip first. The pose is empty until something
-/// plays.
+/// An array read of the pose, which is empty until something plays. The body's entries come first,
+/// then those of each overlay from the lowest up. Each group begins with its dominant clip.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_pose(
     puppet: kkr_puppet,
@@ -220,21 +245,13 @@ pub unsafe extern "C" fn kkr_puppet_is_named_window_open(
     })
 }
 
-/// The puppet's dominant layer.
+/// The body's dominant layer.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_layer(puppet: kkr_puppet) -> kkr_layer {
-    getter(KKR_LAYER_NONE, || {
-        with_puppet(puppet, |it| {
-            Ok(match it.status().layer {
-                Layer::None => KKR_LAYER_NONE,
-                Layer::Loop => KKR_LAYER_LOOP,
-                Layer::Once => KKR_LAYER_ONCE,
-            })
-        })
-    })
+    getter(KKR_LAYER_NONE, || with_puppet(puppet, |it| Ok(layer_of(it.status().layer))))
 }
 
-/// The dominant clip, which in a blend is the heaviest, or "". Valid as long as the animset.
+/// The body's dominant clip, which in a blend is the heaviest, or "". Valid as long as the animset.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_clip(puppet: kkr_puppet) -> *const c_char {
     getter(NO_TEXT, || {
@@ -244,7 +261,7 @@ pub extern "C" fn kkr_puppet_clip(puppet: kkr_puppet) -> *const c_char {
     })
 }
 
-/// Seconds into the dominant clip.
+/// Seconds into the body's dominant clip.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_time(puppet: kkr_puppet) -> f64 {
     getter(0.0, || with_puppet(puppet, |it| Ok(seconds(it.status().time))))
@@ -256,21 +273,39 @@ pub extern "C" fn kkr_puppet_speed(puppet: kkr_puppet) -> f64 {
     getter(0.0, || with_puppet(puppet, |it| Ok(it.status().speed.factor())))
 }
 
-/// The value of a blend.
+/// The value that was set for a 1D blend.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kkr_puppet_blend(puppet: kkr_puppet, blend: *const c_char) -> f64 {
     // SAFETY: the header requires valid pointers.
     getter(0.0, || with_puppet(puppet, |it| it.blend_value(unsafe { text(blend, "blend") }?)))
 }
 
-/// The id of the puppet's latest one-shot, running or not. Ids count from 1, and 0 means none.
+/// The value that was set for a 2D blend. Either pointer may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_puppet_blend_2d(
+    puppet: kkr_puppet,
+    blend: *const c_char,
+    x: *mut f64,
+    y: *mut f64,
+) -> kkr_result {
+    guard(|| {
+        // SAFETY: the header requires valid pointers.
+        let (x, y, blend) = unsafe { (Out::optional(x), Out::optional(y), text(blend, "blend")?) };
+        let value = with_puppet(puppet, |it| it.blend_value_2d(blend))?;
+        x.set(value[0]);
+        Ok(y.set(value[1]))
+    })
+}
+
+/// The id of the puppet's latest one-shot, running or not, on the body or on any overlay. Ids count
+/// from 1, and 0 means none.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_shot(puppet: kkr_puppet) -> u32 {
-    getter(0, || with_puppet(puppet, |it| Ok(it.status().shot)))
+    getter(0, || with_puppet(puppet, |it| Ok(it.latest_shot())))
 }
 
 /// Whether the latest one-shot has reached its end. False while it runs, or if it was interrupted.
 #[unsafe(no_mangle)]
 pub extern "C" fn kkr_puppet_is_shot_finished(puppet: kkr_puppet) -> bool {
-    getter(false, || with_puppet(puppet, |it| Ok(it.status().is_shot_finished)))
+    getter(false, || with_puppet(puppet, |it| Ok(it.is_latest_shot_finished())))
 }

@@ -125,7 +125,7 @@ TEST(a_clip_whose_share_of_a_blend_rounds_to_nothing_is_not_in_the_pose) {
     CHECK_TEXT(pose_of(puppet), "run 0 at 1");
 }
 
-TEST(in_a_blend_only_the_heaviest_clip_raises_cues) {
+TEST(a_cue_that_a_blends_heaviest_clip_lacks_is_not_raised) {
     kkr_puppet puppet = new_puppet(new_world());
     OK(kkr_puppet_loop(puppet, "move", NULL));
     OK(kkr_puppet_set_blend(puppet, "move", 0.6));

@@ -35,7 +35,8 @@ void note_event(void *user, kkr_puppet puppet, const kkr_puppet_event *event) {
     if (event->count > 1) {
         sprintf(details + strlen(details), " x%d", event->count);
     }
-    note("%s %s%s", kinds[event->kind], event->clip, details);
+    note("%s %s%s%s%s", kinds[event->kind], event->clip, details, *event->overlay ? " on " : "",
+         event->overlay);
 }
 
 kkr_puppet new_puppet(kkr_world world) {
@@ -48,14 +49,17 @@ kkr_puppet new_puppet(kkr_world world) {
 }
 
 const char *pose_of(kkr_puppet puppet) {
-    static char text[512];
-    kkr_pose_entry pose[KKR_MAX_POSE_ENTRIES];
+    static char text[1024];
+    kkr_pose_entry pose[3 * KKR_MAX_OVERLAY_POSE_ENTRIES];
     size_t count;
-    OK(kkr_puppet_pose(puppet, pose, sizeof *pose, KKR_MAX_POSE_ENTRIES, &count));
+    OK(kkr_puppet_pose(puppet, pose, sizeof *pose, COUNT_OF(pose), &count));
     text[0] = '\0';
     for (size_t at = 0; at < count; at++) {
         sprintf(text + strlen(text), "%s%s %g at %g", at ? ", " : "", pose[at].clip, pose[at].time,
                 pose[at].weight);
+        if (pose[at].overlay_index != KKR_BODY) {
+            sprintf(text + strlen(text), " on %d", pose[at].overlay_index);
+        }
     }
     return text;
 }

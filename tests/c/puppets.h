@@ -16,7 +16,8 @@ kkr_animset animset_from(const char *text);
 void note_event(void *user, kkr_puppet puppet, const kkr_puppet_event *event);
 kkr_puppet new_puppet(kkr_world world);
 
-/* Such as "walk 0.5 at 0.75, idle 1 at 0.25": clip, time and weight. */
+/* Such as "walk 0.5 at 0.75, idle 1 at 0.25": clip, time and weight. An overlay's entry ends
+ * with "on" and the overlay's index. */
 const char *pose_of(kkr_puppet puppet);
 
 kkr_loop_options loop_options(double fade);

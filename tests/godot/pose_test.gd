@@ -14,7 +14,7 @@ func position_of(pose: Array[Dictionary]) -> Vector3:
 	return sum
 
 
-func test_in_a_loop_and_across_a_wrap_whatever_the_loop_mode() -> void:
+func test_in_a_loop_and_across_a_wrap_or_a_turn() -> void:
 	var puppet := add_puppet()
 	for clip: String in RAMPS:
 		puppet.loop(clip)
@@ -23,7 +23,7 @@ func test_in_a_loop_and_across_a_wrap_whatever_the_loop_mode() -> void:
 		puppet.advance(0.1)
 		expect_body(puppet, ramp(clip, 0.3))
 		puppet.advance(RAMPS[clip][0] - 0.2)
-		expect_body(puppet, ramp(clip, 0.1))
+		expect_body(puppet, ramp(clip, 0.9 if clip == "wave" else 0.1))
 
 
 func test_a_held_one_shot_shows_its_end_whatever_the_loop_mode() -> void:

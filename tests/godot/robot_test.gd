@@ -34,7 +34,9 @@ func test_the_bones_are_where_the_clips_say_and_the_clips_are_not_altered() -> v
 		for track in clip.get_track_count():
 			if clip.track_get_type(track) == Animation.TYPE_ROTATION_3D:
 				var bone := skeleton.find_bone(clip.track_get_path(track).get_subname(0))
-				var expected := clip.rotation_track_interpolate(track, 0.3)
+				var has_turned := clip.loop_mode == Animation.LOOP_PINGPONG
+				var time := clip.length - 0.3 if has_turned else 0.3
+				var expected := clip.rotation_track_interpolate(track, time)
 				near(skeleton.get_bone_pose_rotation(bone), expected)
 	equal(loop_modes, [Animation.LOOP_NONE, Animation.LOOP_LINEAR, Animation.LOOP_PINGPONG])
 	check(_contents_of_clips() == before, "the clips are as they were")

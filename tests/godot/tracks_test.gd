@@ -22,7 +22,7 @@ func add_calls(clip: String, times: Array[float]) -> void:
 	player.callback_mode_method = AnimationMixer.ANIMATION_CALLBACK_MODE_METHOD_IMMEDIATE
 
 
-func test_each_method_key_fires_once_a_pass_whatever_the_loop_mode() -> void:
+func test_each_method_key_fires_each_time_that_a_loop_passes_it() -> void:
 	add_model()
 	for clip: String in ["walk", "wave"]:
 		add_calls(clip, [0.0, 0.5, 1.0])
@@ -32,7 +32,7 @@ func test_each_method_key_fires_once_a_pass_whatever_the_loop_mode() -> void:
 		puppet.loop(clip)
 		for frame in 95:
 			puppet.advance(1.0 / 60.0)
-		var times := ["0.00", "0.50", "1.00", "0.00", "0.50"]
+		var times := ["0.00", "0.50", "1.00"] + (["0.50"] if clip == "wave" else ["0.00", "0.50"])
 		equal(heard, times.map(func(time: String) -> String: return clip + " " + time))
 		heard.clear()
 

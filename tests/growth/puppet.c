@@ -64,6 +64,22 @@ GROWTH_TEST(destroying_a_puppet_that_has_many_events_to_report, 300) {
     stop_counting();
 }
 
+GROWTH_TEST(a_hitch_over_many_cues_in_a_sync_group_with_root_motion, 300) {
+    kkr_world world = new_world();
+    kkr_puppet puppet;
+    kkr_loop_options options;
+    OK(kkr_loop_options_init(&options, sizeof options));
+    options.sync = "feet";
+    OK(kkr_puppet_create(world, animset_with_cues(size), &puppet));
+    OK(kkr_puppet_set_root_motion(puppet, true));
+    start_counting();
+    OK(kkr_puppet_loop(puppet, "guards", &options));
+    OK(kkr_world_update(world, 603));
+    OK(kkr_puppet_loop(puppet, "steps", &options));
+    OK(kkr_world_update(world, 607));
+    stop_counting();
+}
+
 GROWTH_TEST(building_an_animset_of_many_clips_cues_and_intents, 300) {
     kkr_animset_builder builder;
     kkr_animset animset;

@@ -26,6 +26,9 @@ pub struct OneShot {
     #[state(time)]
     pub start: Flicks,
     pub holds: bool,
+    pub is_backward: bool,
+    /// `NameId::NONE` for the body.
+    pub overlay: NameId,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, State, Saved)]

@@ -1,12 +1,18 @@
 //! The immutable animset, as a running puppet reads it.
 
+use super::blend::Blend;
+use super::clip::Clip;
 use crate::base::error::{Error, Result};
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, SECOND};
 use crate::text::{Place, quoted};
+use std::num::NonZeroU8;
 
 /// Clips, blends and cue rows are each numbered in 16 bits, and the last number means none.
 pub const MAX_ENTRIES: usize = u16::MAX as usize;
+pub const MAX_OVERLAYS: usize = 64;
+/// Finding the mix of a 2D blend visits each of its triangles.
+pub const MAX_2D_POINTS: usize = 256;
 pub const MAX_CLIP_LENGTH: Flicks = 24 * 3600 * SECOND;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +21,21 @@ pub struct ClipId(pub u16);
 pub struct BlendId(pub u16);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct CueId(pub u16);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OverlayId(NonZeroU8);
+
+impl OverlayId {
+    #[inline]
+    pub fn at(index: usize) -> Self {
+        Self(NonZeroU8::MIN.saturating_add(index as u8))
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        usize::from(self.0.get() - 1)
+    }
+}
 
 /// What a name or an intent stands for. Clips and blends share one set of names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,12 +49,18 @@ pub struct Animset {
     pub clips: Vec<Clip>,
     pub blends: Vec<Blend>,
     pub cues: Vec<Cue>,
+    /// From the lowest up.
+    pub overlays: Vec<Overlay>,
+    /// The ids of the names of the cue rows, sorted.
+    pub(super) cue_names: Vec<NameId>,
     /// Clips and blends by the ids of their names, sorted by id.
     pub(super) motions: Vec<(NameId, Motion)>,
     /// Clips and blends by the ids of their former names, sorted by id.
     pub(super) former_motions: Vec<(NameId, Motion)>,
     /// The intents that have a clip of their own, sorted by id.
     pub(super) intents: Vec<(Name, Motion)>,
+    /// The length of the longest path in `intents`.
+    pub(super) longest_intent: usize,
     /// The root of the anim map.
     pub(super) default: Option<Motion>,
     pub(super) template: Option<Template>,
@@ -52,22 +79,6 @@ pub(super) struct Places {
     pub cues: Vec<Place>,
 }
 
-#[derive(Debug)]
-pub struct Clip {
-    pub name: Name,
-    pub length: Flicks,
-    /// In time order. At one instant closings come first, and otherwise the order is the table's.
-    pub marks: Vec<Mark>,
-}
-
-/// An instant of a clip at which a cue is raised or a window closes.
-#[derive(Debug, Clone, Copy)]
-pub struct Mark {
-    pub time: Flicks,
-    pub cue: CueId,
-    pub closes: bool,
-}
-
 /// A row of the cue table.
 #[derive(Debug)]
 pub struct Cue {
@@ -80,11 +91,15 @@ pub struct Cue {
     pub flag: i32,
 }
 
+/// A part of the body that plays a loop and a one-shot of its own.
 #[derive(Debug)]
-pub struct Blend {
+pub struct Overlay {
     pub name: Name,
-    /// There is at least one point. Positions are finite and strictly rising, and no clip is empty.
-    pub points: Vec<(f64, ClipId)>,
+    /// The host applies the overlay to these bones and all below them. Empty for the whole body.
+    pub bones: Vec<Name>,
+    /// The overlay's clips are added to the pose below, and do not replace that pose.
+    pub is_additive: bool,
+    pub(super) former_names: Vec<NameId>,
 }
 
 /// What an intent plays.
@@ -111,8 +126,33 @@ impl Animset {
         &self.cues[usize::from(id.0)]
     }
 
+    #[inline]
+    pub fn overlay(&self, id: OverlayId) -> &Overlay {
+        &self.overlays[id.index()]
+    }
+
     pub fn has_cue(&self, name: NameId) -> bool {
-        self.cues.iter().any(|cue| cue.name.id() == name)
+        self.cue_names.binary_search(&name).is_ok()
+    }
+
+    /// Returns how many values a puppet keeps for the blends.
+    pub fn blend_value_count(&self) -> usize {
+        self.blends.last().map_or(0, |blend| blend.value_range().end)
+    }
+
+    pub fn find_overlay(&self, name: NameId) -> Option<OverlayId> {
+        self.overlays.iter().position(|it| it.name.id() == name).map(OverlayId::at)
+    }
+
+    /// Finds an overlay by its present name, or else by a former name.
+    pub fn match_overlay(&self, name: NameId) -> Option<OverlayId> {
+        let had_it = |it: &Overlay| it.former_names.contains(&name);
+        self.find_overlay(name).or_else(|| self.overlays.iter().position(had_it).map(OverlayId::at))
+    }
+
+    pub fn overlay_named(&self, name: &str) -> Result<OverlayId> {
+        let missing = || Error::argument(format!("the animset has no overlay {}", quoted(name)));
+        self.find_overlay(NameId::of(name)).ok_or_else(missing)
     }
 
     pub fn name_of(&self, motion: Motion) -> &Name {
@@ -167,8 +207,10 @@ impl Animset {
     pub fn resolve(&self, intent: &str) -> Resolution<'_> {
         let mut path = intent;
         while !path.is_empty() {
-            let id = NameId::of(path);
-            if let Ok(at) = self.intents.binary_search_by_key(&id, |(name, _)| name.id()) {
+            if path.len() <= self.longest_intent
+                && let Ok(at) =
+                    self.intents.binary_search_by_key(&NameId::of(path), |(name, _)| name.id())
+            {
                 let (name, motion) = &self.intents[at];
                 return Resolution { motion: Some(*motion), through: Some(name) };
             }

@@ -1,9 +1,13 @@
 //! Checks the references within a source, and builds the immutable animset.
 
 use super::asset::{
-    Animset, Blend, BlendId, Clip, ClipId, Cue, CueId, MAX_ENTRIES, Mark, Motion, Places,
+    Animset, BlendId, ClipId, Cue, CueId, MAX_2D_POINTS, MAX_ENTRIES, MAX_OVERLAYS, Motion,
+    Overlay, Places,
 };
-use super::source::{AnimsetSource, CueSource, Located, MotionSource, Reference};
+use super::blend::Blend;
+use super::clip::Clip;
+use super::source::{AnimsetSource, BlendSource, CueSource, Located, MotionSource, Reference};
+use super::triangulation::Triangulation;
 use crate::base::name::{Name, NameId};
 use crate::base::time::{Flicks, seconds};
 use crate::text::{Faults, Place, Severity, check_former_names, quoted};
@@ -52,7 +56,8 @@ pub(super) fn compile(source: AnimsetSource, faults: &Faults) -> Option<Animset>
         let id = match motion.value {
             MotionSource::Clip(length) => {
                 let length = length.unwrap_or_default();
-                animset.clips.push(Clip { name: Name::new(name), length, marks: Vec::new() });
+                let is_ping_pong = source.ping_pong.get(name).is_some_and(|it| it.value);
+                animset.clips.push(Clip::new(name, length, is_ping_pong));
                 Motion::Clip(ClipId(compiler.number(&mut places.clips, &motion.place, "clips")?))
             }
             MotionSource::Blend(_) => Motion::Blend(BlendId(compiler.number(
@@ -67,10 +72,15 @@ pub(super) fn compile(source: AnimsetSource, faults: &Faults) -> Option<Animset>
     animset.motions.sort_by_key(|&(id, _)| id);
 
     for (name, motion) in &source.motions {
-        if let MotionSource::Blend(points) = &motion.value {
-            animset.blends.push(compiler.blend(name, &motion.place, points));
+        if let MotionSource::Blend(blend) = &motion.value {
+            let first_value = animset.blend_value_count();
+            animset.blends.push(compiler.blend(name, &motion.place, blend, first_value));
         }
     }
+    for (name, mark) in source.ping_pong.iter().filter(|it| it.1.value) {
+        compiler.clip(&Located { value: name.clone(), place: mark.place.clone() });
+    }
+    animset.overlays = compiler.overlays();
     for row in rows {
         if let Some(cue) = compiler.cue(row) {
             compiler.number(&mut places.cues, &row.place, "cue rows")?;
@@ -81,6 +91,7 @@ pub(super) fn compile(source: AnimsetSource, faults: &Faults) -> Option<Animset>
 
     animset.default = source.default.as_ref().and_then(|clip| compiler.motion(clip));
     animset.intents = compiler.intents();
+    animset.longest_intent = animset.intents().map(str::len).max().unwrap_or(0);
     animset.former_motions = compiler.former_motions();
     compiler.check_ids(source.motions.iter().map(|(name, motion)| (name, &motion.place)));
     compiler.check_ids(source.intents.iter().map(|(name, intent)| (name, &intent.place)));
@@ -98,14 +109,14 @@ fn rows_in_force(rows: &[CueSource]) -> Vec<&CueSource> {
 }
 
 fn index_cues(animset: &mut Animset) {
-    for (id, row) in animset.cues.iter().enumerate() {
-        let (marks, cue) = (&mut animset.clips[usize::from(row.clip.0)].marks, CueId(id as u16));
-        marks.push(Mark { time: row.time, cue, closes: false });
-        marks.extend(row.end.map(|time| Mark { time, cue, closes: true }));
+    let mut rows: Vec<_> = (0..=u16::MAX).map(CueId).zip(&animset.cues).collect();
+    rows.sort_by_key(|(_, row)| row.clip.0);
+    for rows in rows.chunk_by(|a, b| a.1.clip == b.1.clip) {
+        animset.clips[usize::from(rows[0].1.clip.0)].set_cues(rows);
     }
-    for clip in &mut animset.clips {
-        clip.marks.sort_by_key(|mark| (mark.time, !mark.closes));
-    }
+    animset.cue_names = animset.cues.iter().map(|row| row.name.id()).collect();
+    animset.cue_names.sort_unstable();
+    animset.cue_names.dedup();
 }
 
 struct Compiler<'a> {
@@ -147,34 +158,73 @@ impl Compiler<'_> {
         }
     }
 
-    fn blend(
-        &self,
-        name: &str,
-        place: &Place,
-        written: &[(Option<Located<f64>>, Option<Reference>)],
-    ) -> Blend {
+    fn blend(&self, name: &str, place: &Place, source: &BlendSource, first_value: usize) -> Blend {
         let fault = |place, problem: String| {
             self.faults.error(place, "bad-blend", format!("blend {} {problem}", quoted(name)));
         };
-        if written.is_empty() {
+        if source.points.is_empty() {
             fault(place, "has no clips".into());
         }
+        let is_2d =
+            source.points.iter().find_map(|it| it.0.as_ref()).is_some_and(|it| it.value.is_2d);
         let mut points = Vec::new();
-        for (at, name) in written {
+        for (position, name) in &source.points {
             let clip = name.as_ref().and_then(|name| self.clip(name));
             if let (Some(name), Some((_, Some(0)))) = (name, clip) {
                 fault(&name.place, format!("cannot loop {}, of length 0", quoted(&name.value)));
             }
-            points.extend(at.as_ref().map(|at| (at, clip)));
-        }
-        points.sort_by(|a, b| a.0.value.total_cmp(&b.0.value));
-        for [(before, _), (at, _)] in points.array_windows() {
-            if before.value == at.value {
-                fault(&at.place, format!("has two clips at {}", at.value));
+            match position {
+                Some(it) if it.value.is_2d != is_2d => {
+                    fault(&it.place, "has points in one dimension and in two".into());
+                }
+                // Adding 0 turns -0 into 0, so that equal places are sorted next to each other.
+                Some(it) => points.push((it.value.at.map(|at| at + 0.0), &it.place, clip)),
+                None => {}
             }
         }
-        let points = points.iter().filter_map(|&(at, clip)| Some((at.value, clip?.0))).collect();
-        Blend { name: Name::new(name), points }
+        let clips = points.iter().filter_map(|(.., clip)| clip.map(|(id, _)| id)).collect();
+        points.sort_by(|(a, ..), (b, ..)| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+        for [(before, ..), (at, place, _)] in points.array_windows() {
+            if before == at {
+                let at = if is_2d { format!("[{}, {}]", at[0], at[1]) } else { at[0].to_string() };
+                fault(place, format!("has two clips at {at}"));
+            }
+        }
+        if is_2d && points.len() > MAX_2D_POINTS {
+            let message = format!("a 2D blend may have at most {MAX_2D_POINTS} points");
+            self.faults.error(place, "too-many", message);
+            points.clear();
+        }
+        let points: Vec<_> =
+            points.iter().filter_map(|&(at, _, clip)| Some((at, clip?.0))).collect();
+        let triangulation = is_2d.then(|| Triangulation::of(&points));
+        Blend {
+            name: Name::new(name),
+            points,
+            clips,
+            smoothing: source.smoothing,
+            triangulation,
+            first_value,
+        }
+    }
+
+    fn overlays(&self) -> Vec<Overlay> {
+        let mut overlays: Vec<_> = self.source.overlays.iter().collect();
+        overlays.sort_by_key(|(_, (height, _))| *height);
+        if let Some((_, (_, first_too_many))) = overlays.get(MAX_OVERLAYS) {
+            let message = format!("an animset may have at most {MAX_OVERLAYS} overlays");
+            self.faults.error(&first_too_many.place, "too-many", message);
+        }
+        let names = overlays.iter().map(|(name, (_, it))| (name.as_str(), &it.value.formerly[..]));
+        check_former_names(names, self.faults);
+        self.check_ids(overlays.iter().map(|(name, (_, it))| (*name, &it.place)));
+        let compiled = overlays.into_iter().map(|(name, (_, Located { value, .. }))| Overlay {
+            name: Name::new(name),
+            bones: value.bones.iter().map(|bone| Name::new(bone)).collect(),
+            is_additive: value.is_additive,
+            former_names: value.formerly.iter().map(|it| NameId::of(it.as_str())).collect(),
+        });
+        compiled.collect()
     }
 
     fn cue(&self, row: &CueSource) -> Option<Cue> {

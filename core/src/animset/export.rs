@@ -9,7 +9,11 @@ impl Animset {
     pub fn export_clips(&self) -> String {
         let mut text = String::from("format = 1\n\n[clips]\n");
         for clip in &self.clips {
-            _ = writeln!(text, "{} = {:?}", key(clip.name.as_str()), exact_seconds(clip.length));
+            let (name, length) = (key(clip.name.as_str()), exact_seconds(clip.length));
+            _ = match clip.is_ping_pong {
+                true => writeln!(text, "{name} = {{ length = {length:?}, ping_pong = true }}"),
+                false => writeln!(text, "{name} = {length:?}"),
+            };
         }
         text
     }

@@ -2,8 +2,8 @@
 //! them.
 
 use super::source::{
-    AnimsetSource, CueSource, Located, MotionSource, Reference, check_intent, check_point,
-    clip_length,
+    AnimsetSource, BlendSource, CueSource, Located, MotionSource, OverlaySource, Position,
+    Reference, check_intent, check_point, clip_length,
 };
 use crate::base::time::{Flicks, flicks};
 use crate::text::{Entry, Item, Loader, Shape, Table, former_names, quoted};
@@ -31,6 +31,7 @@ impl FileKind {
                 "fps",
                 "clips",
                 "blends",
+                "overlays",
                 "formerly",
                 "intents",
                 "cue",
@@ -77,6 +78,12 @@ impl Reader<'_> {
             self.template(template);
         }
         self.motions(get("clips"), get("blends"));
+        for entry in get("overlays").and_then(Item::table).iter().flat_map(Table::with_nulls) {
+            let overlay = Located { value: overlay(entry.value), place: entry.place() };
+            if let Some(name) = entry.name() {
+                self.source.insert_overlay(name, overlay);
+            }
+        }
         for entry in get("formerly").and_then(Item::table).iter().flat_map(Table::entries) {
             let names = former_names(Some(entry.value), |name| name.name().is_some());
             self.source
@@ -130,19 +137,49 @@ impl Reader<'_> {
 
     fn motions(&mut self, clips: Option<Item>, blends: Option<Item>) {
         let mut here = HashSet::new();
-        for (item, read) in [(clips, clip as fn(Entry) -> MotionSource), (blends, blend)] {
+        for (item, are_clips) in [(clips, true), (blends, false)] {
             let Some(table) = item.map(Item::table) else { continue };
             self.source.is_partial |= table.is_none();
             for entry in table.iter().flat_map(Table::with_nulls) {
-                let motion = Located { value: read(entry), place: entry.place() };
-                let Some(name) = entry.name() else { continue };
+                let motion = if are_clips { self.clip(entry) } else { Some(blend(entry.value)) };
+                let (Some(name), Some(value)) = (entry.name(), motion) else { continue };
                 if here.insert(name) {
-                    self.source.motions.insert(name.into(), motion);
+                    self.source
+                        .motions
+                        .insert(name.into(), Located { value, place: entry.place() });
                 } else {
                     let message = format!("{} names both a clip and a blend", quoted(name));
-                    self.loader.faults().error(&motion.place, "duplicate-name", message);
+                    self.loader.faults().error(&entry.place(), "duplicate-name", message);
                 }
             }
+        }
+    }
+
+    /// Returns `None` if the entry only marks a clip whose length is given elsewhere.
+    fn clip(&mut self, entry: Entry) -> Option<MotionSource> {
+        let Entry { key, value, .. } = entry;
+        let length = |item: Item| {
+            let length = item.float()?;
+            clip_length(key, length).map_or_else(|why| item.error("out-of-range", why), Some)
+        };
+        if value.shape() != Shape::Table {
+            return Some(MotionSource::Clip(length(value)));
+        }
+        let (table, keys) = (value.table()?, ["length", "ping_pong"]);
+        let is_a_key = |it: Entry| {
+            keys.iter().any(|key| strsim::osa_distance(key, &it.key.to_lowercase()) <= 2)
+        };
+        if !table.entries().filter(|it| it.key.len() < 16).any(is_a_key) {
+            let wanted = "a length in seconds (put a name with a dot in quotes)";
+            return Some(MotionSource::Clip(value.expected(wanted)));
+        }
+        table.allow(&keys);
+        if let Some(value) = table.get("ping_pong").and_then(Item::bool) {
+            self.source.ping_pong.insert(key.into(), Located { value, place: entry.place() });
+        }
+        match table.get("length") {
+            None if !table.is_misspelt("length") && self.source.motions.contains_key(key) => None,
+            _ => Some(MotionSource::Clip(table.need("length").and_then(length))),
         }
     }
 
@@ -171,31 +208,61 @@ fn reference_or_blank(item: Item) -> Option<Reference> {
     if matches!(item.shape(), Shape::Text("") | Shape::Nothing) { None } else { reference(item) }
 }
 
-fn clip(Entry { key, value, .. }: Entry) -> MotionSource {
-    let length = match value.shape() {
-        Shape::Table => value.expected("a length in seconds (put a name with a dot in quotes)"),
-        _ => value.float(),
-    };
-    MotionSource::Clip(length.and_then(|length| {
-        clip_length(key, length).map_or_else(|why| value.error("out-of-range", why), Some)
-    }))
-}
-
-fn blend(Entry { value, .. }: Entry) -> MotionSource {
-    let at = |item: Item| {
-        let at = item.float()?;
-        check_point(at)
-            .map_or_else(|why| item.error("out-of-range", why), |()| located(item, Some(at)))
-    };
+fn blend(item: Item) -> MotionSource {
+    let wanted = "a list of points, each with a clip and its place `at`";
+    let (mut points, mut smoothing) = (Some(item), None);
+    if item.shape() == Shape::Table
+        && let Some(table) = item.fields(&["points", "smoothing"])
+    {
+        (points, smoothing) =
+            (table.need("points"), table.get("smoothing").and_then(Item::seconds));
+    }
     let point = |item: Item| match item.fields(&["clip", "at"]) {
-        Some(point) => (point.need("at").and_then(at), point.need("clip").and_then(reference)),
+        Some(point) => {
+            (point.need("at").and_then(position), point.need("clip").and_then(reference))
+        }
         None => (None, None),
     };
-    MotionSource::Blend(if value.shape() == Shape::List {
-        value.list().map(point).collect()
-    } else {
-        vec![(None, value.expected("a list of points, each with a clip and its place `at`"))]
-    })
+    let points = match points {
+        Some(points) if points.shape() == Shape::List => points.list().map(point).collect(),
+        _ => vec![(None, points.and_then(|it| it.expected(wanted)))],
+    };
+    MotionSource::Blend(BlendSource { points, smoothing: smoothing.unwrap_or(0) })
+}
+
+fn position(item: Item) -> Option<Located<Position>> {
+    let coordinate = |item: Item| {
+        let at = item.float()?;
+        check_point(at).map_or_else(|why| item.error("out-of-range", why), |()| Some(at))
+    };
+    if item.shape() != Shape::List {
+        return located(item, coordinate(item).map(|x| Position { at: [x, 0.0], is_2d: false }));
+    }
+    match item.list().map(coordinate).collect::<Vec<_>>()[..] {
+        [x, y] => located(item, Some(Position { at: [x?, y?], is_2d: true })),
+        _ => item.error("bad-blend", r#""at" must be one number, or a list of two: [x, y]"#),
+    }
+}
+
+fn overlay(item: Item) -> OverlaySource {
+    let Some(table) = item.fields(&["bones", "additive", "formerly"]) else {
+        return OverlaySource::default();
+    };
+    let bones = table.get("bones");
+    if let Some(bones) = bones.filter(|it| it.shape() == Shape::List && it.list().len() == 0) {
+        let message = r#""bones" is empty; leave the key out to cover the whole body"#;
+        bones.error::<()>("out-of-range", message);
+    }
+    OverlaySource {
+        bones: bones
+            .into_iter()
+            .flat_map(Item::list)
+            .filter_map(Item::name)
+            .map(String::from)
+            .collect(),
+        is_additive: table.get("additive").and_then(Item::bool).unwrap_or(false),
+        formerly: former_names(table.get("formerly"), |name| name.name().is_some()),
+    }
 }
 
 fn frame_rate(item: Item) -> Option<f64> {

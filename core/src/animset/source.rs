@@ -1,6 +1,7 @@
 //! The editable animset. Each call checks its own arguments, and a build checks the references.
 
 use super::asset::{Animset, MAX_CLIP_LENGTH, Template};
+use super::blend::Point;
 use crate::base::error::{Error, Result};
 use crate::base::time::{Flicks, flicks, seconds};
 use crate::text::{Fault, LoadOptions, Loader, Place, Text, check_name, quoted};
@@ -15,6 +16,10 @@ const MAX_BLEND_POSITION: f64 = 1e9;
 #[derive(Debug, Clone, Default)]
 pub struct AnimsetSource {
     pub(super) motions: BTreeMap<String, Located<MotionSource>>,
+    /// Whether each clip is ping-pong. A file can mark a clip whose length comes from the host.
+    pub(super) ping_pong: BTreeMap<String, Located<bool>>,
+    /// Each overlay with its height. An overlay that is replaced keeps its height.
+    pub(super) overlays: BTreeMap<String, (usize, Located<OverlaySource>)>,
     pub(super) cues: Vec<CueSource>,
     /// Each intent's place and clip. A blank intent has no clip.
     pub(super) intents: BTreeMap<String, Located<Option<Reference>>>,
@@ -51,7 +56,27 @@ pub(super) type Reference = Located<String>;
 #[derive(Debug, Clone)]
 pub(super) enum MotionSource {
     Clip(Option<Flicks>),
-    Blend(Vec<(Option<Located<f64>>, Option<Reference>)>),
+    Blend(BlendSource),
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct BlendSource {
+    pub points: Vec<(Option<Located<Position>>, Option<Reference>)>,
+    pub smoothing: Flicks,
+}
+
+/// The place of a point in a blend.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Position {
+    pub at: Point,
+    pub is_2d: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct OverlaySource {
+    pub bones: Vec<String>,
+    pub is_additive: bool,
+    pub formerly: Vec<Text>,
 }
 
 #[derive(Debug, Clone)]
@@ -84,16 +109,69 @@ impl AnimsetSource {
         Ok(())
     }
 
+    /// Marks a clip as ping-pong, or takes the mark away.
+    pub fn set_ping_pong(&mut self, clip: &str, is_ping_pong: bool) -> Result<()> {
+        self.ping_pong.insert(reference(clip)?.value, by_call(is_ping_pong));
+        Ok(())
+    }
+
     /// Adds a blend of clips at these places, or replaces the clip or blend with this name.
     pub fn set_blend(&mut self, name: &str, points: &[(&str, f64)]) -> Result<()> {
+        let position = |x| Position { at: [x, 0.0], is_2d: false };
+        self.insert_blend(name, points.iter().map(|&(clip, x)| (clip, position(x))))
+    }
+
+    pub fn set_blend_2d(&mut self, name: &str, points: &[(&str, Point)]) -> Result<()> {
+        self.insert_blend(
+            name,
+            points.iter().map(|&(clip, at)| (clip, Position { at, is_2d: true })),
+        )
+    }
+
+    fn insert_blend<'a>(
+        &mut self,
+        name: &str,
+        points: impl Iterator<Item = (&'a str, Position)>,
+    ) -> Result<()> {
         check_name(name).map_err(Error::argument)?;
-        let point = |&(clip, at): &(&str, f64)| {
-            check_point(at).map_err(Error::argument)?;
-            Ok((Some(by_call(at)), Some(reference(clip)?)))
+        let point = |(clip, position): (&str, Position)| {
+            position.at.into_iter().try_for_each(check_point).map_err(Error::argument)?;
+            Ok((Some(by_call(position)), Some(reference(clip)?)))
         };
-        let points = points.iter().map(point).collect::<Result<_>>()?;
-        self.motions.insert(name.into(), by_call(MotionSource::Blend(points)));
+        let blend = BlendSource { points: points.map(point).collect::<Result<_>>()?, smoothing: 0 };
+        self.motions.insert(name.into(), by_call(MotionSource::Blend(blend)));
         Ok(())
+    }
+
+    /// Sets the smoothing time of a blend that has been added.
+    pub fn set_smoothing(&mut self, blend: &str, seconds: f64) -> Result<()> {
+        let smoothing = flicks(seconds, "the smoothing time")?;
+        let Some(MotionSource::Blend(source)) = self.motions.get_mut(blend).map(|it| &mut it.value)
+        else {
+            return Err(Error::argument(format!(
+                "there is no blend {}; set it first",
+                quoted(blend)
+            )));
+        };
+        source.smoothing = smoothing;
+        Ok(())
+    }
+
+    /// Adds an overlay above the others, or replaces the overlay with this name. With no bones, the
+    /// overlay covers the whole body.
+    pub fn set_overlay(&mut self, name: &str, bones: &[&str], is_additive: bool) -> Result<()> {
+        bones.iter().copied().chain([name]).try_for_each(check_name).map_err(Error::argument)?;
+        let bones = bones.iter().map(|&bone| bone.into()).collect();
+        self.insert_overlay(
+            name,
+            by_call(OverlaySource { bones, is_additive, formerly: Vec::new() }),
+        );
+        Ok(())
+    }
+
+    pub(super) fn insert_overlay(&mut self, name: &str, overlay: Located<OverlaySource>) {
+        let height = self.overlays.get(name).map_or(self.overlays.len(), |it| it.0);
+        self.overlays.insert(name.into(), (height, overlay));
     }
 
     pub fn add_cue(&mut self, row: CueRow) -> Result<()> {

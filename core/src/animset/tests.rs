@@ -24,8 +24,11 @@ fn marks_are_in_time_order_with_closings_first() {
                 { clip = 'a', frame = 6, end_frame = 12, fps = 24, flag = -2 },
                 { clip = 'a', time = 0.5, flag = 9 }]",
     );
-    let marks: Vec<_> =
-        animset.clips[0].marks.iter().map(|m| (m.time, m.cue.0, m.closes)).collect();
+    let marks: Vec<_> = animset.clips[0]
+        .marks(Direction::Forward)
+        .iter()
+        .map(|m| (m.time, m.cue.0, m.closes))
+        .collect();
     let half = SECOND / 2;
     assert_eq!(marks, [(half / 2, 1, false), (half, 1, true), (half, 0, false), (half, 2, false)]);
     assert_eq!(animset.place_of_cue(CueId(1)).to_string(), "<text>:3:17");
@@ -39,7 +42,7 @@ fn ids_and_blend_points_do_not_depend_on_the_order_written() {
     let a = animset.find(NameId::of("a")).unwrap();
     assert_eq!(a, Motion::Clip(ClipId(0)));
     assert_eq!(animset.place_of(a).to_string(), "<text>:2:17");
-    assert_eq!(animset.blends[0].points, [(-1.0, ClipId(1)), (4.0, ClipId(0))]);
+    assert_eq!(animset.blends[0].points, [([-1.0, 0.0], ClipId(1)), ([4.0, 0.0], ClipId(0))]);
 }
 
 #[test]

@@ -1,3 +1,6 @@
 //! Animsets, the assets of puppets.
 
-pub use crate::animset::{Animset, AnimsetSource, ClipId, Cue, CueId, CueRow, MAX_ENTRIES, Motion};
+pub use crate::animset::{
+    Animset, AnimsetSource, ClipId, Cue, CueId, CueRow, MAX_2D_POINTS, MAX_ENTRIES, Motion,
+    Overlay, OverlayId, Point,
+};

@@ -1,6 +1,8 @@
 //! The built-in nodes, and the links between parts that those nodes use.
 
-pub use crate::nodes::{CUE_TAG, TreeBody, schema, set_caster, set_puppet};
+pub use crate::nodes::{
+    CUE_TAG, PuppetNames, TreeBody, puppet_names, schema, set_caster, set_puppet,
+};
 
 /// The hooks of `move_to`, `face` and `navigate`.
 pub mod motion {

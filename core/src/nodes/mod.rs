@@ -8,12 +8,12 @@ mod puppet;
 pub use ability::{TreeBody, load_set, set_caster, set_keys};
 pub(crate) use ability::{await_node, end_unclaimed_tasks, is_run_by};
 pub(crate) use puppet::attach_puppet;
-pub use puppet::{CUE_TAG, set_puppet};
+pub use puppet::{CUE_TAG, PuppetNames, puppet_names, set_puppet};
 
 use crate::tree::Schema;
 
 /// Returns a schema with every built-in node, to which a game adds its own nodes.
 pub fn schema() -> Schema {
     let of_abilities = ability::nodes();
-    Schema::with_builtins(puppet::nodes().into_iter().chain(of_abilities).chain(motion::nodes()))
+    Schema::with_builtins(puppet::nodes().chain(of_abilities).chain(motion::nodes()))
 }

@@ -1,77 +1,21 @@
 //! The calls that a host can make on a puppet. None of them runs a callback.
 
 use super::crowd::Intent;
-use super::event::{Event, EventKind, Listener, Relay, ShotId, Watcher};
-use super::layers::{Loop, Mix, Shot};
-use super::track::{Track, at_same_phase};
+use super::event::{Listener, Relay, ShotId, Watcher};
+use super::layers::Shot;
+use super::looping::Blends;
+use super::options::{LoopOptions, OnceOptions, Play, Rate};
+use super::overlay::Edit;
+use super::playback::Playback;
+use super::track::Track;
 use super::{Puppet, PuppetState, animset_of};
-use crate::animset::{Animset, Motion};
+use crate::animset::{Animset, BlendId, Direction, Motion, OverlayId, Point};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::base::time::{Flicks, Speed};
 use crate::runtime::{Instance, Kind, Link, Part, Pool, User};
-use smallvec::SmallVec;
 use std::rc::Rc;
 use std::sync::Arc;
-
-/// What to play.
-#[derive(Debug, Clone, Copy)]
-pub enum Play<'a> {
-    /// A clip or a blend, which must exist.
-    Clip(&'a str),
-    /// An intent's path. Any text is accepted, because an unknown intent falls back to a more
-    /// general one.
-    Intent(&'a str),
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Start {
-    At(Flicks),
-    Random,
-}
-
-impl Default for Start {
-    fn default() -> Self {
-        Self::At(0)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct LoopOptions {
-    pub rate: Speed,
-    pub fade: Flicks,
-    pub start: Start,
-    /// At its end the loop goes back to time 0, and drops the rest of the advance.
-    pub restarts: bool,
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct OnceOptions {
-    pub rate: Speed,
-    pub fade: Flicks,
-    pub fade_back: Flicks,
-    pub start: Flicks,
-    /// The one-shot's last pose stays until the one-shot is stopped or replaced.
-    pub holds: bool,
-}
-
-/// Once this many events are waiting, consecutive interruptions are merged into one event with a
-/// count, so that memory stays bounded.
-const MAX_WAITING: usize = 64;
-
-pub(super) fn wait(waiting: &mut SmallVec<[Event; 1]>) -> impl FnMut(Event) {
-    |event| match &mut waiting[..] {
-        [earlier @ .., run]
-            if earlier.len() >= MAX_WAITING
-                && [run.kind, event.kind] == [EventKind::Interrupted; 2]
-                && run.count < i32::MAX as u32 =>
-        {
-            run.count += 1;
-            run.clip = run.clip.filter(|_| run.clip == event.clip);
-        }
-        _ => waiting.push(event),
-    }
-}
 
 impl Pool<Puppet> {
     /// Returns `None` if the world is being destroyed.
@@ -82,7 +26,7 @@ impl Pool<Puppet> {
     ) -> Result<Option<Instance<'_, Puppet>>> {
         Ok(self.create(user)?.inspect(|puppet| {
             let mut state = puppet.cold().0.borrow_mut();
-            state.blend_values.resize(animset.blends.len(), 0.0);
+            state.blend_values.resize(animset.blend_value_count(), 0.0);
             state.animset = Some(animset.clone());
             state.random = puppet.first_generator();
             puppet.settled_frame.set(puppet.frame() as u32);
@@ -90,42 +34,13 @@ impl Pool<Puppet> {
     }
 }
 
-impl PuppetState {
-    /// Updates the loop's clips and weights from the present value of its blend.
-    fn remix(&mut self) {
-        let (animset, playback) = (animset_of(&self.animset), &mut self.playback);
-        let Some(looping) = &mut playback.looping else { return };
-        let (mix, length) =
-            (Mix::of(animset, looping.motion, &self.blend_values), looping.track.length);
-        looping.remix(animset, mix, &mut wait(&mut self.waiting));
-        if playback.shot.is_none() {
-            playback.previous = at_same_phase(playback.previous, length, looping.track.length);
+impl Playback {
+    /// Returns the one-shot that is running, or whose last pose is shown, or 0.
+    fn present_shot(&self) -> ShotId {
+        match self.running_shot() {
+            0 => self.shot.map_or(0, |shot| shot.id),
+            running => running,
         }
-    }
-
-    pub(super) fn set_loop(&mut self, motion: Option<Motion>, options: LoopOptions) {
-        let LoopOptions { rate, restarts, fade, start } = options;
-        let animset = animset_of(&self.animset);
-        match &mut self.playback.looping {
-            Some(looping) if Some(looping.motion) == motion => {
-                (looping.rate, looping.restarts) = (rate, restarts);
-            }
-            None if motion.is_none() => {}
-            _ => {
-                let next = motion.map(|motion| {
-                    let clip = Mix::of(animset, motion, &self.blend_values).heaviest;
-                    let length = animset.clip(clip).length;
-                    let position = match start {
-                        Start::At(time) => time.checked_rem(length).unwrap_or(0),
-                        Start::Random => self.random.below(length as u64) as Flicks,
-                    };
-                    let track = Track::new(animset, clip, position, rate);
-                    Loop { track, lighter: None, motion, rate, restarts }
-                });
-                self.playback.set_loop(animset, next, fade, &mut wait(&mut self.waiting));
-            }
-        }
-        self.remix();
     }
 }
 
@@ -135,7 +50,6 @@ impl Instance<'_, Puppet> {
     pub(super) fn edit(self, edit: impl FnOnce(&mut PuppetState)) -> Outcome {
         self.unless_leaving(|| {
             Puppet::settle(self);
-
             edit(&mut self.cold().0.borrow_mut());
             self.wake();
         })
@@ -156,99 +70,195 @@ impl Instance<'_, Puppet> {
         }
     }
 
-    /// Asking for the current loop again changes only its rate and `restarts`, and keeps its
-    /// position.
-    pub fn play_loop(self, play: Play<'_>, options: LoopOptions) -> Result {
+    pub fn overlay_id(self, name: &str) -> Result<OverlayId> {
+        self.animset().overlay_named(name)
+    }
+
+    /// The empty name stands for the body, and gives `None`.
+    #[inline]
+    pub fn overlay_or_body(self, name: &str) -> Result<Option<OverlayId>> {
+        if name.is_empty() { Ok(None) } else { self.overlay_id(name).map(Some) }
+    }
+
+    /// Asking for the current loop again changes only its rate, `restarts` and `sync`, and keeps
+    /// its position.
+    pub fn play_loop(self, play: Play<'_>, options: LoopOptions<'_>) -> Result {
         let (motion, intent) = self.look_up(play)?;
-        let is_unchanged = {
-            let playback = &self.cold().0.borrow().playback;
-            let asked = (motion, options.rate, options.restarts, intent.as_ref().map(|it| it.id()));
-            let current_intent = playback.loop_intent.as_ref().map(|it| it.id());
-            playback
-                .looping
-                .is_some_and(|it| (Some(it.motion), it.rate, it.restarts, current_intent) == asked)
-        };
+        let overlay = self.overlay_or_body(options.overlay)?;
+        let id = |intent: &Option<Intent>| intent.as_ref().map(|it| it.id());
+        let is_unchanged = self.cold().0.borrow().playback(overlay).is_some_and(|playback| {
+            playback.has_loop(motion, &options) && id(&playback.loop_intent) == id(&intent)
+        });
         if is_unchanged {
             // Hosts ask for the same loop every frame, which must not keep the puppet awake.
             return Ok(self.unless_leaving(|| {}));
         }
         Ok(self.edit(|state| {
-            state.set_loop(motion, options);
-            state.playback.loop_intent = intent;
+            let Edit { playback, blends, random, mut out } = state.edit(overlay);
+            playback.set_loop(blends, motion, (&options, random), &mut out);
+            playback.loop_intent = intent;
         }))
     }
 
+    /// Leaves the body with no loop.
     pub fn clear_loop(self) -> Outcome {
+        self.clear_loop_of(None, 0)
+    }
+
+    /// Leaves an overlay with no loop. The loop fades out, unless a one-shot covers it.
+    pub fn clear_loop_of(self, overlay: Option<OverlayId>, fade: Flicks) -> Outcome {
         self.edit(|state| {
-            state.set_loop(None, LoopOptions::default());
-            state.playback.loop_intent = None;
+            let Edit { playback, blends, mut out, .. } = state.edit(overlay);
+            playback.clear_loop(blends.animset, fade, &mut out);
+            playback.loop_intent = None;
+        })
+    }
+
+    /// Makes the next advance clear an overlay's loop, unless a loop is asked for before then. So a
+    /// loop that one task gives up and the next task asks for is not restarted.
+    pub fn release_loop(self, overlay: OverlayId, fade: Flicks) -> Outcome {
+        self.edit(|state| {
+            let playback = &mut state.overlay_mut(overlay).playback;
+            playback.details.get_or_insert_default().release_fade = Some(fade);
         })
     }
 
     /// Returns the one-shot's id, or `None` if the puppet is leaving.
-    pub fn play_once(self, play: Play<'_>, options: OnceOptions) -> Result<Option<ShotId>> {
+    pub fn play_once(self, play: Play<'_>, options: OnceOptions<'_>) -> Result<Option<ShotId>> {
         let (motion, intent) = self.look_up(play)?;
         if let (Play::Clip(name), Some(Motion::Blend(_))) = (play, motion) {
             return Err(Error::argument(format!(
                 "\"{name}\" is a blend, and a blend can only loop"
             )));
         }
-        let OnceOptions { rate, fade, fade_back, start, holds } = options;
-        let mut id = None;
+        let OnceOptions { rate, fade, fade_back, start, holds, overlay } = options;
+        let overlay = self.overlay_or_body(overlay)?;
+        let mut started = None;
         self.edit(|state| {
-            let animset = animset_of(&state.animset);
+            let id = *started.insert(state.last_shot.checked_add(1).unwrap_or(1));
+            state.last_shot = id;
+            let Edit { playback, blends, mut out, .. } = state.edit(overlay);
             let shot = motion.map(|motion| {
-                let clip = Mix::of(animset, motion, &state.blend_values).heaviest;
-                let track = Track::new(animset, clip, start.min(animset.clip(clip).length), rate);
-                Shot { track, id: 0, fade_back, holds, is_over: false }
+                let (clip, direction) =
+                    (blends.mix(motion).heaviest(), Direction::of(rate.is_backward));
+                let mut track = Track::new(blends.animset, clip, direction, rate.speed);
+                if start > 0 {
+                    track.seek(direction.position_at(start.min(track.length), track.length));
+                }
+                playback.shot_intent = intent;
+                Shot { track, id, fade_back, holds, is_over: false }
             });
-            if shot.is_some() {
-                state.playback.shot_intent = intent;
-            }
-            id = Some(state.playback.set_shot(animset, shot, fade, &mut wait(&mut state.waiting)));
+            playback.set_shot(blends.animset, (id, shot), fade, &mut out);
         });
-        Ok(id)
+        Ok(started)
     }
 
-    /// Stops the one-shot with this id, or any one-shot if the id is 0. This also ends a held pose.
-    pub fn stop_once(self, id: ShotId) -> Outcome {
-        let present = {
-            let playback = &self.cold().0.borrow().playback;
-            match playback.running_shot() {
-                0 => playback.shot.map_or(0, |shot| shot.id),
-                running => running,
+    /// Changes the options of a running one-shot, which goes on from where it is.
+    pub fn retune_once(self, id: ShotId, rate: Rate, fade_back: Flicks, holds: bool) -> Outcome {
+        let found = self.cold().0.borrow().playbacks().find_map(|(overlay, playback)| {
+            Some((overlay, playback.shot.filter(|shot| shot.id == id && !shot.is_over)?))
+        });
+        let Some((overlay, before)) = found else { return Outcome::Ignored };
+        let turns = rate.turns(before.track.direction == Direction::Backward);
+        if !turns
+            && (before.track.rate, before.fade_back, before.holds) == (rate.speed, fade_back, holds)
+        {
+            return self.unless_leaving(|| {});
+        }
+        self.edit(|state| {
+            let Edit { playback, blends, mut out, .. } = state.edit(overlay);
+            let Some(shot) = &mut playback.shot else { return };
+            (shot.track.rate, shot.fade_back, shot.holds) = (rate.speed, fade_back, holds);
+            if turns {
+                let track = &mut shot.track;
+                track.turn_round(blends.animset, &[], id, &mut out);
+                playback.previous =
+                    if track.is_fresh { track.position } else { track.length - playback.previous };
             }
+        })
+    }
+
+    /// Stops the one-shot with this id, or every one-shot if the id is 0. This also ends a held
+    /// pose.
+    pub fn stop_once(self, id: ShotId) -> Outcome {
+        let is_meant = |playback: &Playback| {
+            let present = playback.present_shot();
+            present != 0 && (id == 0 || id == present)
         };
-        if present == 0 || (id != 0 && id != present) {
+        if !self.cold().0.borrow().playbacks().any(|(_, playback)| is_meant(playback)) {
             return Outcome::Ignored;
         }
         self.edit(|state| {
-            state.playback.stop_shot(animset_of(&state.animset), &mut wait(&mut state.waiting))
+            for overlay in state.playback_ids() {
+                let Edit { playback, blends, mut out, .. } = state.edit(overlay);
+                if is_meant(playback) {
+                    playback.stop_shot(blends.animset, &mut out);
+                }
+            }
         })
     }
 
     pub fn set_speed(self, speed: f64) -> Result {
         let speed = Speed::new(speed, "speed")?;
-        Ok(self.edit(|state| state.playback.speed = speed))
+        Ok(self.edit(|state| state.speed = speed))
+    }
+
+    /// Sets the host's factor on an overlay's weight, which is 1 at first.
+    pub fn set_overlay_weight(self, overlay: &str, weight: f64) -> Result {
+        if !(0.0..=1.0).contains(&weight) {
+            return Err(Error::argument(format!("weight is {weight}; it must be from 0 to 1")));
+        }
+        if self.overlay_weight(overlay)? == weight {
+            return Ok(self.unless_leaving(|| {}));
+        }
+        let overlay = self.overlay_id(overlay)?;
+        Ok(self.edit(|state| state.overlay_mut(overlay).weight = weight))
     }
 
     /// The puppet keeps the value whether or not the blend is playing. A blend's first value is 0.
     pub fn set_blend(self, blend: &str, value: f64) -> Result {
-        if !value.is_finite() {
-            return Err(Error::argument(format!("value is {value}; it must be finite")));
+        self.set_blend_values(blend, &[("value", value)])
+    }
+
+    pub fn set_blend_2d(self, blend: &str, [x, y]: Point) -> Result {
+        self.set_blend_values(blend, &[("x", x), ("y", y)])
+    }
+
+    fn set_blend_values(self, blend: &str, values: &[(&str, f64)]) -> Result {
+        if let Some((name, value)) = values.iter().find(|it| !it.1.is_finite()) {
+            return Err(Error::argument(format!("{name} is {value}; it must be finite")));
         }
-        let at = self.blend_index(blend)?;
+        let (id, before) = self.find_blend(blend, values.len())?;
+        if values.iter().zip(before).all(|(it, before)| it.1 == before) {
+            // Hosts set the same value every frame, which must not restart its smoothing.
+            return Ok(self.unless_leaving(|| {}));
+        }
         Ok(self.edit(|state| {
-            state.blend_values[at] = value;
-            state.remix();
+            let range = animset_of(&state.animset).blend(id).value_range();
+            state.blend_values[range].iter_mut().zip(values).for_each(|(kept, it)| *kept = it.1);
+            for overlay in state.playback_ids() {
+                let Edit { playback, blends, mut out, .. } = state.edit(overlay);
+                playback.follow_blend(blends, (id, before), &mut out);
+            }
         }))
     }
 
-    pub(super) fn blend_index(self, blend: &str) -> Result<usize> {
-        match animset_of(&self.cold().0.borrow().animset).find(NameId::of(blend)) {
-            Some(Motion::Blend(id)) => Ok(id.0.into()),
-            _ => Err(Error::argument(format!("its animset has no blend \"{blend}\""))),
+    /// Returns a blend with this number of axes, and the value that the host has given the blend.
+    pub(super) fn find_blend(self, blend: &str, axes: usize) -> Result<(BlendId, Point)> {
+        let state = self.cold().0.borrow();
+        let animset = animset_of(&state.animset);
+        let Some(Motion::Blend(id)) = animset.find(NameId::of(blend)) else {
+            return Err(Error::argument(format!("its animset has no blend \"{blend}\"")));
+        };
+        if animset.blend(id).value_range().len() != axes {
+            let has = if axes == 1 {
+                "is a 2D blend, with two values"
+            } else {
+                "is a 1D blend, with one value"
+            };
+            return Err(Error::argument(format!("\"{blend}\" {has}")));
         }
+        Ok((id, Blends { animset, values: &state.blend_values }.value(id)))
     }
 
     /// The listener gets each event once, after the advance that raised the event.

@@ -3,6 +3,7 @@
 use super::Puppet;
 use super::event::Event;
 use super::pose::{MAX_POSE_ENTRIES, PoseEntry};
+use super::root_motion::Stretch;
 use crate::animset::Animset;
 use crate::base::name::{Name, NameId};
 use crate::runtime::{Instance, Key, Part, Pool};
@@ -29,6 +30,8 @@ pub struct FrameEvent {
 #[derive(Default)]
 pub struct Common {
     frame: RefCell<Frame>,
+    /// A buffer for reading the root motion of a sleeping puppet.
+    pub(super) stretches: RefCell<Vec<Stretch>>,
     /// The intents that were played lately, so that playing an intent again allocates nothing.
     /// Puppets and snapshots own the intents that they refer to.
     recent_intents: RefCell<BTreeMap<NameId, Intent>>,

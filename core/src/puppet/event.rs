@@ -2,10 +2,11 @@
 
 use super::Puppet;
 use super::state::HashContext;
-use crate::animset::{Animset, ClipId, CueId};
+use crate::animset::{Animset, ClipId, CueId, Direction, OverlayId};
 use crate::runtime::State;
 use crate::runtime::{Instance, Kind, Link};
 use crate::serialize::Saved;
+use smallvec::SmallVec;
 
 /// Each puppet numbers its one-shots from 1. 0 means no one-shot.
 pub type ShotId = u32;
@@ -35,11 +36,16 @@ impl EventKind {
     }
 }
 
-/// The clip and cue ids refer to the puppet's animset.
+/// The ids of the overlay, the clip and the cue refer to the puppet's animset.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, State)]
 #[state(context = HashContext<'_>)]
 pub struct Event {
     pub kind: EventKind,
+    /// `None` for the body.
+    pub overlay: Option<OverlayId>,
+    /// For `Looped` and `Finished`: the clip has reached its time 0, and not its end.
+    #[state(no_hash)]
+    pub is_backward: bool,
     pub clip: Option<ClipId>,
     pub cue: Option<CueId>,
     pub flag: i32,
@@ -51,7 +57,11 @@ pub struct Event {
 
 impl Event {
     pub(super) fn new(kind: EventKind, clip: Option<ClipId>, shot: ShotId) -> Self {
-        Self { kind, clip, cue: None, flag: 0, count: 1, shot }
+        Self { kind, overlay: None, is_backward: false, clip, cue: None, flag: 0, count: 1, shot }
+    }
+
+    pub(super) fn going(self, direction: Direction) -> Self {
+        Self { is_backward: direction == Direction::Backward, ..self }
     }
 
     pub(super) fn times(self, count: i64) -> Self {
@@ -72,9 +82,46 @@ impl Event {
         self.clip.map_or("", |clip| animset.clip(clip).name.as_str())
     }
 
+    /// Returns an empty name for an event of the body.
+    pub fn overlay_name<'a>(&self, animset: &'a Animset) -> &'a str {
+        self.overlay.map_or("", |overlay| animset.overlay(overlay).name.as_str())
+    }
+
     /// Returns an empty name if the event has no cue, or its cue has no name.
     pub fn cue_name<'a>(&self, animset: &'a Animset) -> &'a str {
         self.cue.map_or("", |cue| animset.cue(cue).name.as_str())
+    }
+}
+
+/// Once this many events are waiting, the interruptions of one-shots with consecutive ids are merged
+/// into one event with a count, so that memory stays bounded.
+const MAX_WAITING: usize = 64;
+
+/// Queues an event that a call has caused, for the next advance to report.
+#[inline]
+pub(super) fn wait(waiting: &mut SmallVec<[Event; 1]>, event: Event) {
+    waiting.push(event);
+    if waiting.len() > MAX_WAITING + 1 {
+        merge_interruptions(waiting);
+    }
+}
+
+#[cold]
+fn merge_interruptions(waiting: &mut SmallVec<[Event; 1]>) {
+    let tail = waiting[MAX_WAITING..].iter().rev();
+    let first = waiting.len() - tail.take_while(|it| it.kind == EventKind::Interrupted).count();
+    // One-shots on different overlays need not end in the order of their ids.
+    waiting[first..].sort_by_key(|it| it.shot);
+    for at in (first + 1..waiting.len()).rev() {
+        let (later, run) = (waiting[at], &mut waiting[at - 1]);
+        if run.shot.wrapping_add(run.count) == later.shot
+            && run.count + later.count <= i32::MAX as u32
+        {
+            run.count += later.count;
+            run.clip = run.clip.filter(|_| run.clip == later.clip);
+            run.overlay = run.overlay.filter(|_| run.overlay == later.overlay);
+            waiting.remove(at);
+        }
     }
 }
 

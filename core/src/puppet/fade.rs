@@ -1,7 +1,7 @@
 //! The clips that are fading out.
 
 use super::state::HashContext;
-use crate::animset::{Animset, ClipId};
+use crate::animset::{Animset, ClipId, Direction};
 use crate::base::time::{Flicks, Fraction, Speed};
 use crate::runtime::State;
 
@@ -11,7 +11,9 @@ pub(super) const MAX_FADING: usize = 4;
 #[derive(Debug, Clone, Copy, State)]
 #[state(context = HashContext<'_>)]
 pub(super) struct Fading {
-    pub clip: ClipId,
+    /// On an overlay, `None` is the share through which the body shows.
+    pub clip: Option<ClipId>,
+    pub direction: Direction,
     pub wraps: bool,
     #[state(time, name = "time")]
     pub position: Flicks,
@@ -20,10 +22,28 @@ pub(super) struct Fading {
 }
 
 impl Fading {
+    pub const NOTHING: Self = Self {
+        clip: None,
+        direction: Direction::Forward,
+        wraps: false,
+        position: 0,
+        rate: Speed::ZERO,
+        weight: 1.0,
+    };
+
     #[inline]
-    pub fn position_after(&self, animset: &Animset, time: Flicks) -> Flicks {
-        let length = animset.clip(self.clip).length;
-        match self.position + self.rate.scale(time, &mut Fraction(0)) {
+    pub fn length(&self, animset: &Animset) -> Flicks {
+        self.clip.map_or(0, |clip| animset.clip(clip).pass_length(self.direction))
+    }
+
+    #[inline]
+    pub fn distance_after(&self, time: Flicks) -> Flicks {
+        self.rate.scale(time, &mut Fraction(0))
+    }
+
+    #[inline]
+    pub fn position_after(&self, length: Flicks, time: Flicks) -> Flicks {
+        match self.position + self.distance_after(time) {
             position if position >= length && self.wraps && length > 0 => position % length,
             position => position.min(length),
         }
@@ -31,12 +51,10 @@ impl Fading {
 }
 
 /// A linear fade from a mix of outgoing clips to the current clip.
-#[derive(Debug, Clone, Copy, State)]
+#[derive(Debug, Clone, Copy, Default, State)]
 #[state(context = HashContext<'_>)]
 #[repr(C)]
 pub(super) struct Fade {
-    #[state(no_hash)]
-    count: usize,
     #[state(time)]
     pub length: Flicks,
     #[state(time)]
@@ -44,16 +62,9 @@ pub(super) struct Fade {
     /// The value of `elapsed` before the last advance.
     #[state(time)]
     pub previous: Flicks,
-    #[state(hash = self.outgoing())]
-    outgoing: [Fading; MAX_FADING],
-}
-
-impl Default for Fade {
-    fn default() -> Self {
-        let none =
-            Fading { clip: ClipId(0), wraps: false, position: 0, rate: Speed::ZERO, weight: 0.0 };
-        Self { count: 0, length: 0, elapsed: 0, previous: 0, outgoing: [none; MAX_FADING] }
-    }
+    /// Filled from the front.
+    #[state(hash = self.outgoing[..self.outgoing().count()])]
+    outgoing: [Option<Fading>; MAX_FADING],
 }
 
 impl Fade {
@@ -62,7 +73,7 @@ impl Fade {
     pub fn of(outgoing: impl Iterator<Item = Fading>) -> Self {
         let mut fade = Self::default();
         outgoing.for_each(|fading| fade.admit(fading));
-        if (fade.outgoing().iter().map(|it| it.weight).sum::<f64>() - 1.0).abs() > 1e-12 {
+        if (fade.total_weight() - 1.0).abs() > 1e-12 {
             fade.normalise();
         }
         fade
@@ -70,39 +81,71 @@ impl Fade {
 
     /// Returns the outgoing clips, whose weights sum to 1.
     #[inline]
-    pub fn outgoing(&self) -> &[Fading] {
-        &self.outgoing[..self.count]
+    pub fn outgoing(&self) -> impl Iterator<Item = &Fading> {
+        self.outgoing.iter().map_while(Option::as_ref)
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.outgoing[0].is_none()
+    }
+
+    pub fn time_left(&self) -> Flicks {
+        if self.is_empty() { 0 } else { (self.length - self.elapsed).max(0) }
     }
 
     /// Returns the weight that the current clip will have after `time` more.
     #[inline]
     pub fn progress_after(&self, time: Flicks) -> f64 {
-        if self.count == 0 || self.elapsed + time >= self.length {
+        if self.elapsed + time >= self.length || self.is_empty() {
             return 1.0;
         }
         (self.elapsed + time) as f64 / self.length as f64
     }
 
-    #[inline]
-    pub fn pass(&mut self, time: Flicks) {
-        self.elapsed += time;
-        if self.count == 0 || self.elapsed >= self.length {
-            (self.count, self.length, self.elapsed, self.previous) = (0, 0, 0, 0);
+    /// Returns the mean weight of the current clip over the next `time`.
+    pub fn mean_progress(&self, time: Flicks) -> f64 {
+        match time.min(self.time_left()) {
+            0 => self.progress_after(0),
+            fading => {
+                let mean = (self.progress_after(0) + self.progress_after(fading)) / 2.0;
+                (mean * fading as f64 + (time - fading) as f64) / time as f64
+            }
         }
     }
 
-    /// Turns the whole present pose into the outgoing mix of a new fade. The weights in
-    /// `current_track` must sum to 1.
-    pub fn fold(&mut self, animset: &Animset, current_track: impl Iterator<Item = Fading>) {
-        let (progress, elapsed) = (self.progress_after(0), self.elapsed);
-        self.retain(|it| {
-            it.position = it.position_after(animset, elapsed);
-            it.weight *= 1.0 - progress;
-            it.weight > 0.0
-        });
-        current_track.for_each(|it| self.admit(Fading { weight: it.weight * progress, ..it }));
+    #[inline]
+    pub fn pass(&mut self, time: Flicks) {
+        self.elapsed += time;
+        if self.is_empty() {
+            (self.length, self.elapsed, self.previous) = (0, 0, 0);
+        } else if self.elapsed >= self.length {
+            (self.length, self.elapsed, self.previous) = (0, 0, 0);
+            self.outgoing.iter_mut().for_each(|it| *it = None);
+        }
+    }
+
+    /// Turns the whole present pose into the outgoing mix of a new fade. The weights in `current`
+    /// must sum to 1.
+    #[inline(never)]
+    pub fn fold(&mut self, animset: &Animset, current: impl Iterator<Item = Fading>) {
+        let (progress, before) = (self.progress_after(0), std::mem::take(self));
+        for it in before.outgoing() {
+            let position = it.position_after(it.length(animset), before.elapsed);
+            self.admit(Fading { position, weight: it.weight * (1.0 - progress), ..*it });
+        }
+        current.for_each(|it| self.admit(Fading { weight: it.weight * progress, ..it }));
         self.normalise();
+    }
+
+    /// Does what [`Self::fold`] does for a single clip, and is quick if no fade is going on.
+    #[inline]
+    pub fn fold_one(&mut self, animset: &Animset, current: Fading) {
+        if !self.is_empty() {
+            return self.fold(animset, std::iter::once(current));
+        }
         (self.length, self.elapsed, self.previous) = (0, 0, 0);
+        self.outgoing[0] = Some(current);
     }
 
     /// Adds an outgoing clip. If the list is full, the clip with the least weight is dropped.
@@ -110,31 +153,31 @@ impl Fade {
         if fading.weight <= 0.0 {
             return;
         }
-        if self.count < MAX_FADING {
-            self.outgoing[self.count] = fading;
-            self.count += 1;
-        } else if let Some(lightest) =
-            self.outgoing.iter_mut().min_by(|a, b| a.weight.total_cmp(&b.weight))
+        for place in &mut self.outgoing {
+            match place {
+                None => return *place = Some(fading),
+                Some(it) if it.clip.or(fading.clip).is_none() => return it.weight += fading.weight,
+                Some(_) => {}
+            }
+        }
+        if let Some(lightest) =
+            self.outgoing.iter_mut().flatten().min_by(|a, b| a.weight.total_cmp(&b.weight))
             && lightest.weight <= fading.weight
         {
             *lightest = fading;
         }
     }
 
-    /// Lets `keep` change or drop each outgoing clip. Call [`Self::normalise`] afterwards.
-    pub fn retain(&mut self, mut keep: impl FnMut(&mut Fading) -> bool) {
-        let before = std::mem::take(&mut self.count);
-        for at in 0..before {
-            let mut fading = self.outgoing[at];
-            if keep(&mut fading) {
-                self.outgoing[self.count] = fading;
-                self.count += 1;
-            }
-        }
+    pub fn freeze(&mut self) {
+        self.outgoing.iter_mut().flatten().for_each(|it| it.rate = Speed::ZERO);
     }
 
-    pub fn normalise(&mut self) {
-        let total: f64 = self.outgoing().iter().map(|it| it.weight).sum();
-        self.outgoing[..self.count].iter_mut().for_each(|it| it.weight /= total);
+    fn total_weight(&self) -> f64 {
+        self.outgoing().map(|it| it.weight).sum()
+    }
+
+    fn normalise(&mut self) {
+        let total = self.total_weight();
+        self.outgoing.iter_mut().flatten().for_each(|it| it.weight /= total);
     }
 }

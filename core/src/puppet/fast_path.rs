@@ -3,7 +3,7 @@
 
 use super::event::{Event, EventKind};
 use super::{Puppet, animset_of};
-use crate::animset::ClipId;
+use crate::animset::{ClipId, Direction};
 use crate::base::time::Flicks;
 use crate::runtime::{FrameTime, Instance};
 
@@ -26,7 +26,8 @@ impl Instance<'_, Puppet> {
         let wraps = shot == 0 && playback.looping.as_ref().is_some_and(|it| !it.restarts);
         let track = playback.current_track_mut()?;
 
-        let (event, position, next_mark) = match clip.marks.get(at) {
+        let marks = clip.marks(Direction::Forward);
+        let (event, position, next_mark) = match marks.get(at) {
             Some(mark) if mark.time <= to && !mark.closes => {
                 (track.event(animset, mark.cue, false, shot), to, at + 1)
             }
@@ -35,7 +36,7 @@ impl Instance<'_, Puppet> {
             }
             _ => return None,
         };
-        let due = clip.marks.get(next_mark).map_or(clip.length, |mark| mark.time) - position;
+        let due = marks.get(next_mark).map_or(clip.length, |mark| mark.time) - position;
         let previous = to - now.dt;
         self.pose_cache.set(pose_cache.moved(previous, position, next_mark).filter(|_| due > 0)?);
 

@@ -1,10 +1,10 @@
-//! A cache of the pose of a puppet that plays one clip at normal speed. The cache lies in the
+//! A cache of the pose of a puppet that plays one clip forward at normal speed. The cache lies in the
 //! puppet's slot, so reading such a pose touches no other memory.
 
 use super::playback::Playback;
 use super::pose::PoseEntry;
 use super::{Puppet, PuppetState, animset_of};
-use crate::animset::{Animset, ClipId};
+use crate::animset::{ClipId, Direction};
 use crate::base::time::{Flicks, Speed};
 use crate::runtime::{FrameTime, Instance};
 use std::ffi::c_char;
@@ -28,11 +28,15 @@ pub(super) struct PoseCache {
 
 impl PoseCache {
     #[inline]
-    pub fn of(playback: &Playback, animset: &Animset) -> Option<Self> {
+    pub fn of(state: &PuppetState) -> Option<Self> {
+        let (playback, animset) = (&state.playback, animset_of(&state.animset));
         let (track, fade) = (playback.current_track()?, &playback.fade);
-        let is_usual = [track.rate, playback.speed] == [Speed::ONE; 2]
+        let is_usual = [track.rate, state.speed] == [Speed::ONE; 2]
             && playback.is_shown
-            && playback.lighter().is_none()
+            && track.direction == Direction::Forward
+            && playback.current_loop().is_none_or(|it| it.mix.is_one_clip())
+            && playback.details.as_ref().is_none_or(|it| it.is_idle())
+            && state.extras.is_none()
             && track.length > 0;
         is_usual.then_some(())?;
         Some(Self {
@@ -74,7 +78,7 @@ impl Instance<'_, Puppet> {
         let time = pose_cache.position + slept;
         let previous = time - if has_slept { now.dt } else { pose_cache.moved.into() };
         let current_track =
-            PoseEntry { clip: ClipId(pose_cache.clip), previous, time, weight: 1.0 };
+            PoseEntry { clip: ClipId(pose_cache.clip), overlay: None, previous, time, weight: 1.0 };
         if slept >= pose_cache.fade_end.into() {
             visit(current_track, pose_cache.name);
             return true;

@@ -2,9 +2,12 @@
 //! nothing.
 
 use super::event::{Event, EventKind, ShotId};
+use super::layers::Shot;
+use super::playback::Playback;
 use super::pose::PoseEntry;
-use super::{Puppet, animset_of};
-use crate::animset::{Animset, ClipId, Cue, Motion};
+use super::track::at_same_phase;
+use super::{Puppet, PuppetState, animset_of};
+use crate::animset::{Animset, ClipId, Cue, Direction, Motion, OverlayId, Point};
 use crate::base::error::Result;
 use crate::base::name::Name;
 use crate::base::time::{Flicks, Speed};
@@ -21,15 +24,20 @@ pub enum Layer {
     Once,
 }
 
+/// What the body or one overlay is playing.
 #[derive(Debug, Clone, Copy)]
 pub struct Status {
     pub layer: Layer,
     pub clip: Option<ClipId>,
     pub time: Flicks,
+    /// The clip's time is falling, at a negative rate or on the way back of a ping-pong loop.
+    pub is_backward: bool,
+    /// The host's factor on an overlay's weight, or 1 for the body.
+    pub weight: f64,
     pub speed: Speed,
     /// The loop, also while a one-shot covers it.
     pub looping: Option<Motion>,
-    /// The latest one-shot, running or not.
+    /// The latest one-shot that was started here, running or not.
     pub shot: ShotId,
     pub is_shot_running: bool,
     pub is_shot_finished: bool,
@@ -42,19 +50,45 @@ impl<'w> Instance<'w, Puppet> {
         Ref::map(self.cold().0.borrow(), |state| animset_of(&state.animset))
     }
 
+    /// Returns the status of the body.
     #[inline]
     pub fn status(self) -> Status {
-        let playback = &self.cold().0.borrow().playback;
-        let slept = playback.speed.scale(self.clock(), &mut playback.fraction.clone());
+        let state = self.cold().0.borrow();
+        self.status_in(&state, &state.playback)
+    }
+
+    /// Returns the status of an overlay, or of the body for `None`.
+    pub fn status_of(self, overlay: Option<OverlayId>) -> Status {
+        let state = self.cold().0.borrow();
+        match overlay.map(|id| state.overlay(id)) {
+            None => self.status_in(&state, &state.playback),
+            Some(None) => self.status_in(&state, &Playback::default()),
+            Some(Some(it)) => Status { weight: it.weight, ..self.status_in(&state, &it.playback) },
+        }
+    }
+
+    #[inline]
+    fn status_in(self, state: &PuppetState, playback: &Playback) -> Status {
+        let animset = animset_of(&state.animset);
+        let heaviest = playback.shown_mix(animset).and_then(|(track, mix)| {
+            let it = playback.clips_of(animset, &mix).next()?;
+            let position = track.position_after(self.scaled_clock(state));
+            let position = at_same_phase(position, track.length, it.length);
+            let is_returning = it.direction == Direction::PingPong && 2 * position >= it.length;
+            let is_backward = it.direction == Direction::Backward || is_returning;
+            Some((it.clip, it.direction.clip_time(position, it.length), is_backward))
+        });
         Status {
             layer: match (&playback.shot, &playback.looping) {
                 (Some(_), _) => Layer::Once,
                 (None, Some(_)) => Layer::Loop,
                 (None, None) => Layer::None,
             },
-            clip: playback.current_track().map(|track| track.clip),
-            time: playback.current_track().map_or(0, |track| track.position_after(slept)),
-            speed: playback.speed,
+            clip: heaviest.map(|(clip, ..)| clip),
+            time: heaviest.map_or(0, |(_, time, _)| time),
+            is_backward: heaviest.is_some_and(|(.., is_backward)| is_backward),
+            weight: 1.0,
+            speed: state.speed,
             looping: playback.looping.map(|it| it.motion),
             shot: playback.last_shot,
             is_shot_running: playback.running_shot() != 0,
@@ -62,15 +96,43 @@ impl<'w> Instance<'w, Puppet> {
         }
     }
 
-    /// Visits the pose entries. The current clip comes first, and the weights sum to 1. `visit`
-    /// must run no callback.
+    /// Returns the id of the latest one-shot on the body or any overlay, running or not.
+    pub fn latest_shot(self) -> ShotId {
+        self.cold().0.borrow().last_shot
+    }
+
+    pub fn is_latest_shot_finished(self) -> bool {
+        let state = self.cold().0.borrow();
+        state.playbacks().any(|(_, it)| it.last_shot == state.last_shot && it.last_shot_finished)
+    }
+
+    /// Returns the one-shot on which a wait for a cue depends, or 0. That is a running one-shot
+    /// whose clip has such a cue, and otherwise any running one-shot of the body.
+    pub fn shot_to_wait_on(self, matches: impl Fn(&Cue) -> bool) -> ShotId {
+        let state = self.cold().0.borrow();
+        let animset = animset_of(&state.animset);
+        let has_cue = |shot: &Shot| {
+            !shot.is_over && shot.track.marks(animset).iter().any(|it| matches(animset.cue(it.cue)))
+        };
+        let shots = state.playbacks().filter_map(|(_, playback)| playback.shot.as_ref());
+        let found = shots.filter(|_| state.extras.is_some()).find(|shot| has_cue(shot));
+        found.map_or(state.playback.running_shot(), |shot| shot.id)
+    }
+
+    /// Visits the pose entries: first the body's, whose weights sum to 1, and then those of each
+    /// overlay, whose weights sum to the overlay's. In each group the dominant clip comes first.
+    /// `visit` must run no callback.
     #[inline]
     pub fn pose(self, mut visit: impl FnMut(PoseEntry, &Name)) {
         let state = self.cold().0.borrow();
-        let animset = animset_of(&state.animset);
-        state
-            .playback
-            .pose(animset, self.sleep(), |entry| visit(entry, &animset.clip(entry.clip).name));
+        let (animset, sleep) = (animset_of(&state.animset), self.scaled_sleep(&state));
+        state.playback.pose(animset, sleep, |entry| visit(entry, &animset.clip(entry.clip).name));
+        for (id, overlay) in state.overlays() {
+            overlay.playback.pose(animset, sleep, |entry| {
+                let (overlay, weight) = (Some(id), entry.weight * overlay.weight);
+                visit(PoseEntry { overlay, weight, ..entry }, &animset.clip(entry.clip).name);
+            });
+        }
     }
 
     /// Returns the events of the last advance, in time order. Drop the borrow before any call that
@@ -103,14 +165,27 @@ impl<'w> Instance<'w, Puppet> {
 
     pub fn has_open_window(self, matches: impl Fn(&Cue) -> bool) -> bool {
         let state = self.cold().0.borrow();
-        let mut current_track = state.playback.current_track().into_iter();
-        current_track.any(|track| {
-            track.open_windows(animset_of(&state.animset)).any(|(_, cue)| matches(cue))
-        })
+        let animset = animset_of(&state.animset);
+        state.playbacks().any(|(_, playback)| playback.open_windows(animset).any(&matches))
     }
 
+    /// Returns the value that the host has set, which a smoothed blend may not have reached yet.
     pub fn blend_value(self, blend: &str) -> Result<f64> {
-        Ok(self.cold().0.borrow().blend_values[self.blend_index(blend)?])
+        self.find_blend(blend, 1).map(|(_, value)| value[0])
+    }
+
+    pub fn blend_value_2d(self, blend: &str) -> Result<Point> {
+        self.find_blend(blend, 2).map(|(_, value)| value)
+    }
+
+    /// Returns the host's factor on an overlay's weight.
+    pub fn overlay_weight(self, overlay: &str) -> Result<f64> {
+        let overlay = self.overlay_id(overlay)?;
+        Ok(self.cold().0.borrow().overlay(overlay).map_or(1.0, |it| it.weight))
+    }
+
+    pub fn is_running(self, shot: ShotId) -> bool {
+        shot != 0 && self.cold().0.borrow().playbacks().any(|(_, it)| it.running_shot() == shot)
     }
 
     /// Returns whether this one-shot is running, or has an interruption that is not reported yet.
@@ -118,6 +193,6 @@ impl<'w> Instance<'w, Puppet> {
         let state = self.cold().0.borrow();
         let reports_it =
             |it: &Event| it.kind == EventKind::Interrupted && shot.wrapping_sub(it.shot) < it.count;
-        state.playback.running_shot() == shot || state.waiting.iter().any(reports_it)
+        self.is_running(shot) || state.waiting.iter().any(reports_it)
     }
 }

@@ -1,13 +1,14 @@
 //! A puppet's advance: catching up after sleep, moving time on, and reporting the events.
 
-use super::calls::wait;
 use super::crowd::Common;
 use super::event::{Event, EventKind};
+use super::overlay::Edit;
 use super::playback::Playback;
 use super::pose_cache::PoseCache;
 use super::state::HashContext;
 use super::{Cold, Puppet, PuppetState, animset_of};
-use crate::base::time::Flicks;
+use crate::base::random::scramble;
+use crate::base::time::{Flicks, Fraction, Speed};
 use crate::runtime::{FrameTime, HashState, Instance, Kind, Part, Plan, StateHasher};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -16,22 +17,29 @@ use std::collections::BTreeMap;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Sleep {
     pub earlier: Flicks,
-    pub last_dt: Flicks,
+    /// The time of the latest update.
+    pub last: Flicks,
 }
 
 impl Sleep {
-    pub fn settle(self, playback: &mut Playback) {
-        playback.advance_quietly(self.earlier);
-        playback.advance_quietly(self.last_dt);
+    /// Converts the instance's time to that of the playbacks.
+    #[inline]
+    fn scaled(self, speed: Speed, fraction: &mut Fraction) -> Self {
+        Self {
+            earlier: speed.scale(self.earlier, fraction),
+            last: speed.scale(self.last, fraction),
+        }
     }
 }
 
 impl Playback {
     /// Returns the playback as it would be if the puppet had been awake.
     pub(super) fn after(&self, sleep: Option<Sleep>) -> Cow<'_, Self> {
-        let mut playback = Cow::Borrowed(self);
-        sleep.inspect(|sleep| sleep.settle(playback.to_mut()));
-        playback
+        let Some(sleep) = sleep else { return Cow::Borrowed(self) };
+        let mut playback = self.clone();
+        playback.advance_quietly(sleep.earlier);
+        playback.advance_quietly(sleep.last);
+        Cow::Owned(playback)
     }
 }
 
@@ -56,18 +64,17 @@ impl Part for Puppet {
     fn step(this: Instance<'_, Self>, dt: Flicks) {
         let slept = this.mark_settled() - dt;
         {
-            let PuppetState { animset, playback, events, waiting, .. } =
-                &mut *this.cold().0.borrow_mut();
-            events.clear();
-            if !waiting.is_empty() {
-                events.extend(waiting.drain(..));
+            let state = &mut *this.cold().0.borrow_mut();
+            state.events.clear();
+            if !state.waiting.is_empty() {
+                state.events.extend(state.waiting.drain(..));
             }
             if slept > 0 {
-                playback.advance_quietly(slept);
+                state.advance_quietly(slept);
             }
-            playback.advance(animset_of(animset), dt, &mut |event| events.push(event));
-            this.pose_cache.set(PoseCache::of(playback, animset_of(animset)).unwrap_or_default());
-            if events.is_empty() {
+            state.advance(dt);
+            this.pose_cache.set(PoseCache::of(state).unwrap_or_default());
+            if state.events.is_empty() {
                 return;
             }
         }
@@ -82,8 +89,16 @@ impl Part for Puppet {
     #[inline]
     fn plan(this: Instance<'_, Self>) -> Plan {
         let state = this.cold().0.borrow();
-        match state.playback.time_to_next_event(animset_of(&state.animset)) {
-            Some(due) if state.waiting.is_empty() => Plan { every_frame: false, due },
+        let animset = animset_of(&state.animset);
+        let mut time = state.playback.time_to_wake(animset);
+        if state.extras.is_some() {
+            std::hint::cold_path();
+            time = state
+                .overlays()
+                .fold(time, |time, (_, it)| time.min(it.playback.time_to_wake(animset)));
+        }
+        match state.speed.time_to_cover(time, state.fraction) {
+            due if due > 0 && state.waiting.is_empty() => Plan { every_frame: false, due },
             _ => Plan::NEXT_UPDATE,
         }
     }
@@ -92,9 +107,7 @@ impl Part for Puppet {
     fn settle(this: Instance<'_, Self>) {
         this.clear_pose_cache();
         if let Some(sleep) = this.sleep() {
-            let mut state = this.cold().0.borrow_mut();
-            sleep.settle(&mut state.playback);
-            state.events.clear();
+            this.cold().0.borrow_mut().catch_up(sleep);
         }
         this.mark_settled();
     }
@@ -102,19 +115,21 @@ impl Part for Puppet {
     fn skip(this: Instance<'_, Self>) {
         Self::settle(this);
         let mut state = this.cold().0.borrow_mut();
-        state.playback.advance_quietly(0);
+        state.advance_quietly(0);
         state.events.clear();
     }
 
     fn finish(this: Instance<'_, Self>) {
         Self::settle(this);
         {
-            let PuppetState { animset, playback, events, waiting, .. } =
-                &mut *this.cold().0.borrow_mut();
-            playback.stop_shot(animset_of(animset), &mut wait(waiting));
-            playback.close_windows(animset_of(animset), &mut wait(waiting));
-            events.clear();
-            events.extend(waiting.drain(..));
+            let state = &mut *this.cold().0.borrow_mut();
+            for overlay in state.playback_ids() {
+                let Edit { playback, blends, mut out, .. } = state.edit(overlay);
+                playback.stop_shot(blends.animset, &mut out);
+                playback.close_windows(blends.animset, &mut out);
+            }
+            state.events.clear();
+            state.events.extend(state.waiting.drain(..));
         }
         this.announce();
         let watchers = std::mem::take(&mut this.cold().0.borrow_mut().watchers);
@@ -124,15 +139,25 @@ impl Part for Puppet {
     }
 
     fn hash_state(this: Instance<'_, Self>, out: &mut StateHasher) {
-        let context = HashContext { animset: &this.animset(), sleep: this.sleep() };
+        let (sleep, fraction) = this.scaled_sleep_and_fraction(&this.cold().0.borrow());
+        let context = HashContext { animset: &this.animset(), sleep, fraction };
         this.part().hash_state(&context, out);
         this.cold().hash_state(&context, out);
     }
 
     #[inline]
     fn appearance(this: Instance<'_, Self>) -> u64 {
-        let status = this.status();
-        status.clip.map_or(u64::MAX, |clip| u64::from(clip.0) << 48 | status.time as u64)
+        let state = this.cold().0.borrow();
+        let slept = this.scaled_clock(&state);
+        let of = |playback: &Playback| {
+            playback.current_track().map_or(u64::MAX, |track| {
+                u64::from(track.clip.0) << 48 | track.position_after(slept) as u64
+            })
+        };
+        let overlays = state.overlays().filter(|(_, it)| it.playback.current_track().is_some());
+        overlays.fold(of(&state.playback), |digest, (_, it)| {
+            scramble(digest ^ it.weight.to_bits()) ^ of(&it.playback)
+        })
     }
 }
 
@@ -142,8 +167,29 @@ impl Instance<'_, Puppet> {
         if self.is_out_of_updates() || self.settled_frame.get() == self.frame() as u32 {
             return None;
         }
-        let last_dt = self.latest_dt();
-        Some(Sleep { earlier: self.clock() - last_dt, last_dt })
+        let last = self.latest_dt();
+        Some(Sleep { earlier: self.clock() - last, last })
+    }
+
+    /// Returns the sleep in the time of the playbacks, and the puppet's fraction after the sleep.
+    #[inline]
+    pub(super) fn scaled_sleep_and_fraction(
+        self,
+        state: &PuppetState,
+    ) -> (Option<Sleep>, Fraction) {
+        let mut fraction = state.fraction;
+        (self.sleep().map(|sleep| sleep.scaled(state.speed, &mut fraction)), fraction)
+    }
+
+    #[inline]
+    pub(super) fn scaled_sleep(self, state: &PuppetState) -> Option<Sleep> {
+        self.scaled_sleep_and_fraction(state).0
+    }
+
+    /// Returns the whole time that the playbacks have slept through.
+    #[inline]
+    pub(super) fn scaled_clock(self, state: &PuppetState) -> Flicks {
+        state.speed.scale(self.clock(), &mut state.fraction.clone())
     }
 
     /// Sets the instance's clock to 0, and returns its former reading.
@@ -192,6 +238,9 @@ impl Instance<'_, Puppet> {
             if matches!(event.kind, EventKind::Cue | EventKind::Closed) {
                 record.text("cue", event.cue_name(&animset)).integer("flag", event.flag);
             }
+            if event.overlay.is_some() {
+                record.text("overlay", event.overlay_name(&animset));
+            }
             record.integer("count", event.count).integer("shot", event.shot);
         }
     }
@@ -199,14 +248,19 @@ impl Instance<'_, Puppet> {
     #[inline(never)]
     fn notify_watchers(self) {
         for event in (0..).map_while(|at| self.event_at(at)).flat_map(Event::singly) {
-            let mut at = 0;
-            loop {
-                let Some(watcher) = self.cold().0.borrow().watchers.get(at).copied() else { break };
-                if (watcher.relay)(self, watcher.link, &event) {
-                    at += 1;
-                } else {
-                    self.unwatch(watcher.kind, watcher.link);
-                }
+            self.relay(&event);
+        }
+    }
+
+    #[inline]
+    pub(super) fn relay(self, event: &Event) {
+        let mut at = 0;
+        loop {
+            let Some(watcher) = self.cold().0.borrow().watchers.get(at).copied() else { break };
+            if (watcher.relay)(self, watcher.link, event) {
+                at += 1;
+            } else {
+                self.unwatch(watcher.kind, watcher.link);
             }
         }
     }
@@ -233,11 +287,16 @@ impl PuppetState {
     /// the closings of windows whose opening the host has seen.
     #[cold]
     fn keep_only_ends_from(&mut self, first_unreported: usize) {
-        self.playback.close_windows(animset_of(&self.animset), &mut wait(&mut self.waiting));
+        self.close_windows();
         let mut unreported_events: Vec<Event> = self.events.drain(first_unreported..).collect();
         let mut unreported_openings = BTreeMap::<_, u32>::new();
-        let window = |event: &Event| (event.cue.map(|cue| cue.0), event.flag);
-        for opening in unreported_events.iter().filter(|it| it.kind == EventKind::Cue) {
+        let animset = animset_of(&self.animset);
+        // In a blend, one clip's row may close the window that another clip's row has opened.
+        let window = |event: &Event| (event.overlay, event.cue_name(animset), event.flag);
+        let opens = |event: &&Event| {
+            event.kind == EventKind::Cue && event.cue.is_none_or(|id| animset.cue(id).end.is_some())
+        };
+        for opening in unreported_events.iter().filter(opens) {
             let count = unreported_openings.entry(window(opening)).or_default();
             *count = count.saturating_add(opening.count);
         }

@@ -4,25 +4,41 @@ use super::event::{Event, EventKind};
 use crate::runtime::State;
 use smallvec::SmallVec;
 
-/// Flags with their counts, sorted by flag.
+/// Packed, so that three totals fit into the puppet's own memory.
+#[derive(Clone, Copy, State)]
+#[repr(C, packed(4))]
+struct Total {
+    flag: i32,
+    #[state(hash = { self.count })]
+    count: u64,
+}
+
+impl Total {
+    #[inline(always)]
+    fn add(&mut self, count: u64) {
+        self.count = count.saturating_add(self.count);
+    }
+}
+
+/// Sorted by flag.
 #[derive(Default, State)]
 #[state(in_place)]
-pub(super) struct CueTotals(SmallVec<[(i32, u64); 3]>);
+pub(super) struct CueTotals(SmallVec<[Total; 3]>);
 
 impl CueTotals {
     pub fn of(&self, flag: i32) -> u64 {
-        self.position(flag).map_or(0, |at| self.0[at].1)
+        self.position(flag).map_or(0, |at| self.0[at].count)
     }
 
-    pub fn entries(&self) -> &[(i32, u64)] {
-        &self.0
+    pub fn entries(&self) -> Vec<(i32, u64)> {
+        self.0.iter().map(|it| (it.flag, it.count)).collect()
     }
 
     #[inline(always)]
     fn position(&self, flag: i32) -> Option<usize> {
         match &self.0[..] {
-            few @ ([_] | [_, _] | [_, _, _]) => few.iter().position(|entry| entry.0 == flag),
-            all => all.binary_search_by_key(&flag, |entry| entry.0).ok(),
+            few @ ([_] | [_, _] | [_, _, _]) => few.iter().position(|entry| entry.flag == flag),
+            all => all.binary_search_by_key(&flag, |entry| entry.flag).ok(),
         }
     }
 
@@ -33,7 +49,7 @@ impl CueTotals {
                 let Some(known) = self.position(event.flag) else {
                     return self.add_with_new_flags(&events[at..]);
                 };
-                self.0[known].1 = self.0[known].1.saturating_add(event.count.into());
+                self.0[known].add(event.count.into());
             }
         }
     }
@@ -45,23 +61,25 @@ impl CueTotals {
         let mut new_flags: SmallVec<[(i32, u64); 4]> = SmallVec::new();
         for event in cues {
             match self.position(event.flag) {
-                Some(at) => self.0[at].1 = self.0[at].1.saturating_add(event.count.into()),
+                Some(at) => self.0[at].add(event.count.into()),
                 None => new_flags.push((event.flag, event.count.into())),
             }
         }
         match new_flags[..] {
-            [only] => self.0.insert(self.0.partition_point(|entry| entry.0 < only.0), only),
+            [(flag, count)] => {
+                self.0.insert(self.0.partition_point(|it| it.flag < flag), Total { flag, count })
+            }
             _ => self.extend(new_flags),
         }
     }
 
     pub fn extend(&mut self, counts: impl IntoIterator<Item = (i32, u64)>) {
-        self.0.extend(counts);
-        self.0.sort_by_key(|entry| entry.0);
+        self.0.extend(counts.into_iter().map(|(flag, count)| Total { flag, count }));
+        self.0.sort_by_key(|entry| entry.flag);
         self.0.dedup_by(|later, earlier| {
-            let is_same_flag = later.0 == earlier.0;
+            let is_same_flag = later.flag == earlier.flag;
             if is_same_flag {
-                earlier.1 = earlier.1.saturating_add(later.1);
+                earlier.add(later.count);
             }
             is_same_flag
         });

@@ -198,7 +198,11 @@ impl Describe for Puppet {
         };
         let mut text = format!("{}: {doing}, at speed {}\n", this.title(), status.speed.factor());
         this.pose(|entry, clip| {
-            _ = writeln!(text, "{clip} at {} s, weight {}", seconds(entry.time), entry.weight);
+            _ = write!(text, "{clip} at {} s, weight {}", seconds(entry.time), entry.weight);
+            _ = match entry.overlay {
+                Some(id) => writeln!(text, ", on overlay {}", this.animset().overlay(id).name),
+                None => writeln!(text),
+            };
         });
         if let Some(covered) = status.looping.filter(|_| status.layer == Layer::Once) {
             _ = writeln!(text, "its loop: {}", this.animset().name_of(covered));

@@ -141,7 +141,7 @@ OPERATION(puppet_read, 6) {
 }
 
 OPERATION(puppet_read_poses, 3) {
-    kkr_pose_entry poses[COUNT_OF(sim.host.actors) * KKR_MAX_POSE_ENTRIES];
+    static kkr_pose_entry poses[COUNT_OF(sim.host.actors) * 3 * KKR_MAX_OVERLAY_POSE_ENTRIES];
     size_t count;
     OK(kkr_world_poses(sim.world, poses, sizeof *poses, COUNT_OF(poses), &count));
     double weight = 0;
@@ -153,9 +153,9 @@ OPERATION(puppet_read_poses, 3) {
             CHECK_TEXT(entry->clip, kkr_puppet_clip(entry->puppet));
             CHECK(entry->time == kkr_puppet_time(entry->puppet));
         }
-        weight += entry->weight;
+        weight += entry->overlay_index == KKR_BODY ? entry->weight : 0;
         if (entry + 1 == poses + count || entry[1].puppet.id != entry->puppet.id) {
-            CHECK_NEAR(weight, 1);
+            CHECK_NEAR(weight, weight > 0 || entry->overlay_index == KKR_BODY ? 1 : 0);
             weight = 0;
         }
     }

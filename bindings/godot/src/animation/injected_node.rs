@@ -2,7 +2,8 @@
 //!
 //! All instances of a scene share the tree's resources, so the injected node's parents are copied.
 
-use super::pose_node::PoseNode;
+use super::Sample;
+use super::pose_graph::PoseGraph;
 use godot::classes::{
     AnimationNode, AnimationNodeBlendTree, AnimationNodeStateMachine, AnimationTree,
 };
@@ -11,20 +12,23 @@ use karakuri_core::host::text::quoted;
 use karakuri_core::host::{Error, Result};
 
 pub struct InjectedNode {
-    pub pose: PoseNode,
+    graph: PoseGraph,
     tree: Gd<AnimationTree>,
     path: String,
     replaced: Gd<AnimationNode>,
 }
 
 impl InjectedNode {
-    pub fn new(mut tree: Gd<AnimationTree>, path: &str) -> Result<Self> {
-        let pose = PoseNode::new();
-        let replaced = replace(&mut tree, path, pose.node.clone().upcast())?;
+    pub fn new(mut tree: Gd<AnimationTree>, path: &str, graph: PoseGraph) -> Result<Self> {
+        let replaced = replace(&mut tree, path, graph.root.clone().upcast())?;
         let of_original = replaced_nodes(&tree).get(path).and_then(|it| it.try_to().ok());
         let replaced = of_original.unwrap_or(replaced);
         note_replaced(&mut tree, path, Some(&replaced));
-        Ok(Self { pose, tree, path: path.into(), replaced })
+        Ok(Self { graph, tree, path: path.into(), replaced })
+    }
+
+    pub fn show(&self, pose: &[Sample]) {
+        self.graph.set(&self.tree, pose, |_| 1.0);
     }
 }
 
@@ -33,7 +37,7 @@ impl Drop for InjectedNode {
         // The user may have freed the tree meanwhile, or replaced the injected node.
         if self.tree.is_instance_valid()
             && descend(&self.tree, &self.path)
-                .is_ok_and(|(_, it)| it == self.pose.node.clone().upcast())
+                .is_ok_and(|(_, it)| it == self.graph.root.clone().upcast())
         {
             _ = replace(&mut self.tree, &self.path, self.replaced.clone());
         }

@@ -1,29 +1,37 @@
 //! An `AnimationPlayer` or `AnimationTree` as a model. The `Animation`s are never changed.
 
+use super::clock::{Clock, TimingSource};
 use super::injected_node::InjectedNode;
+use super::mask::Mask;
+use super::pose_graph::PoseGraph;
 use super::proxy_player::ProxyPlayer;
-use super::{Clip, Content, Sample};
-use godot::classes::animation::{TrackType, UpdateMode};
-use godot::classes::animation_mixer::AnimationCallbackModeMethod;
+use super::{Clip, Content, Sample, SteppedTrack};
+use crate::runtime::report;
+use godot::classes::animation::TrackType;
+use godot::classes::animation_mixer::{AnimationCallbackModeDiscrete, AnimationCallbackModeMethod};
 use godot::classes::{Animation, AnimationMixer, AnimationTree};
 use godot::prelude::*;
 use karakuri_core::host::Result;
-use std::cell::RefCell;
+use karakuri_core::host::animset::Overlay;
+use karakuri_core::host::text::quoted;
+use std::rc::Rc;
 
-/// A value track that jumps from key to key, such as a sprite's frame. Such a track cannot be
-/// blended, so the pose's leading clip sets the value.
-pub struct SteppedTrack {
-    node: NodePath,
-    property: NodePath,
-    times: Vec<f64>,
-    values: Vec<Variant>,
+/// What a mixer needs to know of the puppet that takes it over.
+pub struct Rig<'a> {
+    pub puppet: &'a Gd<Node>,
+    pub overlays: &'a [Overlay],
+    /// The path of each track that any clip has. Only overlays need these.
+    pub track_paths: &'a Rc<[NodePath]>,
+    pub any_clip: Option<&'a StringName>,
+    pub has_stepped_tracks: bool,
+    pub timing: TimingSource,
 }
 
 pub struct Mixer {
     animator: Gd<AnimationMixer>,
     place: Place,
-    /// The animation that last set the stepped tracks, and the current key of each track.
-    steps: RefCell<(Option<InstanceId>, Vec<usize>)>,
+    masks: Vec<Mask>,
+    has_stepped_tracks: bool,
 }
 
 enum Place {
@@ -32,49 +40,55 @@ enum Place {
 }
 
 impl Mixer {
-    pub fn take_over(animator: Gd<AnimationMixer>, path: &str, puppet: &Gd<Node>) -> Result<Self> {
-        let place = match animator.clone().try_cast() {
-            Ok(tree) => Place::Tree(InjectedNode::new(tree, path)?),
-            Err(player) => Place::Player(ProxyPlayer::new(player, puppet)),
+    pub fn take_over(animator: Gd<AnimationMixer>, path: &str, rig: Rig) -> Result<Self> {
+        let masks = masks(&animator, &rig);
+        let has_stepped_tracks = rig.has_stepped_tracks;
+        let place = match animator.clone().try_cast::<AnimationTree>() {
+            Ok(mut tree) => {
+                let parameters = format!("parameters/{path}/");
+                let clock =
+                    rig.any_clip.map(|clip| Clock::new(&tree, &parameters, clip, rig.timing));
+                let join_parameter = clock.as_ref().map(Clock::join_parameter);
+                let graph = PoseGraph::new(&masks, &parameters, clock);
+                let injected_node = InjectedNode::new(tree.clone(), path, graph)?;
+                join_parameter.inspect(|name| tree.set(name, &1.0.to_variant()));
+                Place::Tree(injected_node)
+            }
+            Err(player) => Place::Player(ProxyPlayer::new(
+                player,
+                PoseGraph::new(&masks, "parameters/", None),
+                &rig,
+            )),
         };
-        Ok(Self { animator, place, steps: RefCell::default() })
+        Ok(Self { animator, place, masks, has_stepped_tracks })
+    }
+
+    pub fn masks(&self) -> &[Mask] {
+        &self.masks
     }
 
     pub fn show(&self, pose: &[Sample]) -> bool {
         match &self.place {
-            // The user's tree applies its own filters, and handles stepped tracks itself.
-            Place::Tree(injected_node) => injected_node.pose.set(pose),
-            Place::Player(proxy) if proxy.show(pose) => {
-                pose.first().inspect(|first| self.step(first));
-            }
-            Place::Player(_) => return false,
+            Place::Tree(injected_node) => injected_node.show(pose),
+            Place::Player(proxy) => return proxy.show(pose, &self.masks),
         }
         true
     }
 
-    fn step(&self, sample: &Sample) {
-        let Content::Tracks { animation, stepped, .. } = &sample.clip.content else { return };
-        let (shown, mut keys) = self.steps.take();
-        if shown != Some(animation.instance_id_unchecked()) {
-            keys.clear();
-        }
-        keys.resize(stepped.len(), 0);
-        for (track, shown) in stepped.iter().zip(&mut keys) {
-            let passed = track.times.partition_point(|&time| time <= sample.time + KEY_TOLERANCE);
-            if std::mem::replace(shown, passed) != passed
-                && passed > 0
-                && let Some(mut node) = self.find(&track.node)
-            {
-                node.set_indexed(&track.property, &track.values[passed - 1]);
-            }
-        }
-        self.steps.replace((Some(animation.instance_id_unchecked()), keys));
+    /// Returns whether the puppet must apply the keys of stepped tracks. A user's tree that treats
+    /// those tracks as continuous applies them itself, through its own filters.
+    #[inline]
+    pub fn needs_stepping(&self) -> bool {
+        let is_continuous = |animator: &Gd<AnimationMixer>| {
+            animator.get_callback_mode_discrete() == AnimationCallbackModeDiscrete::FORCE_CONTINUOUS
+        };
+        self.has_stepped_tracks
+            && !(matches!(self.place, Place::Tree(_)) && self.animator().is_none_or(is_continuous))
     }
 
     /// The node that a track's path leads to.
     pub fn find(&self, path: &NodePath) -> Option<Gd<Node>> {
-        let owner = owner_of_clips(self.animator()?.clone());
-        owner.get_node_or_null(&owner.get_root_node())?.get_node_or_null(path)
+        root_of(self.animator()?)?.get_node_or_null(path)
     }
 
     /// Returns `None` once the animator is freed.
@@ -86,6 +100,28 @@ impl Mixer {
         let mode = self.animator().map(|animator| animator.get_callback_mode_method());
         mode == Some(AnimationCallbackModeMethod::DEFERRED)
     }
+}
+
+/// Returns the node from which the paths of a mixer's tracks lead.
+fn root_of(mixer: &Gd<AnimationMixer>) -> Option<Gd<Node>> {
+    let owner = owner_of_clips(mixer.clone());
+    owner.get_node_or_null(&owner.get_root_node())
+}
+
+fn masks(animator: &Gd<AnimationMixer>, rig: &Rig) -> Vec<Mask> {
+    let mask = |overlay: &Overlay| {
+        let (mask, unused) = Mask::new(overlay, root_of(animator).as_ref(), rig.track_paths);
+        for bone in unused.into_iter().filter(|_| rig.puppet.is_node_ready()) {
+            report::warning(format_args!(
+                "{}: the overlay {} names {}, but no clip has a track at or below a bone or node of that name",
+                report::describe(rig.puppet.instance_id()),
+                quoted(overlay.name.as_str()),
+                quoted(bone),
+            ));
+        }
+        mask
+    };
+    rig.overlays.iter().map(mask).collect()
 }
 
 /// Keys that were placed in the editor have the precision of a `float`.
@@ -107,12 +143,7 @@ fn animations(mixer: &Gd<AnimationMixer>) -> Vec<(StringName, Gd<Animation>)> {
 
 pub fn read_clips(mixer: &Gd<AnimationMixer>) -> Vec<Clip> {
     let clip = |(name, animation): (StringName, Gd<Animation>)| {
-        let is_stepped = |&track: &i32| {
-            animation.track_get_type(track) == TrackType::VALUE
-                && animation.value_track_get_update_mode(track) == UpdateMode::DISCRETE
-        };
-        let stepped = enabled_tracks(&animation).filter(is_stepped);
-        let stepped: Vec<_> = stepped.map(|track| stepped_track(&animation, track)).collect();
+        let stepped = SteppedTrack::all_of(&animation);
         let keyed = [TrackType::METHOD, TrackType::AUDIO, TrackType::ANIMATION];
         let is_smooth = stepped.is_empty()
             && !enabled_tracks(&animation).any(|it| keyed.contains(&animation.track_get_type(it)));
@@ -129,6 +160,10 @@ pub fn fingerprint(mixer: &Gd<AnimationMixer>) -> Vec<u64> {
             animation.instance_id().to_i64() as u64,
             animation.get_length().to_bits().into(),
             animation.get_track_count() as u64,
+            animation.get_loop_mode().ord() as u64,
+            markers(&animation).into_iter().fold(0, |digest, (time, name)| {
+                digest.rotate_left(7) ^ time.to_bits() ^ u64::from(name.hash_u32())
+            }),
         ]
     };
     animations(mixer).into_iter().flat_map(of_clip).collect()
@@ -138,12 +173,15 @@ pub fn enabled_tracks(animation: &Gd<Animation>) -> impl Iterator<Item = i32> {
     (0..animation.get_track_count()).filter(|&track| animation.track_is_enabled(track))
 }
 
-fn stepped_track(animation: &Gd<Animation>, track: i32) -> SteppedTrack {
-    let (path, keys) = (animation.track_get_path(track), 0..animation.track_get_key_count(track));
-    SteppedTrack {
-        property: NodePath::from(&GString::from(&path.get_concatenated_subnames())),
-        node: path,
-        times: keys.clone().map(|key| animation.track_get_key_time(track, key)).collect(),
-        values: keys.map(|key| animation.track_get_key_value(track, key)).collect(),
+/// The methods for markers are called by name, because Godot 4.3 lacks them.
+pub fn markers(animation: &Gd<Animation>) -> Vec<(f64, GString)> {
+    let mut animation = animation.clone();
+    if !animation.has_method("get_marker_names") {
+        return Vec::new();
     }
+    let names = animation.call("get_marker_names", &[]);
+    let marker = |name: &GString| {
+        (animation.call("get_marker_time", &[name.to_variant()]).to(), name.clone())
+    };
+    names.to::<PackedStringArray>().as_slice().iter().map(marker).collect()
 }

@@ -1,22 +1,28 @@
 //! The engine's side of a puppet: reads a node's clips, and makes the node show a pose.
 
+mod clock;
 mod injected_node;
 mod keys;
+mod mask;
 mod mixer;
+mod partial_clips;
+mod pose_graph;
 mod pose_node;
 mod proxy_player;
 mod root_motion;
 mod sprite;
+mod stepped;
 
+pub use clock::Timing;
 pub use keys::Key;
-pub use mixer::Mixer;
+pub use mixer::{Mixer, Rig};
+pub use root_motion::{RootMotion, RootTrack};
+pub use stepped::{Cursor, Playhead, SteppedTrack};
 
-pub use root_motion::RootMotion;
-
+use godot::classes::animation::LoopMode;
 use godot::classes::{Animation, AnimationMixer, SpriteFrames};
 use godot::prelude::*;
 use karakuri_core::host::{Error, Result};
-use mixer::SteppedTrack;
 use sprite::Sprite;
 
 /// A clip, as the engine has it.
@@ -44,12 +50,32 @@ impl Clip {
             Content::Frames(_) => None,
         }
     }
+
+    pub fn track_paths(&self) -> impl Iterator<Item = NodePath> {
+        let animation = self.animation().into_iter();
+        animation.flat_map(|it| mixer::enabled_tracks(it).map(|track| it.track_get_path(track)))
+    }
+
+    pub fn is_ping_pong(&self) -> bool {
+        self.animation().is_some_and(|it| it.get_loop_mode() == LoopMode::PINGPONG)
+    }
+
+    /// Returns the time and the name of each marker.
+    pub fn markers(&self) -> Vec<(f64, String)> {
+        let markers = self.animation().map(mixer::markers).unwrap_or_default();
+        markers
+            .into_iter()
+            .map(|(time, name)| (time.clamp(0.0, self.length), name.to_string()))
+            .collect()
+    }
 }
 
 /// One entry of a pose.
 #[derive(Clone, Copy)]
 pub struct Sample<'a> {
     pub clip: &'a Clip,
+    /// The index of the overlay, or `None` for the body.
+    pub overlay: Option<usize>,
     pub time: f64,
     pub weight: f64,
 }
@@ -92,6 +118,7 @@ impl ClipSource {
 }
 
 /// An animator that a puppet controls. Dropping the model restores the animator's settings.
+#[expect(clippy::large_enum_variant, reason = "most models are mixers, which every frame reads")]
 pub enum Model {
     Mixer(Mixer),
     Sprite(Sprite),
@@ -99,9 +126,9 @@ pub enum Model {
 
 impl Model {
     /// If `animator` is an `AnimationTree`, `tree_node` names the node that the puppet replaces.
-    pub fn take_over(animator: Gd<Node>, tree_node: &str, puppet: &Gd<Node>) -> Result<Self> {
+    pub fn take_over(animator: Gd<Node>, tree_node: &str, rig: Rig) -> Result<Self> {
         match animator.try_cast() {
-            Ok(mixer) => Mixer::take_over(mixer, tree_node, puppet).map(Self::Mixer),
+            Ok(mixer) => Mixer::take_over(mixer, tree_node, rig).map(Self::Mixer),
             Err(sprite) => Ok(Self::Sprite(Sprite::new(sprite))),
         }
     }
@@ -111,7 +138,7 @@ impl Model {
         animator.clone().try_cast().map_or(Ok(()), |tree| injected_node::check(&tree, tree_node))
     }
 
-    /// Shows a pose, whose leading clip comes first. This may run animated properties' setters.
+    /// Shows a pose. For a sprite, the dominant clip comes first. This may run animated properties' setters.
     /// Returns `false` if the node cannot take a pose yet.
     pub fn show(&self, pose: &[Sample]) -> bool {
         match self {

@@ -3,7 +3,7 @@
 //! An `AnimationPlayer` cannot show an exact pose. Its fades lag a frame, its weights are not
 //! linear, and seeking to a looping clip's end shows the clip's start.
 
-use super::Sample;
+use super::clock::Clock;
 use crate::runtime::{Addon, feature_state};
 use godot::classes::{AnimationNode, AnimationRootNode, IAnimationRootNode};
 use godot::prelude::*;
@@ -11,33 +11,50 @@ use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-type Entries = Rc<RefCell<Vec<(StringName, f64, f32)>>>;
+struct Pose {
+    /// Each animation with its time and its weight.
+    entries: RefCell<Vec<(StringName, f64, f32)>>,
+    clock: Option<Clock>,
+}
 
 /// The pose of each `KarakuriPose`. Poses are kept here because borrowing a node is a system call.
 #[derive(Default)]
-struct Poses(RefCell<FxHashMap<InstanceId, Entries>>);
+struct Poses(RefCell<FxHashMap<InstanceId, Rc<Pose>>>);
 
 feature_state!(Poses, World);
 
 pub struct PoseNode {
     pub node: Gd<AnimationRootNode>,
-    entries: Entries,
+    pose: Rc<Pose>,
 }
 
 impl PoseNode {
-    pub fn new() -> Self {
-        let (node, entries) = (KarakuriPose::new_gd(), Entries::default());
+    pub fn new(clock: Option<Clock>) -> Self {
+        let (node, pose) =
+            (KarakuriPose::new_gd(), Rc::new(Pose { entries: RefCell::default(), clock }));
         if let Some(addon) = Addon::get() {
-            Poses::of(&addon).0.borrow_mut().insert(node.instance_id(), entries.clone());
+            Poses::of(&addon).0.borrow_mut().insert(node.instance_id(), pose.clone());
         }
-        Self { node: node.upcast(), entries }
+        Self { node: node.upcast(), pose }
     }
 
     /// Sets the pose, which shows when the animation tree is next processed.
-    pub fn set(&self, pose: &[Sample]) {
-        let mut entries = self.entries.borrow_mut();
-        entries.clear();
-        entries.extend(pose.iter().map(|it| (it.clip.name.clone(), it.time, it.weight as f32)));
+    pub fn set<'a>(&self, entries: impl Iterator<Item = (&'a StringName, f64, f64)>) {
+        let mut kept = self.pose.entries.borrow_mut();
+        let mut count = 0;
+        for (name, time, weight) in entries {
+            // Copying a name is a call into the engine, and most frames show the same clips again.
+            match kept.get_mut(count) {
+                Some(entry) if entry.0 == *name => (entry.1, entry.2) = (time, weight as f32),
+                _ => kept.insert(count, (name.clone(), time, weight as f32)),
+            }
+            count += 1;
+        }
+        kept.truncate(count);
+    }
+
+    pub fn push(&self, name: &StringName, time: f64, weight: f64) {
+        self.pose.entries.borrow_mut().push((name.clone(), time, weight as f32));
     }
 }
 
@@ -56,14 +73,16 @@ struct KarakuriPose {}
 #[godot_api]
 impl IAnimationRootNode for KarakuriPose {
     #[func(gd_self)]
-    fn process(this: Gd<Self>, _time: f64, _seek: bool, _external: bool, test_only: bool) -> f64 {
+    fn process(this: Gd<Self>, time: f64, seek: bool, _external: bool, test_only: bool) -> f64 {
         let Some(addon) = Addon::get().filter(|_| !test_only) else { return 0.0 };
-        if let Some(entries) = Poses::of(&addon).0.borrow().get(&this.instance_id_unchecked()) {
-            let mut node: Gd<AnimationNode> = this.upcast();
-            for (clip, time, weight) in entries.borrow().iter() {
-                // With no delta and no seek the engine passes no key, and so fires none.
-                node.blend_animation(clip, *time, 0.0, false, false, *weight);
-            }
+        let pose = Poses::of(&addon).0.borrow().get(&this.instance_id_unchecked()).cloned();
+        let (Some(pose), mut node) = (pose, this.upcast::<AnimationNode>()) else { return 0.0 };
+        for (clip, time, weight) in pose.entries.borrow().iter() {
+            // With no delta and no seek the engine passes no key, and so fires none.
+            node.blend_animation(clip, *time, 0.0, false, false, *weight);
+        }
+        if let Some(clock) = &pose.clock {
+            clock.update(seek && time == 0.0);
         }
         0.0
     }

@@ -2,8 +2,10 @@
 //!
 //! A hidden `AnimationTree` can show any pose. A hidden player is cheaper for a single clip.
 
-use super::mixer::KEY_TOLERANCE;
-use super::pose_node::PoseNode;
+use super::mask::Mask;
+use super::mixer::{KEY_TOLERANCE, Rig};
+use super::partial_clips::PartialClips;
+use super::pose_graph::PoseGraph;
 use super::{Content, Sample};
 use crate::direct::DirectPlayer;
 use godot::classes::animation_mixer::{
@@ -24,11 +26,17 @@ pub struct ProxyPlayer {
     playing: RefCell<StringName>,
     /// A child of the hidden player.
     tree: Gd<AnimationTree>,
-    pose: PoseNode,
+    graph: PoseGraph,
+    /// `None` for a deterministic mixer, or with no overlays.
+    partial_clips: Option<PartialClips>,
+    /// A deterministic mixer resets the stepped tracks when it is first used. The hidden player
+    /// would do that in the middle of a game, and so stays unused.
+    can_seek: bool,
 }
 
 impl ProxyPlayer {
-    pub fn new(mut original: Gd<AnimationMixer>, puppet: &Gd<Node>) -> Self {
+    pub fn new(mut original: Gd<AnimationMixer>, graph: PoseGraph, rig: &Rig) -> Self {
+        let (puppet, is_deterministic) = (rig.puppet, original.is_deterministic());
         if !original.has_meta(WAS_ACTIVE) {
             let is_active = original.is_active();
             original.set_meta(WAS_ACTIVE, &is_active.to_variant());
@@ -40,7 +48,7 @@ impl ProxyPlayer {
         for mut mixer in [player.clone().upcast::<AnimationMixer>(), tree.clone().upcast()] {
             mixer.set_callback_mode_process(AnimationCallbackModeProcess::MANUAL);
             mixer.set_callback_mode_discrete(AnimationCallbackModeDiscrete::RECESSIVE);
-            mixer.set_deterministic(original.is_deterministic());
+            mixer.set_deterministic(is_deterministic);
             mixer.set_root_motion_track(&original.get_root_motion_track());
         }
         player.set_name("KarakuriMixer");
@@ -62,12 +70,23 @@ impl ProxyPlayer {
 
         original.connect("caches_cleared", &player.callable("clear_caches"));
 
-        let pose = PoseNode::new();
-        tree.set_tree_root(&pose.node);
+        let partial_clips = (!is_deterministic && !rig.overlays.is_empty())
+            .then(|| PartialClips::new(&mut player, rig.track_paths.clone()));
+        let can_seek = !(is_deterministic && rig.has_stepped_tracks);
+        tree.set_tree_root(&graph.root);
         tree.set_animation_player("..");
         player.add_child(&tree);
         let player = DirectPlayer::of(&player);
-        Self { original, was_active, player, playing: RefCell::default(), tree, pose }
+        Self {
+            original,
+            was_active,
+            player,
+            playing: RefCell::default(),
+            tree,
+            graph,
+            partial_clips,
+            can_seek,
+        }
     }
 
     fn player(&self) -> Option<Gd<AnimationPlayer>> {
@@ -75,13 +94,13 @@ impl ProxyPlayer {
     }
 
     /// Returns `false` outside the scene tree, and after the model is freed.
-    pub fn show(&self, pose: &[Sample]) -> bool {
+    pub fn show(&self, pose: &[Sample], masks: &[Mask]) -> bool {
         if self.player.is_inside_tree() != Some(true) {
             return false;
         }
         match pose {
             [] => {}
-            [only] if can_be_sought(only) => {
+            [only] if self.can_seek && can_be_sought(only) => {
                 let name = &only.clip.name;
                 if *self.playing.borrow() != *name {
                     self.playing.replace(name.clone());
@@ -93,7 +112,12 @@ impl ProxyPlayer {
                 self.player.seek(only.time, true, true);
             }
             _ => {
-                self.pose.set(pose);
+                match &self.partial_clips {
+                    Some(partial_clips) => {
+                        partial_clips.set_pose(&self.graph, &self.tree, pose, masks)
+                    }
+                    None => self.graph.set(&self.tree, pose, |_| 1.0),
+                }
                 self.tree.clone().advance(0.0);
             }
         }
@@ -103,7 +127,8 @@ impl ProxyPlayer {
 
 /// A seek fires the keys that it passes, and at a clip's end a seek wraps or stops the player.
 fn can_be_sought(sample: &Sample) -> bool {
-    matches!(sample.clip.content, Content::Tracks { is_smooth: true, .. })
+    sample.overlay.is_none()
+        && matches!(sample.clip.content, Content::Tracks { is_smooth: true, .. })
         && sample.time < sample.clip.length * (1.0 - KEY_TOLERANCE) - 2.0 * KEY_TOLERANCE
 }
 

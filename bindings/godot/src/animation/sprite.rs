@@ -1,4 +1,4 @@
-//! An `AnimatedSprite2D` or `AnimatedSprite3D` as a model, which shows only the leading clip.
+//! An `AnimatedSprite2D` or `AnimatedSprite3D` as a model, which shows only the body's dominant clip.
 
 use super::mixer::KEY_TOLERANCE;
 use super::{Clip, Content, Sample};
@@ -20,7 +20,9 @@ impl Sprite {
     }
 
     pub fn show(&self, pose: &[Sample]) {
-        let Some(Sample { clip, time, .. }) = pose.first() else { return };
+        let Some(Sample { clip, time, .. }) = pose.first().filter(|it| it.overlay.is_none()) else {
+            return;
+        };
         let Content::Frames(ends) = &clip.content else { return };
         let frame = ends.partition_point(|&end| end <= time + KEY_TOLERANCE);
         let frame = frame.min(ends.len().saturating_sub(1)) as i64;

@@ -248,7 +248,18 @@ impl Instance<'_, Caster> {
             SavedJob::Play(ref play) => {
                 let SavedPlay { is_intent, rate, fade, fade_back, start, holds, shot, .. } = *play;
                 let motion = catalog.intern(play.motion.as_str());
-                let one_shot = OneShot { motion, is_intent, rate, fade, fade_back, start, holds };
+                let SavedPlay { is_backward, overlay, .. } = *play;
+                let one_shot = OneShot {
+                    motion,
+                    is_intent,
+                    rate,
+                    fade,
+                    fade_back,
+                    start,
+                    holds,
+                    is_backward,
+                    overlay,
+                };
                 Job::Play(PlayJob { one_shot, shot })
             }
             SavedJob::Cue(job) => Job::Cue(job),

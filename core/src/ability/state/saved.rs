@@ -10,6 +10,7 @@ use crate::ability::{
     Activation, Aim, Beyond, Caster, Catalog, Confirmation, OneShot, PuppetEvent, SelfRule,
     Settings, Targeter, Task, Verdict,
 };
+use crate::base::name::NameId;
 use crate::base::random::Random;
 use crate::base::time::{Flicks, Speed};
 use crate::runtime::{Instance, Key};
@@ -142,6 +143,10 @@ pub(super) struct SavedPlay {
     pub holds: bool,
     #[saved(from = shot)]
     pub shot: u32,
+    #[saved(since = 2)]
+    pub is_backward: bool,
+    #[saved(since = 2)]
+    pub overlay: NameId,
 }
 
 #[derive(Saved)]

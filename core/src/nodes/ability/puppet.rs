@@ -5,7 +5,7 @@ use crate::ability::{
 };
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
-use crate::puppet::{Event, EventKind, OnceOptions, Play, Puppet};
+use crate::puppet::{Event, EventKind, OnceOptions, Play, Puppet, Rate};
 use crate::runtime::{Instance, Kind, Link};
 use crate::world::World;
 
@@ -19,11 +19,19 @@ fn with_puppet<R>(
 
 static DRIVER: PuppetDriver = PuppetDriver {
     play: |caster, puppet, one_shot| {
-        let OneShot { motion, is_intent, rate, fade, fade_back, start, holds } = *one_shot;
+        let OneShot { motion, is_intent, fade, fade_back, start, holds, .. } = *one_shot;
         let motion = caster.catalog().text(motion);
         let play = if is_intent { Play::Intent } else { Play::Clip }(motion.as_str());
-        let options = OnceOptions { rate, fade, fade_back, start, holds };
-        with_puppet(caster, puppet, |it| it.play_once(play, options).ok()?).flatten().unwrap_or(0)
+        let rate = Rate { speed: one_shot.rate, is_backward: one_shot.is_backward };
+        let play_on = |it: Instance<'_, Puppet>| {
+            let animset = it.animset().clone();
+            let overlay = match one_shot.overlay {
+                NameId::NONE => "",
+                name => animset.overlay(animset.match_overlay(name)?).name.as_str(),
+            };
+            it.play_once(play, OnceOptions { rate, fade, fade_back, start, holds, overlay }).ok()?
+        };
+        with_puppet(caster, puppet, play_on).flatten().unwrap_or(0)
     },
     stop: |caster, puppet, shot| _ = with_puppet(caster, puppet, |it| it.stop_once(shot)),
     running_shot: |caster, puppet| {
@@ -69,7 +77,7 @@ impl<'w> Activation<'w> {
         self,
         name: &str,
         play: Play<'_>,
-        options: OnceOptions,
+        options: OnceOptions<'_>,
     ) -> Result<Option<Task<'w>>> {
         let (Play::Clip(motion) | Play::Intent(motion)) = play;
         let is_intent = matches!(play, Play::Intent(_));
@@ -80,9 +88,27 @@ impl<'w> Activation<'w> {
         if !is_intent && found == Some(false) {
             return Err(Error::argument(format!("its puppet has no clip \"{motion}\"")));
         }
-        let OnceOptions { rate, fade, fade_back, start, holds } = options;
+        let OnceOptions { rate, fade, fade_back, start, holds, overlay } = options;
+        let check_overlay = |it: Instance<'_, Puppet>| it.overlay_or_body(overlay);
+        let checked =
+            self.caster.puppet_link().and_then(|it| with_puppet(self.caster, it, check_overlay));
+        checked.transpose()?;
+        let (Rate { speed: rate, is_backward }, overlay) = (rate, NameId::of(overlay));
         let motion = self.caster.catalog().intern(motion);
-        self.play(name, OneShot { motion, is_intent, rate, fade, fade_back, start, holds })
+        self.play(
+            name,
+            OneShot {
+                motion,
+                is_intent,
+                rate,
+                fade,
+                fade_back,
+                start,
+                holds,
+                is_backward,
+                overlay,
+            },
+        )
     }
 
     /// Creates a task that waits for a cue. An unknown cue only warns, because the animset may

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::animset::Animset;
 use crate::base::name::NameId;
 use crate::puppet;
 use crate::task::{Event, Invocation, Port};
@@ -28,7 +29,8 @@ pub fn is_wanted(wanted: (NameId, i64), name: NameId, flag: i32) -> bool {
     if wanted.0 == NameId::NONE { wanted.1 == i64::from(flag) } else { wanted.0 == name }
 }
 
-pub fn cue_event(world: &World, name: &str, event: &puppet::Event) -> Event {
+pub fn cue_event(world: &World, animset: &Animset, event: &puppet::Event) -> Event {
+    let name = event.cue_name(animset);
     let dot = if name.is_empty() { "" } else { "." };
     let bytes: SmallVec<[u8; 128]> =
         [CUE_TAG, dot, name].into_iter().flat_map(str::bytes).collect();
@@ -37,10 +39,15 @@ pub fn cue_event(world: &World, name: &str, event: &puppet::Event) -> Event {
     [text, "flag", "count"].into_iter().for_each(|text| world.trees.learn_text(text));
     let fields =
         fields.map(|(name, value)| Field { name: NameId::of(name), value: Value::Int(value) });
+    let overlay = (!animset.overlays.is_empty()).then(|| {
+        let overlay = event.overlay_name(animset);
+        ["overlay", overlay].into_iter().for_each(|text| world.trees.learn_text(text));
+        Field { name: NameId::of("overlay"), value: Value::Name(NameId::of(overlay)) }
+    });
     Event {
         // A cue whose name is no valid tag arrives with the plain tag `cue`.
         tag: Tag::parse(text).or_else(|_| Tag::parse(CUE_TAG)).unwrap_or_default(),
-        payload: world.runtime.lists.fields.collect(fields),
+        payload: world.runtime.lists.fields.collect(fields.into_iter().chain(overlay)),
         origin: Object::NONE,
     }
 }

@@ -3,28 +3,32 @@
 mod cue;
 mod looping;
 mod motion;
+mod names;
 mod play;
+mod set_blend;
 mod wait_cue;
 mod window_open;
 
 pub use cue::CUE_TAG;
+pub use names::{PuppetNames, puppet_names};
 
 use std::any::Any;
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::common::{task, word_of};
+use super::common::{name, task, word_of};
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::puppet::{self, EventKind, Puppet, ShotId};
 use crate::runtime::{Instance, Kind, Link};
-use crate::task::{Invocation, Node, NodeKind, NodeType, Port, Status};
+use crate::task::{Invocation, Node, NodeKind, NodeType, Port, Status, TaskFlags, read_words};
 use crate::tree::Tree;
 use crate::value::Type;
 use crate::world::World;
 
-pub(super) fn nodes() -> [NodeType; 4] {
-    [looping::node(), play::node(), wait_cue::node(), window_open::node()]
+pub(super) fn nodes() -> impl Iterator<Item = NodeType> {
+    let nodes = [looping::node(), play::node(), wait_cue::node(), window_open::node()];
+    nodes.into_iter().chain(set_blend::nodes())
 }
 
 /// The data of a task that waits for a puppet begins with these words.
@@ -41,6 +45,20 @@ fn declare(
 ) -> NodeType {
     inputs.push(Port::new("puppet", Type::Name).optional());
     NodeType { kind, ..task(name, Arc::new(code), about, inputs, Vec::new()) }
+}
+
+/// Gives a task the twin that stands in for it where an input is bound. The twin ticks, so that it
+/// can follow its inputs, and has `extra_words` more words of data.
+fn following(node: NodeType, extra_words: usize) -> NodeType {
+    let flags = TaskFlags { ticks: true, ..node.flags };
+    let twin = NodeType { flags, data_size: node.data_size + 8 * extra_words, ..node.clone() };
+    NodeType { if_bound: Some(Arc::new(twin)), ..node }
+}
+
+/// Reads saved data that may be that of a task's twin, which is longer or shorter. Returns whether
+/// the bytes hold at least `needed` words.
+fn read_known_words(words: &[Cell<u64>], bytes: &[u8], needed: usize) -> bool {
+    read_words(words, bytes) || bytes.len() >= 8 * needed
 }
 
 /// Gives a tree the puppet that its nodes call `name`, or takes it away. The usual name is empty.
@@ -79,24 +97,26 @@ fn with_puppet<R>(
     invocation: &Invocation,
     work: impl FnOnce(Instance<'_, Puppet>) -> Result<R>,
 ) -> Option<R> {
+    with_named_puppet(invocation, name(invocation, invocation.node.inputs.len() - 1), work)
+}
+
+fn with_named_puppet<R>(
+    invocation: &Invocation,
+    name: NameId,
+    work: impl FnOnce(Instance<'_, Puppet>) -> Result<R>,
+) -> Option<R> {
     let (owner, world) = (invocation.owner, World::of(invocation.owner.runtime())?);
-    let name = owner.input(invocation.node.inputs.len() - 1).as_name()?;
-    let puppet =
-        find_puppet(invocation).and_then(|link| world.puppets.follow(link)).ok_or_else(|| {
-            Error::argument(match owner.text(name).filter(|_| name != NameId::NONE) {
-                Some(name) => format!("the tree has no puppet called \"{name}\""),
-                None => "the tree has no puppet".into(),
-            })
-        });
+    let link = world.trees.at(owner.tree()?)?.attached(Kind::PUPPET, name);
+    let puppet = link.and_then(|link| world.puppets.follow(link)).ok_or_else(|| {
+        Error::argument(match owner.text(name).filter(|_| name != NameId::NONE) {
+            Some(name) => format!("the tree has no puppet called \"{name}\""),
+            None => "the tree has no puppet".into(),
+        })
+    });
     puppet
         .and_then(work)
         .map_err(|why| owner.warn(&format!("{}: {why}", invocation.node.name)))
         .ok()
-}
-
-fn running_shot(puppet: Instance<'_, Puppet>) -> ShotId {
-    let status = puppet.status();
-    if status.is_shot_running { status.shot } else { 0 }
 }
 
 fn watch(data: &[Cell<u64>], puppet: Instance<'_, Puppet>, shot: ShotId) {
@@ -141,8 +161,8 @@ fn relay(puppet: Instance<'_, Puppet>, tree: Link, event: &puppet::Event) -> boo
             None
         }
     });
-    if let Some(name) = cue.filter(|_| tree.is_attached_to(Kind::PUPPET, puppet.link())) {
-        tree.deliver(cue::cue_event(&world, name, event), 0);
+    if cue.is_some() && tree.is_attached_to(Kind::PUPPET, puppet.link()) {
+        tree.deliver(cue::cue_event(&world, &animset, event), 0);
     }
     true
 }

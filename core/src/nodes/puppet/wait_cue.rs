@@ -3,8 +3,13 @@
 use std::cell::Cell;
 
 use super::cue::{self, is_wanted, wanted_cue};
-use super::{SHOT_WORD, declare, ends_watched_shot, running_shot, start, watch, watch_again};
+use super::{
+    PUPPET_WORD, SHOT_WORD, declare, ends_watched_shot, find_puppet, following, start, watch,
+    watch_again,
+};
 use crate::base::name::{Name, NameId};
+use crate::base::time::Flicks;
+use crate::nodes::common::word_of;
 use crate::puppet::{Event, Puppet, ShotId};
 use crate::runtime::Instance;
 use crate::task::{Invocation, Node, NodeKind, NodeType, Status, read_words, write_words};
@@ -17,7 +22,7 @@ const FLAG_WORD: usize = SHOT_WORD + 2;
 pub fn node() -> NodeType {
     let about = "Succeeds when the puppet raises a cue, named or by its flag.";
     let node = declare("wait_cue", NodeKind::Task, WaitCue, about, cue::inputs());
-    NodeType { data_size: 8 * (FLAG_WORD + 1), ..node }
+    following(NodeType { data_size: 8 * (FLAG_WORD + 1), ..node }, 0)
 }
 
 impl Node for WaitCue {
@@ -40,11 +45,20 @@ impl Node for WaitCue {
                 let cue = invocation.owner.text(name).map_or("", Name::as_str);
                 invocation.owner.warn(&format!("wait_cue: its puppet has no cue \"{cue}\""));
             }
-            watch(invocation.data, puppet, running_shot(puppet));
+            let shot =
+                puppet.shot_to_wait_on(|cue| is_wanted((name, flag), cue.name.id(), cue.flag));
+            watch(invocation.data, puppet, shot);
             invocation.data[CUE_WORD].set(name.0);
             invocation.data[FLAG_WORD].set(flag as u64);
             Ok(())
         })
+    }
+
+    fn tick(&self, invocation: &Invocation<'_>, _: Flicks) -> Status {
+        let (name, flag) = wanted_cue(invocation);
+        let wanted = [find_puppet(invocation).map_or(0, word_of), name.0, flag as u64];
+        let awaited = [PUPPET_WORD, CUE_WORD, FLAG_WORD].map(|at| invocation.data[at].get());
+        if wanted == awaited { Status::Running } else { self.enter(invocation) }
     }
 }
 
@@ -61,9 +75,10 @@ pub fn result(
         return is_wanted(wanted, NameId::of(name), event.flag).then_some(Status::Succeeded);
     }
     ends_watched_shot(data, event).then_some(())?;
-    if event.shot != 0 && puppet.status().shot != data[SHOT_WORD].get() as ShotId {
+    let latest = puppet.status_of(event.overlay).shot;
+    if event.shot != 0 && latest.wrapping_sub(data[SHOT_WORD].get() as ShotId) as i32 > 0 {
         // The one-shot that has replaced the watched one may still raise the cue.
-        data[SHOT_WORD].set(puppet.status().shot.into());
+        data[SHOT_WORD].set(latest.into());
         return None;
     }
     Some(Status::Failed)

@@ -1,17 +1,20 @@
 //! What a puppet stores.
 
 mod restore;
+mod restore_playback;
 mod saved;
 
 pub use saved::SavedState;
 
-use super::event::{Event, Listener, Watcher};
+use super::event::{Event, Listener, ShotId, Watcher};
+use super::overlay::Extras;
 use super::playback::Playback;
 use super::pose_cache::PoseCache;
 use super::step::Sleep;
 use super::totals::CueTotals;
-use crate::animset::{Animset, ClipId, CueId, Motion};
+use crate::animset::{Animset, ClipId, CueId, Motion, OverlayId};
 use crate::base::random::Random;
+use crate::base::time::{Fraction, Speed};
 use crate::runtime::{HashState, State, StateHasher};
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
@@ -37,6 +40,8 @@ const _: () = assert!(size_of::<Puppet>() <= 32, "a puppet and its head fill one
 #[repr(align(64))]
 pub struct Cold(pub(super) RefCell<PuppetState>);
 
+const _: () = assert!(size_of::<Cold>() <= 9 * 64, "rarely used state belongs in a box");
+
 #[derive(Default, State)]
 #[state(in_place, context = HashContext<'_>)]
 #[repr(C)] // The fields that every advance touches come first.
@@ -55,9 +60,19 @@ pub(super) struct PuppetState {
     pub events: SmallVec<[Event; 2]>,
     #[state(name = "cue totals")]
     pub totals: CueTotals,
+    pub speed: Speed,
+    #[state(hash = context.fraction)]
+    pub fraction: Fraction,
+    /// The latest one-shot, on the body or on any overlay.
+    #[state(name = "latest one-shot")]
+    pub last_shot: ShotId,
+    /// Root motion is only read, so a server with no model has the hash of a client that reads it.
+    #[state(name = "overlays", hash = self.extras.as_ref().map_or(&[][..], |it| &it.overlays))]
+    pub extras: Option<Box<Extras>>,
+    /// The playback of the body.
     #[state(flatten, hash = *self.playback.after(context.sleep))]
     pub playback: Playback,
-    /// The value of each blend of the animset.
+    /// The values of the blends of the animset: one for each axis.
     pub blend_values: SmallVec<[f64; 2]>,
     #[state(name = "random state")]
     pub random: Random,
@@ -72,7 +87,10 @@ pub(super) fn animset_of(field: &Option<Arc<Animset>>) -> &Arc<Animset> {
 /// Lets the hash take clips and cues by their names, and a sleeping puppet as if it were awake.
 pub struct HashContext<'a> {
     pub(super) animset: &'a Animset,
+    /// In the time of the playbacks, which the puppet's speed has scaled.
     pub(super) sleep: Option<Sleep>,
+    /// The puppet's fraction after that sleep.
+    pub(super) fraction: Fraction,
 }
 
 impl HashState<HashContext<'_>> for ClipId {
@@ -84,6 +102,12 @@ impl HashState<HashContext<'_>> for ClipId {
 impl HashState<HashContext<'_>> for CueId {
     fn hash_state(&self, context: &HashContext<'_>, out: &mut StateHasher) {
         context.animset.cue(*self).name.hash_state(context, out);
+    }
+}
+
+impl HashState<HashContext<'_>> for OverlayId {
+    fn hash_state(&self, context: &HashContext<'_>, out: &mut StateHasher) {
+        context.animset.overlay(*self).name.hash_state(context, out);
     }
 }
 

@@ -1,22 +1,16 @@
 //! Restores a puppet from its saved state, as far as an animset allows: for a load, a reload or a
-//! swap of the animset. Clips, blends and cues are matched by name, and intents are resolved again.
+//! swap of the animset. Clips, blends, overlays and cues are matched by name.
 
-use super::saved::{CueName, SavedEvent, SavedState, SavedTrack};
+use super::saved::{CueName, SavedEvent, SavedOverlay, SavedState, SavedStretch};
 use crate::animset::{Animset, ClipId, CueId, Motion};
 use crate::base::error::Outcome;
 use crate::base::name::NameId;
-use crate::base::time::Speed;
-use crate::puppet::calls::{LoopOptions, wait};
-use crate::puppet::event::{Event, EventKind};
-use crate::puppet::fade::{Fade, Fading};
-use crate::puppet::layers::{Loop, Mix, Shot};
-use crate::puppet::playback::Playback;
+use crate::puppet::event::{Event, EventKind, wait};
+use crate::puppet::root_motion::Stretch;
 use crate::puppet::totals::CueTotals;
-use crate::puppet::track::{Track, at_same_phase};
-use crate::puppet::{Puppet, PuppetState, animset_of};
+use crate::puppet::{Puppet, PuppetState};
 use crate::runtime::{Instance, Part};
 use crate::serialize::{Report, SavedText};
-use crate::text::quoted;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -27,14 +21,12 @@ const MAX_INTERRUPTIONS: u32 = 1 << 20;
 
 impl Instance<'_, Puppet> {
     /// Swaps the animset. Intents are resolved again, all windows close, and a one-shot whose clip
-    /// is missing is interrupted.
+    /// or overlay is missing is interrupted.
     pub fn set_animset(self, animset: &Arc<Animset>) -> Outcome {
         if Arc::ptr_eq(&self.animset(), animset) {
             return self.unless_leaving(|| {});
         }
-        self.edit(|PuppetState { animset, playback, waiting, .. }| {
-            playback.close_windows(animset_of(animset), &mut wait(waiting));
-        });
+        self.edit(PuppetState::close_windows);
         self.reload(animset, &mut Report::default())
     }
 
@@ -43,239 +35,161 @@ impl Instance<'_, Puppet> {
         self.unless_leaving(|| self.restore_on(animset, &self.saved_state(), report))
     }
 
+    /// A tree or caster that the load leaves out may be waiting for a one-shot that the save does not
+    /// have. Such a watcher is told that the one-shot was interrupted.
     pub fn restore(self, saved_state: &SavedState, report: &mut Report) {
-        let animset = self.animset().clone();
+        let (animset, owed_ends) = (self.animset().clone(), self.cold().0.borrow().owed_ends());
         self.restore_on(&animset, saved_state, report);
+        for end in
+            owed_ends.into_iter().flat_map(Event::singly).filter(|it| !self.owes_end_of(it.shot))
+        {
+            self.relay(&end);
+        }
     }
 
     fn restore_on(self, animset: &Arc<Animset>, saved_state: &SavedState, report: &mut Report) {
         Puppet::settle(self);
         let mut state = self.cold().0.borrow_mut();
         state.animset = Some(animset.clone());
-        Restorer { animset, saved_state, cues: RefCell::default(), report }.fill(&mut state);
+        Restorer { animset, cues: RefCell::default(), report }.fill(&mut state, saved_state);
         self.wake();
+    }
+}
+
+impl PuppetState {
+    /// Returns an interruption for each one-shot whose end the watchers have not heard.
+    fn owed_ends(&self) -> Vec<Event> {
+        let running = self.playbacks().map(|(overlay, playback)| Event {
+            overlay,
+            ..Event::new(EventKind::Interrupted, None, playback.running_shot())
+        });
+        let unreported =
+            self.waiting.iter().copied().filter(|it| it.kind == EventKind::Interrupted);
+        let ends = unreported.chain(running).filter(|it| it.shot != 0 && !self.watchers.is_empty());
+        ends.collect()
     }
 }
 
 type CuesByNameAndFlag = BTreeMap<(NameId, i32), CueId>;
 
-struct Restorer<'a> {
-    animset: &'a Animset,
-    saved_state: &'a SavedState,
+pub(super) struct Restorer<'a> {
+    pub animset: &'a Animset,
     /// The cue rows of each clip that was looked at so far.
     cues: RefCell<BTreeMap<u16, CuesByNameAndFlag>>,
-    report: &'a mut Report,
+    pub report: &'a mut Report,
 }
 
 impl Restorer<'_> {
-    fn fill(&mut self, state: &mut PuppetState) {
-        let saved_state = self.saved_state;
-        state.random = saved_state.random;
+    fn fill(&mut self, state: &mut PuppetState, saved: &SavedState) {
+        (state.speed, state.fraction) = (saved.speed, saved.fraction);
+        (state.last_shot, state.random) = (saved.last_shot, saved.random);
         state.totals = CueTotals::default();
-        state.totals.extend(saved_state.totals.iter().copied());
-        state.events = self.events(&saved_state.events).collect();
+        state.totals.extend(saved.totals.iter().copied());
+        state.events = self.events(&saved.events).collect();
         let can_wait = |it: &Event| matches!(it.kind, EventKind::Closed | EventKind::Interrupted);
-        state.waiting = self.events(&saved_state.waiting).filter(can_wait).collect();
-        self.fill_blend_values(state);
+        state.waiting = self.events(&saved.waiting).filter(can_wait).collect();
+        self.fill_blend_values(state, saved);
 
-        let next_loop = self
-            .request(&saved_state.loop_intent, saved_state.looping.as_ref().map(|it| &it.motion));
-        let looping = saved_state.looping.as_ref().zip(next_loop).map(|(saved, motion)| Loop {
-            track: self.track(&saved.track, motion, &state.blend_values, saved.rate, true),
-            lighter: None,
-            motion,
-            rate: saved.rate,
-            restarts: saved.restarts,
-        });
-        state.playback = Playback {
-            speed: saved_state.speed,
-            fraction: saved_state.fraction,
-            last_shot: saved_state.last_shot,
-            previous: saved_state.previous,
-            is_shown: saved_state.is_shown,
-            last_shot_finished: saved_state.last_shot_finished,
-            has_empty_shot: saved_state.has_empty_shot,
-            shot: self.shot(&state.blend_values),
-            looping,
-            loop_intent: saved_state.loop_intent.clone(),
-            shot_intent: saved_state.shot.as_ref().and_then(|it| it.intent.clone()),
-            fade: self.fade(),
-        };
-        self.end_what_is_lost(state);
-        let (rate, restarts) = looping.map_or((Speed::ONE, false), |it| (it.rate, it.restarts));
-        state.set_loop(next_loop, LoopOptions { rate, restarts, ..LoopOptions::default() });
+        state.extras = None;
+        self.fill_playback(state.edit(None), &saved.body);
+        self.fill_overlays(state, &saved.overlays);
+        if let Some(stretches) = &saved.stretches {
+            let extras = state.extras.get_or_insert_default();
+            extras.reports_root_motion = true;
+            extras.stretches = stretches.iter().filter_map(|it| self.stretch(it)).collect();
+        }
     }
 
-    fn fill_blend_values(&mut self, state: &mut PuppetState) {
-        state.blend_values = self.animset.blends.iter().map(|_| 0.0).collect();
-        for (name, value) in self.saved_state.blend_values.iter().filter(|it| it.1.is_finite()) {
-            match self.animset.match_motion(name.id()) {
-                Some(Motion::Blend(id)) => state.blend_values[usize::from(id.0)] = *value,
-                _ if *value == 0.0 => {}
-                _ => self.report.dropped("blend", name.as_str(), "does not exist any more"),
+    fn fill_blend_values(&mut self, state: &mut PuppetState, saved: &SavedState) {
+        state.blend_values = smallvec::smallvec![0.0; self.animset.blend_value_count()];
+        for (axis, values) in [&saved.blend_values, &saved.blend_values_y].into_iter().enumerate() {
+            for (name, value) in values.iter().filter(|it| it.1.is_finite() && it.1 != 0.0) {
+                let place = match self.animset.match_motion(name.id()) {
+                    Some(Motion::Blend(id)) => self.animset.blend(id).value_range().nth(axis),
+                    _ => {
+                        self.report.dropped("blend", name.as_str(), "does not exist any more");
+                        continue;
+                    }
+                };
+                match place {
+                    Some(at) => state.blend_values[at] = *value,
+                    None => self.report.dropped("blend", name.as_str(), "has lost its second axis"),
+                }
             }
         }
     }
 
-    fn clip(&self, name: &SavedText) -> Option<ClipId> {
+    fn fill_overlays(&mut self, state: &mut PuppetState, saved_overlays: &[SavedOverlay]) {
+        let mut is_filled = vec![false; self.animset.overlays.len()];
+        for SavedOverlay { name, weight, playback: saved } in saved_overlays {
+            let found = self.animset.match_overlay(name.id());
+            match found.filter(|id| !std::mem::replace(&mut is_filled[id.index()], true)) {
+                Some(id) => {
+                    let now = self.animset.overlay(id).name.as_str();
+                    self.report.renamed("overlay", name.as_str(), now);
+                    let is_valid = (0.0..=1.0).contains(weight);
+                    state.overlay_mut(id).weight = if is_valid { *weight } else { 1.0 };
+                    self.fill_playback(state.edit(Some(id)), saved);
+                }
+                None if saved.shot.is_none()
+                    && saved.looping.is_none()
+                    && !saved.has_empty_shot => {}
+                None => {
+                    self.report.dropped("overlay", name.as_str(), "does not exist any more");
+                    self.end_playback(saved, &mut |event| wait(&mut state.waiting, event));
+                }
+            }
+        }
+    }
+
+    pub fn clip(&self, name: &SavedText) -> Option<ClipId> {
         match self.animset.match_motion(name.id())? {
             Motion::Clip(clip) => Some(clip),
             Motion::Blend(_) => None,
         }
     }
 
-    fn cue(&self, clip: Option<ClipId>, name: &CueName) -> Option<CueId> {
-        let clip = clip?;
+    pub fn cue(&self, clip: Option<ClipId>, name: &CueName) -> Option<CueId> {
+        let (animset, clip) = (self.animset, clip?);
         let mut cues = self.cues.borrow_mut();
         let cues = cues.entry(clip.0).or_insert_with(|| {
-            let ids = self.animset.clip(clip).marks.iter().rev().map(|mark| mark.cue);
-            ids.map(|id| ((self.animset.cue(id).name.id(), self.animset.cue(id).flag), id))
-                .collect()
+            // The earliest of equal rows is inserted last, and so stays.
+            let ids = animset.clip(clip).cues().rev();
+            ids.map(|id| ((animset.cue(id).name.id(), animset.cue(id).flag), id)).collect()
         });
         cues.get(&(name.name.id(), name.flag)).copied()
     }
 
-    /// Finds the clip or blend of this animset that stands for a saved intent or name, and reports
-    /// any change.
-    fn request(
-        &mut self,
-        intent: &Option<SavedText>,
-        played: Option<&SavedText>,
-    ) -> Option<Motion> {
-        let namesake = played.and_then(|name| self.animset.match_motion(name.id()));
-        let found = intent.as_ref().map_or(namesake, |it| self.animset.resolve(it.as_str()).motion);
-        let Some(played) = played.map(|name| name.as_str()) else { return found };
-        match found.map(|motion| self.animset.name_of(motion).as_str()) {
-            Some(now) if found == namesake => self.report.renamed("clip", played, now),
-            Some(now) => {
-                self.report.dropped("clip", played, &format!("gives way to {}", quoted(now)))
-            }
-            None => self.report.dropped("clip", played, "cannot be played any more"),
-        }
-        found
-    }
-
-    /// A clip with the saved name continues at the saved time. Any other clip continues at the same
-    /// phase.
-    fn track(
-        &self,
-        saved: &SavedTrack,
-        motion: Motion,
-        values: &[f64],
-        rate: Speed,
-        wraps: bool,
-    ) -> Track {
-        let namesake = self.clip(&saved.clip);
-        let clip = Mix::of(self.animset, motion, values).heaviest;
-        let (length, is_same) = (self.animset.clip(clip).length, namesake == Some(clip));
-        let position = if is_same {
-            saved.position
-        } else {
-            at_same_phase(saved.position, saved.length, length)
+    fn stretch(&self, saved: &SavedStretch) -> Option<Stretch> {
+        let SavedStretch { direction, position, distance, weight, .. } = *saved;
+        let overlay = match &saved.overlay {
+            Some(name) => Some(self.animset.match_overlay(name.id())?),
+            None => None,
         };
-        let position =
-            if wraps { position.checked_rem(length).unwrap_or(0) } else { position.min(length) };
-        let mut track =
-            Track { is_fresh: saved.is_fresh, ..Track::new(self.animset, clip, position, rate) };
-        track.continue_in(self.animset, clip, position);
-        if is_same && position == saved.position {
-            (track.fraction, track.windows_from) =
-                (saved.fraction, saved.windows_from.min(track.windows_from));
-        }
-        track
-    }
-
-    fn shot(&mut self, blend_values: &[f64]) -> Option<Shot> {
-        let saved = self.saved_state.shot.as_ref()?;
-        // A one-shot whose intent leads to a blend keeps the clip that was heaviest when the
-        // one-shot started.
-        let resolved =
-            saved.intent.as_ref().and_then(|it| self.animset.resolve(it.as_str()).motion);
-        let is_of_blend = matches!((resolved, self.clip(&saved.track.clip)), (Some(Motion::Blend(id)), Some(clip))
-            if self.animset.blend(id).points.iter().any(|point| point.1 == clip));
-        let intent = saved.intent.clone().filter(|_| !is_of_blend);
-        let motion = self.request(&intent, Some(&saved.track.clip))?;
-        let mut track = self.track(&saved.track, motion, blend_values, saved.rate, false);
-        if saved.is_over {
-            (track.position, track.rate) = (track.length, Speed::ZERO);
-        }
-        let (id, fade_back, holds, is_over) =
-            (saved.id, saved.fade_back, saved.holds, saved.is_over);
-        Some(Shot { track, id, fade_back, holds, is_over })
-    }
-
-    fn fade(&self) -> Fade {
-        let saved_state = self.saved_state;
-        let outgoing = saved_state.fading.iter().filter_map(|saved| {
-            let (clip, wraps, rate, weight) =
-                (self.clip(&saved.clip)?, saved.wraps, saved.rate, saved.weight);
-            let position = saved.position.min(self.animset.clip(clip).length);
-            (weight > 0.0 && weight <= 1.0).then_some(Fading {
-                clip,
-                wraps,
-                position,
-                rate,
-                weight,
-            })
-        });
-        let mut fade = Fade::of(outgoing);
-        fade.length = saved_state.fade_length;
-        fade.elapsed = saved_state.fade_elapsed.min(fade.length);
-        fade.previous = saved_state.fade_previous.min(fade.elapsed);
-        fade
+        let clip = self.clip(&saved.clip)?;
+        let is_valid =
+            position < self.animset.clip(clip).pass_length(direction) && weight.is_finite();
+        is_valid.then_some(Stretch { clip, overlay, direction, position, distance, weight })
     }
 
     fn events<'s>(&'s self, saved: &'s [SavedEvent]) -> impl Iterator<Item = Event> + 's {
         let mut interruptions = MAX_INTERRUPTIONS;
-        saved.iter().map(move |&SavedEvent { kind, ref clip, ref cue, flag, mut count, shot }| {
-            let clip = clip.as_ref().and_then(|name| self.clip(name));
-            let cue = cue.clone().and_then(|name| self.cue(clip, &CueName { name, flag }));
+        saved.iter().map(move |saved| {
+            let SavedEvent { kind, flag, mut count, shot, .. } = *saved;
+            let overlay = saved.overlay.as_ref().and_then(|it| self.animset.match_overlay(it.id()));
+            let clip = saved.clip.as_ref().and_then(|name| self.clip(name));
+            let cue = saved.cue.clone().and_then(|name| self.cue(clip, &CueName { name, flag }));
             if kind == EventKind::Interrupted {
                 count = count.min(interruptions);
                 interruptions -= count;
             }
-            Event { kind, clip, cue, flag, count: count.clamp(1, i32::MAX as u32), shot }
+            Event {
+                overlay,
+                cue,
+                flag,
+                count: count.clamp(1, i32::MAX as u32),
+                ..Event::new(kind, clip, shot)
+            }
         })
-    }
-
-    /// Queues the closing of each open window, and the interruption of a one-shot, that cannot
-    /// continue in this animset.
-    fn end_what_is_lost(&mut self, PuppetState { playback, waiting, .. }: &mut PuppetState) {
-        let (saved_state, mut out) = (self.saved_state, wait(waiting));
-        let shot = saved_state.shot.as_ref();
-        let Some(saved) =
-            shot.map(|it| &it.track).or(saved_state.looping.as_ref().map(|it| &it.track))
-        else {
-            return;
-        };
-        let (clip, id) = (self.clip(&saved.clip), shot.map_or(0, |it| it.id));
-        let has_lost_current_clip =
-            if shot.is_some() { playback.shot.is_none() } else { playback.looping.is_none() };
-        let goes_on = playback.current_track().filter(|it| {
-            !has_lost_current_clip && (Some(it.clip), it.position) == (clip, saved.position)
-        });
-        let keeps_windows = goes_on.is_some_and(|track| {
-            let mut open = track.open_windows(self.animset);
-            saved_state.open_windows.iter().all(|it| open.next().is_some_and(|(_, cue)| it.is(cue)))
-                && open.next().is_none()
-        });
-        playback.previous = match goes_on {
-            Some(track) => playback.previous.min(track.length),
-            None => playback.current_track().map_or(0, |track| track.position),
-        };
-        if !keeps_windows {
-            playback.close_windows(self.animset, &mut |_| {});
-            for window in &saved_state.open_windows {
-                let (cue, flag) = (self.cue(clip, window), window.flag);
-                out(Event { cue, flag, ..Event::new(EventKind::Closed, clip, id) });
-                self.report.dropped("window", window.name.as_str(), "has changed, and is closed");
-            }
-        }
-        if has_lost_current_clip {
-            (playback.is_shown, playback.fade) = (false, Fade::default());
-            if shot.is_some_and(|it| !it.is_over) {
-                out(Event::new(EventKind::Interrupted, clip, id));
-            }
-        }
     }
 }

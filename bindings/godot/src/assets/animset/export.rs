@@ -1,7 +1,7 @@
 //! A model's clip lengths and markers, as the text of an animset.
 
 use super::clip_library::describe;
-use crate::animation::{Clip, ClipSource};
+use crate::animation::ClipSource;
 use godot::prelude::*;
 use karakuri_core::host::text::{check_name, refusal};
 use karakuri_core::host::{Error, Result};
@@ -16,7 +16,7 @@ pub fn text_of(node: Option<&Gd<Node>>) -> Result<String> {
     let (animset, faults) = source.build();
     let mut text = animset.ok_or_else(|| refusal(&faults))?.export_clips();
     for clip in &clips {
-        for (time, name) in markers(clip) {
+        for (time, name) in clip.markers() {
             check_name(&name).map_err(Error::argument)?;
             let (clip, name) = (toml_string(&clip.name.to_string()), toml_string(&name));
             _ = write!(
@@ -26,18 +26,6 @@ pub fn text_of(node: Option<&Gd<Node>>) -> Result<String> {
         }
     }
     Ok(text)
-}
-
-/// Returns a clip's markers. Their methods are called by name, because Godot 4.3 lacks them.
-fn markers(clip: &Clip) -> Vec<(f64, String)> {
-    let animation = clip.animation().filter(|it| it.has_method("get_marker_names"));
-    let Some(mut animation) = animation.cloned() else { return Vec::new() };
-    let names: PackedStringArray = animation.call("get_marker_names", &[]).to();
-    let marker = |name: &GString| {
-        let time: f64 = animation.call("get_marker_time", &[name.to_variant()]).to();
-        (time.clamp(0.0, clip.length), name.to_string())
-    };
-    names.as_slice().iter().map(marker).collect()
 }
 
 /// Quotes a name. Names have no control characters, so only two characters need escaping.

@@ -251,9 +251,17 @@ impl KarakuriAbility {
         #[opt(default = 0.0)] fade_back: f64,
         #[opt(default = 1.0)] rate: f64,
         #[opt(default = false)] hold_pose: bool,
+        #[opt(default = "")] overlay: StringName,
     ) -> Signal {
         let (name, clip) = (format!("play {clip}"), clip.to_string());
-        play(&this, &name, Play::Clip(&clip), [fade, fade_back, rate], hold_pose)
+        play(
+            &this,
+            &name,
+            Play::Clip(&clip),
+            [fade, fade_back, rate],
+            hold_pose,
+            &overlay.to_string(),
+        )
     }
 
     /// As `play`, with the clip that the puppet's animset has for this intent.
@@ -265,9 +273,17 @@ impl KarakuriAbility {
         #[opt(default = 0.0)] fade_back: f64,
         #[opt(default = 1.0)] rate: f64,
         #[opt(default = false)] hold_pose: bool,
+        #[opt(default = "")] overlay: StringName,
     ) -> Signal {
         let (name, intent) = (format!("play_intent {intent}"), intent.to_string());
-        play(&this, &name, Play::Intent(&intent), [fade, fade_back, rate], hold_pose)
+        play(
+            &this,
+            &name,
+            Play::Intent(&intent),
+            [fade, fade_back, rate],
+            hold_pose,
+            &overlay.to_string(),
+        )
     }
 
     /// Confirms the aim or the input task that has this signal. Returns `false` if refused.

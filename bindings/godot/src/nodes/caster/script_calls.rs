@@ -9,8 +9,8 @@ use crate::nodes::puppet::Puppets;
 use crate::runtime::{Addon, LiveNode, report};
 use godot::prelude::*;
 use karakuri_core::host::ability::{Activation, Task};
-use karakuri_core::host::puppet::{OnceOptions, Play};
-use karakuri_core::host::{Outcome, Result, Speed, flicks};
+use karakuri_core::host::puppet::{OnceOptions, Play, Rate};
+use karakuri_core::host::{Outcome, Result, flicks};
 use std::rc::Rc;
 
 /// Returns `None` unless `this` is the copy of a running activation.
@@ -93,13 +93,15 @@ pub fn play(
     what: Play<'_>,
     numbers: [f64; 3],
     holds: bool,
+    overlay: &str,
 ) -> Signal {
     start(this, name, Yield::Success, |addon, _, _, activation, name| {
         let options = OnceOptions {
             fade: flicks(numbers[0], "fade")?,
             fade_back: flicks(numbers[1], "fade_back")?,
-            rate: Speed::new(numbers[2], "rate")?,
+            rate: Rate::new(numbers[2])?,
             holds,
+            overlay,
             ..OnceOptions::default()
         };
         Puppets::of(addon).refresh(addon);

@@ -4,7 +4,7 @@
 //! and the puppet is attached once, before its next use.
 
 use super::LivePuppet;
-use crate::animation::{ClipSource, Mixer, Model, RootMotion};
+use crate::animation::{ClipSource, Mixer, Model, Rig, RootTrack};
 use crate::assets::{AnimsetCache, ClipLibrary, KarakuriAnimset};
 use crate::nodes::puppet::Puppets;
 use crate::runtime::{Addon, LiveNode, report};
@@ -13,7 +13,6 @@ use godot::prelude::*;
 use karakuri_core::host::puppet::{LoopOptions, Play};
 use karakuri_core::host::text::quoted;
 use karakuri_core::host::{Error, NameId, Result};
-use std::cell::RefCell;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -81,7 +80,7 @@ fn node_for(puppet: &Gd<Node>, property: &str, path: &NodePath) -> Result<Option
 #[derive(Default)]
 pub struct Attachment {
     pub model: Option<Model>,
-    pub root_motion: Option<RefCell<RootMotion>>,
+    pub root_track: Option<RootTrack>,
     connections: Vec<(InstanceId, &'static str, Callable)>,
 }
 
@@ -170,7 +169,11 @@ impl LivePuppet {
             }
         };
 
-        let clips = attachment.take_animator(&settings, &node).map_err(complain);
+        let found = attachment.find_animator(&settings, &node).map_err(complain);
+        let (mut animator, clips) = match found.map(Option::unzip) {
+            Ok((animator, clips)) => (animator, Ok(clips)),
+            Err(()) => (None, Err(())),
+        };
         if let Some(file) = &settings.animset {
             attachment.connect(file.instance_id(), "changed", id, Self::mark_stale);
         }
@@ -184,9 +187,13 @@ impl LivePuppet {
             instance.set_animset(&new.animset);
             self.library.replace(new);
         } else if !clips.ok().flatten().is_some_and(|clips| self.library().fits(&clips)) {
-            attachment.model = None;
+            animator = None;
         }
-        attachment.root_motion = attachment.mixer().and_then(RootMotion::of).map(RefCell::new);
+        // In the editor the model is left alone, because any change would be saved with the scene.
+        if let Some(animator) = animator.filter(|_| !Engine::singleton().is_editor_hint()) {
+            attachment.model = self.take_over(animator, &settings, &node).map_err(complain).ok();
+        }
+        attachment.root_track = attachment.mixer().and_then(RootTrack::of);
 
         if let Ok(Some(mut notifier)) = settings.notifier(&node).map_err(complain) {
             for (signal, is_seen) in [("screen_entered", true), ("screen_exited", false)] {
@@ -198,31 +205,56 @@ impl LivePuppet {
         }
         self.attachment.replace(Some(Rc::new(attachment)));
         self.pose_state.forget_pose();
-        self.motion_state.begin();
-        if let Ok(instance) = self.instance(addon) {
-            self.motion_state.note_shot(instance);
-        }
+        self.follow_root_track(addon);
         self.sync_update_lists(addon);
+    }
+
+    fn take_over(
+        &self,
+        animator: Gd<Node>,
+        settings: &Settings,
+        puppet: &Gd<Node>,
+    ) -> Result<Model> {
+        let (library, id) = (self.library(), puppet.instance_id());
+        let timing = Box::new(move |is_starting| {
+            let mut timing = Default::default();
+            Self::forward(id, |addon, it| timing = it.timing(addon, is_starting));
+            timing
+        });
+        let rig = Rig {
+            puppet,
+            overlays: &library.animset.overlays,
+            track_paths: &library.track_paths,
+            any_clip: library.any_clip().map(|clip| &clip.name),
+            has_stepped_tracks: library.has_stepped_tracks,
+            timing,
+        };
+        Model::take_over(animator, &settings.tree_node, rig)
+    }
+
+    /// The core records root motion only for a model that has a root motion track.
+    pub(super) fn follow_root_track(&self, addon: &Addon) {
+        let has_root_track = self.attachment().is_some_and(|it| it.root_track.is_some());
+        _ = self.instance(addon).map(|puppet| puppet.set_root_motion(has_root_track));
     }
 }
 
 impl Attachment {
-    fn take_animator(
+    fn find_animator(
         &mut self,
         settings: &Settings,
         puppet: &Gd<Node>,
-    ) -> Result<Option<ClipSource>> {
+    ) -> Result<Option<(Gd<Node>, ClipSource)>> {
         let Some(animator) = settings.animator(puppet)? else { return Ok(None) };
         let clips = ClipSource::of(&animator)?;
         let (source, signal) = match &clips {
             ClipSource::Mixer(mixer) => (mixer.instance_id(), "animation_list_changed"),
             ClipSource::Frames(_) => (animator.instance_id(), "sprite_frames_changed"),
         };
-        // In the editor the model is left alone, because any change would be saved with the scene.
         if !Engine::singleton().is_editor_hint() {
-            self.model = Some(Model::take_over(animator, &settings.tree_node, puppet)?);
+            Model::check(&animator, &settings.tree_node)?;
         }
         self.connect(source, signal, puppet.instance_id(), LivePuppet::mark_stale);
-        Ok(Some(clips))
+        Ok(Some((animator, clips)))
     }
 }

@@ -1,22 +1,27 @@
 //! The puppet node: turns the core's events into signals, and its pose into the model's.
 
 mod attachment;
+mod blends;
+mod named;
 mod node;
 mod pose;
 mod root_motion;
+mod stepping;
 
 use crate::assets::{ClipLibrary, Row};
 use crate::runtime::{
     Addon, LiveNode, NodeBinding, Prefetcher, Registry, UpdateList, UpdateMode, feature_state,
 };
+use karakuri_core::host::animset::OverlayId;
 use karakuri_core::host::puppet::{Event, EventKind, Listener, Puppet};
 use karakuri_core::host::{Instance, Result, User};
 
 use attachment::{Attachment, Settings};
 use godot::prelude::*;
+pub use named::attach_named_puppets;
 pub use node::KarakuriPuppet;
 use pose::PoseState;
-use root_motion::RootMotionState;
+use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -24,7 +29,7 @@ pub struct Puppets {
     registry: Registry<LivePuppet>,
     /// The puppets whose settings have changed.
     stale: UpdateList<LivePuppet>,
-    /// The puppets with a pose to show or root motion to measure, indexed by [`UpdateMode`].
+    /// The puppets with a pose to show, indexed by [`UpdateMode`].
     visible: [UpdateList<LivePuppet>; 2],
 
     /// The slots are the puppets' local ids.
@@ -65,7 +70,7 @@ impl Puppets {
         self.visible[mode as usize].each(|puppet| {
             if puppet.binding.mode() == mode {
                 self.prefetcher.fetch_after(puppet.binding.key.id as usize);
-                puppet.after_advance(addon);
+                puppet.show(addon);
             }
         });
     }
@@ -79,7 +84,8 @@ pub struct LivePuppet {
     library: RefCell<Rc<ClipLibrary>>,
     attachment: RefCell<Option<Rc<Attachment>>>,
     pose_state: PoseState,
-    motion_state: RootMotionState,
+    /// The overlay of the event whose signal is being emitted.
+    event_overlay: Cell<Option<OverlayId>>,
 }
 
 impl LiveNode for LivePuppet {
@@ -103,7 +109,7 @@ impl LiveNode for LivePuppet {
             is_stale: Cell::new(false),
             library: RefCell::new(nothing),
             attachment: RefCell::default(),
-            motion_state: RootMotionState::default(),
+            event_overlay: Cell::new(None),
             pose_state: PoseState::new(settings.on_screen),
         })?;
         let instance = puppet.instance(addon)?;
@@ -146,7 +152,8 @@ impl LiveNode for LivePuppet {
         if !is_attached {
             self.mark_stale(addon);
         }
-        self.motion_state.note_shot(puppet);
+        self.follow_root_track(addon);
+        self.pose_state.forget_steps();
         self.show(addon);
     }
 }
@@ -161,13 +168,23 @@ impl LivePuppet {
     }
 }
 
-fn on_event(addon: &Addon, puppet: &LivePuppet, instance: Instance<Puppet>, event: &Event) {
-    // Root motion is measured first, because a signal handler may play another clip.
-    puppet.measure_root_motion(instance);
+fn on_event(addon: &Addon, puppet: &Rc<LivePuppet>, instance: Instance<Puppet>, event: &Event) {
+    if event.overlay.is_none() && matches!(event.kind, EventKind::Finished | EventKind::Interrupted)
+    {
+        puppet.pose_state.has_unseen_end.set(true);
+    }
+    // The keys of an advance are applied before its first signal, whose handler may play another
+    // clip.
+    if puppet.library.borrow().has_stepped_tracks && instance.events().first() == Some(event) {
+        let events = SmallVec::<[Event; 4]>::from_slice(&instance.events());
+        puppet.show_after(addon, &events);
+    }
 
     let library = puppet.library();
     let emit = |arguments: &[Variant]| {
+        puppet.event_overlay.set(event.overlay);
         puppet.binding.emit(&Puppets::of(addon).signals[event.kind as usize], arguments);
+        puppet.event_overlay.set(None);
     };
     let clip = || library.clip_name(event.clip).to_variant();
     let (flag, count) = (event.flag.to_variant(), event.count.to_variant());
@@ -181,7 +198,9 @@ fn on_event(addon: &Addon, puppet: &LivePuppet, instance: Instance<Puppet>, even
             if let Some(mixer) =
                 puppet.attachment().as_ref().and_then(|attachment| attachment.mixer())
             {
-                key.fire(mixer);
+                // A hitch fires a key once, but a turn passes the key on the way there and back.
+                let turns = event.clip.is_some_and(|id| library.animset.clip(id).is_ping_pong);
+                (0..event.count.min(1 + u32::from(turns))).for_each(|_| key.fire(mixer));
             }
         }
         // A cue has no row if the animset was swapped after the cue was raised.

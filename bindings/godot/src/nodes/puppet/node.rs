@@ -1,8 +1,11 @@
 //! The class `KarakuriPuppet`: its properties and methods.
 
+#![expect(clippy::too_many_arguments, reason = "a script passes each option as an argument")]
+
 use super::LivePuppet;
 use super::attachment::Settings;
 use super::pose::pose_of;
+use crate::animation::RootMotion;
 use crate::assets::KarakuriAnimset;
 use crate::convert::narrow;
 use crate::nodes::node_class::node_class;
@@ -10,8 +13,10 @@ use crate::runtime::{AfterRestore, LiveNode, report};
 use godot::classes::Engine;
 use godot::prelude::*;
 use karakuri_core::host::animset::Cue;
-use karakuri_core::host::puppet::{Layer, LoopOptions, OnceOptions, Play, Puppet, Start, Status};
-use karakuri_core::host::{Instance, Outcome, Result, Speed, flicks, seconds};
+use karakuri_core::host::puppet::{
+    Layer, LoopOptions, OnceOptions, Play, Puppet, Rate, Start, Status,
+};
+use karakuri_core::host::{Instance, NameId, Outcome, Result, Speed, flicks, seconds};
 
 /// Keeps a character's animation time, and tells its animator which clips to show.
 ///
@@ -116,7 +121,9 @@ impl KarakuriPuppet {
     fn shot_ended(id: i64, finished: bool);
 
     /// Loops a clip or blend. Asking for the current loop again never restarts the loop. With
-    /// `restart_at_end` the loop goes back to 0 at its end, and drops the time left over.
+    /// `restart_at_end` the loop goes back to 0 at its end, and drops the time left over. A negative
+    /// `rate` plays backward. `overlay` names an overlay of the animset to play on. A loop that
+    /// replaces another with the same `sync` group keeps that loop's phase.
     #[func(gd_self, rename = loop)]
     fn loop_clip(
         this: Gd<Self>,
@@ -125,8 +132,17 @@ impl KarakuriPuppet {
         #[opt(default = 1.0)] rate: f64,
         #[opt(default = 0.0)] start: f64,
         #[opt(default = false)] restart_at_end: bool,
+        #[opt(default = "")] overlay: GString,
+        #[opt(default = "")] sync: GString,
     ) {
-        play_loop(&this, "loop", Play::Clip(&clip), [fade, rate, start], restart_at_end);
+        play_loop(
+            &this,
+            "loop",
+            Play::Clip(&clip),
+            [fade, rate, start],
+            restart_at_end,
+            [overlay, sync],
+        );
     }
 
     /// As `loop`, with whatever the animset has for an intent such as `move/sneak`.
@@ -138,8 +154,17 @@ impl KarakuriPuppet {
         #[opt(default = 1.0)] rate: f64,
         #[opt(default = 0.0)] start: f64,
         #[opt(default = false)] restart_at_end: bool,
+        #[opt(default = "")] overlay: GString,
+        #[opt(default = "")] sync: GString,
     ) {
-        play_loop(&this, "loop_intent", Play::Intent(&intent), [fade, rate, start], restart_at_end);
+        play_loop(
+            &this,
+            "loop_intent",
+            Play::Intent(&intent),
+            [fade, rate, start],
+            restart_at_end,
+            [overlay, sync],
+        );
     }
 
     /// Stops the loop.
@@ -148,7 +173,8 @@ impl KarakuriPuppet {
         with(&this, "clear_loop", |puppet| Ok(puppet.clear_loop()));
     }
 
-    /// Starts a clip now, over the loop. With `hold_pose` the clip's last pose stays. Returns the
+    /// Starts a clip now, over the loop. With `hold_pose` the clip's last pose stays. A negative
+    /// `rate` plays backward, and `overlay` names an overlay of the animset to play on. Returns the
     /// id that `shot_ended` will have, or 0 after an error.
     #[func(gd_self)]
     fn once(
@@ -159,8 +185,16 @@ impl KarakuriPuppet {
         #[opt(default = 1.0)] rate: f64,
         #[opt(default = 0.0)] start: f64,
         #[opt(default = false)] hold_pose: bool,
+        #[opt(default = "")] overlay: GString,
     ) -> u32 {
-        play_once(&this, "once", Play::Clip(&clip), [fade, fade_back, rate, start], hold_pose)
+        play_once(
+            &this,
+            "once",
+            Play::Clip(&clip),
+            [fade, fade_back, rate, start],
+            hold_pose,
+            overlay,
+        )
     }
 
     /// Like `once`, with the animset's clip for an intent. If the intent has no clip, the one-shot
@@ -174,6 +208,7 @@ impl KarakuriPuppet {
         #[opt(default = 1.0)] rate: f64,
         #[opt(default = 0.0)] start: f64,
         #[opt(default = false)] hold_pose: bool,
+        #[opt(default = "")] overlay: GString,
     ) -> u32 {
         play_once(
             &this,
@@ -181,26 +216,15 @@ impl KarakuriPuppet {
             Play::Intent(&intent),
             [fade, fade_back, rate, start],
             hold_pose,
+            overlay,
         )
     }
 
-    /// Stops the one-shot with this id, or any one-shot for 0. Returns `false` if none stopped.
+    /// Stops the one-shot with this id, or every one-shot for 0. Returns `false` if none stopped.
     #[func(gd_self)]
     fn stop_once(this: Gd<Self>, #[opt(default = 0)] id: i64) -> bool {
         let outcome = with(&this, "stop_once", |puppet| Ok(puppet.stop_once(narrow(id, "id")?)));
         outcome == Some(Outcome::Done)
-    }
-
-    /// Sets a blend's position on its axis, whether or not the blend is playing.
-    #[func(gd_self)]
-    fn set_blend(this: Gd<Self>, blend: String, value: f64) {
-        with(&this, "set_blend", |puppet| puppet.set_blend(&blend, value));
-    }
-
-    /// Returns a blend's position on its axis, which is 0 at first.
-    #[func(gd_self)]
-    fn get_blend(this: Gd<Self>, blend: String) -> f64 {
-        with(&this, "get_blend", |puppet| puppet.blend_value(&blend)).unwrap_or(0.0)
     }
 
     /// Advances the puppet, in addition to any automatic update. The signals are emitted and the
@@ -210,29 +234,30 @@ impl KarakuriPuppet {
         LivePuppet::call(&this, "advance", |addon, it| {
             AfterRestore::run(addon);
             it.refresh(addon);
-            addon.world.update_one(it.instance(addon)?, delta).map(|_| it.after_advance(addon))
+            addon.world.update_one(it.instance(addon)?, delta).map(|_| it.show(addon))
         });
     }
 
-    /// Returns the leading clip, which in a blend has the most weight, or an empty name.
+    /// Returns the leading clip of the body or of an overlay, or an empty name. In a blend the
+    /// leading clip has the most weight.
     #[func(gd_self)]
-    fn get_clip(this: Gd<Self>) -> StringName {
+    fn get_clip(this: Gd<Self>, #[opt(default = "")] overlay: GString) -> StringName {
         let name = LivePuppet::call(&this, "get_clip", |addon, it| {
-            Ok(it.library().clip_name(it.instance(addon)?.status().clip))
+            Ok(it.library().clip_name(status_of(it.instance(addon)?, &overlay)?.clip))
         });
         name.unwrap_or_default()
     }
 
     /// Returns the position of the leading clip, in seconds.
     #[func(gd_self)]
-    fn get_time(this: Gd<Self>) -> f64 {
-        status(&this, "get_time", |status| seconds(status.time))
+    fn get_time(this: Gd<Self>, #[opt(default = "")] overlay: GString) -> f64 {
+        status(&this, "get_time", &overlay, |status| seconds(status.time))
     }
 
     /// Returns the layer that is showing: `LAYER_NONE`, `LAYER_LOOP` or `LAYER_ONCE`.
     #[func(gd_self)]
-    fn get_layer(this: Gd<Self>) -> i64 {
-        status(&this, "get_layer", |status| match status.layer {
+    fn get_layer(this: Gd<Self>, #[opt(default = "")] overlay: GString) -> i64 {
+        status(&this, "get_layer", &overlay, |status| match status.layer {
             Layer::None => Self::LAYER_NONE,
             Layer::Loop => Self::LAYER_LOOP,
             Layer::Once => Self::LAYER_ONCE,
@@ -242,7 +267,7 @@ impl KarakuriPuppet {
     /// Whether the latest one-shot has played to its end.
     #[func(gd_self)]
     fn is_shot_finished(this: Gd<Self>) -> bool {
-        status(&this, "is_shot_finished", |status| status.is_shot_finished)
+        with(&this, "is_shot_finished", |it| Ok(it.is_latest_shot_finished())).unwrap_or(false)
     }
 
     /// How often the last advance raised this flag.
@@ -288,14 +313,15 @@ impl KarakuriPuppet {
         name.flatten().unwrap_or_default()
     }
 
-    /// Returns the pose. Each entry has a `clip`, its `previous_time` and `time`, and a `weight`.
-    /// The leading clip comes first, and the weights sum to 1.
+    /// Returns the pose. Each entry has a `clip`, its `previous_time` and `time`, a `weight` and an
+    /// `overlay`. The body's entries come first, with an empty `overlay` and weights that sum to 1.
     #[func(gd_self)]
     fn get_pose(this: Gd<Self>) -> Array<VarDictionary> {
         let pose = LivePuppet::call(&this, "get_pose", |addon, it| {
             let entries = pose_of(it.instance(addon)?).into_iter().map(|entry| {
                 vdict! {
                     "clip" => &it.library().clip_name(Some(entry.clip)),
+                    "overlay" => &it.library().overlay_name(entry.overlay),
                     "previous_time" => seconds(entry.previous),
                     "time" => seconds(entry.time),
                     "weight" => entry.weight,
@@ -309,17 +335,19 @@ impl KarakuriPuppet {
     /// How far the animator's `root_motion_track` moved in the last advance.
     #[func(gd_self)]
     fn get_root_motion_position(this: Gd<Self>) -> Vector3 {
-        let motion =
-            LivePuppet::call(&this, "get_root_motion_position", |_, it| Ok(it.root_motion()));
-        motion.flatten().map_or(Vector3::ZERO, |(position, _)| position)
+        root_motion(&this, "get_root_motion_position").position
     }
 
     /// How far the animator's `root_motion_track` turned in the last advance.
     #[func(gd_self)]
     fn get_root_motion_rotation(this: Gd<Self>) -> Quaternion {
-        let motion =
-            LivePuppet::call(&this, "get_root_motion_rotation", |_, it| Ok(it.root_motion()));
-        motion.flatten().map_or(Quaternion::IDENTITY, |(_, rotation)| rotation)
+        root_motion(&this, "get_root_motion_rotation").rotation
+    }
+
+    /// How much the scale of the animator's `root_motion_track` changed in the last advance.
+    #[func(gd_self)]
+    fn get_root_motion_scale(this: Gd<Self>) -> Vector3 {
+        root_motion(&this, "get_root_motion_scale").scale
     }
 
     #[func]
@@ -426,7 +454,7 @@ impl KarakuriPuppet {
 }
 
 #[inline]
-fn with<R>(
+pub(super) fn with<R>(
     node: &Gd<KarakuriPuppet>,
     method: &str,
     work: impl FnOnce(Instance<Puppet>) -> Result<R>,
@@ -437,23 +465,41 @@ fn with<R>(
     })
 }
 
-fn status<R: Default>(node: &Gd<KarakuriPuppet>, method: &str, read: fn(Status) -> R) -> R {
-    with(node, method, |puppet| Ok(read(puppet.status()))).unwrap_or_default()
+fn status_of(puppet: Instance<Puppet>, overlay: &GString) -> Result<Status> {
+    match overlay.is_empty() {
+        true => Ok(puppet.status()),
+        false => Ok(puppet.status_of(Some(puppet.overlay_id(&overlay.to_string())?))),
+    }
+}
+
+fn status<R: Default>(
+    node: &Gd<KarakuriPuppet>,
+    method: &str,
+    overlay: &GString,
+    read: fn(Status) -> R,
+) -> R {
+    with(node, method, |puppet| status_of(puppet, overlay).map(read)).unwrap_or_default()
+}
+
+fn root_motion(node: &Gd<KarakuriPuppet>, method: &str) -> RootMotion {
+    LivePuppet::call(node, method, |addon, it| Ok(it.root_motion(it.instance(addon)?)))
+        .unwrap_or_default()
 }
 
 fn play_loop(
     node: &Gd<KarakuriPuppet>,
     method: &str,
     play: Play,
-    numbers: [f64; 3],
+    [fade, rate, start]: [f64; 3],
     restarts: bool,
+    names: [GString; 2],
 ) {
-    let [fade, rate, start] = numbers;
+    let [overlay, sync] = names.map(|name| name.to_string());
     with(node, method, |puppet| {
         let is_random = start == KarakuriPuppet::START_RANDOM as f64;
         let start = if is_random { Start::Random } else { Start::At(flicks(start, "start")?) };
-        let (rate, fade) = (Speed::new(rate, "rate")?, flicks(fade, "fade")?);
-        puppet.play_loop(play, LoopOptions { rate, fade, start, restarts })
+        let (rate, fade, sync) = (Rate::new(rate)?, flicks(fade, "fade")?, NameId::of(&sync));
+        puppet.play_loop(play, LoopOptions { rate, fade, start, restarts, overlay: &overlay, sync })
     });
 }
 
@@ -461,21 +507,20 @@ fn play_once(
     node: &Gd<KarakuriPuppet>,
     method: &str,
     play: Play,
-    numbers: [f64; 4],
+    [fade, fade_back, rate, start]: [f64; 4],
     holds: bool,
+    overlay: GString,
 ) -> u32 {
-    let [fade, fade_back, rate, start] = numbers;
-    let id = LivePuppet::call(node, method, |addon, it| {
+    let id = with(node, method, |puppet| {
         let options = OnceOptions {
-            rate: Speed::new(rate, "rate")?,
+            rate: Rate::new(rate)?,
             fade: flicks(fade, "fade")?,
             fade_back: flicks(fade_back, "fade_back")?,
             start: flicks(start, "start")?,
             holds,
+            overlay: &overlay.to_string(),
         };
-        it.refresh(addon);
-        let puppet = it.instance(addon)?;
-        puppet.play_once(play, options).inspect(|_| it.motion_state.note_shot(puppet))
+        puppet.play_once(play, options)
     });
     id.flatten().unwrap_or(0)
 }

@@ -1,17 +1,17 @@
 //! Shows a puppet's pose after an advance, if the puppet is on screen.
 
 use super::LivePuppet;
-use crate::animation::Sample;
+use crate::animation::{Cursor, Model, Sample, Timing};
 use crate::nodes::puppet::Puppets;
 use crate::runtime::{Addon, LiveNode, UpdateMode, address};
-use karakuri_core::host::puppet::{MAX_POSE_ENTRIES, PoseEntry, Puppet};
+use karakuri_core::host::puppet::{Event, Layer, PoseEntry, Puppet};
 use karakuri_core::host::{Instance, seconds};
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// The inline capacity holds a fade between two blends.
-pub type Pose = SmallVec<[PoseEntry; 4]>;
+/// The inline capacity holds a fade between two blends, and an overlay.
+pub type Pose = SmallVec<[PoseEntry; 8]>;
 
 pub fn pose_of(puppet: Instance<Puppet>) -> Pose {
     let mut pose = Pose::new();
@@ -28,6 +28,10 @@ pub struct PoseState {
     shown: RefCell<Option<Pose>>,
     /// The setter of an animated property may advance the puppet, and a mixer is not re-entrant.
     is_posing: Cell<bool>,
+    /// How far the stepped tracks of the body and of each overlay have been applied.
+    pub(super) cursors: Cell<Vec<Cursor>>,
+    /// A one-shot of the body has ended, and the user's `AnimationTree` has not been told yet.
+    pub(super) has_unseen_end: Cell<bool>,
 }
 
 impl PoseState {
@@ -46,20 +50,24 @@ impl PoseState {
 
     pub fn forget_pose(&self) {
         self.shown.borrow_mut().iter_mut().for_each(Pose::clear);
+        self.forget_steps();
     }
 
-    fn wants_pose(&self) -> bool {
+    /// Makes the stepped tracks take their values from the next pose alone.
+    pub fn forget_steps(&self) {
+        self.cursors.take();
+    }
+
+    pub(super) fn wants_pose(&self) -> bool {
         self.is_on_screen.get() || self.needs_first_pose.get()
     }
 }
 
 impl LivePuppet {
-    /// An off-screen puppet with no root motion is in no update list, and costs only its advance.
+    /// An off-screen puppet is in no update list, and costs only its advance.
     pub(super) fn sync_update_lists(self: &Rc<Self>, addon: &Addon) {
-        let has_work = self.attachment().is_some_and(|attachment| {
-            attachment.root_motion.is_some()
-                || (attachment.model.is_some() && self.pose_state.wants_pose())
-        });
+        let has_work =
+            self.pose_state.wants_pose() && self.attachment().is_some_and(|it| it.model.is_some());
         if let (true, Some(attachment), Ok(puppet)) =
             (has_work, self.attachment(), self.instance(addon))
         {
@@ -78,48 +86,90 @@ impl LivePuppet {
     }
 
     pub(super) fn set_on_screen(self: &Rc<Self>, addon: &Addon, is_on_screen: bool) {
-        self.pose_state.is_on_screen.set(is_on_screen);
+        if self.pose_state.is_on_screen.replace(is_on_screen) != is_on_screen {
+            self.pose_state.forget_steps();
+        }
         self.pose_state.needs_first_pose.set(false);
         self.sync_update_lists(addon);
         // The pose is shown now, because a paused game has no next advance.
         self.show(addon);
     }
 
-    pub(super) fn after_advance(self: &Rc<Self>, addon: &Addon) {
-        if let Ok(instance) = self.instance(addon) {
-            self.measure_root_motion(instance);
-            self.motion_state.begin();
-            self.show(addon);
+    #[inline]
+    pub(super) fn show(self: &Rc<Self>, addon: &Addon) {
+        if self.pose_state.wants_pose() {
+            self.refresh(addon);
+            self.show_after(addon, &[]);
         }
     }
 
-    pub(super) fn show(self: &Rc<Self>, addon: &Addon) {
+    /// Shows the pose, and applies the stepped tracks. `events` are those of an advance that has not
+    /// been shown yet.
+    pub(super) fn show_after(self: &Rc<Self>, addon: &Addon, events: &[Event]) {
         let pose_state = &self.pose_state;
-        if !pose_state.wants_pose() || pose_state.is_posing.get() {
-            return;
-        }
-        self.refresh(addon);
         let (Ok(instance), Some(attachment)) = (self.instance(addon), self.attachment()) else {
             return;
         };
-        let (Some(model), mut pose) = (&attachment.model, pose_of(instance)) else { return };
-        pose.iter_mut().for_each(|entry| entry.previous = 0);
-        if pose_state.shown.borrow().as_ref().map_or(pose.is_empty(), |shown| *shown == pose) {
+        let Some(model) = attachment.model.as_ref().filter(|_| !pose_state.is_posing.get()) else {
             return;
-        }
-        let library = self.library();
-        let samples = pose.iter().filter_map(|it| {
-            Some(Sample { clip: library.clip(it.clip)?, time: seconds(it.time), weight: it.weight })
-        });
-        let samples: SmallVec<[_; MAX_POSE_ENTRIES]> = samples.collect();
+        };
         pose_state.is_posing.set(true);
-        let is_shown = model.show(&samples);
-        pose_state.is_posing.set(false);
-        if is_shown {
-            pose_state.shown.replace(Some(pose));
-            if pose_state.needs_first_pose.take() && self.instance(addon).is_ok() {
-                self.sync_update_lists(addon);
-            }
+        let library = self.library();
+        let is_shown = !pose_state.wants_pose() || self.show_pose(instance, model);
+        // A setter that the pose has run may have freed the puppet, or swapped its animset.
+        if let Some(mixer) = model.mixer().filter(|mixer| is_shown && mixer.needs_stepping())
+            && let Ok(instance) = self.instance(addon)
+            && Rc::ptr_eq(&library, &self.library())
+        {
+            self.step_tracks(instance, mixer, events);
         }
+        pose_state.is_posing.set(false);
+        if pose_state.needs_first_pose.get()
+            && pose_state.shown.borrow().is_some()
+            && self.instance(addon).is_ok()
+        {
+            pose_state.needs_first_pose.set(false);
+            self.sync_update_lists(addon);
+        }
+    }
+
+    /// Returns `false` if the model cannot take a pose yet.
+    fn show_pose(&self, instance: Instance<Puppet>, model: &Model) -> bool {
+        let (shown, mut pose) = (&self.pose_state.shown, pose_of(instance));
+        let library = self.library();
+        pose.iter_mut().for_each(|entry| entry.previous = 0);
+        if pose.len() > 1 && model.mixer().is_some() {
+            pose.sort_by_key(|entry| library.blend_order(entry.clip));
+        }
+        if shown.borrow().as_ref().map_or(pose.is_empty(), |shown| *shown == pose) {
+            return true;
+        }
+        let samples = pose.iter().filter_map(|it| {
+            let (overlay, time) = (it.overlay.map(|id| id.index()), seconds(it.time));
+            Some(Sample { clip: library.clip(it.clip)?, overlay, time, weight: it.weight })
+        });
+        let is_shown = model.show(&samples.collect::<SmallVec<[_; 8]>>());
+        if is_shown {
+            shown.replace(Some(pose));
+        }
+        is_shown
+    }
+
+    /// Returns what the user's `AnimationTree` is told of the body's clip. The tree hears of each
+    /// one-shot's end once, although a loop has taken over at that instant.
+    pub(super) fn timing(&self, addon: &Addon, is_starting: bool) -> Timing {
+        let has_ended = self.pose_state.has_unseen_end.take() && !is_starting;
+        let Ok(status) = self.instance(addon).map(|it| it.status()) else {
+            return Timing::default();
+        };
+        let Some(id) = status.clip else { return Timing::default() };
+        let library = self.library();
+        let (length, time) = (seconds(library.animset.clip(id).length), seconds(status.time));
+        let clip = library.clip(id).map(|it| it.name.clone());
+        if has_ended && !status.is_shot_running {
+            return Timing { clip: None, length, position: length, loops: false };
+        }
+        let position = if status.is_backward { length - time } else { time };
+        Timing { clip, length, position, loops: status.layer == Layer::Loop }
     }
 }

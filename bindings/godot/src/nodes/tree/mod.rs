@@ -8,7 +8,7 @@ use crate::assets::is_file;
 use crate::nodes::backlog::Backlog;
 use crate::nodes::caster::LiveCaster;
 use crate::nodes::crowd::Crowds;
-use crate::nodes::puppet::LivePuppet;
+use crate::nodes::puppet::{LivePuppet, attach_named_puppets};
 use crate::runtime::{
     Addon, LiveNode, NodeBinding, Registry, UpdateList, UpdateMode, feature_state, report,
 };
@@ -272,6 +272,7 @@ impl LiveTree {
         });
         let tree = self.instance(addon)?;
         nodes::set_puppet(tree, "", puppet.and_then(|it| it.instance(addon).ok()));
+        attach_named_puppets(addon, tree, &node.clone().upcast());
         nodes::set_caster(tree, caster.and_then(|it| it.instance(addon).ok()));
         Ok(())
     }
