@@ -144,12 +144,14 @@ fn fast_path(
     }
 }
 
-/// Also returns the words of the timers on the path.
+/// The `tick` transitions of a path, and the words of the path's timers.
+type Polled = (Box<[TransitionId]>, Box<[Word]>);
+
 fn tick_transitions(
     summary: &PathSummary,
     states: &[State],
     transitions: &[Transition],
-) -> Option<(Box<[TransitionId]>, Box<[Word]>)> {
+) -> Option<Polled> {
     /// Each state has its own list, so the lists must stay short.
     const MAX_ENTRIES: usize = 32;
     let (state, transition) = (|id: StateId| &states[id as usize], |id| &transitions[id as usize]);
