@@ -22,6 +22,12 @@ static kkr_tree_asset bolt;
 static int depth, puppet_events;
 /* What a load calls is not part of the game's history. */
 static bool is_loading;
+/* The nodes that were entered or restored, and have not exited. An evaluator's token is null. */
+static struct {
+    void *user;
+    kkr_token token;
+} running[256];
+static size_t running_count;
 
 #define SOME(array) (array)[draw(COUNT_OF(array))]
 
@@ -84,7 +90,24 @@ static int slot_of(kkr_node node) {
 static void node_restored(void *user, kkr_node node, void *data, kkr_status status) {
     (void)data, (void)status;
     save_game.owed++;
-    ((Character *)user)->tokens[slot_of(node)] = kkr_node_token(node);
+    kkr_token token = ((Character *)user)->tokens[slot_of(node)] = kkr_node_token(node);
+    if (CHECK(running_count < COUNT_OF(running))) {
+        running[running_count].user = user;
+        running[running_count++].token = token;
+    }
+}
+
+/* A node that a save has and the tree lacks gets its exit during the load, and is never restored.
+ */
+static bool exits_as_removed(void *user, kkr_node node) {
+    kkr_token token = kkr_node_token(node);
+    for (size_t at = 0; at < running_count; at++) {
+        if (running[at].user == user && memcmp(&running[at].token, &token, sizeof token) == 0) {
+            running[at] = running[--running_count];
+            return false;
+        }
+    }
+    return is_loading;
 }
 
 static kkr_status node_step(void *user, kkr_node node, void *data, double dt) {
@@ -114,7 +137,7 @@ static kkr_status node_enter(void *user, kkr_node node, void *data) {
 }
 
 static void node_exit(void *user, kkr_node node, void *data) {
-    save_game.owed--;
+    save_game.owed -= !exits_as_removed(user, node);
     record("%d: node %d exits after %u", number_of(user), slot_of(node), *(uint32_t *)data);
 }
 
@@ -316,6 +339,7 @@ void open_save_game(uint64_t seed) {
     OK(kkr_world_create(&options, &save_game.world));
     save_game.host = (HostState){.random = seed};
     save_game.owed = puppet_events = save_game.last_change[0] = 0;
+    running_count = 0;
     define_abilities(save_game.world);
     for (int at = 0; at < CHARACTERS; at++) {
         create_character(&characters[at], save_game.world);
