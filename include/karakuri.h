@@ -1678,6 +1678,28 @@ kkr_result kkr_schema_add_context(kkr_schema schema,
                                   kkr_destructor_fn destructor);
 
 /**
+ * Declares an event that the game sends to trees, with the fields of its payload. Once a schema
+ * declares an event, it is a load error for a tree to listen for an event that is neither declared
+ * nor sent by that tree, or to read a field that a declared event does not have.
+ */
+kkr_result kkr_schema_add_event(kkr_schema schema,
+                                const char *tag,
+                                const kkr_port *fields,
+                                size_t count);
+
+/**
+ * Lists an ability of the game. Once a schema lists an ability, a tree that names an ability
+ * outside the list loads with a warning.
+ */
+kkr_result kkr_schema_add_ability(kkr_schema schema, const char *name);
+
+/**
+ * Lists a targeter class of the game. Once a schema lists a class, a tree that names a class which
+ * is neither listed nor built in loads with a warning.
+ */
+kkr_result kkr_schema_add_targeter(kkr_schema schema, const char *name);
+
+/**
  * Lets expressions ask about objects. Either hook may be null: then no object has a position, or
  * every object but 0 exists. `user` and `destructor` are as for `kkr_schema_add_context`.
  */

@@ -9,11 +9,12 @@ use crate::motion::{Motion, MotionHooks};
 use crate::node::{kkr_node_type, kkr_port, take_node_type, take_ports};
 use crate::owned::Owned;
 use crate::value::{KKR_TYPE_FLOAT, KKR_TYPE_INT, kkr_value, kkr_vec3, take_value};
-use karakuri_core::host::task::{DeclaredOnly, PortMode};
+use karakuri_core::host::task::DeclaredOnly;
 use karakuri_core::host::tree::Schema;
 use karakuri_core::host::tree::schema::{ContextType, Property, PropertyHost};
 use karakuri_core::host::value::{Object, Value, Vec3};
 use karakuri_core::host::{Error, Name, Outcome, Result, nodes};
+use std::collections::BTreeSet;
 use std::ffi::{c_char, c_void};
 use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -234,9 +235,6 @@ pub unsafe extern "C" fn kkr_schema_add_context(
             if count > 0 && get.is_none() {
                 return Err(Error::argument("get is a null pointer"));
             }
-            if properties.iter().any(|it| it.mode != PortMode::Value || it.default.is_some()) {
-                return Err(Error::argument("a property has a plain type, and no default"));
-            }
             let at = editable.schema.contexts().len();
             Arc::make_mut(&mut editable.schema).add_context(ContextType {
                 name,
@@ -251,6 +249,57 @@ pub unsafe extern "C" fn kkr_schema_add_context(
             Ok(owned.set_destructor(destructor))
         })
     })
+}
+
+/// Declares an event that the game sends to trees, with the fields of its payload. Once a schema
+/// declares an event, it is a load error for a tree to listen for an event that is neither declared
+/// nor sent by that tree, or to read a field that a declared event does not have.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_add_event(
+    schema: kkr_schema,
+    tag: *const c_char,
+    fields: *const kkr_port,
+    count: usize,
+) -> kkr_result {
+    guard(|| {
+        change(schema, |schema| {
+            // SAFETY: the header requires valid pointers.
+            let (tag, fields) = unsafe {
+                (text(tag, "tag")?, take_ports(fields, count, "fields", schema, &mut Vec::new())?)
+            };
+            schema.add_event(tag, fields)
+        })
+    })
+}
+
+/// Lists an ability of the game. Once a schema lists an ability, a tree that names an ability
+/// outside the list loads with a warning.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_add_ability(
+    schema: kkr_schema,
+    name: *const c_char,
+) -> kkr_result {
+    // SAFETY: the header requires valid pointers.
+    guard(|| change(schema, |schema| unsafe { add_name(&mut schema.abilities, name) }))
+}
+
+/// Lists a targeter class of the game. Once a schema lists a class, a tree that names a class which
+/// is neither listed nor built in loads with a warning.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kkr_schema_add_targeter(
+    schema: kkr_schema,
+    name: *const c_char,
+) -> kkr_result {
+    // SAFETY: the header requires valid pointers.
+    guard(|| change(schema, |schema| unsafe { add_name(&mut schema.targeters, name) }))
+}
+
+/// # Safety
+/// `name` is null, or points to text that ends in a NUL.
+unsafe fn add_name(names: &mut BTreeSet<String>, name: *const c_char) -> Result<()> {
+    // SAFETY: the caller promises this.
+    names.insert(unsafe { text(name, "name") }?.into());
+    Ok(())
 }
 
 /// Lets expressions ask about objects. Either hook may be null: then no object has a position, or

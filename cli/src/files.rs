@@ -44,7 +44,7 @@ impl Kind {
     fn by_key(key: &str) -> Option<Self> {
         Some(match &*key.to_lowercase() {
             "$schema" | "format" | "enums" => return None,
-            "node" | "context" | "forbid" => Self::Schema,
+            "node" | "context" | "forbid" | "event" | "abilities" | "targeters" => Self::Schema,
             "tree" | "scenario" => Self::Scenario,
             "clips" | "blends" | "intents" | "default_clip" | "cue" | "cue_table" | "extends"
             | "template" => Self::Animset,

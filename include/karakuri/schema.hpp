@@ -56,6 +56,12 @@ class Schema : public Handle<kkr_schema> {
         return kkr_schema_add_enum(handle_, name, choices.data(), choices.size());
     }
 
+    Result add_event(const char *tag, Span<Port> fields = {}) const {
+        return kkr_schema_add_event(handle_, tag, detail::to_c<kkr_port>(fields), fields.size());
+    }
+    Result add_ability(const char *name) const { return kkr_schema_add_ability(handle_, name); }
+    Result add_targeter(const char *name) const { return kkr_schema_add_targeter(handle_, name); }
+
     using Getter = Callback<Value(User of_tree, uint64_t object, size_t index)>;
     Result add_context(const char *name, Span<Port> properties = {}, Getter get = {}) const {
         auto kept = std::make_unique<Getter>(std::move(get));

@@ -187,6 +187,42 @@ TEST(a_state_that_nothing_can_reach_gets_a_warning) {
     CHECK_WARNINGS(ONE_TRANSITION("on = 'tick'\nto = '@next'\n[[state]]\npath = 'B'"), "");
 }
 
+TEST(a_load_warns_of_a_designers_mistake) {
+    CHECK_WARNINGS(ONE_STATE("enter_if = '1 > 2'"), "warning 3:12 never-true");
+}
+
+TEST(a_schemas_lists_find_misspelt_names_and_are_kept_in_its_file) {
+    const kkr_port volume = {"volume", "float", NULL}, preset = {"volume", "float", "1"};
+    kkr_schema schemas[2] = {new_schema()};
+    OK(kkr_schema_add_event(schemas[0], "noise.loud", &volume, 1));
+    OK(kkr_schema_add_event(schemas[0], "died", NULL, 0));
+    OK(kkr_schema_add_ability(schemas[0], "fireball"));
+    OK(kkr_schema_add_targeter(schemas[0], "cone"));
+    REFUSED(kkr_schema_add_event(schemas[0], "died", NULL, 0), KKR_ERR_ARGUMENT, "already");
+    REFUSED(kkr_schema_add_event(schemas[0], "a..b", NULL, 0), KKR_ERR_ARGUMENT, "a..b");
+    REFUSED(kkr_schema_add_event(schemas[0], "a", &preset, 1), KKR_ERR_ARGUMENT, "no default");
+    REFUSED(kkr_schema_add_ability(schemas[0], NULL), KKR_ERR_ARGUMENT, "name");
+    const char *file = kkr_schema_text(schemas[0]);
+    OK(kkr_schema_load(file, strlen(file), NULL, &schemas[1]));
+
+    const char *text = ONE_STATE("requires_event = 'dies'\n"
+                                 "tasks = [\n"
+                                 "{ task = 'activate', ability = 'firebal' },\n"
+                                 "{ task = 'wait_target', class = 'conne' }]\n"
+                                 "[[state.transitions]]\n"
+                                 "on = 'event'\nevent = 'noise.loud'\nto = 'A'\n"
+                                 "if = 'event.volum > 1'");
+    for (size_t at = 0; at < 2; at++) {
+        kkr_load_options options = noting_options(no_files);
+        options.schema = schemas[at];
+        kkr_tree_asset asset;
+        CHECK_INT(kkr_tree_asset_load(text, strlen(text), &options, &asset), KKR_ERR_LOAD);
+        CHECK_STORY("2:8 unknown-event -> died, warning 5:10 unknown-ability -> fireball, "
+                    "warning 6:10 unknown-targeter -> cone, 11:6 unknown-field -> volume");
+    }
+    OK(kkr_schema_release(schemas[1]));
+}
+
 TEST(next_on_a_last_sibling_and_a_delay_on_none_load_with_a_warning) {
     CHECK_WARNINGS(ONE_TRANSITION("on = 'tick'\nto = '@next'"), "warning 5:6 no-such-sibling");
     CHECK_WARNINGS(ONE_TRANSITION("on = 'tick'\nto = '@next_selectable_parent'"),

@@ -143,6 +143,13 @@ TEST(expressions_reach_evaluators_functions_and_contexts) {
     DONE(schema.add_consideration<Urge>("urge"));
     DONE(schema.add_enum("Mood", {"calm", "angry"}));
     DONE(schema.add_context("foe"));
+    const auto lists = kkr::Schema::create();
+    DONE(lists.add_event("noise", {{"volume", "float"}}));
+    DONE(lists.add_ability("fireball"));
+    DONE(lists.add_targeter("cone"));
+    for (const char *part : {"[event.noise]", "volume", "fireball", "cone"}) {
+        CHECK(std::string_view(lists.text()).find(part) != std::string_view::npos);
+    }
     DONE(
         schema.add_context("actor", {{"alertness", "float"}}, [](kkr::User user, uint64_t, size_t) {
             return user.as<Guard>()->alertness;

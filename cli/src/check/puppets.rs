@@ -145,16 +145,23 @@ impl<'a> Comparison<'a> {
         name.inspect(|name| self.check_cue(Awaited::Heard(name), false, None, place));
     }
 
-    /// Beside a `play`, it is that one-shot which must raise the cue.
     fn check_wait(&self, cue: Awaited, task: &Task) {
         self.check_cue(cue, false, self.played_in(task.state), &task.place);
     }
 
-    fn played_in(&self, state: StateId) -> Option<Motion> {
-        let mut tasks = self.tree.state(state).tasks.clone().map(|id| self.tree.task(id));
-        let play = tasks.rfind(|it| {
-            it.enabled && self.is_call_of(&it.node, &["play"], |name| constant(it, name))
-        })?;
+    /// The motion that must raise a cue which this state awaits: the state's one-shot, or else its
+    /// loop, unless a state above or below it plays a one-shot.
+    fn played_in(&self, id: StateId) -> Option<Motion> {
+        let last = |state: StateId, node: &str| {
+            let mut tasks = self.tree.state(state).tasks.clone().map(|id| self.tree.task(id));
+            tasks.rfind(|it| {
+                it.enabled && self.is_call_of(&it.node, &[node], |name| constant(it, name))
+            })
+        };
+        let state = self.tree.state(id);
+        let mut relatives = state.lineage.iter().copied().chain(id..state.end);
+        let has_shot = relatives.any(|it| last(it, "play").is_some());
+        let play = last(id, if has_shot { "play" } else { "loop" })?;
         match literal(self.tree, play, "clip") {
             Some(clip) => self.animset.find(NameId::of(clip)),
             None => self.animset.resolve(literal(self.tree, play, "intent")?).motion,

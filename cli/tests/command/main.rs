@@ -7,6 +7,7 @@ mod explore;
 mod graph;
 mod manners;
 mod memory;
+mod mistakes;
 mod run;
 mod scenario;
 mod schema;

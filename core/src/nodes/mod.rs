@@ -10,10 +10,16 @@ pub(crate) use ability::{await_node, end_unclaimed_tasks, is_run_by};
 pub(crate) use puppet::attach_puppet;
 pub use puppet::{CUE_TAG, set_puppet};
 
+use crate::ability::Shape;
 use crate::tree::Schema;
 
 /// Returns a schema with every built-in node, to which a game adds its own nodes.
 pub fn schema() -> Schema {
     let of_abilities = ability::nodes();
-    Schema::with_builtins(puppet::nodes().into_iter().chain(of_abilities).chain(motion::nodes()))
+    let mut schema = Schema::with_builtins(
+        puppet::nodes().into_iter().chain(of_abilities).chain(motion::nodes()),
+    );
+    let shapes = [Shape::Line, Shape::Ground, Shape::Radius, Shape::Placement, Shape::Object];
+    schema.built_in_targeters = shapes.map(Shape::name).into();
+    schema
 }

@@ -2,12 +2,14 @@
 //! `expression`, `runtime` and the layers below those.
 //!
 //! `file` reads a source, `link` checks the source against a [`Schema`] and builds an [`asset`],
-//! and `run` ticks instances. `tasks` holds the runtime's own tasks.
+//! `lint` warns of mistakes in the asset, and `run` ticks instances. `tasks` holds the runtime's
+//! own tasks.
 
 pub mod asset;
 mod digest;
 pub mod file;
 mod link;
+mod lint;
 mod matching;
 mod overrides;
 mod run;
@@ -35,6 +37,7 @@ impl TreeAsset {
         let source = file::read_tree(&loader, schema, bytes);
         let asset =
             source.and_then(|it| link::link(&it, schema, Default::default(), loader.faults()));
+        asset.as_ref().inspect(|asset| lint::check(asset, loader.faults()));
         loader.finish(asset.map(Arc::new))
     }
 }

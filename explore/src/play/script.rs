@@ -50,10 +50,13 @@ impl Script {
     pub(super) fn built_in_schema(self: &Arc<Self>, mocks_puppet: bool) -> Schema {
         let (whole, of_trees) = (nodes::schema(), Schema::with_builtins([]));
         let joining = whole.nodes().filter(|node| of_trees.node(node.name.as_str()).is_none());
-        Schema::with_builtins(joining.map(|node| match node.input_named("puppet") {
-            Some(_) if !mocks_puppet => NodeType::clone(node),
-            _ => NodeType { code: self.clone(), ..NodeType::clone(node) },
-        }))
+        let mut schema =
+            Schema::with_builtins(joining.map(|node| match node.input_named("puppet") {
+                Some(_) if !mocks_puppet => NodeType::clone(node),
+                _ => NodeType { code: self.clone(), ..NodeType::clone(node) },
+            }));
+        schema.built_in_targeters = whole.built_in_targeters;
+        schema
     }
 
     pub(super) fn clear(&self) {

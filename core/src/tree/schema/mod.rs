@@ -3,16 +3,16 @@
 mod read;
 mod write;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::file::{Select, StateType, keys};
 use super::tasks::{BUILTINS, Builtin};
 use crate::base::error::{Error, Result};
 use crate::base::name::Name;
-use crate::task::{NodeType, Port, Registry, check_identifier};
+use crate::task::{NodeType, Port, PortMode, Registry, check_identifier};
 use crate::text::{Faults, Place, quoted};
-use crate::value::{EnumType, Object, Recyclers, Type, Value, Vec3};
+use crate::value::{EnumType, Object, Recyclers, Tag, Type, Value, Vec3};
 
 /// What can be forbidden, besides `node:NAME`, `external:NAME`, `type:WORD` and `select:WORD`.
 pub const FEATURES: [&str; 7] = [
@@ -75,6 +75,13 @@ pub struct Schema {
     enums: Vec<Arc<EnumType>>,
     contexts: Vec<ContextType>,
     forbidden: BTreeSet<String>,
+    /// The game's events, with their fields. While this is empty, a tree may name any event.
+    events: BTreeMap<String, Vec<Port>>,
+    /// The game's abilities and targeter classes. While a list is empty, a tree may name any.
+    pub abilities: BTreeSet<String>,
+    pub targeters: BTreeSet<String>,
+    /// The targeter classes that exist without being listed.
+    pub built_in_targeters: Vec<&'static str>,
     pub host: Option<Arc<dyn PropertyHost>>,
 }
 
@@ -86,7 +93,19 @@ impl Schema {
             builtins.add(node).expect("the built-in nodes are well declared");
         }
         let (nodes, enums, contexts, forbidden) = Default::default();
-        Self { builtins, nodes, enums, contexts, forbidden, host: None }
+        let (events, abilities, targeters, built_in_targeters) = Default::default();
+        Self {
+            builtins,
+            nodes,
+            enums,
+            contexts,
+            forbidden,
+            events,
+            abilities,
+            targeters,
+            built_in_targeters,
+            host: None,
+        }
     }
 
     /// Puts a node in place of the built-in node of the same name.
@@ -130,14 +149,18 @@ impl Schema {
         if self.contexts.iter().any(|known| known.name == context.name) {
             return Err(Error::argument(format!("a context is named {} already", quoted(name))));
         }
-        let mut seen = BTreeSet::new();
-        for property in &context.properties {
-            check_identifier(property.name.as_str())?;
-            if !seen.insert(property.name.id()) {
-                return Err(Error::argument(format!("{name}.{} is declared twice", property.name)));
-            }
-        }
+        check_members(name, &context.properties)?;
         self.contexts.push(context);
+        Ok(())
+    }
+
+    pub fn add_event(&mut self, tag: &str, fields: Vec<Port>) -> Result<()> {
+        Tag::parse(tag)?;
+        if self.events.contains_key(tag) {
+            return Err(Error::argument(format!("an event is named {} already", quoted(tag))));
+        }
+        check_members(tag, &fields)?;
+        self.events.insert(tag.into(), fields);
         Ok(())
     }
 
@@ -210,6 +233,27 @@ impl Schema {
     pub fn contexts(&self) -> &[ContextType] {
         &self.contexts
     }
+
+    pub fn events(&self) -> &BTreeMap<String, Vec<Port>> {
+        &self.events
+    }
+}
+
+/// Checks the properties of a context, or the fields of an event.
+fn check_members(owner: &str, members: &[Port]) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for Port { name, mode, default, .. } in members {
+        check_identifier(name.as_str())?;
+        if !seen.insert(name.id()) {
+            return Err(Error::argument(format!("{owner}.{name} is declared twice")));
+        }
+        if *mode != PortMode::Value || default.is_some() {
+            return Err(Error::argument(format!(
+                "{owner}.{name} needs a plain type, and no default"
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn is_reserved(name: &str) -> bool {

@@ -70,7 +70,16 @@ impl Schema {
 
     fn read(&mut self, top: &Table, code: &dyn Fn(&NodeType) -> Arc<dyn Node>) -> Option<()> {
         top.format(FORMAT)?;
-        top.allow(&["format", "forbid", "enums", "context", "node"]);
+        top.allow(&[
+            "format",
+            "forbid",
+            "enums",
+            "context",
+            "node",
+            "event",
+            "abilities",
+            "targeters",
+        ]);
         let report = |place, added: Result<()>| {
             if let Err(why) = added {
                 top.faults().error(&place, "bad-schema", why.to_string());
@@ -91,6 +100,17 @@ impl Schema {
                 .collect();
             let (name, is_open) = (Name::new(entry.key), table.get(ANY_PROPERTY).is_some());
             report(entry.place(), self.add_context(ContextType { name, properties, is_open }));
+        }
+        for entry in top.get("event").and_then(Item::table).iter().flat_map(Table::entries) {
+            let Some(table) = entry.value.table() else { continue };
+            let fields = table
+                .entries()
+                .filter_map(|one| Some(Port::new(one.key, self.read_type(one.value)?)));
+            report(entry.place(), self.add_event(entry.key, fields.collect()));
+        }
+        for (key, names) in [("abilities", &mut self.abilities), ("targeters", &mut self.targeters)]
+        {
+            names.extend(list(top, key).filter_map(Item::str).map(String::from));
         }
         for item in list(top, "node") {
             if let Some(mut node) = self.read_node(item) {

@@ -13,8 +13,13 @@ impl Schema {
     pub fn to_toml(&self) -> String {
         let mut file = DocumentMut::new();
         file["format"] = value(i64::from(FORMAT));
-        if !self.forbidden.is_empty() {
-            file["forbid"] = value(Array::from_iter(&self.forbidden));
+        let lists = [
+            ("forbid", &self.forbidden),
+            ("abilities", &self.abilities),
+            ("targeters", &self.targeters),
+        ];
+        for (key, names) in lists.into_iter().filter(|it| !it.1.is_empty()) {
+            file[key] = value(Array::from_iter(names));
         }
         let enums = self.enums.iter().map(|of| (of.name.as_str(), names(&of.choices)));
         let contexts = self.contexts.iter().map(|context| {
@@ -22,9 +27,14 @@ impl Schema {
             let all = declared.chain(context.is_open.then_some((ANY_PROPERTY, &Type::Any)));
             (context.name.as_str(), Table::from_iter(all.map(|(key, ty)| (key, ty.to_string()))))
         });
-        for (key, mut table) in
-            [("enums", enums.collect::<Table>()), ("context", contexts.collect())]
-        {
+        let events = self.events.iter().map(|(tag, fields)| {
+            (tag, Table::from_iter(fields.iter().map(|it| (it.name.as_str(), it.ty.to_string()))))
+        });
+        for (key, mut table) in [
+            ("enums", enums.collect::<Table>()),
+            ("context", contexts.collect()),
+            ("event", events.collect()),
+        ] {
             table.set_implicit(true);
             file[key] = table.into();
         }

@@ -21,6 +21,13 @@ pub struct Settings {
     fields: Box<[NameId]>,
 }
 
+impl Settings {
+    /// The event's tag, and the names of its fields.
+    pub fn event(&self) -> (&Tag, &[NameId]) {
+        (&self.tag, &self.fields)
+    }
+}
+
 impl BuiltinTask for Send {
     type Settings = Settings;
 
