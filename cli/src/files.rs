@@ -21,6 +21,7 @@ pub enum Kind {
     Animset,
     /// Rows for an animset, which alone can tell whether their clips exist.
     CueTable,
+    AbilitySet,
     Schema,
     Scenario,
 }
@@ -34,6 +35,7 @@ impl Kind {
             "tree" => Self::Tree,
             "animset" | "template" => Self::Animset,
             "cues" => Self::CueTable,
+            "abilities" => Self::AbilitySet,
             "schema" => Self::Schema,
             "scenario" => Self::Scenario,
             _ => return None,
@@ -45,6 +47,7 @@ impl Kind {
         Some(match &*key.to_lowercase() {
             "$schema" | "format" | "enums" => return None,
             "node" | "context" | "forbid" | "event" | "abilities" | "targeters" => Self::Schema,
+            "attributes" | "effect" | "targeter" | "ability" => Self::AbilitySet,
             "tree" | "scenario" => Self::Scenario,
             "clips" | "blends" | "intents" | "default_clip" | "cue" | "cue_table" | "extends"
             | "template" => Self::Animset,

@@ -65,6 +65,20 @@ struct Notice {
     Span<Target> targets;
 };
 
+/// A `kkr_caster_change`.
+struct CasterChange {
+    CasterChangeKind kind;
+    ChangeCause cause;
+    Caster caster;
+    const char *name;
+    const char *by;
+    uint64_t source;
+    double before;
+    double after;
+    double base;
+    int32_t count;
+};
+
 /// A `kkr_ability_hooks`.
 struct AbilityHooks {
     Callback<bool(const CastQuery &, Hit &hit)> cast;
@@ -83,6 +97,7 @@ struct AbilityHooks {
     Callback<uint64_t(uint64_t object)> object_to_wire;
     Callback<uint64_t(uint64_t id)> object_from_wire;
     Callback<bool(Task, Span<Target>)> check_targets;
+    Callback<void(const CasterChange &)> changed;
 };
 
 namespace detail {
@@ -131,6 +146,7 @@ inline kkr_ability_hooks to_c(AbilityHooks &hooks) {
     route<&Hooks::finish_spawn>(raw.finish_spawn, hooks);
     route<&Hooks::object_to_wire>(raw.object_to_wire, hooks);
     route<&Hooks::object_from_wire>(raw.object_from_wire, hooks);
+    route<&Hooks::changed>(raw.changed, hooks);
     if (hooks.begin_spawn) {
         raw.begin_spawn = [](void *user, kkr_task task, const char *class_name,
                              const kkr_target *targets, size_t count) {

@@ -37,6 +37,23 @@ inline kkr_targeter_settings to_c(const TargeterSettings &settings) {
 
 } // namespace detail
 
+class AbilitySet : public Handle<kkr_ability_set> {
+  public:
+    using Handle::Handle;
+    template <class T> void operator=(Owned<T> &&) = delete;
+
+    static Owned<AbilitySet> load(std::string_view text, const LoadOptions &options = {}) {
+        kkr_ability_set made{};
+        kkr_ability_set_load(text.data(), text.size(), detail::Load(options), &made);
+        return Owned<AbilitySet>(AbilitySet(made));
+    }
+    Result release() const { return kkr_ability_set_release(handle_); }
+};
+
+using AttributeStatus = kkr_attribute_status;
+using EffectStatus = kkr_effect_status;
+using AbilityStatus = kkr_ability_status;
+
 class Targeter : public Handle<kkr_targeter> {
   public:
     using Handle::Handle;
@@ -108,6 +125,11 @@ class Activation : public Handle<kkr_activation> {
     Task task(const char *name) const { return kkr_activation_task(handle_, name); }
     std::vector<Target> targets(std::vector<Target> reuse = {}) const {
         return detail::read_all<kkr_target>(std::move(reuse), kkr_activation_targets, handle_);
+    }
+    Value argument(const char *name) const { return kkr_activation_argument(handle_, name); }
+    /// This is `kkr_activation_wait`. The method `wait` creates a task.
+    Result running_wait(double *left, double *whole = nullptr) const {
+        return kkr_activation_wait(handle_, left, whole);
     }
     Result commit() const { return kkr_activation_commit(handle_); }
     bool is_committed() const { return kkr_activation_is_committed(handle_); }
@@ -194,15 +216,22 @@ class Caster : public InstanceHandle<kkr_caster> {
     bool has_tag(const char *tag) const { return kkr_caster_has_tag(handle_, tag); }
 
     Result grant(const char *ability) const { return kkr_caster_grant(handle_, ability); }
+    Result grant_at_start(const char *ability) const {
+        return kkr_caster_grant_at_start(handle_, ability);
+    }
     Result revoke(const char *ability) const { return kkr_caster_revoke(handle_, ability); }
     Result activate(const char *ability, Source source = Source::code,
                     Refusal *why = nullptr) const {
-        kkr_refusal raw = KKR_REFUSAL_NONE;
-        const Result result = kkr_caster_activate(handle_, ability, detail::number(source), &raw);
-        if (why) {
-            *why = Refusal(raw);
-        }
-        return result;
+        return with_refusal(why, kkr_caster_activate, ability, detail::number(source));
+    }
+    Result activate_with(const char *ability, Span<Field> args, Source source = Source::code,
+                         Refusal *why = nullptr) const {
+        return with_refusal(why, kkr_caster_activate_with, ability, detail::number(source),
+                            detail::to_c<kkr_field>(args), args.size());
+    }
+    /// This is `kkr_caster_release`. A method named `release` is what frees an asset.
+    Result release_ability(const char *ability) const {
+        return kkr_caster_release(handle_, ability);
     }
     Refusal refusal(const char *ability, Source source = Source::code) const {
         return Refusal(kkr_caster_refusal(handle_, ability, detail::number(source)));
@@ -216,6 +245,44 @@ class Caster : public InstanceHandle<kkr_caster> {
     double cooldown(const char *ability) const { return kkr_caster_cooldown(handle_, ability); }
     Result set_cooldown(const char *ability, double seconds) const {
         return kkr_caster_set_cooldown(handle_, ability, seconds);
+    }
+
+    Result add_set(const AbilitySet &set) const { return kkr_caster_add_set(handle_, set); }
+    Result remove_set(const AbilitySet &set) const { return kkr_caster_remove_set(handle_, set); }
+    double attribute(const char *name) const { return kkr_caster_attribute(handle_, name); }
+    double attribute_base(const char *name) const {
+        return kkr_caster_attribute_base(handle_, name);
+    }
+    Result set_attribute_base(const char *name, double value) const {
+        return kkr_caster_set_attribute_base(handle_, name, value);
+    }
+    Result apply_effect(const char *effect, Span<Field> args = {}, kkr_caster source = {}) const {
+        kkr_effect_options options;
+        kkr_effect_options_init(&options, sizeof options);
+        options.source = source;
+        options.args = detail::to_c<kkr_field>(args);
+        options.arg_count = args.size();
+        return kkr_caster_apply_effect(handle_, effect, &options);
+    }
+    Result remove_effect(const char *effect) const {
+        return kkr_caster_remove_effect(handle_, effect);
+    }
+    int32_t effect_stacks(const char *effect) const {
+        return kkr_caster_effect_stacks(handle_, effect);
+    }
+    int32_t charges(const char *ability) const { return kkr_caster_charges(handle_, ability); }
+    const char *lacking_attribute(const char *ability) const {
+        return kkr_caster_lacking_attribute(handle_, ability);
+    }
+    int32_t tag_count(const char *tag) const { return kkr_caster_tag_count(handle_, tag); }
+    std::vector<AttributeStatus> attributes(std::vector<AttributeStatus> reuse = {}) const {
+        return detail::read_all<AttributeStatus>(std::move(reuse), kkr_caster_attributes, handle_);
+    }
+    std::vector<EffectStatus> effects(std::vector<EffectStatus> reuse = {}) const {
+        return detail::read_all<EffectStatus>(std::move(reuse), kkr_caster_effects, handle_);
+    }
+    std::vector<AbilityStatus> abilities(std::vector<AbilityStatus> reuse = {}) const {
+        return detail::read_all<AbilityStatus>(std::move(reuse), kkr_caster_abilities, handle_);
     }
 
     Result confirm() const { return kkr_caster_confirm(handle_); }
@@ -238,6 +305,17 @@ class Caster : public InstanceHandle<kkr_caster> {
     Result set_role(Role next) const { return kkr_caster_set_role(handle_, detail::number(next)); }
     Result receive(Span<uint8_t> message) const {
         return kkr_caster_receive(handle_, message.data(), message.size());
+    }
+
+  private:
+    template <class Call, class... A>
+    Result with_refusal(Refusal *why, Call call, A... arguments) const {
+        kkr_refusal raw = KKR_REFUSAL_NONE;
+        const Result result = call(handle_, arguments..., &raw);
+        if (why) {
+            *why = Refusal(raw);
+        }
+        return result;
     }
 };
 

@@ -22,6 +22,7 @@ enum class Path : int32_t {
 enum class FileFormat : int32_t {
     animset = KKR_FILE_ANIMSET,
     tree = KKR_FILE_TREE,
+    ability_set = KKR_FILE_ABILITY_SET,
 };
 
 enum class Layer : int32_t {
@@ -133,6 +134,7 @@ enum class Refusal : int32_t {
     unable = KKR_REFUSAL_UNABLE,
     commit = KKR_REFUSAL_COMMIT,
     target = KKR_REFUSAL_TARGET,
+    cost = KKR_REFUSAL_COST,
 };
 
 enum class Ending : int32_t {
@@ -231,6 +233,26 @@ enum class SaveChangeKind : int32_t {
     renamed = KKR_SAVE_RENAMED,
     dropped = KKR_SAVE_DROPPED,
     added = KKR_SAVE_ADDED,
+};
+
+enum class CasterChangeKind : int32_t {
+    attribute = KKR_CHANGED_ATTRIBUTE,
+    reached_min = KKR_CHANGED_REACHED_MIN,
+    reached_max = KKR_CHANGED_REACHED_MAX,
+    instant_effect = KKR_CHANGED_INSTANT_EFFECT,
+    effect_began = KKR_CHANGED_EFFECT_BEGAN,
+    effect_renewed = KKR_CHANGED_EFFECT_RENEWED,
+    effect_ended = KKR_CHANGED_EFFECT_ENDED,
+    tag = KKR_CHANGED_TAG,
+    charge = KKR_CHANGED_CHARGE,
+};
+
+enum class ChangeCause : int32_t {
+    host = KKR_CAUSE_HOST,
+    cost = KKR_CAUSE_COST,
+    effect_applied = KKR_CAUSE_EFFECT_APPLIED,
+    effect_period = KKR_CAUSE_EFFECT_PERIOD,
+    effect_ended = KKR_CAUSE_EFFECT_ENDED,
 };
 
 enum class Break : int32_t {

@@ -37,6 +37,7 @@ class Tree : public InstanceHandle<kkr_tree> {
     Result set_caster(Handle<kkr_caster> caster) const {
         return kkr_tree_set_caster(handle_, caster);
     }
+    Result set_squad(const char *name) const { return kkr_tree_set_squad(handle_, name); }
 
     Result start(uint64_t seed = 0) const { return kkr_tree_start(handle_, seed); }
     Result stop() const { return kkr_tree_stop(handle_); }

@@ -246,6 +246,11 @@ class World : public Handle<kkr_world> {
     Result reload_tree(const TreeAsset &before, const TreeAsset &after) const {
         return kkr_world_reload_tree(handle_, before, after);
     }
+    Result add_set(const AbilitySet &set) const { return kkr_world_add_set(handle_, set); }
+    Caster caster_of(uint64_t owner) const { return kkr_world_caster_of(handle_, owner); }
+    Result reload_ability_set(const AbilitySet &before, const AbilitySet &after) const {
+        return kkr_world_reload_ability_set(handle_, before, after);
+    }
     Result reload_animset(const Animset &before, const Animset &after) const {
         return kkr_world_reload_animset(handle_, before, after);
     }

@@ -231,3 +231,14 @@ TEST(a_save_carries_a_task_struct_and_a_reload_goes_on) {
     DONE(world.reload_tree(asset, tree_of((text + "[[state]]\npath = 'New'").c_str(), schema)));
     DONE(loaded.request("New"));
 }
+
+TEST(a_squad_has_places_of_its_own) {
+    const auto world = kkr::World::create();
+    const auto asset =
+        kkr::TreeAsset::load("state = [{ path = 'A', max_active = 1 }, { path = 'B' }]");
+    const auto first = world.create_tree(asset), second = world.create_tree(asset);
+    DONE(second.set_squad("other"));
+    DONE(first.start());
+    DONE(second.start());
+    CHECK(first.is_active("A") && second.is_active("A"));
+}

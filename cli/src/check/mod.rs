@@ -7,6 +7,7 @@ use crate::console::{Out, complain, counted, tell};
 use crate::files::{self, Files, Kind};
 use crate::{Exit, faults, scenario};
 use anyhow::Result;
+use karakuri_core::host::ability::load_set;
 use karakuri_core::host::animset::Animset;
 use karakuri_core::host::text::{Fault, Severity};
 use std::path::{Path, PathBuf};
@@ -98,10 +99,13 @@ impl Check {
                 (Kind::Animset, _) => {
                     files.animset(path).map(|it| animsets.extend(it.map(|it| (path, it))))
                 }
+                (Kind::AbilitySet, Some(game)) => files
+                    .load(path, |bytes, options| load_set(bytes, options, &game.schema))
+                    .map(drop),
                 (Kind::CueTable, _) => check_cue_table(files, path),
                 (Kind::Schema, _) if Some(path) != schema => files.game(Some(path)).map(drop),
                 (Kind::Scenario, _) => scenario::load(files, path).map(drop),
-                (Kind::Tree | Kind::Schema, _) => Ok(()),
+                (Kind::Tree | Kind::AbilitySet | Kind::Schema, _) => Ok(()),
             };
             loaded.unwrap_or_else(&mut *refuse);
         }

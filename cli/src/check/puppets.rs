@@ -47,7 +47,7 @@ pub fn compare(tree: &TreeAsset, animset: &Animset, file: &Path) -> Faults {
         creature: file.display().to_string(),
         faults: Faults::default(),
     };
-    for task in tree.tasks.iter().filter(|task| task.enabled) {
+    for task in tree.enabled_tasks() {
         let input = |name: &str| constant(task, name);
         match task.action {
             Action::WaitEvent(tag) => it.check_event(tag, &task.place),

@@ -192,6 +192,15 @@ tasks = [{ task = "play", intent = "act/atack" },
 }
 
 #[test]
+fn an_ability_set_is_checked_with_its_folder() {
+    let desk = Desk::new();
+    desk.sh("karakuri check --strict $REPOSITORY/examples/arena/*.abilities.toml").exits(0);
+    let set = "[attributes]\nmana = 5\n[[ability]]\nname = 'bolt'\ncost = { manna = 1 }";
+    desk.write("kit/mage.abilities.toml", set);
+    assert_has(&desk.sh("karakuri check kit").exits(1).err, "did you mean \"mana\"?");
+}
+
+#[test]
 fn a_watch_follows_saves_linked_files_and_new_files() {
     let desk = Desk::new();
     desk.write("ai/top.tree.toml", "[[state]]\npath = \"A\"\nasset = \"../parts/low.tree.toml\"");

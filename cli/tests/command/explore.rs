@@ -148,3 +148,18 @@ fn wrong_usage_is_refused() {
     explore("guard.tree.toml --out guard.tree.toml").complains("would replace");
     explore("knight.animset.toml").complains("is not a tree file");
 }
+
+#[test]
+fn a_transitions_actions_are_followed_and_a_shared_variable_is_an_input() {
+    let desk = Desk::new();
+    let tree = "vars = { armed = false }\nshared = { alarm = false }\n[root]\ntransitions = [
+        { on = 'event', event = 'arm', to = 'A', do = [{ task = 'set', var = 'armed', value = true }] }]
+        [[state]]\npath = 'A'
+        transitions = [{ on = 'tick', if = 'vars.armed and shared.alarm', to = 'B' }]
+        [[state]]\npath = 'B'\nfinal = true";
+    desk.write("it.tree.toml", tree);
+    desk.sh("karakuri explore it.tree.toml").exits(0);
+    let found =
+        desk.sh("karakuri explore it.tree.toml --never 'vars.armed and shared.alarm'").exits(1);
+    assert_has(&found.out, "event arm");
+}

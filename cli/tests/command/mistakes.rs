@@ -42,7 +42,8 @@ fn a_state_with_no_counted_task_never_completes() {
 fn a_misspelt_event_or_field_is_found_by_what_the_tree_sends() {
     let listen = |event: &str, field: &str| {
         format!(
-            "transitions = [{{ on = 'event', event = '{event}', if = 'event.{field} > 1', to = 'A' }}]"
+            "transitions = [{{ on = 'event', event = '{event}', \
+             if = 'event.{field} > 1', to = 'A' }}]"
         )
     };
     let send = "tasks = [{ task = 'send', event = 'alarm.raised', payload = { level = 2 } }], \
@@ -165,4 +166,12 @@ fn a_warning_says_what_to_do() {
         &ran.err,
         "\"A\" never completes, because it has no counted task; add one such as `wait`",
     );
+}
+
+#[test]
+fn the_actions_of_a_transition_are_checked_too() {
+    let send =
+        "transitions = [{ on = 'tick', to = 'B', do = [{ task = 'send', event = 'raised' }] }]";
+    let states = [send, &BACK.replace("back", "rasied")];
+    assert_mistake(&states, "", "4 misspelt-event raised", ["rasied", "raised"]);
 }

@@ -84,7 +84,7 @@ impl<'a> Analysis<'a> {
     pub fn direct(&mut self, expr: &Expr) -> Option<usize> {
         let tree = self.tree;
         let (name, origin, ty, initial) = match &bare(expr).op {
-            &Op::Variable(id) => {
+            &(Op::Variable(id) | Op::Shared { variable: id, .. }) => {
                 let (it, is_written) = (tree.variable(id), self.written.contains(&id));
                 let origin = if is_written { Origin::Written(id) } else { Origin::Game };
                 (it.full_name().to_string(), origin, &it.slot.ty, Some(it.initial.clone()))
@@ -128,7 +128,9 @@ impl<'a> Analysis<'a> {
     pub fn estimate(&self, expr: &Expr) -> Option<(f64, bool)> {
         match &bare(expr).op {
             Op::Constant(value) => Some((value.as_float()?, true)),
-            &Op::Variable(id) => Some((self.tree.variable(id).initial.as_float()?, false)),
+            &(Op::Variable(id) | Op::Shared { variable: id, .. }) => {
+                Some((self.tree.variable(id).initial.as_float()?, false))
+            }
             Op::Negate(inner) => self.estimate(inner).map(|(value, is_fixed)| (-value, is_fixed)),
             Op::Arithmetic(first, rest) => rest.iter().try_fold(
                 self.estimate(first)?,

@@ -115,7 +115,7 @@ impl<'a> Model<'a> {
         };
         model.group_states();
         model.read_selections(&mut analysis);
-        tree.tasks.iter().filter(|it| it.enabled).for_each(|it| model.read_task(it, &mut analysis));
+        tree.enabled_tasks().for_each(|it| model.read_task(it, &mut analysis));
         model.read_transitions(&mut analysis);
         for probe in &tree.probes {
             model.probe_reads.include(&analysis.condition(&probe.root));
@@ -163,7 +163,8 @@ impl<'a> Model<'a> {
             let select = state.parent.map(|parent| tree.state(parent).select);
             let is_drawn = matches!(select, Some(Select::Random | Select::Weighted));
             self.is_random |= is_drawn;
-            reads.is_inexact |= is_drawn;
+            // The search runs one member of a squad, so it never finds a state's places taken.
+            reads.is_inexact |= is_drawn || state.limit.is_some();
             let group = self.group_mut(id);
             group.selection.include(&reads);
             group.tick_gap = group.tick_gap.max(frames(seconds(state.tick_every)));

@@ -22,12 +22,13 @@ pub struct Tracked {
 
 pub fn writes(tree: &TreeAsset) -> Vec<Write> {
     let mut all = Vec::new();
-    for (id, task) in (0..).zip(&tree.tasks).filter(|(_, task)| task.enabled) {
+    let actions = tree.transitions.iter().flat_map(|it| &it.actions);
+    for (id, task) in (0..).zip(tree.tasks.iter().chain(actions)).filter(|(_, task)| task.enabled) {
         let write =
             |variable, op| Write { variable, state: task.state, value: Expr { op, span: 0..0 } };
-        all.extend(
-            task.copies.iter().map(|&(output, variable)| write(variable, Op::Output(id, output))),
-        );
+        // An action has no id, so a variable that takes its output stays an input.
+        let copies = task.copies.iter().filter(|_| (id as usize) < tree.tasks.len());
+        all.extend(copies.map(|&(output, variable)| write(variable, Op::Output(id, output))));
         match (&task.action, &*task.inputs) {
             (Action::Set(_), [Input::Reference(variable), Input::Literal(value), ..]) => {
                 all.push(write(*variable, Op::Constant(value.clone())));
@@ -38,6 +39,8 @@ pub fn writes(tree: &TreeAsset) -> Vec<Write> {
             _ => {}
         }
     }
+    // The other members of a squad may write a shared variable at any time, so it is an input.
+    all.retain(|write| !tree.variables[write.variable as usize].is_shared);
     all
 }
 

@@ -302,6 +302,12 @@ pub struct Delay {
 }
 
 impl TreeAsset {
+    /// The tasks that can run: those of states, then the actions of transitions.
+    pub fn enabled_tasks(&self) -> impl Iterator<Item = &Task> {
+        let actions = self.transitions.iter().flat_map(|it| &it.actions);
+        self.tasks.iter().filter(|task| task.enabled).chain(actions)
+    }
+
     #[inline]
     pub fn state(&self, id: StateId) -> &State {
         &self.states[id as usize]

@@ -21,8 +21,8 @@ pub(super) fn is_never_true(asset: &TreeAsset, condition: &Expression) -> bool {
     !Demands::new(asset).add(condition, &condition.root, true)
 }
 
-/// Returns whether these conditions are sure to be true together for some values. That is known only
-/// if the conditions all test one and the same value, and nothing else.
+/// Returns whether these conditions are sure to be true together for some values. That is known
+/// only if the conditions all test one and the same value, and nothing else.
 pub(super) fn are_true_together(asset: &TreeAsset, conditions: &[&Expression]) -> bool {
     let mut demands = Demands::new(asset);
     conditions.iter().all(|condition| demands.add(condition, &condition.root, true))

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{conditions_of, tasks, text_of, walk};
+use super::{conditions_of, text_of, walk};
 use crate::expression::Op;
 use crate::text::{Faults, Place, Severity, quoted};
 use crate::tree::TreeAsset;
 use crate::tree::asset::{Action, Trigger};
 
-/// The first part of the tags under which a puppet's cues arrive.
-const CUE: &str = "cue";
+/// The first parts of the tags under which a puppet's cues and an attribute's bounds arrive.
+const BUILT_IN: [&str; 2] = ["cue", "attribute"];
 
 /// Tags with the names of their fields.
 type Events<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
@@ -43,7 +43,7 @@ pub(super) fn check(asset: &TreeAsset, faults: &Faults) {
     for (tag, fields) in asset.schema.events() {
         add(&mut declared, tag, fields.iter().map(|port| port.name.as_str()));
     }
-    for task in tasks(asset) {
+    for task in asset.enabled_tasks() {
         if let Action::Send(settings) = &task.action {
             let (tag, fields) = settings.event();
             let (tag, fields) =
@@ -55,8 +55,11 @@ pub(super) fn check(asset: &TreeAsset, faults: &Faults) {
     let listeners = listeners(asset);
     let heard: BTreeSet<_> = listeners.iter().map(|it| it.0).collect();
     let is_declared = |tag| ancestors(tag).any(|it| asset.schema.events().contains_key(it));
-    let is_known =
-        |tag| declared.contains_key(tag) || is_declared(tag) || ancestors(tag).next() == Some(CUE);
+    let is_known = |tag| {
+        declared.contains_key(tag)
+            || is_declared(tag)
+            || ancestors(tag).any(|it| BUILT_IN.contains(&it))
+    };
     let is_heard = |tag| ancestors(tag).any(|it| heard.contains(it));
     let unheard: Vec<_> = sends.iter().map(|it| it.0).filter(|tag| !is_heard(tag)).collect();
 
@@ -129,7 +132,7 @@ fn listeners(asset: &TreeAsset) -> Vec<(&str, &Place)> {
             all.push((tag, &transition.place));
         }
     }
-    for task in tasks(asset) {
+    for task in asset.enabled_tasks() {
         if let Action::WaitEvent(tag) = task.action {
             all.push((tag, &task.place));
         }

@@ -8,7 +8,6 @@ mod names;
 mod transitions;
 
 use super::TreeAsset;
-use super::asset::Task;
 use crate::base::name::NameId;
 use crate::expression::{Expr, Expression, Op};
 use crate::text::Faults;
@@ -22,11 +21,6 @@ pub(super) fn check(asset: &TreeAsset, faults: &Faults) {
 
 fn text_of(asset: &TreeAsset, name: NameId) -> &str {
     asset.text(name).map_or("", |text| text.as_str())
-}
-
-/// Every task that can run.
-fn tasks(asset: &TreeAsset) -> impl Iterator<Item = &Task> {
-    asset.tasks.iter().filter(|task| task.enabled)
 }
 
 /// Visits each part of an expression, without the parameters that the expression reads.

@@ -1,6 +1,6 @@
 //! Warns of an ability or a targeter class that is not among those that the schema lists.
 
-use super::{tasks, text_of};
+use super::text_of;
 use crate::base::name::NameId;
 use crate::expression::Op;
 use crate::task::NodeType;
@@ -9,7 +9,7 @@ use crate::tree::TreeAsset;
 use crate::tree::asset::Input;
 
 pub(super) fn check(asset: &TreeAsset, faults: &Faults) {
-    for task in tasks(asset) {
+    for task in asset.enabled_tasks() {
         check_node(asset, &task.node, &task.place, faults, |at| match task.inputs.get(at)? {
             Input::Literal(value) => value.as_name(),
             _ => None,

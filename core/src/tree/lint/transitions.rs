@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::conditions::{are_true_together, is_never_true};
-use super::{tasks, text_of};
+use super::text_of;
 use crate::base::name::NameId;
 use crate::text::{Faults, quoted};
 use crate::tree::TreeAsset;
@@ -95,7 +95,7 @@ impl<'a> Lint<'a> {
     }
 
     fn check_shadows(&self) {
-        // The first transition that always wins, by its owner, its trigger and its condition's text.
+        // The first transition that always wins, by its owner, trigger and condition's text.
         let mut winners = HashMap::new();
         for transition in &self.asset.transitions {
             let own = transition
@@ -131,8 +131,8 @@ impl<'a> Lint<'a> {
             if let Some(winner) = winner.filter(|_| transition.delay.is_none()) {
                 let line = winner.place.line;
                 let message = format!(
-                    "this transition is never taken, because the one to {} on line {line} always wins; \
-                     give that one a condition, or this one a higher priority",
+                    "this transition is never taken, because the one to {} on line {line} always \
+                     wins; give that one a condition, or this one a higher priority",
                     winner.to
                 );
                 self.faults.warning(&transition.place, "shadowed-transition", message);
@@ -157,7 +157,10 @@ impl<'a> Lint<'a> {
             let first = self.transitions(state).find(|it| it.trigger == Trigger::Tick)?;
             let Destination::State(to) = first.destination else { return None };
             let is_slow = state.lineage.iter().any(|&it| self.asset.state(it).tick_every > 0);
-            let is_plain = state.children.is_empty() && !is_slow && self.always_wins(first);
+            let is_plain = state.children.is_empty()
+                && first.actions.is_empty()
+                && !is_slow
+                && self.always_wins(first);
             (is_plain && (first.condition.is_none() || !writes(state))).then_some((first, to))
         };
         for id in 0..self.asset.states.len() as StateId {
@@ -166,7 +169,7 @@ impl<'a> Lint<'a> {
             let conditions: Vec<_> =
                 [there, back].iter().flat_map(|it| it.condition.as_deref()).collect();
             let may_change = [id, other].iter().any(|&it| writes(self.asset.state(it)));
-            // One condition alone may be a game's way to repeat something while that condition holds.
+            // One condition alone may be a game's way to repeat something while it holds.
             if conditions.len() != 1
                 && (conditions.is_empty() || !may_change)
                 && are_true_together(self.asset, &conditions)
@@ -218,8 +221,8 @@ impl<'a> Lint<'a> {
                 let [tag, other] =
                     [tag, trigger_key(rival.trigger).1].map(|it| quoted(text_of(asset, it)));
                 let message = format!(
-                    "{tag} leads to a final state, but is dropped if {other} comes in the same frame; \
-                     give this transition at least the priority \"{}\"",
+                    "{tag} leads to a final state, but is dropped if {other} comes in the same \
+                     frame; give this transition at least the priority \"{}\"",
                     rival.priority.as_str()
                 );
                 self.faults.warning(&transition.place, "final-event-outranked", message);
@@ -238,7 +241,7 @@ impl<'a> Lint<'a> {
             .iter()
             .map(|it| it.is_final || self.transitions(it).any(can_fire))
             .collect();
-        for task in tasks(asset) {
+        for task in asset.tasks.iter().filter(|task| task.enabled) {
             let flags = task.flags;
             is_open[task.state as usize] |=
                 flags.counts_for_completion || flags.triggers_transitions.is_some();
@@ -252,13 +255,14 @@ impl<'a> Lint<'a> {
         let has_way_out = |state: &&State| state.lineage.iter().any(|&id| is_open[id as usize]);
         let (open, closed): (Vec<_>, Vec<_>) =
             asset.states.iter().filter(is_leaf).partition(has_way_out);
-        // A tree that has few ways out, or many states with none, is steered by the game's requests.
+        // A tree with few ways out, or many states with none, is steered by the game's requests.
         if open.len() < MIN_OPEN_LEAVES * closed.len() {
             return;
         }
         for state in closed {
             let message = format!(
-                "nothing can leave {}; give it a transition or a counted task, or write `final = true`",
+                "nothing can leave {}; give it a transition or a counted task, or write \
+                 `final = true`",
                 quoted(state.label())
             );
             self.faults.warning(&state.place, "dead-end", message);
