@@ -143,6 +143,13 @@ TEST(expressions_reach_evaluators_functions_and_contexts) {
     DONE(schema.add_consideration<Urge>("urge"));
     DONE(schema.add_enum("Mood", {"calm", "angry"}));
     DONE(schema.add_context("foe"));
+    const auto lists = kkr::Schema::create();
+    DONE(lists.add_event("noise", {{"volume", "float"}}));
+    DONE(lists.add_ability("fireball"));
+    DONE(lists.add_targeter("cone"));
+    for (const char *part : {"[event.noise]", "volume", "fireball", "cone"}) {
+        CHECK(std::string_view(lists.text()).find(part) != std::string_view::npos);
+    }
     DONE(
         schema.add_context("actor", {{"alertness", "float"}}, [](kkr::User user, uint64_t, size_t) {
             return user.as<Guard>()->alertness;
@@ -223,4 +230,15 @@ TEST(a_save_carries_a_task_struct_and_a_reload_goes_on) {
 
     DONE(world.reload_tree(asset, tree_of((text + "[[state]]\npath = 'New'").c_str(), schema)));
     DONE(loaded.request("New"));
+}
+
+TEST(a_squad_has_places_of_its_own) {
+    const auto world = kkr::World::create();
+    const auto asset =
+        kkr::TreeAsset::load("state = [{ path = 'A', max_active = 1 }, { path = 'B' }]");
+    const auto first = world.create_tree(asset), second = world.create_tree(asset);
+    DONE(second.set_squad("other"));
+    DONE(first.start());
+    DONE(second.start());
+    CHECK(first.is_active("A") && second.is_active("A"));
 }

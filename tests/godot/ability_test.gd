@@ -352,7 +352,7 @@ func test_an_ability_is_granted_once_its_tree_is_mended() -> void:
 	expect_error("wiat")
 	expect_error("its tree has errors")
 	check(not add_caster([bolt]).activate(&"bolt"))
-	bolt.tree.text = AIM_THEN % ""
+	bolt.tree.text = AIM_THEN % '{ task = "wait", seconds = 0.1 }'
 	tick(caster)
 	check(caster.activate(&"bolt") and caster.is_aiming())
 
