@@ -253,5 +253,5 @@ TEST(a_load_warns_of_an_ability_whose_only_listeners_were_lambdas) {
     boss.grant("slam");
     DONE(boss.activate("slam"));
     DONE(world.load({{"boss", boss}}, world.save({{"boss", boss}})));
-    CHECK_CONTAINS(heard.c_str(), "nothing hears the tasks of \"slam\"");
+    CHECK_CONTAINS(heard.c_str(), "the ability \"slam\" is cancelled");
 }

@@ -161,5 +161,5 @@ fn a_transitions_actions_are_followed_and_a_shared_variable_is_an_input() {
     desk.sh("karakuri explore it.tree.toml").exits(0);
     let found =
         desk.sh("karakuri explore it.tree.toml --never 'vars.armed and shared.alarm'").exits(1);
-    assert_has(&found.out, "event arm");
+    assert_has(&found.out, "shared.alarm = true, send arm");
 }
