@@ -38,7 +38,9 @@ func _face_one_guard() -> Node3D:
 	await _enter_arena()
 	var guard: Node3D = _arena.get_node("Ring/Guard1")
 	for other: Node3D in get_tree().get_nodes_in_group("guard"):
-		other.process_mode = PROCESS_MODE_INHERIT if other == guard else PROCESS_MODE_DISABLED
+		if other != guard:
+			other.get_node("Brain").stop()
+			other.process_mode = PROCESS_MODE_DISABLED
 	guard.position = _arena.player.position + Vector3.FORWARD * 1.3
 	await frames(2)
 	return guard
