@@ -6,6 +6,9 @@
 
 namespace kkr {
 
+/// The `overlay_index` of what plays on the body.
+inline constexpr int32_t body_index = KKR_BODY;
+
 struct LoopOptions : kkr_loop_options {
     LoopOptions() { kkr_loop_options_init(this, sizeof(kkr_loop_options)); }
 };

@@ -113,6 +113,10 @@ bool UKarakuriPuppetComponent::IsWindowOpen(const FString& Window) const {
 TArray<FKarakuriPoseEntry> UKarakuriPuppetComponent::GetPose() const {
     TArray<FKarakuriPoseEntry> Pose;
     for (const kkr::PoseEntry& From : Handle.pose()) {
+        // The plugin has no bone masks, so an overlay's clip would move the whole body.
+        if (From.overlay_index != kkr::body_index) {
+            continue;
+        }
         FKarakuriPoseEntry& Entry = Pose.AddDefaulted_GetRef();
         Entry.Clip = Karakuri::ToText(From.clip);
         Entry.Animation = Animset ? Animset->FindAnimation(Entry.Clip) : nullptr;
