@@ -20,7 +20,7 @@ pub fn check() -> Result<()> {
         faults.extend(found.iter().map(|fault| format!("{folder}/{fault}")));
     }
     let macros = macro_layers(&core);
-    for folder in ["src", "cli/src", "explore/src", GODOT] {
+    for folder in ["src", "cli/src", "editor/src", "explore/src", GODOT] {
         for (path, code) in sources(folder)? {
             let names = code.split("karakuri_core::").skip(1).flat_map(first_names);
             let others = names.filter(|name| *name != "host" && !macros.contains_key(name));

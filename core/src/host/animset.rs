@@ -1,5 +1,7 @@
 //! Animsets, the assets of puppets.
 
+pub mod keys;
+
 pub use crate::animset::{
     Animset, AnimsetSource, ClipId, Cue, CueId, CueRow, MAX_2D_POINTS, MAX_ENTRIES, Motion,
     Overlay, OverlayId, Point,
