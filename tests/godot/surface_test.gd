@@ -4,7 +4,7 @@ extends "suite.gd"
 const BASELINE := "res://tests/files/surface.txt"
 ## A release copies this over the baseline.
 const PRESENT := "res://surface.txt"
-const INTERNAL := ["Driver", "Loader", "Plugin", "Pose", "TestHooks"]
+const INTERNAL := ["Driver", "Language", "Loader", "Plugin", "Pose", "TestHooks"]
 
 var _lines: Array[String] = []
 ## With these, a method may gain optional arguments.

@@ -30,7 +30,7 @@ const SUITES: [Suite; 14] = [
     Suite { name: "races", tools: &[THREAD_SANITIZER], run: |_| races::check() },
     Suite { name: "costs", tools: &[VALGRIND], run: |_| costs::check() },
     Suite { name: "growth", tools: &[VALGRIND], run: crate::growth::check },
-    Suite { name: "godot", tools: &[GODOT, GODOT_TEMPLATE], run: godot::test_matching },
+    Suite { name: "godot", tools: &[DISPLAY, GODOT, GODOT_TEMPLATE], run: godot::test_matching },
     Suite {
         name: "package",
         tools: &[BINUTILS, CMAKE, CXX, GIT, GODOT, GODOT_TEMPLATE, MAKE, PKG_CONFIG, STATIC_LIBC],

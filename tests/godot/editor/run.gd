@@ -156,13 +156,15 @@ func test_the_debugger_shows_a_running_game() -> void:
 	var is_shown := func(part: String, shown: String) -> bool: return part in shown
 	while Time.get_ticks_msec() < deadline and not wanted.all(is_shown.bind(text)):
 		board.show()
-		board.asked.emit(board._chosen)
+		EditorInterface.set_main_screen_editor("Karakuri")
+		board.due.emit()
 		OS.delay_msec(100)
 		await _frames(1)
 		text = ""
 		for table: Tree in board.find_children("*", "Tree", true, false):
 			text += _text_below(table.get_root())
 	EditorInterface.stop_playing_scene()
+	EditorInterface.set_main_screen_editor("3D")
 	for part: String in wanted:
 		_contains(text, part)
 
@@ -229,18 +231,6 @@ func test_the_tools_menu_exports_the_selected_nodes_clips() -> void:
 	await _frames(2)
 
 
-func _write(path: String, text: String) -> void:
-	FileAccess.open(path, FileAccess.WRITE).store_string(text)
-
-
-func _scan() -> void:
-	var files := EditorInterface.get_resource_filesystem()
-	files.scan_sources()
-	while files.is_scanning():
-		await _frames(1)
-	await _frames(10)
-
-
 func test_a_file_is_dragged_from_the_dock_onto_the_property_of_its_type() -> void:
 	var tree: KarakuriTree = _scene.get_node("Brain")
 	EditorInterface.inspect_object(tree)
@@ -260,31 +250,3 @@ func test_a_file_is_dragged_from_the_dock_onto_the_property_of_its_type() -> voi
 		await _frames(2)
 		_contains(str(tree.asset == load(GUARD)), str(path == GUARD))
 	tree.asset = null
-
-
-func test_a_file_opens_in_a_panel_that_saves_it_and_shows_its_faults() -> void:
-	var path := "res://edited.tree.toml"
-	_write(path, '[[state]]\npath = "A"\n')
-	await _scan()
-	var asset: KarakuriTreeAsset = load(path)
-	EditorInterface.edit_resource(asset)
-	await _frames(5)
-	var panel := _editor.find_child("KarakuriFile", true, false)
-	var code: CodeEdit = panel.find_children("*", "CodeEdit", true, false)[0]
-	var faults: ItemList = panel.find_children("*", "ItemList", true, false)[0]
-	_contains("%s %s" % [code.is_visible_in_tree(), code.text], "true [[state]]")
-	code.grab_focus()
-	code.set_caret_line(2)
-	code.insert_text_at_caret("taks = []")
-	code.release_focus()
-	await _frames(5)
-	_contains(FileAccess.get_file_as_string(path), '"A"\ntaks')
-	_contains(faults.get_item_text(0), "edited.tree.toml:3:1")
-	# A file's time has whole seconds.
-	OS.delay_msec(1100)
-	_write(path, '[[state]]\npath = "Outside"\n')
-	await _scan()
-	_contains("%s %d" % [code.text, faults.item_count], '"Outside"\n 0')
-	EditorInterface.inspect_object(_scene)
-	DirAccess.remove_absolute(path)
-	await _scan()

@@ -8,8 +8,11 @@ use std::collections::VecDeque;
 use std::process::{Command, ExitStatus};
 
 fn is_complaint(line: &str) -> bool {
-    line.split_once(": ")
-        .is_some_and(|(kind, _)| kind.ends_with("ERROR") || kind.ends_with("WARNING"))
+    // A virtual display has no vertical blank.
+    !line.contains("Could not set V-Sync mode")
+        && line
+            .split_once(": ")
+            .is_some_and(|(kind, _)| kind.ends_with("ERROR") || kind.ends_with("WARNING"))
 }
 
 fn log_of(godot: &mut Command) -> Result<(String, ExitStatus)> {

@@ -51,15 +51,34 @@ fn play(mut godot: Command) -> Result<()> {
     shell::run(&mut godot)
 }
 
-fn screenshot(mut godot: Command, file: &str) -> Result<()> {
+fn with_display(godot: Command) -> Command {
+    if has_display() {
+        return godot;
+    }
+    let mut virtual_display = command("xvfb-run");
+    virtual_display.args(["--auto-servernum", "--server-args=-screen 0 1280x720x24"]);
+    virtual_display.arg(godot.get_program()).args(godot.get_args());
+    virtual_display
+}
+
+/// The main screen's tests need a window, for the layout, the clipboard and the mouse.
+fn test_main_screen(project: &Project, filter: &str, tally: &mut Tally) -> Result<()> {
+    let tests = std::fs::read_to_string(shell::root().join("tests/godot/editor/screen/run.gd"))?;
+    if !tests.lines().any(|line| line.starts_with("func test_") && line.contains(filter)) {
+        return Ok(());
+    }
+    let project = project.for_main_screen()?;
+    let mut godot = with_display(project.godot());
+    godot.args(["--editor", "res://tests/run.tscn", "--single-window", "--audio-driver", "Dummy"]);
+    godot.args(["--rendering-method", "gl_compatibility"]).args(FRAME_LIMIT).args(["--", filter]);
+    // The editor's own settings, such as its theme and its keys, are the defaults.
+    tally.read("screen", godot.env("XDG_CONFIG_HOME", project.file(".godot/config")))
+}
+
+fn screenshot(godot: Command, file: &str) -> Result<()> {
     let file = std::path::absolute(file)?;
     file.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    if !has_display() {
-        let mut virtual_display = command("xvfb-run");
-        virtual_display.args(["--auto-servernum", "--server-args=-screen 0 1280x720x24"]);
-        virtual_display.arg(godot.get_program()).args(godot.get_args());
-        godot = virtual_display;
-    }
+    let mut godot = with_display(godot);
     godot.args(["--audio-driver", "Dummy"]).args(FAST).args(FRAME_LIMIT);
     shell::run(godot.arg("--").arg(format!("--screenshot={}", file.display())))?;
     println!("saved {}", file.display());
@@ -90,6 +109,7 @@ pub fn test_matching(filter: &str) -> Result<()> {
     if "jolt".contains(filter) {
         test_under_jolt(&project, &mut tally)?;
     }
+    test_main_screen(&project, filter, &mut tally)?;
     if "network".contains(filter) {
         network::test(&project, &mut tally)?;
     }

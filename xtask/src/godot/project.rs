@@ -54,6 +54,22 @@ impl Project {
         Ok(project)
     }
 
+    /// A project with the addon, the tests of the main screen, and the tutorial's level. The tests
+    /// make the level's tree.
+    pub fn for_main_screen(&self) -> Result<Self> {
+        let folder = target().join("godot-screen");
+        _ = fs::remove_dir_all(&folder);
+        copy(&self.file("addons"), &folder.join("addons"))?;
+        copy(&root().join("tests/godot/editor/screen"), &folder.join("tests"))?;
+        let guard = ["level.tscn", "player.gd"].map(|it| (it, it));
+        for (from, to) in guard.into_iter().chain([("guard.tree.toml", "expected.txt")]) {
+            copy(&root().join("examples/godot/guard").join(from), &folder.join("guard").join(to))?;
+        }
+        fs::write(folder.join("project.godot"), "config_version=5\n")?;
+        let project = Self { folder, godot: self.godot.clone() };
+        project.import().map(|()| project)
+    }
+
     fn assemble(name: &str, cargo_options: &[&str]) -> Result<Self> {
         let built = build(cargo_options)?;
         let folder = target().join(name);

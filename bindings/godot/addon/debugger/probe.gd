@@ -1,16 +1,22 @@
 extends Node
-## The game's half of the debugger, which is idle until the editor's tab asks for a report.
+## The game's half of the debugger, which is idle until the editor asks for a report.
 ##
 ## A character is a node with karakuri nodes as its children.
 
 const MAX_CHARACTERS := 500
-const MAX_RECORDS := 200
+const MAX_RECORDS := 2000
 
 var _traced: Array[Node] = []
+var _last_sent := ""
+## The paths of the states that stop the game, by the path of their file.
+var _breakpoints := {}
+var _is_pausing := false
+var _object := RegEx.create_from_string('"object (\\d+)"')
 
 
 func _enter_tree() -> void:
 	EngineDebugger.register_message_capture("karakuri", _answer)
+	EngineDebugger.send_message("karakuri:ready", [])
 
 
 func _exit_tree() -> void:
@@ -18,9 +24,41 @@ func _exit_tree() -> void:
 
 
 func _answer(message: String, data: Array) -> bool:
-	if message == "ask":
-		EngineDebugger.send_message("karakuri:report", [_report(data[0])])
-	return message == "ask"
+	match message:
+		"ask":
+			EngineDebugger.send_message("karakuri:report", [_report(data[0])])
+		"breakpoints":
+			_breakpoints = data[0]
+			if _breakpoints and not get_tree().node_added.is_connected(_watch):
+				get_tree().node_added.connect(_watch)
+				get_tree().root.find_children("*", "KarakuriTree", true, false).map(_watch)
+		_:
+			return false
+	return true
+
+
+func _watch(node: Node) -> void:
+	if node is KarakuriTree and not node.state_entered.is_connected(_on_entered.bind(node)):
+		node.state_entered.connect(_on_entered.bind(node))
+
+
+func _on_entered(path: String, tree: KarakuriTree) -> void:
+	if not _is_pausing and path in _breakpoints.get(_file_of(tree), []):
+		_is_pausing = true
+		_pause.call_deferred(tree.get_parent().get_instance_id(), _file_of(tree))
+
+
+## Stops the game after the update, when the tree has finished its move.
+func _pause(character: int, file: String) -> void:
+	if not EngineDebugger.is_skipping_breakpoints():
+		EngineDebugger.send_message("karakuri:paused", [character, file])
+		# With no script on the stack, the editor does not jump to this file.
+		EngineDebugger.call_deferred("debug", true, false)
+	set_deferred("_is_pausing", false)
+
+
+func _file_of(part: Node) -> String:
+	return part.asset.resource_path if part is KarakuriTree and part.asset else ""
 
 
 func _report(chosen: int) -> Dictionary:
@@ -31,20 +69,41 @@ func _report(chosen: int) -> Dictionary:
 	var rows := []
 	for id: int in characters.keys().slice(0, MAX_CHARACTERS):
 		var character: Node = instance_from_id(id)
-		rows.append([id, str(character.name), _summary(characters[id][0]), str(character.get_path())])
+		var row := [id, str(character.name), _summary(characters[id][0]), str(character.get_path())]
+		rows.append(row + [characters[id].map(_file_of)])
 	var parts: Array[Node] = []
 	parts.assign(characters.get(chosen, []))
 	if parts != _traced:
 		_traced = parts
+		_last_sent = ""
 		KarakuriWorld.start_trace(parts)
-	var records := KarakuriWorld.get_trace().strip_edges().rsplit("\n", false, MAX_RECORDS)
-	# A full trace ends with records of the present state, which are not part of the history.
-	var is_news := func(line: String) -> bool: return '"kind":"present"' not in line
 	return {
+		"chosen": chosen,
 		"characters": rows,
 		"parts": parts.map(func(part: Node) -> Array: return [str(part.name), _details(part)]),
-		"records": Array(records.slice(1)).filter(is_news) if parts else [],
+		"records": _new_records() if parts else PackedStringArray(),
 	}
+
+
+func _new_records() -> PackedStringArray:
+	var trace := KarakuriWorld.get_trace()
+	var sent := trace.rfind(_last_sent) if _last_sent else -1
+	var records := trace.substr(trace.find("\n", maxi(sent, 0))).split("\n", false)
+	# A full trace ends with records of the present state, which are not part of the history.
+	var is_full := '"dropped":0}' not in trace.left(100)
+	while is_full and records and '"kind":"present"' in records[-1]:
+		records.remove_at(records.size() - 1)
+	_last_sent = records[-1] if records else _last_sent
+	return PackedStringArray(Array(records.slice(-MAX_RECORDS)).map(_name_nodes))
+
+
+## A trace knows a node only by its id.
+func _name_nodes(record: String) -> String:
+	for found in _object.search_all(record):
+		var node := instance_from_id(found.get_string(1).to_int()) as Node
+		if node:
+			record = record.replace(found.get_string(), JSON.stringify(String(node.name)))
+	return record
 
 
 func _summary(part: Node) -> String:

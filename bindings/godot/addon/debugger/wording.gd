@@ -1,0 +1,38 @@
+@tool
+extends RefCounted
+## Puts the records of a trace into words.
+
+static var _long_numbers := RegEx.create_from_string("(\\.\\d\\d)\\d+")
+
+
+static func rounded(text: String) -> String:
+	return _long_numbers.sub(text, "$1", true)
+
+
+static func what(record: Dictionary) -> String:
+	if record.kind == "transition":
+		var end: String = record.get("selected", record.get("status", ""))
+		return "%s → %s" % [record.get("from", ""), end]
+	if "to" in record and record.kind in ["passed", "lost"]:
+		return "not to %s" % record.to
+	for key: String in ["task", "ability", "what", "event", "clip", "text", "state", "name", "to"]:
+		if key in record:
+			return "%s %s" % [record.kind, record[key]]
+	return record.kind
+
+
+static func why(record: Dictionary) -> String:
+	if "condition" in record:
+		var values: Dictionary = record.values
+		var read := values.keys().map(
+			func(it: String) -> String: return "%s is %s" % [it, values[it]]
+		)
+		return rounded("needs " + "; ".join([record.condition] + read + record.get("because", [])))
+	if "winner" in record:
+		return "lost to %s" % record.winner.get_file()
+	if record.kind == "transition":
+		return ("on %s  %s" % [record.on, record.get("place", "").get_file()]).strip_edges()
+	for key: String in ["reason", "payload", "status", "value", "score"]:
+		if key in record:
+			return rounded(str(record[key]))
+	return "blocks what ranks below it" if record.kind == "blocking" else ""

@@ -1,0 +1,279 @@
+@tool
+extends Tree
+## The rows of a tree file, with their faults and with what a running character does in them.
+
+signal menu_requested(at: Vector2)
+signal breakpoint_toggled(path: String)
+
+enum RowButton { BREAKPOINT, LINK, PROBLEM }
+
+const Look := preload("look.gd")
+const Workspace := preload("workspace.gd")
+const DRAGGED_ROWS := "karakuri_rows"
+const DRAGGED_NODE := "karakuri_node"
+
+## The library's `Row` of each line, in order.
+var rows := []
+
+var _workspace: Workspace
+var _items: Array[TreeItem] = []
+var _index_of := {}
+## What each item shows, by the item's id. An item is touched only if that differs.
+var _painted := {}
+var _problems := {}
+var _breakpoints := []
+var _note_of := Callable()
+var _search := ""
+var _folded := {}
+
+
+func _init(workspace: Workspace) -> void:
+	_workspace = workspace
+	name = "Outline"
+	columns = 2
+	hide_root = true
+	select_mode = SELECT_MULTI
+	allow_rmb_select = true
+	allow_search = false
+	scroll_horizontal_enabled = false
+	for column in columns:
+		set_column_clip_content(column, true)
+	set_column_expand_ratio(0, 4)
+	set_column_expand_ratio(1, 5)
+	create_item()
+	multi_selected.connect(_report_selection.unbind(3), CONNECT_DEFERRED)
+	item_mouse_selected.connect(_on_mouse_selected, CONNECT_DEFERRED)
+	empty_clicked.connect(_on_mouse_selected, CONNECT_DEFERRED)
+	button_clicked.connect(_on_button, CONNECT_DEFERRED)
+	item_activated.connect(_open_link, CONNECT_DEFERRED)
+	item_collapsed.connect(_remember_fold)
+	theme_changed.connect(_repaint_all, CONNECT_DEFERRED)
+
+
+func show_rows(new_rows: Array) -> void:
+	rows = new_rows
+	_items.clear()
+	_index_of.clear()
+	var counts := PackedInt32Array()
+	counts.resize(rows.size() + 1)
+	var parents := PackedInt32Array([rows.size()])
+	for index in rows.size():
+		parents.resize(rows[index].depth + 1)
+		counts[parents[-1]] += 1
+		parents.append(index)
+	var waiting := Look.resize(get_root(), counts[-1])
+	waiting.reverse()
+	for index in rows.size():
+		var item: TreeItem = waiting.pop_back()
+		var children := Look.resize(item, counts[index])
+		children.reverse()
+		waiting.append_array(children)
+		item.set_metadata(0, index)
+		_items.append(item)
+		_index_of[rows[index].at] = index
+	_paint()
+	search(_search)
+
+
+func show_problems(problems: Array) -> void:
+	_problems.clear()
+	for problem: Dictionary in problems:
+		var row := row_at(problem.at)
+		if row:
+			_problems.get_or_add(row.at, []).append(problem)
+	_paint()
+
+
+## `note_of` takes a row, and returns its note and the note's colour, or nothing.
+func show_game(breakpoints: Array, note_of: Callable) -> void:
+	if breakpoints != _breakpoints or note_of.is_valid() or _note_of.is_valid():
+		_breakpoints = breakpoints.duplicate()
+		_note_of = note_of
+		_paint()
+
+
+func show_selection() -> void:
+	var wanted: Array = _workspace.current.selection if _workspace.current else []
+	if wanted == _selected_addresses():
+		return
+	deselect_all()
+	for at: Array in wanted.filter(func(it: Array) -> bool: return it in _index_of):
+		var item := _items[_index_of[at]]
+		if item.get_parent() != get_root():
+			item.get_parent().uncollapse_tree()
+		if at == wanted[0]:
+			set_selected(item, 0)
+		for column in columns:
+			item.select(column)
+		scroll_to_item(item)
+
+
+## Returns the row that holds the address, or an empty dictionary.
+func row_at(at: Array) -> Dictionary:
+	for length in range(at.size(), 0, -1):
+		if at.slice(0, length) in _index_of:
+			return rows[_index_of[at.slice(0, length)]]
+	return {}
+
+
+## Shows only the rows that have the text, and the rows above them.
+func search(text: String) -> void:
+	_search = text
+	var needed_above := 0
+	for index in range(rows.size() - 1, -1, -1):
+		var row: Dictionary = rows[index]
+		var is_shown: bool = text.is_empty() or row.depth < needed_above
+		is_shown = is_shown or (row.title + " " + row.detail).containsn(text)
+		needed_above = row.depth if is_shown else needed_above
+		_items[index].visible = is_shown
+		_items[index].collapsed = text.is_empty() and _folded.get(_fold_key(row), false)
+
+
+func _fold_key(row: Dictionary) -> String:
+	return row.kind + row.path + row.title
+
+
+func _remember_fold(item: TreeItem) -> void:
+	if _search.is_empty() and item.get_metadata(0) != null:
+		_folded[_fold_key(_row_of(item))] = item.collapsed
+
+
+func _row_of(item: TreeItem) -> Dictionary:
+	return rows[item.get_metadata(0)]
+
+
+func _repaint_all() -> void:
+	_painted.clear()
+	_paint()
+
+
+func _paint() -> void:
+	var painted := {}
+	var disabled_below := 1 << 30
+	for index in rows.size():
+		var row: Dictionary = rows[index]
+		if row.depth <= disabled_below:
+			disabled_below = 1 << 30 if row.enabled else row.depth
+		var look := [
+			row.title,
+			row.detail,
+			row.kind,
+			row.symbol,
+			row.file,
+			row.path,
+			row.depth >= disabled_below,
+			row.kind == "state" and row.path in _breakpoints,
+			_problems.get(row.at, []) if _problems else [],
+			_note_of.call(row) if _note_of.is_valid() else [],
+		]
+		var id := _items[index].get_instance_id()
+		if _painted.get(id, []) != look:
+			_paint_row(_items[index], row, look[6], look[7], look[8], look[9])
+		painted[id] = look
+	_painted = painted
+
+
+func _paint_row(
+	item: TreeItem, row: Dictionary, is_off: bool, breaks: bool, problems: Array, note: Array
+) -> void:
+	var is_state: bool = row.kind == "state"
+	var ink := Look.colour("font") if is_state or row.kind == "heading" else Look.faint()
+	ink = Look.colour("accent") if row.kind == "transition" else ink
+	var shade := Color(1, 1, 1, 0.4 if is_off else 1.0)
+	item.set_text(0, Look.title_of(row.title) + "s" if row.kind == "heading" else row.title)
+	item.set_icon(0, Look.row_icon(row.kind, row.symbol))
+	item.set_icon_modulate(0, shade)
+	item.set_custom_color(0, ink * shade)
+	item.set_custom_font(0, get_theme_font("bold", "EditorFonts") if is_state else null)
+	item.set_tooltip_text(0, row.path if is_state else row.title)
+	item.set_autowrap_mode(0, TextServer.AUTOWRAP_WORD_SMART)
+	item.set_text(1, note[0] if note else ("disabled " if not row.enabled else "") + row.detail)
+	item.set_custom_color(1, Look.colour(note[1]) if note else Look.faint() * shade)
+	item.set_tooltip_text(1, row.detail)
+	item.set_autowrap_mode(1, TextServer.AUTOWRAP_WORD_SMART)
+	for column in columns:
+		if note and note[1] == "success":
+			item.set_custom_bg_color(column, Color(Look.colour("success"), 0.14))
+		else:
+			item.clear_custom_bg_color(column)
+	while item.get_button_count(1) > 0:
+		item.erase_button(1, 0)
+	if problems:
+		var icon := Look.icon("StatusError" if problems[0].is_error else "NodeWarning")
+		var messages := problems.map(func(it: Dictionary) -> String: return it.message)
+		item.add_button(1, icon, RowButton.PROBLEM, false, "\n".join(messages))
+	if row.file:
+		item.add_button(1, Look.icon("ExternalLink"), RowButton.LINK, false, "Open " + row.file)
+	if is_state and row.path:
+		var tooltip := "Stop the game when a character enters this state"
+		item.add_button(1, Look.icon("Breakpoint"), RowButton.BREAKPOINT, false, tooltip)
+		var tint := Look.colour("error") if breaks else Color(0.5, 0.5, 0.5, 0.25)
+		item.set_button_color(1, item.get_button_count(1) - 1, tint)
+
+
+func _selected_addresses() -> Array:
+	var addresses := []
+	var item := get_next_selected(null)
+	while item:
+		addresses.append(_row_of(item).at)
+		item = get_next_selected(item)
+	return addresses
+
+
+func _report_selection() -> void:
+	var addresses := _selected_addresses()
+	# A tree selects cells, and a row reads better as a whole.
+	for at: Array in addresses:
+		for column in columns:
+			_items[_index_of[at]].select(column)
+	_workspace.select(addresses)
+
+
+func _on_mouse_selected(at: Vector2, button: int) -> void:
+	if button == MOUSE_BUTTON_RIGHT:
+		_report_selection()
+		menu_requested.emit(get_screen_position() + at)
+
+
+func _on_button(item: TreeItem, _column: int, id: int, _mouse_button: int) -> void:
+	var row := _row_of(item)
+	match id:
+		RowButton.BREAKPOINT:
+			breakpoint_toggled.emit(row.path)
+		RowButton.LINK:
+			_workspace.open_path(row.file)
+		RowButton.PROBLEM:
+			_workspace.select([row.at])
+
+
+func _open_link() -> void:
+	if get_selected() and _row_of(get_selected()).file:
+		_workspace.open_path(_row_of(get_selected()).file)
+
+
+func _get_drag_data(at: Vector2) -> Variant:
+	var item := get_item_at_position(at)
+	if item == null:
+		return null
+	var preview := Label.new()
+	preview.text = item.get_text(0)
+	set_drag_preview(preview)
+	var dragged := _selected_addresses()
+	var own: Array = _row_of(item).at
+	return {"type": DRAGGED_ROWS, "rows": dragged if own in dragged else [own]}
+
+
+func _can_drop_data(_at: Vector2, data: Variant) -> bool:
+	var is_ours: bool = data is Dictionary and data.get("type") in [DRAGGED_ROWS, DRAGGED_NODE]
+	drop_mode_flags = DROP_MODE_ON_ITEM | DROP_MODE_INBETWEEN if is_ours else DROP_MODE_DISABLED
+	return is_ours and not rows.is_empty()
+
+
+func _drop_data(at: Vector2, data: Variant) -> void:
+	var item := get_item_at_position(at)
+	var to: Array = _row_of(item).at if item else ["root"]
+	var side: String = {-1: "before", 1: "after"}.get(get_drop_section_at_position(at), "into")
+	if data.type == DRAGGED_NODE:
+		_workspace.edit("Add " + data.name, "add_node", {"name": data.name, "to": to, "position": side})
+	else:
+		_workspace.edit("Move", "move", {"rows": data.rows, "to": to, "position": side})
