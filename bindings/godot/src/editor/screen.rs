@@ -42,7 +42,9 @@ impl IEditorPlugin for KarakuriScreenPlugin {
 
     fn exit_tree(&mut self) {
         self.forward("detach", &[]);
-        self.screen.take().map(Gd::free);
+        if let Some(screen) = self.screen.take() {
+            screen.free();
+        }
     }
 
     fn has_main_screen(&self) -> bool {
