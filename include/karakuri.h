@@ -1335,7 +1335,7 @@ typedef struct kkr_pose_entry {
     /** The clip's index among the animset's clips, which are sorted by name. */
     int32_t clip_index;
     /** `KKR_BODY`, or the index of the entry's overlay in `kkr_animset_overlays`. */
-    int32_t overlay_index;
+    int64_t overlay_index;
 } kkr_pose_entry;
 
 /**

@@ -138,7 +138,7 @@ struct PoseEntry {
     Puppet puppet;
     User user;
     int32_t clip_index;
-    int32_t overlay_index;
+    int64_t overlay_index;
 };
 
 inline Result Puppet::listen(Listener listener) const {

@@ -127,7 +127,7 @@ pub struct kkr_pose_entry {
     /// The clip's index among the animset's clips, which are sorted by name.
     pub clip_index: i32,
     /// `KKR_BODY`, or the index of the entry's overlay in `kkr_animset_overlays`.
-    pub overlay_index: i32,
+    pub overlay_index: i64,
 }
 
 impl kkr_pose_entry {
@@ -141,7 +141,7 @@ impl kkr_pose_entry {
             puppet: puppet.handle().id.into(),
             user: puppet.user().0,
             clip_index: entry.clip.0.into(),
-            overlay_index: overlay_index(entry.overlay),
+            overlay_index: overlay_index(entry.overlay).into(),
         }
     }
 }

@@ -58,7 +58,7 @@ const char *pose_of(kkr_puppet puppet) {
         sprintf(text + strlen(text), "%s%s %g at %g", at ? ", " : "", pose[at].clip, pose[at].time,
                 pose[at].weight);
         if (pose[at].overlay_index != KKR_BODY) {
-            sprintf(text + strlen(text), " on %d", pose[at].overlay_index);
+            sprintf(text + strlen(text), " on %d", (int)pose[at].overlay_index);
         }
     }
     return text;

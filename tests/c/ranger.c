@@ -112,7 +112,7 @@ const char *root_motion_of(kkr_puppet puppet) {
         }
         sprintf(text + strlen(text), " at %g", it->weight);
         if (it->overlay_index != KKR_BODY) {
-            sprintf(text + strlen(text), " on %d", it->overlay_index);
+            sprintf(text + strlen(text), " on %d", (int)it->overlay_index);
         }
     }
     return text;

@@ -9,6 +9,9 @@ use crate::why::event::verdict;
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
 
+/// One entry of a state: its first frame, the frame of its exit, and whether the trace has its enter.
+type Stay = (u64, Option<u64>, bool);
+
 #[derive(Default, Serialize)]
 pub struct Character {
     pub name: String,
@@ -50,9 +53,8 @@ struct Machine {
     from: u64,
     to: Option<u64>,
     is_whole: bool,
-    /// Each state's path, and for each entry its first frame, the frame of its exit, and whether the
-    /// trace has its enter.
-    states: Vec<(u32, Vec<(u64, Option<u64>, bool)>)>,
+    /// Each state's path, with its entries.
+    states: Vec<(u32, Vec<Stay>)>,
     /// Each variable's values, with the frame from which each value holds.
     variables: BTreeMap<String, Vec<(u64, u32)>>,
 }
