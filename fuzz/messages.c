@@ -1,7 +1,8 @@
 /* Forged messages to a client, an authority and an observer, between their own honest play.
  *
  * The first byte chooses the ability. Each step is then a side, a length and a message, which gets
- * a good checksum; or one byte above the sides, which is something that the game does. */
+ * a good checksum; or one byte above the sides, which is something that the game does.
+ * The game may also change a byte of a message that is on its way, which reaches the state. */
 #include "../tests/c/ability_sides.h"
 #include "../tests/c/envelopes.h"
 #include "driver.h"
@@ -10,7 +11,18 @@ static uint8_t variant;
 /* Bounded, since a cancel sends a message for each task, and the transport is small. */
 static int aims_left;
 
-void set_up(void) {}
+static kkr_ability_set set;
+
+void set_up(void) {
+    static const char text[] =
+        "[attributes]\nhealth = { value = 9, min = 0, max = 9 }\nmana = { value = 9, private = "
+        "true }\n"
+        "[[effect]]\nname = 'burn'\nduration = 2\nperiod = 0.5\nmax_stacks = 2\nadds = ['hot']\n"
+        "changes = [{ attribute = 'health', add = '-target.mana / 9' }]\n"
+        "[[ability]]\nname = 'ignite'\ncost = { mana = 1 }\ncooldown = 1\ncharges = 2\n"
+        "held = true\nclient_args = true\nself_effects = ['burn']\n";
+    OK(kkr_ability_set_load(text, strlen(text), NULL, &set));
+}
 
 static void aim(Game *game, kkr_activation activation) {
     (void)game;
@@ -18,6 +30,10 @@ static void aim(Game *game, kkr_activation activation) {
     kkr_task task = {0};
     kkr_task_wait_target(activation, "aim", "probe", mode, &task);
     kkr_task_start(task);
+    if (variant & 8) {
+        kkr_task_wait(activation, "wait", 0.5, &task);
+        kkr_task_start(task);
+    }
     if (variant & 16) {
         kkr_task_wait_input(activation, "input", &task);
         kkr_task_start(task);
@@ -49,6 +65,7 @@ static void open_all(void) {
         probe.settings = &settings, probe.produces_on_authority = variant >> 7;
         OK(kkr_world_define_targeter(game->world, &probe));
         OK(kkr_caster_aim_at(game->hero, vec(4, 0, 0)));
+        OK(kkr_caster_add_set(game->hero, set));
         game->react = react;
     }
 }
@@ -64,7 +81,7 @@ static void check_save(Game *game) {
 static void play(uint8_t step) {
     Game *game = &net.games[step % SIDES];
     kkr_activation spell = kkr_caster_activation(game->hero, "spell");
-    switch (step / SIDES % 10) {
+    switch (step / SIDES % 16) {
     case 0:
         check_save(game);
         break;
@@ -89,6 +106,19 @@ static void play(uint8_t step) {
     case 7:
         OK(kkr_world_update(game->world, step & 128 ? 3 : FRAME));
         break;
+    case 8:
+        kkr_caster_sync(game->hero, step & 128 ? KKR_TO_CLIENT : KKR_TO_OBSERVERS);
+        break;
+    case 9:
+        kkr_caster_activate(game->hero, "ignite", KKR_SOURCE_CODE, NULL);
+        break;
+    case 10:
+        step & 128 ? kkr_caster_release(game->hero, "ignite")
+                   : kkr_caster_add_tag(game->hero, "wet");
+        break;
+    case 11:
+        kkr_caster_set_role(game->hero, kkr_caster_role(game->hero));
+        break;
     default:
         deliver();
     }
@@ -101,7 +131,12 @@ void try_input(const uint8_t *bytes, size_t size) {
     open_all();
     while (bytes < end) {
         uint8_t step = *bytes++;
-        if (step >= SIDES || bytes == end) {
+        if (step >= 0xf0 && end - bytes >= 2 && net.count > 0) {
+            Packet *packet = &net.packets[step % net.count];
+            packet->bytes[(bytes[0] + (step & 8) * 32u) % packet->size] = bytes[1];
+            seal_message(packet->bytes, packet->size);
+            bytes += 2;
+        } else if (step >= SIDES || bytes == end) {
             play(step);
         } else {
             size_t length = *bytes++;

@@ -483,6 +483,8 @@ typedef int32_t kkr_refusal;
 #define KKR_REFUSAL_TARGET 10
 /** The caster cannot pay the ability's `cost`. `kkr_caster_lacking_attribute` names the attribute. */
 #define KKR_REFUSAL_COST 11
+/** A client asked for an ability that is `authority_only`, or gave arguments without `client_args`. */
+#define KKR_REFUSAL_AUTHORITY_ONLY 12
 
 /**
  * Something that an active ability waits for. Create it, give it a listener if you like, and
@@ -2537,7 +2539,10 @@ typedef int32_t kkr_ending;
 #define KKR_ENDING_ENDED 0
 /** The activation was cancelled, its tree failed, or its caster is being destroyed. */
 #define KKR_ENDING_CANCELLED 1
-/** The authority or the `commit` hook has refused the activation. It leaves no cooldown. */
+/**
+ * The authority or the `commit` hook has refused the activation, or the authority its target. What
+ * the authority has committed stays paid.
+ */
 #define KKR_ENDING_REJECTED 2
 
 /** When an activation commits: it pays its cost, and its cooldown starts. */
@@ -2643,6 +2648,23 @@ typedef struct kkr_ability {
     uint32_t charges;
     /** The ability ends on `kkr_caster_release`. */
     bool held;
+    /**
+     * The least time in seconds between two confirms of a `KKR_CONFIRM_CUSTOM_MULTI` wait. An
+     * earlier confirm is ignored. An authority takes at most 240 a second in any case.
+     */
+    double confirm_interval;
+    /** Only the authority may activate the ability. A client's attempt is refused. */
+    bool authority_only;
+    /**
+     * A client may end or cancel the ability at any time. Otherwise it may not while a wait or a
+     * clip runs after the commit, nor if the authority has started the ability.
+     */
+    bool interruptible;
+    /**
+     * A client may give the activation arguments. The authority cannot check them, so keep them
+     * within bounds in your formulas or your `commit` hook.
+     */
+    bool client_args;
 } kkr_ability;
 
 /** Fills in the defaults. Pass `sizeof *ability`. */
@@ -2887,7 +2909,10 @@ typedef struct kkr_targeter_settings {
      * the floor already.
      */
     kkr_vec3 up;
-    /** The distance by which the authority lets a client's data be wrong, to allow for lag. */
+    /**
+     * The distance by which the authority lets a client's data be wrong, to allow for lag. 0
+     * stands for a tenth of the range, or of the radius if the range is 0.
+     */
     double tolerance;
     kkr_beyond beyond;
     /** The most objects that `KKR_SHAPE_RADIUS` gives. 0 means no limit. */
@@ -2904,6 +2929,10 @@ typedef struct kkr_targeter_settings {
     bool filter_asks_host;
     /** Inverts the filter, so that only the objects that fail it pass. */
     bool filter_inverted;
+    /** Unused. It keeps the next field out of the padding of this struct's first version. */
+    uint8_t reserved[6];
+    /** The authority accepts a client's hit although scenery is in the way. */
+    bool ignores_scenery;
 } kkr_targeter_settings;
 
 /**
@@ -3346,7 +3375,7 @@ typedef struct kkr_notice {
     kkr_ending ending;
     /** Why the activation was rejected. */
     kkr_refusal refusal;
-    /** The commit and its cooldown were undone. Give the cost back. */
+    /** On a client: the authority has not charged for what the client paid. Give the cost back. */
     bool refunded;
     kkr_caster caster;
     /** Null if the authority's message came after this side's activation had ended. */
@@ -3436,6 +3465,11 @@ typedef struct kkr_ability_hooks {
      * A restore, a load and a reload report nothing: read the caster anew.
      */
     void (*changed)(void *user, const kkr_caster_change *change);
+    /**
+     * On the authority: the caster's client has sent more than the authority keeps, which an
+     * honest client does not. Drop that client, or call `kkr_caster_sync` later.
+     */
+    void (*flooded)(void *user, kkr_caster caster);
 } kkr_ability_hooks;
 
 /** Fills in the defaults: no hooks. Pass `sizeof *hooks`. */
@@ -3458,26 +3492,47 @@ kkr_result kkr_world_set_ability_hooks(kkr_world world,
 /** A bit of the `send` hook's `to`: the caster's copies with `KKR_ROLE_OBSERVER`. */
 #define KKR_TO_OBSERVERS 4
 
-/** The most bytes in a network message. Most messages have about 30 to 110 bytes. */
+/** The most bytes in a network message. Most messages have about 20 to 120 bytes. */
 #define KKR_MAX_MESSAGE_SIZE 4096
 
 /** The caster's role, or -1 on an error. */
 kkr_role kkr_caster_role(kkr_caster caster);
 
 /**
- * Sets the caster's role, and forgets what its peers have sent. When another client takes the
- * character over, or reconnects, call this on every copy. Refused while an ability is active.
+ * Sets the caster's role. A change of role cancels its active abilities. With the role that it has,
+ * an authority or a client cancels only what the client had started, and numbers their messages
+ * from the start again.
  */
 kkr_result kkr_caster_set_role(kkr_caster caster, kkr_role role);
 
 /**
+ * On the authority, sends the caster's present state through the `send` hook. Call it when a peer
+ * joins late, becomes relevant again or reconnects. `to` is `KKR_TO_CLIENT`, `KKR_TO_OBSERVERS` or
+ * both. Running abilities go on from where they are, with `on_restored`.
+ *
+ * An observer that has missed nothing ignores the state. A client's earlier messages that have not
+ * been applied are dropped, and the client is refunded. The call is refused inside the caster's own
+ * callbacks.
+ */
+kkr_result kkr_caster_sync(kkr_caster caster, uint32_t to);
+
+/** By how many seconds the delay of a client's messages may vary, or -1 on an error. */
+double kkr_caster_allowance(kkr_caster caster);
+
+/**
+ * Sets by how many seconds the delay of a client's messages may vary before it loses an action,
+ * which is also the most time that a cheat can gain. It is 0.25 at first, and at most 10. Set it on
+ * the authority and on the client.
+ */
+kkr_result kkr_caster_set_allowance(kkr_caster caster, double allowance);
+
+/**
  * Gives the caster a message from another copy's `send` hook. Each message must arrive at least
  * once, in any order. On the authority, pass on only what comes from the client that owns this
- * character.
+ * character. A message is applied in its turn, which may come in a later call or update.
  *
  * The bytes are not trusted. A repeat or a stale message is `KKR_IGNORED`; a damaged, malformed or
- * oversized one is `KKR_ERR_ARGUMENT`; an early one with no room left is `KKR_ERR_FULL`. A refused
- * message changes nothing.
+ * oversized one is `KKR_ERR_ARGUMENT`; one with no room left is `KKR_ERR_FULL`, and is not kept.
  */
 kkr_result kkr_caster_receive(kkr_caster caster, const uint8_t *message, size_t size);
 

@@ -98,6 +98,7 @@ struct AbilityHooks {
     Callback<uint64_t(uint64_t id)> object_from_wire;
     Callback<bool(Task, Span<Target>)> check_targets;
     Callback<void(const CasterChange &)> changed;
+    Callback<void(Caster)> flooded;
 };
 
 namespace detail {
@@ -158,6 +159,11 @@ inline kkr_ability_hooks to_c(AbilityHooks &hooks) {
         raw.send = [](void *user, kkr_caster caster, uint32_t to, const uint8_t *message,
                       size_t size) {
             static_cast<Hooks *>(user)->send(caster, to, Span<uint8_t>(message, size));
+        };
+    }
+    if (hooks.flooded) {
+        raw.flooded = [](void *user, kkr_caster caster) {
+            static_cast<Hooks *>(user)->flooded(caster);
         };
     }
     if (hooks.check_targets) {

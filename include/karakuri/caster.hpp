@@ -303,6 +303,12 @@ class Caster : public InstanceHandle<kkr_caster> {
 
     Role role() const { return Role(kkr_caster_role(handle_)); }
     Result set_role(Role next) const { return kkr_caster_set_role(handle_, detail::number(next)); }
+    /// `to` has `KKR_TO_` bits.
+    Result sync(uint32_t to) const { return kkr_caster_sync(handle_, to); }
+    double allowance() const { return kkr_caster_allowance(handle_); }
+    Result set_allowance(double seconds) const {
+        return kkr_caster_set_allowance(handle_, seconds);
+    }
     Result receive(Span<uint8_t> message) const {
         return kkr_caster_receive(handle_, message.data(), message.size());
     }

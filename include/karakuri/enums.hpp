@@ -135,6 +135,7 @@ enum class Refusal : int32_t {
     commit = KKR_REFUSAL_COMMIT,
     target = KKR_REFUSAL_TARGET,
     cost = KKR_REFUSAL_COST,
+    authority_only = KKR_REFUSAL_AUTHORITY_ONLY,
 };
 
 enum class Ending : int32_t {

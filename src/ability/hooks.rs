@@ -99,7 +99,7 @@ pub struct kkr_notice {
     pub ending: kkr_ending,
     /// Why the activation was rejected.
     pub refusal: kkr_refusal,
-    /// The commit and its cooldown were undone. Give the cost back.
+    /// On a client: the authority has not charged for what the client paid. Give the cost back.
     pub refunded: bool,
     pub caster: kkr_caster,
     /// Null if the authority's message came after this side's activation had ended.
@@ -206,6 +206,9 @@ pub struct kkr_ability_hooks {
     /// Hears each change of an attribute, effect, tag or charge, in the order in which they happened.
     /// A restore, a load and a reload report nothing: read the caster anew.
     pub changed: Option<extern "C" fn(user: *mut c_void, change: *const kkr_caster_change)>,
+    /// On the authority: the caster's client has sent more than the authority keeps, which an
+    /// honest client does not. Drop that client, or call `kkr_caster_sync` later.
+    pub flooded: Option<extern "C" fn(user: *mut c_void, caster: kkr_caster)>,
 }
 
 zeroed_options!(kkr_ability_hooks);
@@ -225,6 +228,10 @@ impl CasterHost for Hooks {
         };
         let mut hit = kkr_hit::default();
         self.0.cast?(self.1.user, &query, &mut hit).then(|| hit.into())
+    }
+
+    fn can_cast(&self) -> bool {
+        self.0.cast.is_some()
     }
 
     fn overlap(&self, caster: Instance<Caster>, at: &Sphere, found: &mut Vec<Nearby>) -> bool {
@@ -336,8 +343,12 @@ impl CasterHost for Hooks {
         self.0.changed.inspect(|hook| hook(self.1.user, &kkr_caster_change::of(caster, change)));
     }
 
-    fn sends(&self) -> bool {
+    fn sends(&self, _: Instance<Caster>) -> bool {
         self.0.send.is_some()
+    }
+
+    fn flooded(&self, caster: Instance<Caster>) {
+        self.0.flooded.inspect(|hook| hook(self.1.user, caster.into()));
     }
 
     fn send(&self, caster: Instance<Caster>, to: Audience, message: &[u8]) {

@@ -17,8 +17,8 @@ use crate::owned::Owned;
 use crate::tree::kkr_tree_asset;
 use crate::world::kkr_world;
 use karakuri_core::host::ability::{
-    Ability, Activation, Body, Caster, Commit, Ending, ListenerFallback, RecordRef, Refusal,
-    Source, Stored, TaskEvent, tag_list,
+    Ability, Activation, Body, Caster, Commit, Ending, ListenerFallback, NetworkRules, RecordRef,
+    Refusal, Source, Stored, TaskEvent, tag_list,
 };
 use karakuri_core::host::nodes::TreeBody;
 use karakuri_core::host::tree::Reference;
@@ -84,6 +84,8 @@ pub const KKR_REFUSAL_COMMIT: kkr_refusal = 9;
 pub const KKR_REFUSAL_TARGET: kkr_refusal = 10;
 /// The caster cannot pay the ability's `cost`. `kkr_caster_lacking_attribute` names the attribute.
 pub const KKR_REFUSAL_COST: kkr_refusal = 11;
+/// A client asked for an ability that is `authority_only`, or gave arguments without `client_args`.
+pub const KKR_REFUSAL_AUTHORITY_ONLY: kkr_refusal = 12;
 
 /// How an activation has ended.
 pub type kkr_ending = i32;
@@ -92,7 +94,8 @@ pub type kkr_ending = i32;
 pub const KKR_ENDING_ENDED: kkr_ending = 0;
 /// The activation was cancelled, its tree failed, or its caster is being destroyed.
 pub const KKR_ENDING_CANCELLED: kkr_ending = 1;
-/// The authority or the `commit` hook has refused the activation. It leaves no cooldown.
+/// The authority or the `commit` hook has refused the activation, or the authority its target. What
+/// the authority has committed stays paid.
 pub const KKR_ENDING_REJECTED: kkr_ending = 2;
 
 /// When an activation commits: it pays its cost, and its cooldown starts.
@@ -161,6 +164,17 @@ pub struct kkr_ability {
     pub charges: u32,
     /// The ability ends on `kkr_caster_release`.
     pub held: Flag,
+    /// The least time in seconds between two confirms of a `KKR_CONFIRM_CUSTOM_MULTI` wait. An
+    /// earlier confirm is ignored. An authority takes at most 240 a second in any case.
+    pub confirm_interval: f64,
+    /// Only the authority may activate the ability. A client's attempt is refused.
+    pub authority_only: Flag,
+    /// A client may end or cancel the ability at any time. Otherwise it may not while a wait or a
+    /// clip runs after the commit, nor if the authority has started the ability.
+    pub interruptible: Flag,
+    /// A client may give the activation arguments. The authority cannot check them, so keep them
+    /// within bounds in your formulas or your `commit` hook.
+    pub client_args: Flag,
 }
 
 zeroed_options!(kkr_ability);
@@ -304,6 +318,12 @@ impl kkr_ability {
             is_held: self.held.is_set(),
             cooldown: flicks(self.cooldown, "cooldown")?,
             commit: choice(moments, self.commit, "commit")?,
+            network: NetworkRules {
+                is_authority_only: self.authority_only.is_set(),
+                takes_client_args: self.client_args.is_set(),
+                is_interruptible: self.interruptible.is_set(),
+                confirm_interval: flicks(self.confirm_interval, "confirm_interval")?,
+            },
             // SAFETY: the caller meets this function's safety conditions.
             ..Ability::new(unsafe { text(self.name, "name") }?, body)
         })
@@ -327,6 +347,7 @@ pin_numbers! {
     KKR_REFUSAL_COMMIT = Refusal::Commit,
     KKR_REFUSAL_TARGET = Refusal::Target,
     KKR_REFUSAL_COST = Refusal::Cost,
+    KKR_REFUSAL_AUTHORITY_ONLY = Refusal::AuthorityOnly,
 }
 
 /// Fills in the defaults. Pass `sizeof *ability`.

@@ -72,7 +72,8 @@ pub struct kkr_targeter_settings {
     /// Which way is up, for ground and placement. Leave it zero in a flat game: the aim is then on
     /// the floor already.
     pub up: kkr_vec3,
-    /// The distance by which the authority lets a client's data be wrong, to allow for lag.
+    /// The distance by which the authority lets a client's data be wrong, to allow for lag. 0
+    /// stands for a tenth of the range, or of the radius if the range is 0.
     pub tolerance: f64,
     pub beyond: kkr_beyond,
     /// The most objects that `KKR_SHAPE_RADIUS` gives. 0 means no limit.
@@ -89,6 +90,10 @@ pub struct kkr_targeter_settings {
     pub filter_asks_host: Flag,
     /// Inverts the filter, so that only the objects that fail it pass.
     pub filter_inverted: Flag,
+    /// Unused. It keeps the next field out of the padding of this struct's first version.
+    pub reserved: [u8; 6],
+    /// The authority accepts a client's hit although scenery is in the way.
+    pub ignores_scenery: Flag,
 }
 
 zeroed_options!(kkr_targeter_settings);
@@ -122,7 +127,19 @@ impl kkr_targeter_settings {
         ];
         let beyond = choice(ways, self.beyond, "beyond")?;
         let up = self.up.into();
-        Ok(Settings { range, beyond, radius, height, up, count, channel, tolerance, filter })
+        let ignores_scenery = self.ignores_scenery.is_set();
+        Ok(Settings {
+            range,
+            beyond,
+            radius,
+            height,
+            up,
+            count,
+            channel,
+            tolerance,
+            ignores_scenery,
+            filter,
+        })
     }
 
     /// # Safety
@@ -133,10 +150,13 @@ impl kkr_targeter_settings {
         out: *mut Self,
         size: usize,
     ) -> Result {
-        let Settings { range, beyond, radius, height, up, count, channel, tolerance, filter } =
-            settings;
+        let Settings {
+            range, beyond, radius, height, up, count, channel, tolerance, filter, ..
+        } = settings;
         let whole = Self {
             size,
+            reserved: [0; 6],
+            ignores_scenery: settings.ignores_scenery.into(),
             range,
             radius,
             height,

@@ -292,7 +292,6 @@ TEST(bad_input_to_abilities_is_refused_by_name_and_changes_nothing) {
     REFUSED(kkr_caster_set_position(game.hero, vec(nan, 0, 0)), error, "finite");
     REFUSED(kkr_caster_aim_along(game.hero, vec(0, 0, 0), vec(0, 0, 0)), error, "zero");
     REFUSED(kkr_caster_set_cooldown(game.hero, "spell", -1), error, "seconds");
-    REFUSED(kkr_caster_set_role(game.hero, KKR_ROLE_CLIENT), error, "is active");
     REFUSED(kkr_caster_set_puppet(game.hero, new_puppet(new_world())), KKR_ERR_HANDLE, "world");
     REFUSED(kkr_task_wait_target(spell, NULL, "cone", 0, &task), error, "class \"cone\"");
     CHECK(task.id == 0);

@@ -1,6 +1,9 @@
 /* Client, authority and observer: late, early, repeated, damaged and dishonest messages. */
 #include "ability_sides.h"
 #include "envelopes.h"
+#include "network_forge.h"
+
+#include <math.h>
 
 static Game *const client = &net.games[CLIENT], *const authority = &net.games[AUTHORITY];
 static Game *const observer = &net.games[OBSERVER];
@@ -207,34 +210,6 @@ TEST(lag_within_the_tolerance_and_a_target_that_has_died_are_no_cheating) {
     check_rejected(BAD_TARGET);
 }
 
-static void aim_many_times(Game *game, kkr_activation activation) {
-    (void)game;
-    aim_with(activation, "aim", "probe", KKR_CONFIRM_CUSTOM_MULTI);
-}
-
-static void keep_the_cooldown(Game *game, const char *callback) {
-    if (strcmp(callback, "over") == 0) {
-        CHECK(cooldown(game) == 0);
-        OK(kkr_caster_set_cooldown(game->hero, "spell", 2));
-    }
-}
-
-TEST(a_bad_shot_after_a_good_one_is_refunded_and_its_notice_lets_the_game_undo_that) {
-    set_up(KKR_SHAPE_LINE);
-    EACH_SIDE(game) { game->start = aim_many_times, game->react = NULL; }
-    activate();
-    kkr_task aim = kkr_activation_task(kkr_caster_activation(client->hero, "spell"), "aim");
-    OK(kkr_task_confirm(aim));
-    deliver();
-    authority->refuses_targets = authority->notes_notices = true;
-    authority->meddle = keep_the_cooldown;
-    OK(kkr_task_confirm(aim));
-    deliver();
-    CHECK_CONTAINS(story_of(AUTHORITY), "spell rejected hit 2 at");
-    CHECK(cooldown(authority) == 2 && cooldown(client) == 0);
-    close_sides();
-}
-
 TEST(a_stun_on_the_authority_reaches_the_client_and_refunds_what_it_overtook) {
     set_up(KKR_SHAPE_LINE);
     client->react = NULL;
@@ -266,9 +241,9 @@ TEST(the_authority_starts_an_ability_that_the_client_answers_but_cannot_cancel) 
     deliver();
     CHECK_STORY("c key succeeded, c key ended, a key succeeded, a key ended, "
                 "o key succeeded, o key ended");
-    OK(kkr_caster_cancel_abilities(client->hero, NULL));
+    IGNORED(kkr_caster_cancel_abilities(client->hero, NULL));
     deliver();
-    CHECK(is_active(authority) && is_active(observer));
+    EACH_SIDE(game) { CHECK(is_active(game)); }
     close_sides();
 }
 
@@ -303,6 +278,7 @@ TEST(a_new_client_takes_a_character_over) {
 
 TEST(data_too_large_for_a_message_rejects_the_ability_with_a_warning) {
     set_up(KKR_SHAPE_RADIUS);
+    EACH_SIDE(game) { game->wire_offset = 1ull << 60; }
     for (uint64_t id = 10; id < MAX_BALLS; id++) {
         add_ball(client, id, vec(4, 0, 0), "orc", "");
     }
@@ -313,30 +289,12 @@ TEST(data_too_large_for_a_message_rejects_the_ability_with_a_warning) {
     close_sides();
 }
 
-/* What follows writes messages by the manual's layout, with no help from the library. */
-
-static void put(Packet *packet, size_t at, uint64_t number, int size) {
-    put_number(packet->bytes + at, number, size);
-}
-
-static void seal(Packet *packet) { seal_message(packet->bytes, packet->size); }
-
-static Packet forge(uint8_t kind, uint32_t serial, uint32_t task, uint32_t answer) {
-    Packet packet = {AUTHORITY, 0, 28, {1, kind}};
-    put(&packet, 4, serial, 4);
-    put(&packet, 8, kkr_name_id("spell"), 8);
-    put(&packet, 16, task, 4);
-    put(&packet, 20, answer, 4);
-    seal(&packet);
-    return packet;
-}
-
-enum { ACTIVATE = 1, COMMIT, END, CANCEL, REJECT, DATA, CONFIRM };
-
 TEST(a_malformed_or_misdirected_message_is_refused_and_changes_nothing) {
     set_up(KKR_SHAPE_LINE);
     cast();
-    Packet activation = take_packet(0), data = take_packet(0), bad = forge(ACTIVATE, 1, 0, 0);
+    Forger forger = {0};
+    Packet activation = take_packet(0), data = take_packet(0);
+    Packet bad = forge_activation(&forger, 1, "spell");
     CHECK(bad.size == activation.size && memcmp(bad.bytes, activation.bytes, bad.size) == 0);
     OK(receive(&activation));
     for (size_t at = 0; at < data.size; at++) {
@@ -345,40 +303,15 @@ TEST(a_malformed_or_misdirected_message_is_refused_and_changes_nothing) {
         bad = data, bad.bytes[at] ^= 0x10;
         CHECK_INT(receive(&bad), KKR_ERR_ARGUMENT);
     }
-    static const uint8_t large[KKR_MAX_MESSAGE_SIZE + 1] = {1};
+    static const uint8_t large[KKR_MAX_MESSAGE_SIZE + 1] = {2};
     REFUSED(kkr_caster_receive(authority->hero, large, sizeof large), KKR_ERR_ARGUMENT, "4096");
-    bad = data, bad.bytes[0] = 2, seal(&bad);
-    REFUSED(receive(&bad), KKR_ERR_ARGUMENT, "version 2");
-    bad = data, put(&bad, 25, 0x7ff8000000000000, 8), seal(&bad);
+    bad = forge_hit(&forger, 1, 1, 2, vec(NAN, 0, 0));
     REFUSED(receive(&bad), KKR_ERR_ARGUMENT, "malformed");
-    bad = forge(COMMIT, 1, 0, 0);
+    bad = forge_message(&forger, (const uint8_t[]){FORGED_COMMIT, 1, 0, 0}, 4, 0);
     REFUSED(receive(&bad), KKR_ERR_ARGUMENT, "malformed");
-    bad.bytes[2] = 1, seal(&bad);
-    REFUSED(receive(&bad), KKR_ERR_ARGUMENT, "not for this side");
     bad = data, bad.side = OBSERVER;
     REFUSED(receive(&bad), KKR_ERR_ARGUMENT, "not for this side");
     OK(receive(&data));
-    CHECK_TEXT(story_of(AUTHORITY), HIT_STORY);
-    close_sides();
-}
-
-TEST(early_messages_are_kept_within_a_bound_and_cannot_block_honest_ones) {
-    set_up(KKR_SHAPE_LINE);
-    size_t before = 0;
-    for (uint32_t serial = 100; serial < 100 + 10 * (uint32_t)seeds(200) + 100; serial++) {
-        before = serial == 190 ? allocations() : before;
-        Packet junk = forge(CONFIRM, serial, 1, 0);
-        OK(kkr_caster_receive(authority->hero, junk.bytes, junk.size));
-    }
-    CHECK_INT(allocations() - before, 0);
-    activate();
-    deliver();
-    for (uint32_t answer = 1; answer < 100; answer++) {
-        Packet junk = forge(CONFIRM, 1, 1, answer);
-        CHECK_INT(receive(&junk), answer <= 32 ? KKR_OK : KKR_ERR_FULL);
-    }
-    OK(kkr_caster_confirm(client->hero));
-    deliver();
     CHECK_TEXT(story_of(AUTHORITY), HIT_STORY);
     close_sides();
 }
@@ -388,47 +321,49 @@ TEST(no_message_with_a_good_checksum_breaks_any_side) {
     for (int seed = 0; seed < seeds(100) && !has_failed(); seed++) {
         uint64_t random = (uint64_t)seed;
         set_up(1 + seed % 4);
-        OK(kkr_caster_aim_at(client->hero, vec(seed % 4 == 3 ? 7 : 4, 0, 0)));
-        cast();
-        Packet data = net.packets[1];
-        for (uint32_t round = 0; round < 150; round++, net.count = 0, clear_story()) {
-            uint8_t kind = (uint8_t)(1 + random_below(&random, 9));
-            uint32_t task = kind >= DATA || random_below(&random, 8) == 0;
-            Packet packet = forge(kind, 1 + round / 12, task, random_below(&random, 8) == 0);
-            if (kind == DATA) {
-                memcpy(packet.bytes + 24, data.bytes + 24, (packet.size = data.size) - 24);
+        for (int round = 0; round < 20; round++, clear_story()) {
+            kkr_caster_activate(client->hero, "spell", KKR_SOURCE_PLAYER, NULL);
+            kkr_caster_confirm(client->hero);
+            OK(round % 5 ? KKR_OK : kkr_caster_sync(authority->hero, KKR_TO_CLIENT));
+            for (int count = 0; net.count > 0 && count < 100; count++) {
+                Packet packet = take_packet(0), changed = packet;
+                do {
+                    uint8_t byte = (uint8_t)random_below(&random, round % 2 ? 256 : 4);
+                    changed.bytes[1 + random_below(&random, (uint32_t)packet.size - 1)] = byte;
+                } while (random_below(&random, 3) == 0);
+                seal_message(changed.bytes, changed.size);
+                accepted += random_below(&random, 2) && receive(&changed) == KKR_OK;
+                receive(&packet);
             }
-            packet.side = (int)random_below(&random, SIDES);
-            packet.bytes[2] = packet.side == AUTHORITY ? 0 : 1 | random_below(&random, 16);
-            packet.bytes[3] = kind == REJECT;
-            while (random_below(&random, 3) == 0) {
-                uint8_t byte = (uint8_t)random_below(&random, 256);
-                packet.bytes[random_below(&random, (uint32_t)packet.size)] = byte;
-            }
-            seal(&packet);
-            accepted += receive(&packet) == KKR_OK;
-            OK(kkr_caster_set_cooldown(authority->hero, "spell", 0));
+            EACH_SIDE(game) { OK(kkr_world_update(game->world, 2)); }
         }
         close_sides();
     }
     CHECK(accepted > 10 * seeds(100));
 }
 
-/* Each line is the side that a message goes to, and its bytes. */
-#define FIXTURE "tests/fixtures/messages/v1.txt"
+/* In a fixture, each line is the side that a message goes to, and its bytes. */
+static Packet read_packet(const char **line) {
+    Packet packet = {**line == 'c' ? CLIENT : **line == 'a' ? AUTHORITY : OBSERVER, 0, 0, {0}};
+    for (*line += 2; **line != '\n'; *line += 2) {
+        char digits[] = {(*line)[0], (*line)[1], 0};
+        packet.bytes[packet.size++] = (uint8_t)strtol(digits, NULL, 16);
+    }
+    ++*line;
+    return packet;
+}
 
 static void play_the_fixtures_part(kkr_shape shape) {
     set_up(shape);
-    OK(kkr_caster_aim_at(client->hero, vec(4, 0, 0)));
     authority->refuses_targets = shape == KKR_SHAPE_GROUND;
 }
 
-TEST(version_1_messages_are_written_and_read_as_in_the_fixture) {
+TEST(version_2_messages_are_written_and_read_as_in_the_fixture) {
     static const char *const heard[] = {HIT_STORY, "aim ended, end spell rejected",
                                         "aim succeeded objects 2, aim ended, end spell ended"};
     static char written[16384];
     char *end = written;
-    const char *line = read_file(FIXTURE);
+    const char *fixture = read_file("tests/fixtures/messages/v2.txt"), *line = fixture;
     for (kkr_shape shape = KKR_SHAPE_LINE; shape <= KKR_SHAPE_RADIUS; shape++) {
         play_the_fixtures_part(shape);
         cast();
@@ -445,21 +380,40 @@ TEST(version_1_messages_are_written_and_read_as_in_the_fixture) {
         close_sides();
 
         play_the_fixtures_part(shape);
-        for (; *line && *line != '-'; line++) {
-            Packet packet = {*line == 'a' ? AUTHORITY : OBSERVER, 0, 0, {0}};
-            bool is_for_the_client = *line == 'c';
-            for (line += 2; *line != '\n'; line += 2) {
-                char digits[] = {line[0], line[1], 0};
-                packet.bytes[packet.size++] = (uint8_t)strtol(digits, NULL, 16);
-            }
-            CHECK(is_for_the_client || receive(&packet) >= 0);
+        while (*line && *line != '-') {
+            Packet packet = read_packet(&line);
+            CHECK(packet.side == CLIENT || receive(&packet) == KKR_OK);
         }
         line += *line ? 2 : 0;
         CHECK_TEXT(story_of(AUTHORITY), heard[shape - 1]);
         CHECK_TEXT(story_of(OBSERVER), heard[shape - 1]);
         close_sides();
     }
-    CHECK_TEXT(written, read_file(FIXTURE));
+    CHECK_TEXT(written, fixture);
+}
+
+TEST(a_message_of_version_1_is_refused_with_both_versions_named) {
+    set_up(KKR_SHAPE_LINE);
+    for (const char *line = read_file("tests/fixtures/messages/v1.txt"); *line != '-';) {
+        Packet packet = read_packet(&line);
+        REFUSED(receive(&packet), KKR_ERR_ARGUMENT, "version 1, and this library reads version 2");
+    }
+    close_sides();
+}
+
+/* The authority is half way through the wind-up, and keeps the client's hit for the aim. */
+TEST(a_save_of_version_1_goes_on_with_the_message_that_it_kept) {
+    static uint8_t bytes[1024];
+    set_up(KKR_SHAPE_LINE);
+    authority->react = aim_after_the_wind_up;
+    FILE *file = fopen("tests/fixtures/save/v1/kept_message.save", "rb");
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    kkr_save_key key = {"hero", KKR_INSTANCE(authority->hero)};
+    OK(kkr_world_load(authority->world, &key, 1, bytes, size, NULL));
+    run_frames(authority->world, 15);
+    CHECK_TEXT(story_of(AUTHORITY), "wind succeeded, wind ended, " HIT_STORY);
+    close_sides();
 }
 
 TEST(the_authority_takes_an_aimed_object_only_where_that_is) {

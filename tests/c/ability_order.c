@@ -18,66 +18,29 @@ static kkr_activation spell_of(const Game *game) {
     return kkr_caster_activation(game->hero, "spell");
 }
 
-/* Takes the first packet for that side, and loses all others. */
-static Packet only_packet_for(int side) {
-    size_t at = 0;
-    while (at < net.count && net.packets[at].side != side) {
-        at++;
-    }
-    Packet packet = take_packet(at);
-    net.count = 0;
-    return packet;
-}
-
-/* The message of a start. The ability is then cancelled, which nobody gets to hear. */
-static Packet start_on(Game *game, int for_side) {
-    OK(kkr_caster_activate(game->hero, "spell", KKR_SOURCE_CODE, NULL));
-    Packet packet = only_packet_for(for_side);
-    OK(kkr_activation_cancel(spell_of(game)));
-    net.count = 0;
-    clear_story();
-    return packet;
-}
-
-TEST(the_authority_judges_an_overtaken_activation_once_unless_it_is_64_behind) {
-    static Packet starts[66];
+TEST(activations_that_have_overtaken_the_first_wait_for_it_and_are_judged_once) {
+    static Packet packets[100];
     open_sides(NULL);
-    for (size_t at = 0; at < COUNT_OF(starts); at++) {
-        starts[at] = start_on(client, AUTHORITY);
+    authority->notes_notices = true;
+    for (size_t at = 0; at < COUNT_OF(packets); at += 2) {
+        OK(kkr_caster_activate(client->hero, "spell", KKR_SOURCE_CODE, NULL));
+        OK(kkr_activation_cancel(spell_of(client)));
+        packets[at] = take_packet(0), packets[at + 1] = take_packet(0);
+        clear_story();
     }
-    static const int order[] = {3, 65, 64, 2, 40};
-    for (size_t at = 0; at < COUNT_OF(order); at++) {
-        OK(receive(&starts[order[at]]));
-        OK(kkr_activation_end(spell_of(authority)));
-        for (size_t earlier = 0; earlier <= at; earlier++) {
-            IGNORED(receive(&starts[order[earlier]]));
-        }
+    for (size_t at = COUNT_OF(packets) - 1; at > 0; at--) {
+        OK(receive(&packets[at]));
+        IGNORED(receive(&packets[at]));
     }
-    IGNORED(receive(&starts[1]));
-    CHECK(!spell_of(authority).id);
-    close_sides();
-}
-
-TEST(a_later_run_replaces_an_observers_and_an_earlier_one_does_not) {
-    open_sides(NULL);
-    Packet first = start_on(authority, OBSERVER), second = start_on(authority, OBSERVER);
-    Packet third = start_on(authority, OBSERVER);
-    OK(receive(&second));
-    kkr_activation running = spell_of(observer);
-    OK(receive(&first));
-    CHECK(spell_of(observer).id == running.id);
     CHECK_STORY("");
-    OK(receive(&third));
-    CHECK(spell_of(observer).id != running.id);
-    CHECK_STORY("o end spell ended");
-
-    /* The client's first is not behind the authority's third: each side counts its own. */
-    Packet asked = start_on(client, AUTHORITY);
-    OK(receive(&asked));
-    Packet told = only_packet_for(OBSERVER);
-    OK(receive(&told));
-    CHECK_STORY("o end spell ended");
-    CHECK(spell_of(observer).id);
+    OK(receive(&packets[0]));
+    int starts = 0;
+    for (const char *it = story(); (it = strstr(it, "spell activated")); it++) {
+        starts++;
+    }
+    CHECK_INT(starts, COUNT_OF(packets) / 2);
+    IGNORED(receive(&packets[0]));
+    CHECK(!spell_of(authority).id);
     close_sides();
 }
 
@@ -100,9 +63,10 @@ TEST(every_side_hears_that_a_target_is_beyond_the_range) {
 }
 
 TEST(an_observer_hears_the_same_in_whatever_order_the_messages_come) {
-    enum { MESSAGES = 4, ORDERS = 4 * 3 * 2 };
+    enum { MESSAGES = 5, ORDERS = 5 * 4 * 3 * 2 };
     for (int order = 0; order < ORDERS; order++) {
         open_aiming_sides(KKR_SHAPE_LINE, settings_of(5));
+        run_sides(2);
         OK(kkr_caster_aim_at(client->hero, vec(0, 0, 9)));
         OK(kkr_caster_activate(client->hero, "spell", KKR_SOURCE_PLAYER, NULL));
         OK(kkr_caster_confirm(client->hero));

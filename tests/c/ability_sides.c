@@ -38,23 +38,27 @@ static void note_warning(void *user, int32_t level, const char *message) {
 }
 
 /* Tests make more worlds than the harness keeps, so these are destroyed by close_sides. */
-void open_sides(void (*start)(Game *game, kkr_activation activation)) {
+void open_side(int side, void (*start)(Game *game, kkr_activation activation)) {
     static const kkr_role roles[SIDES] = {KKR_ROLE_CLIENT, KKR_ROLE_AUTHORITY, KKR_ROLE_OBSERVER};
     static const char *const prefixes[SIDES] = {"c ", "a ", "o "};
     kkr_world_options options;
     OK(kkr_world_options_init(&options, sizeof options));
     options.log = note_warning;
+    Game *game = &net.games[side];
+    kkr_world world;
+    OK(kkr_world_create(&options, &world));
+    open_game_in(game, world, roles[side]);
+    game->side = prefixes[side], game->send = carry, game->start = start;
+    game->wire_offset = 1000;
+    kkr_ability spell = ability_of(game, "spell");
+    spell.cooldown = 2, spell.commit = KKR_COMMIT_ON_TARGET;
+    grant(game, &spell);
+}
+
+void open_sides(void (*start)(Game *game, kkr_activation activation)) {
     net.count = 0, net.frame = 0, net.seed = 0;
     for (int side = 0; side < SIDES; side++) {
-        Game *game = &net.games[side];
-        kkr_world world;
-        OK(kkr_world_create(&options, &world));
-        open_game_in(game, world, roles[side]);
-        game->side = prefixes[side], game->send = carry, game->start = start;
-        game->wire_offset = 1000;
-        kkr_ability spell = ability_of(game, "spell");
-        spell.cooldown = 2, spell.commit = KKR_COMMIT_ON_TARGET;
-        grant(game, &spell);
+        open_side(side, start);
     }
 }
 

@@ -26,6 +26,7 @@ extern Net net;
 /* Each side has the ability "spell", which cools down for 2 s and commits with its first target.
  * Their notes begin "c ", "a " and "o ". */
 void open_sides(void (*start)(Game *game, kkr_activation activation));
+void open_side(int side, void (*start)(Game *game, kkr_activation activation));
 void close_sides(void);
 #define EACH_SIDE(game) for (Game *game = net.games; game < net.games + SIDES; game++)
 

@@ -1,6 +1,6 @@
 //! One run of an ability: its start, its commit and its end.
 
-use super::net::{ActivationId, Kind as MessageKind};
+use super::net::ActivationId;
 use super::record_table::{RecordRef, Stored, Table};
 use super::state::{ActivationPhase, ActivationRecord, Job, Start};
 use super::{
@@ -23,7 +23,7 @@ pub type Attempt = std::result::Result<Key, Refusal>;
 pub enum Ending {
     Ended,
     Cancelled,
-    /// The activation was cancelled, and its cooldown was refunded.
+    /// The authority or the commit hook has refused the activation, or its target.
     Rejected(Refusal),
 }
 
@@ -196,7 +196,8 @@ impl<'w> Activation<'w> {
 
     /// Whether the activation runs and its body has started. Only then can it have tasks.
     pub(super) fn is_under_way(self) -> bool {
-        self.is_running() && self.record().start >= Start::InBody
+        let ActivationRecord { start, is_body_over, .. } = self.record();
+        self.is_running() && start >= Start::InBody && !is_body_over
     }
 
     pub fn is_committed(self) -> bool {
@@ -244,10 +245,10 @@ impl<'w> Activation<'w> {
 
     fn start(self, source: Source) {
         let ability = self.ability();
+        self.tell_of_request(source);
         for other in self.caster.activations().rev().filter(|other| other.key() != self.key()) {
             if source == Source::PlayerReplacingAim && other.is_aiming() {
-                other.tasks().rev().filter(|task| task.is_aiming()).for_each(|it| _ = it.cancel());
-                other.cancel();
+                other.give_up_aim();
             } else if ability.cancels.iter().any(|&tag| other.exists() && other.ability().is(tag)) {
                 other.cancel();
             }
@@ -256,6 +257,7 @@ impl<'w> Activation<'w> {
             return;
         }
         self.edit(|it| it.start = Start::Announced);
+        self.tell_of_start();
         self.announce(NoticeKind::Activated);
         self.announce_tags(&ability);
         if self.commit_rule(&ability) == Commit::OnActivation {
@@ -295,6 +297,11 @@ impl<'w> Activation<'w> {
         }
     }
 
+    pub(super) fn give_up_aim(self) {
+        self.tasks().rev().filter(|task| task.is_aiming()).for_each(|it| _ = it.cancel());
+        self.cancel();
+    }
+
     fn commit_if_it_never_aimed(self) {
         let ActivationRecord { start, has_aimed, .. } = self.record();
         if start == Start::InBody && !has_aimed && self.commit_rule(&self.ability()) == Commit::Auto
@@ -313,7 +320,8 @@ impl<'w> Activation<'w> {
         self.hold(|| {
             let ability = self.ability();
             if ability.uses_stats()
-                && let Some(refusal) = self.caster.refusal_by_stats(&ability, &self.args())
+                && let Some(refusal) =
+                    self.caster.refusal_by_stats(&ability, &self.args(), self.source_of_commit())
             {
                 self.reject(refusal);
                 return false;
@@ -336,11 +344,13 @@ impl<'w> Activation<'w> {
             let ability = self.ability();
             if !ability.uses_stats() {
                 self.caster.start_cooldown(self.record().ability, &[]);
+                self.tell_of_commit();
                 return self.announce(NoticeKind::Committed);
             }
             let args = self.args();
             self.caster.start_cooldown(self.record().ability, &args);
             self.pay_cost(&ability, &args);
+            self.tell_of_commit();
             self.announce(NoticeKind::Committed);
             self.caster.deliver_changes();
             self.apply_self_effects(&args);
@@ -350,13 +360,16 @@ impl<'w> Activation<'w> {
 
     /// Ends the activation with success. Confirms that its tasks have accepted are delivered first.
     pub fn end(self) -> Outcome {
-        if !self.is_running() || self.record().is_end_pending {
+        if !self.is_running() || self.record().is_end_pending || self.refuses_end(Ending::Ended) {
             return Outcome::Ignored;
         }
         // Only a held task has pending confirms, and holding a task holds its activation.
         let is_confirming = |task: Task<'_>| task.is_live() && task.record().pending_confirms > 0;
         if self.record().holds > 0 && self.tasks().any(is_confirming) {
             self.edit(|it| it.is_end_pending = true);
+            return Outcome::Done;
+        }
+        if self.ends_only_its_body(Ending::Ended) {
             return Outcome::Done;
         }
         self.hold(|| {
@@ -372,21 +385,19 @@ impl<'w> Activation<'w> {
     }
 
     pub fn cancel(self) -> Outcome {
-        if self.is_running() { self.close(Ending::Cancelled) } else { Outcome::Ignored }
+        if !self.is_running() || self.refuses_end(Ending::Cancelled) {
+            Outcome::Ignored
+        } else if self.ends_only_its_body(Ending::Cancelled) {
+            Outcome::Done
+        } else {
+            self.close(Ending::Cancelled)
+        }
     }
 
+    /// What has been paid stays paid. A client is refunded when it hears that the authority's copy
+    /// has ended without a commit.
     pub(super) fn reject(self, refusal: Refusal) {
-        if self.record().phase == ActivationPhase::Running {
-            self.refund();
-            self.close(Ending::Rejected(refusal));
-        }
-    }
-
-    pub(super) fn refund(self) {
-        if self.is_committed() {
-            self.caster.refund(self.ability().name.id(), self.record().id);
-            self.edit(|it| it.is_refunded = true);
-        }
+        self.close(Ending::Rejected(refusal));
     }
 
     pub(super) fn close(self, ending: Ending) -> Outcome {
@@ -399,16 +410,16 @@ impl<'w> Activation<'w> {
 
     fn run_exits(self, ending: Ending) {
         self.tasks().rev().for_each(|task| task.close(None));
-        let ActivationRecord { start, waiter, id, .. } = self.record();
-        self.caster.state().early_messages.retain(|message| message.id != id);
+        let ActivationRecord { start, waiter, .. } = self.record();
         if start >= Start::InBody {
             self.code().body.end(self, ending);
         }
+        let ability = self.ability();
+        if ability.is_held && self.is_committed() {
+            self.remove_held_effects();
+        }
+        self.tell_of_end(ending);
         if start >= Start::Announced {
-            let ability = self.ability();
-            if ability.is_held && self.is_committed() {
-                self.remove_held_effects();
-            }
             self.announce_tags(&ability);
             self.announce(NoticeKind::Ended(ending));
         }
@@ -418,17 +429,8 @@ impl<'w> Activation<'w> {
         self.remove();
     }
 
-    /// Reports a start, commit or end to the peers, the trace and the game.
-    fn announce(self, kind: NoticeKind) {
-        self.tell_peers(match kind {
-            NoticeKind::Activated => MessageKind::Activate,
-            NoticeKind::Committed => MessageKind::Commit,
-            NoticeKind::Ended(Ending::Ended) => MessageKind::End,
-            NoticeKind::Ended(Ending::Cancelled) => MessageKind::Cancel,
-            NoticeKind::Ended(Ending::Rejected(_)) | NoticeKind::TakenBack(_) => {
-                MessageKind::Reject
-            }
-        });
+    /// Reports a start, commit or end to the trace and the game.
+    pub(super) fn announce(self, kind: NoticeKind) {
         let (data, is_refunded) = (&self.data(), self.record().is_refunded);
         let ability = &self.ability().name;
         self.caster.notify(&Notice { kind, ability, activation: Some(self), data, is_refunded });

@@ -2,6 +2,7 @@
 
 use super::catalog::Catalog;
 use super::host::{CasterHost, NoHost};
+use super::net::Change;
 use super::state::{CasterState, Properties, TagCount};
 use super::target::vector::{check_point, unit};
 use super::{Activation, Caster, Role};
@@ -139,6 +140,9 @@ impl<'w> Instance<'w, Caster> {
         let tag = self.catalog().intern_tag(tag)?;
         self.pool().request_collection_if_due();
         self.expect_room_for_changes()?;
+        if !self.allows_change(|| Change::AddTag(self.catalog().text(tag))) {
+            return Ok(Outcome::Ignored);
+        }
         Ok(self.unless_leaving(|| {
             {
                 let tags = &mut self.state().tags;
@@ -159,7 +163,9 @@ impl<'w> Instance<'w, Caster> {
 
     /// Takes back one [`Self::add_tag`] of exactly this tag.
     pub fn remove_tag(self, tag: NameId) -> Outcome {
-        let Ok(at) = self.state().tags.binary_search_by_key(&tag, |entry| entry.tag) else {
+        let found = self.state().tags.binary_search_by_key(&tag, |entry| entry.tag).ok();
+        let change = || Change::RemoveTag(self.catalog().text(tag));
+        let Some(at) = found.filter(|_| self.allows_change(change)) else {
             return Outcome::Ignored;
         };
         self.unless_leaving(|| {

@@ -4,6 +4,7 @@
 //! refers to the entry, so state can hold a mere number. `garbage` removes the other entries.
 
 use super::host::{CasterHost, NoHost};
+use super::net::Transfer;
 use super::registry::{Definition, Registry};
 use super::set::Sets;
 use super::{Ability, AbilityId, Caster, ClassId, MAX_CHARGES, Shape, TargeterClass, tag_list};
@@ -34,6 +35,8 @@ pub struct Catalog {
     pub(super) keeps_unused: Cell<bool>,
     /// How many more entries may be added or released before the next collection is due.
     pub(super) allowance: Cell<usize>,
+    /// How a caster applies the whole state that its authority has sent.
+    pub(super) transfer: Cell<Option<Transfer>>,
 }
 
 /// The least [`Catalog::allowance`] after a collection.
@@ -54,6 +57,7 @@ impl Default for Catalog {
             pinned_data: RefCell::default(),
             keeps_unused: Cell::new(true),
             allowance: Cell::new(MIN_ALLOWANCE),
+            transfer: Cell::new(None),
         };
         catalog.pinned_text(catalog.intern(""));
         for shape in [Shape::Line, Shape::Ground, Shape::Radius, Shape::Placement, Shape::Object] {

@@ -45,6 +45,10 @@ pub struct PuppetDriver {
     pub stop: fn(Instance<'_, Caster>, Link, u32),
     /// Returns the id of the running one-shot, 0 if none runs, or `None` if the puppet is gone.
     pub running_shot: fn(Instance<'_, Caster>, Link) -> Option<u32>,
+    /// Returns the id of the running one-shot, and the time until its next cue or its end.
+    pub next_event: fn(Instance<'_, Caster>, Link) -> Option<(u32, Flicks)>,
+    /// Moves the puppet ahead, by less than the time until its next event.
+    pub skip_ahead: fn(Instance<'_, Caster>, Link, Flicks),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, State, Saved)]

@@ -1,6 +1,6 @@
 //! The definition of an ability: its rules, and the body that runs it.
 
-use super::{Activation, ClassId, Ending, Formula, TaskEvent};
+use super::{Activation, BodyTimers, ClassId, Ending, Formula, NetworkRules, TaskEvent};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
 use crate::runtime::StateHasher;
@@ -35,6 +35,19 @@ pub trait Body: std::any::Any {
 
     /// A manual update is about to advance the caster by `dt`, which is not yet scaled.
     fn own_update(&self, activation: Activation<'_>, dt: Flicks) {}
+
+    /// What the body waits for, apart from the activation's tasks.
+    fn timers(&self, activation: Activation<'_>) -> BodyTimers {
+        BodyTimers::default()
+    }
+
+    /// Whether the body's code is running outside the activation's own callbacks.
+    fn is_executing(&self, activation: Activation<'_>) -> bool {
+        false
+    }
+
+    /// Moves the body's own timers ahead. This method must not run a callback.
+    fn skip_ahead(&self, activation: Activation<'_>, time: Flicks) {}
 
     /// Runs in place of `activate` after a load. The tasks exist, but have no listeners.
     fn restored(&self, activation: Activation<'_>) {}
@@ -143,6 +156,7 @@ pub struct Ability<B = Box<dyn Body>> {
     pub target_effects: Vec<Name>,
     pub is_from_set: bool,
     pub commit: Commit,
+    pub network: NetworkRules,
     /// The ability's own targeter classes, which hide the world's classes of the same names.
     pub targeters: Vec<ClassId>,
     pub body: B,
@@ -169,6 +183,7 @@ impl<B> Ability<B> {
             target_effects: Vec::new(),
             is_from_set: false,
             commit: Commit::Auto,
+            network: NetworkRules::default(),
             targeters: Vec::new(),
             body,
         }
@@ -195,6 +210,7 @@ impl<B> Ability<B> {
             target_effects: self.target_effects.clone(),
             is_from_set: self.is_from_set,
             commit: self.commit,
+            network: self.network,
             targeters: self.targeters.clone(),
             body,
         }

@@ -4,7 +4,7 @@
 //! does not reset the cooldown. A revoked starting ability keeps its entry for good, so that a save
 //! can tell it from an ability that a patch has added.
 
-use super::net::ActivationId;
+use super::net::{ActivationId, Change};
 use super::state::Grant;
 use super::{AbilityId, Caster, Ending};
 use crate::base::error::{Error, Outcome, Result};
@@ -64,6 +64,11 @@ impl Grants {
         &self.entries
     }
 
+    /// The names must stay as they are.
+    pub fn entries_mut(&mut self) -> &mut [Grant] {
+        &mut self.entries
+    }
+
     /// Finds the entry of an ability, even if the ability was revoked.
     #[inline]
     pub fn find(&mut self, name: NameId) -> Option<&mut Grant> {
@@ -118,6 +123,7 @@ impl Instance<'_, Caster> {
             Some(grant) if grant.ability == ability => Outcome::Ignored,
             Some(_) => self.unless_leaving(|| self.edit_grant(name, |it| it.ability = ability)),
             None => self.unless_leaving(|| {
+                self.allows_change(|| Change::Grants);
                 let grants = &mut self.state().grants;
                 let nameless = Grant { is_revoked: true, ..Grant::default() };
                 let revoked = grants.find(name).map(|it| std::mem::replace(it, nameless));
@@ -146,6 +152,7 @@ impl Instance<'_, Caster> {
             return Outcome::Ignored;
         }
         self.unless_leaving(|| {
+            self.allows_change(|| Change::Grants);
             self.edit_grant(ability, |grant| grant.is_revoked = true);
             self.state().grants.note_revocation(self.clock());
             self.note_released(1);
@@ -181,6 +188,11 @@ impl Instance<'_, Caster> {
             return Err(Error::argument(format!("it has not been granted \"{name}\"")));
         };
         self.expect_room_for_changes()?;
+        if !self.allows_change(|| Change::Cooldown { ability, left }) {
+            return Ok(Outcome::Ignored);
+        }
+        let left =
+            if left == 0 { 0 } else { left.saturating_add(self.cooldown_start() - self.clock()) };
         Ok(self.unless_leaving(|| {
             let ready_at =
                 if definition.uses_stats() { 0 } else { self.clock().saturating_add(left) };
@@ -200,7 +212,10 @@ impl Instance<'_, Caster> {
             return self.spend_charge(&definition, args);
         }
         let (name, ready_at) =
-            (definition.name.id(), self.clock().saturating_add(definition.cooldown));
+            (definition.name.id(), self.cooldown_start().saturating_add(definition.cooldown));
+        if definition.cooldown > 0 {
+            self.allows_change(|| Change::Commit(name));
+        }
         let grants = &mut self.state().grants;
         match grants.find(name) {
             Some(it) => (it.ready_at, it.is_latest_committed) = (ready_at.max(it.ready_at), true),

@@ -78,6 +78,11 @@ pub trait CasterHost {
         None
     }
 
+    /// Whether the host implements [`Self::cast`].
+    fn can_cast(&self) -> bool {
+        false
+    }
+
     /// Adds the objects that touch the sphere, in any order. Returns `false` if the host cannot
     /// tell.
     fn overlap(&self, caster: Instance<'_, Caster>, at: &Sphere, found: &mut Vec<Nearby>) -> bool {
@@ -150,8 +155,22 @@ pub trait CasterHost {
     }
 
     /// Whether the host carries messages. If it does not, no message is encoded.
-    fn sends(&self) -> bool {
+    fn sends(&self, caster: Instance<'_, Caster>) -> bool {
         false
+    }
+
+    /// The caster's client has sent more than the authority keeps.
+    fn flooded(&self, caster: Instance<'_, Caster>) {}
+
+    /// The caster is about to take the authority's whole state, as in a load. It has no activation.
+    fn before_sync(&self, caster: Instance<'_, Caster>) {}
+
+    /// The caster has taken the authority's whole state.
+    fn after_sync(&self, caster: Instance<'_, Caster>) {}
+
+    /// Returns the definition of an ability that the authority has granted.
+    fn find_ability(&self, caster: Instance<'_, Caster>, name: NameId) -> Option<AbilityId> {
+        caster.catalog().find_ability(name)
     }
 
     fn send(&self, caster: Instance<'_, Caster>, to: Audience, message: &[u8]) {}

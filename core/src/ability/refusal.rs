@@ -35,14 +35,25 @@ pub enum Refusal {
     Commit,
     Target,
     Cost,
+    AuthorityOnly,
 }
 
 impl Refusal {
-    pub const ALL: [Self; 11] = {
+    pub const ALL: [Self; 12] = {
         use Refusal::*;
         [
-            NotGranted, Active, Cooldown, MissingTag, BlockedTag, Aiming, Game, Unable, Commit,
-            Target, Cost,
+            NotGranted,
+            Active,
+            Cooldown,
+            MissingTag,
+            BlockedTag,
+            Aiming,
+            Game,
+            Unable,
+            Commit,
+            Target,
+            Cost,
+            AuthorityOnly,
         ]
     };
 
@@ -59,6 +70,7 @@ impl Refusal {
             Self::Commit => c"the game refused the commit",
             Self::Target => c"the authority refused the target",
             Self::Cost => c"the caster cannot pay its cost",
+            Self::AuthorityOnly => c"only the authority can activate it, or give it arguments",
         }
     }
 
@@ -81,18 +93,21 @@ impl Instance<'_, Caster> {
         let is_replaced =
             |it: Activation<'_>| source == Source::PlayerReplacingAim && it.is_aiming();
         let has = |tag: &NameId| self.has_tag_apart_from(*tag, is_replaced);
-        if source == Source::Player && self.is_aiming() {
+        if self.needs_authority(&ability, source, args) {
+            Some(Refusal::AuthorityOnly)
+        } else if source == Source::Player && self.is_aiming() {
             Some(Refusal::Aiming)
         } else if self.activation_of(name).is_some_and(|it| !is_replaced(it)) {
             Some(Refusal::Active)
-        } else if grant.ready_at > self.clock() {
+        } else if grant.ready_at > self.clock() + self.cooldown_allowance(source) {
             Some(Refusal::Cooldown)
-        } else if !ability.needs.iter().all(has) {
+        } else if !ability.needs.iter().all(|tag| has(tag) || self.had_tag_for_client(*tag, source))
+        {
             Some(Refusal::MissingTag)
         } else if ability.blocked_by.iter().any(has) {
             Some(Refusal::BlockedTag)
         } else {
-            ability.uses_stats().then(|| self.refusal_by_stats(&ability, args)).flatten()
+            ability.uses_stats().then(|| self.refusal_by_stats(&ability, args, source)).flatten()
         }
     }
 

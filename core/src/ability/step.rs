@@ -3,7 +3,7 @@
 use super::garbage::CASTER_WEIGHT;
 use super::state::Job;
 use super::stats::Stats;
-use super::{Activation, Caster, CasterState, Common, Ending, Report, Targeter, Task};
+use super::{Activation, Caster, CasterState, Common, Ending, Targeter, Task};
 use crate::base::random::scramble;
 use crate::base::time::{Flicks, NEVER};
 use crate::runtime::{
@@ -46,7 +46,9 @@ impl Part for Caster {
             .live_tasks()
             .enumerate()
             .filter_map(|(age, task)| match task.record().job {
-                Job::WaitUntil { due, .. } if due <= now => Some((due, age, task)),
+                Job::WaitUntil { due, .. } if due <= now && task.end_of_wait(due) <= now => {
+                    Some((due, age, task))
+                }
                 _ => None,
             })
             .collect();
@@ -56,7 +58,7 @@ impl Part for Caster {
         for (due, _, task) in over {
             this.advance_stats(due);
             if task.is_live() {
-                task.close(Some(Report::Succeeded));
+                task.finish_wait(due);
             }
         }
         this.advance_stats(now);
@@ -71,6 +73,7 @@ impl Part for Caster {
             }
         }
         this.state().events.drain(..events);
+        this.step_network(dt);
     }
 
     #[inline(always)]
@@ -96,11 +99,15 @@ impl Part for Caster {
         let first = if has_news {
             Plan::NEXT_UPDATE
         } else {
-            Plan { due: this.read_stats(Stats::next_due).unwrap_or(NEVER), ..Plan::ASLEEP }
+            let network = this.plan_network();
+            Plan {
+                due: this.read_stats(Stats::next_due).unwrap_or(NEVER).min(network.due),
+                ..network
+            }
         };
         this.live_tasks().fold(first, |all, task| {
             let own = match task.record().job {
-                Job::WaitUntil { due, .. } => Plan { due, ..Plan::ASLEEP },
+                Job::WaitUntil { due, .. } => Plan { due: task.end_of_wait(due), ..Plan::ASLEEP },
                 Job::Host(job) => task.plan_host(job),
                 Job::Tick => Plan { every_frame: true, ..Plan::ASLEEP },
                 _ => Plan { every_frame: task.follows_aim(), ..Plan::ASLEEP },
@@ -113,8 +120,8 @@ impl Part for Caster {
         Activation::all(this).rev().for_each(|activation| _ = activation.close(Ending::Cancelled));
         Targeter::all(this).rev().for_each(Targeter::dispose);
         this.index_owner(Some(this.owner()), None);
-        let CasterState { tags, grants, stats, .. } = &mut *this.state();
-        *stats = None;
+        let CasterState { tags, grants, stats, connection, .. } = &mut *this.state();
+        (*stats, *connection) = Default::default();
         this.note_released(CASTER_WEIGHT + tags.len() + grants.entries().len());
         // The vacant slot would otherwise keep the room of long lists.
         if tags.capacity().max(grants.entries().len()) > MAX_SPARE_ROOM {

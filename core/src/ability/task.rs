@@ -1,6 +1,6 @@
 //! The life of an ability's task: created, given a listener, started, and ended once.
 
-use super::net::Kind as MessageKind;
+use super::net::Answer;
 use super::record_table::{RecordRef, Stored, Table};
 use super::state::{Job, Stop, TaskPhase, TaskRecord};
 use super::{Activation, Caster, CasterState, Common, Ids, Verdict};
@@ -250,9 +250,9 @@ impl<'w> Task<'w> {
 
     pub(super) fn confirm_now(self) -> bool {
         match self.record().job {
-            Job::Target(job) => self.confirm_aim(job),
+            Job::Target(job) => !self.is_confirm_too_soon() && self.confirm_aim(job),
             _ => {
-                self.answer(MessageKind::Confirm, &TargetData::EMPTY);
+                self.answer(Answer::Confirm);
                 self.close(Some(Report::Succeeded));
                 true
             }
@@ -310,7 +310,7 @@ impl<'w> Task<'w> {
                 self.confirm_now();
             } else if let Some(how) = pending_stop {
                 self.stop_now(how);
-            } else if !self.take_early_answer() {
+            } else {
                 return;
             }
         }

@@ -7,7 +7,7 @@ use super::load::{Load, Step};
 use super::mail::CasterMessage;
 use super::tree::SavedTree;
 use super::write::SaveKeys;
-use crate::ability::{Activation, AfterLoad, Caster, SavedState, Task};
+use crate::ability::{Activation, AfterLoad, Audience, Caster, SavedState, Task};
 use crate::nodes::{self, TreeBody};
 use crate::puppet::Puppet;
 use crate::runtime::{Instance, Key, Kind, Timing};
@@ -81,6 +81,19 @@ impl SavePart for Caster {
 }
 
 impl SavedCaster {
+    /// Leaves out what a peer must not learn, or has no use for.
+    pub fn keep_only_what_is_sent(&mut self, caster: Instance<'_, Caster>, to: Audience) {
+        self.caster.keep_only_what_is_sent(caster, to);
+        self.mail.clear();
+        self.bodies.iter_mut().for_each(|body| body.local_id = 0);
+    }
+
+    /// Prepares an authority's state for the peer's own copy of the caster.
+    pub fn adapt_to(&mut self, caster: Instance<'_, Caster>) {
+        self.keep_only_what_is_sent(caster, Audience::CLIENT);
+        self.caster.adapt_to(caster);
+    }
+
     /// Pairs each saved tree with its restored activation, and marks the tasks that the tree's
     /// nodes ran, so that those nodes find them again. An activation whose tree is not in the save
     /// gets a new tree in its own callback.

@@ -65,6 +65,8 @@ pub(super) struct Load<'a> {
     deferred: BTreeMap<Step, Vec<(u32, usize, Work<'a>)>>,
     /// Trees that only fill vacant ids for a moment, so that the trees of abilities get their old ids.
     pub fillers: Vec<Key>,
+    /// The report of a load that has no entries.
+    unkeyed_report: Report,
 }
 
 impl World {
@@ -85,15 +87,10 @@ impl World {
         self.check_keys(instances)?;
         let contents: Contents = open(bytes, objects, &|_| {})?;
         let by_key = instances.iter().map(|it| ((it.kind.number(), NameId::of(it.key)), it));
-        let (pairs, current, deferred, fillers) = Default::default();
         let mut load = Load {
-            world: self,
             is_whole_world: contents.world.is_some(),
             instances: by_key.collect(),
-            pairs,
-            current,
-            deferred,
-            fillers,
+            ..Load::without_keys(self)
         };
         let mut changes = load.pair_up(&contents.entries)?;
         for Pair { keyed, entry, .. } in &load.pairs {
@@ -124,6 +121,19 @@ fn keyed_changes(
 }
 
 impl<'a> Load<'a> {
+    pub fn without_keys(world: &'a World) -> Self {
+        let (instances, pairs, current, deferred, fillers, unkeyed_report) = Default::default();
+        let is_whole_world = false;
+        Self { world, is_whole_world, instances, pairs, current, deferred, fillers, unkeyed_report }
+    }
+
+    /// Does the work that is still deferred.
+    pub fn run_all_steps(&mut self) {
+        while let Some(&step) = self.deferred.keys().next() {
+            self.run(step);
+        }
+    }
+
     /// Returns the instance that the host has given for a key of the save.
     pub fn find<T: Pooled>(&self, key: &SavedText) -> Option<Instance<'a, T>> {
         T::pool(self.world).find(self.instances.get(&(T::KIND.number(), key.id()))?.instance)
@@ -131,7 +141,7 @@ impl<'a> Load<'a> {
 
     /// Returns the report of the entry that is being restored.
     pub fn report(&mut self) -> &mut Report {
-        &mut self.pairs[self.current].report
+        self.pairs.get_mut(self.current).map_or(&mut self.unkeyed_report, |pair| &mut pair.report)
     }
 
     /// Runs `work` in a later step, for the entry that is being restored. Within a step, work runs
@@ -181,9 +191,7 @@ impl<'a> Load<'a> {
         self.restore_entries(false);
         self.run(Step::RestoreCreatedInstances);
         self.world.trace_current_states();
-        while let Some(&step) = self.deferred.keys().next() {
-            self.run(step);
-        }
+        self.run_all_steps();
         for Pair { keyed, .. } in &self.pairs {
             with_pool!(self.world, keyed.kind, |pool| {
                 pool.find(keyed.instance).map(Instance::end_load)

@@ -9,6 +9,7 @@ mod contents;
 mod load;
 mod mail;
 mod puppet;
+mod transfer;
 mod tree;
 mod write;
 

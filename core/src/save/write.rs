@@ -43,7 +43,12 @@ impl World {
     }
 }
 
-impl SaveKeys<'_> {
+impl<'a> SaveKeys<'a> {
+    /// For an instance that is saved without its links and its mail.
+    pub fn none(world: &'a World) -> Self {
+        Self { world, keys: BTreeMap::new(), mail: BTreeMap::new() }
+    }
+
     /// Fails if a node that wrote its data earlier in this save has destroyed the instance.
     fn entry<T: SavePart>(&self, pool: &Pool<T>, keyed: &Keyed<'_>) -> Result<Entry> {
         let (timing, saved) = T::save(pool.get(keyed.instance)?, self);

@@ -43,6 +43,25 @@ pub struct Blob(pub Vec<u8>);
 pub struct Writer {
     pub(super) bytes: Vec<u8>,
     texts: HashMap<Box<str>, u64>,
+    /// If present, each object is added to this list, and is written as its position there, from 1.
+    pub(super) objects: Option<Vec<Object>>,
+}
+
+/// Appends a value with no envelope, for a message. With `objects`, the bytes refer to each object
+/// by its position in that list.
+pub fn encode(value: &impl Saved, bytes: &mut Vec<u8>, mut objects: Option<&mut Vec<Object>>) {
+    let listed = objects.as_deref_mut().map(std::mem::take);
+    let mut out = Writer { bytes: std::mem::take(bytes), objects: listed, ..Writer::default() };
+    out.put(value);
+    *bytes = out.bytes;
+    objects.zip(out.objects).into_iter().for_each(|(objects, listed)| *objects = listed);
+}
+
+/// Reads what [`encode`] has written. `objects` translates each object in the bytes.
+pub fn decode<T: Saved>(bytes: &[u8], objects: &dyn Fn(Object) -> Object) -> Result<T> {
+    let mut from = Reader { objects, ..Reader::new(bytes) };
+    let value = from.get()?;
+    from.finish().map(|()| value)
 }
 
 impl Writer {
@@ -58,6 +77,14 @@ impl Writer {
             number >>= 7;
         }
         self.bytes.push(number as u8);
+    }
+
+    pub(super) fn object(&mut self, object: Object) {
+        let position = self.objects.as_mut().filter(|_| object != Object::NONE).map(|all| {
+            all.push(object);
+            all.len() as u64
+        });
+        self.number(position.unwrap_or(object.0));
     }
 
     pub fn signed(&mut self, number: i64) {
@@ -257,6 +284,16 @@ impl<T: Saved> Saved for Vec<T> {
         from.depth -= 1;
         items.shrink_to_fit();
         Ok(items)
+    }
+}
+
+impl<T: Saved, const N: usize> Saved for smallvec::SmallVec<[T; N]> {
+    fn write(&self, out: &mut Writer) {
+        out.list(self);
+    }
+
+    fn read(from: &mut Reader) -> Result<Self> {
+        from.get().map(Self::from_vec)
     }
 }
 

@@ -11,7 +11,7 @@ mod report;
 mod tests;
 mod values;
 
-pub use bytes::{Blob, Due, Reader, Saved, SavedText, Writer, text};
+pub use bytes::{Blob, Due, Reader, Saved, SavedText, Writer, decode, encode, text};
 pub use envelope::{SAVE_VERSION, open, seal};
 pub use karakuri_derive::Saved;
 pub use report::{Change, ChangeKind, Report};

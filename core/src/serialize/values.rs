@@ -7,7 +7,7 @@ use crate::base::name::NameId;
 use crate::value::{Field, MAX_TAG_PARTS, Object, Shared, Tag, Target, TargetKind, Value};
 
 saved! {
-    Object: |it, out| out.number(it.0), |from| from.number().map(|id| (from.objects)(Object(id)));
+    Object: |it, out| out.object(*it), |from| from.number().map(|id| (from.objects)(Object(id)));
 }
 
 // The `value` layer lies below this one, so its types cannot derive `Saved`.

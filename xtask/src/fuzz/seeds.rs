@@ -85,7 +85,7 @@ fn bundles(kind: &str) -> Result<Vec<Vec<u8>>> {
 /// The fixture's messages, as the steps that `fuzz/messages.c` reads.
 fn conversations() -> Result<Vec<Vec<u8>>> {
     let mut seeds = Vec::new();
-    for (shape, lines) in (0..).zip(read("tests/fixtures/messages/v1.txt")?.split_terminator("-\n"))
+    for (shape, lines) in (0..).zip(read("tests/fixtures/messages/v2.txt")?.split_terminator("-\n"))
     {
         let mut seed = vec![shape];
         for (side, digits) in lines.lines().filter_map(|line| line.split_once(' ')) {

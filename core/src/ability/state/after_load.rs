@@ -116,6 +116,7 @@ impl Task<'_> {
                     self.enter_host();
                 }
             }
+            (Job::Target(job), _) => self.resume_aim(job),
             (Job::Play(PlayJob { shot, .. }) | Job::Cue(CueJob { shot, .. }), _) if shot != 0 => {
                 let is_end = |it: &PuppetEvent| {
                     it.shot == shot && !matches!(it.kind, PuppetEventKind::Cue { .. })

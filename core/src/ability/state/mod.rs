@@ -11,7 +11,7 @@ pub use restore::AfterLoad;
 pub use saved::SavedState;
 
 use super::grants::Grants;
-use super::net::{ActivationId, Message, Peer};
+use super::net::{ActivationId, ConnectionSlot, Peer, Scratch};
 use super::owners::OwnerIndex;
 use super::record_table::Table;
 use super::stats::{ChangeQueue, Stats};
@@ -53,12 +53,11 @@ pub struct Common {
     pub(super) changes: ChangeQueue,
     #[state(skip)]
     pub(super) owners: RefCell<OwnerIndex>,
+    #[state(skip)]
+    pub(super) network: Cell<Scratch>,
     /// A scratch buffer for the results of an overlap query.
     #[state(skip)]
     pub(super) nearby: Cell<Vec<Nearby>>,
-    /// A scratch buffer for the bytes of a message.
-    #[state(skip)]
-    pub(super) bytes: Cell<Vec<u8>>,
 }
 
 /// The indices of a caster's records in one table, oldest record first.
@@ -86,8 +85,8 @@ pub struct CasterState {
     /// The events that wait for the next tick of the caster's host tasks.
     #[state(hash = Events(&self.events))]
     pub(super) events: Vec<Event>,
-    /// The messages that have arrived before their task or activation.
-    pub(super) early_messages: Vec<Message>,
+    #[state(flatten)]
+    pub(super) connection: ConnectionSlot,
 }
 
 /// The fields of a caster that have a fixed size, so that a snapshot copies them as one block.
@@ -151,6 +150,8 @@ pub struct ActivationRecord {
     pub(super) has_aimed: bool,
     /// A wait for a target was cancelled, and no task has been created since.
     pub(super) is_aim_cancelled: bool,
+    /// The body has ended, and the activation only waits for the end of the authority's copy.
+    pub(super) is_body_over: bool,
     /// How many tasks have waited for the player. Messages name such a task by its number.
     pub(super) numbered_waits: u32,
     #[state(hash = self.waiter.map(|waiter| waiter.link))]
@@ -171,6 +172,9 @@ pub struct ActivationRecord {
     /// A message has ended the activation, so the sender need not be told.
     #[state(no_hash)]
     pub(super) is_ended_by_peer: bool,
+    /// A callback of one of the caster's activations has asked for the end.
+    #[state(no_hash)]
+    pub(super) is_ended_by_body: bool,
     /// The listener for the task that is about to be created.
     #[state(no_hash)]
     pub(super) next_listener: Option<Listener>,
@@ -215,6 +219,9 @@ pub struct TaskRecord {
     pub(super) wait_number: u32,
     /// How many answers the task has had.
     pub(super) answers: u32,
+    /// The earliest time for the next answer, where confirms are paced or awaited. Otherwise 0.
+    #[state(time)]
+    pub(super) next_answer_at: Flicks,
 
     // The remaining fields matter only while a callback runs.
     #[state(no_hash)]

@@ -13,8 +13,8 @@ use crate::ability::record_table::MAX_RECORDS;
 use crate::ability::target::vector::{is_point, unit};
 use crate::ability::waits::MAX_EVENTS;
 use crate::ability::{
-    Activation, Aim, Caster, Catalog, Ending, Filter, MAX_EARLY_MESSAGES, OneShot, Settings,
-    Targeter, Task, check_targets,
+    Activation, Aim, Caster, Catalog, Ending, Filter, OneShot, Role, Settings, Targeter, Task,
+    check_targets,
 };
 use crate::base::name::NameId;
 use crate::runtime::{Instance, Key};
@@ -47,10 +47,13 @@ impl Instance<'_, Caster> {
         }
     }
 
-    /// The caster must have no activation. It keeps its owner, its controller and its role.
+    /// The caster must have no activation. It keeps its owner, its controller and its role. A
+    /// client or an observer goes on with the activations in a save of its authority.
     pub fn restore<'p>(self, saved_state: &'p SavedState, report: &mut Report) -> AfterLoad<'p> {
         let has_same_role = saved_state.peer.role == self.role();
+        let follows = saved_state.peer.role == Role::Authority && !self.role().has_authority();
         self.restore_own(saved_state, has_same_role);
+        let has_same_role = has_same_role || follows;
         self.restore_grants(saved_state, report);
         self.restore_stats(&saved_state.stats, report);
         let tasks = &saved_state.records.tasks[..saved_state.records.tasks.len().min(MAX_RECORDS)];
@@ -90,8 +93,15 @@ impl Instance<'_, Caster> {
                 .position(serves)
                 .and_then(|at| made[at])
                 .map(|key| Task::at(self, key));
-            targeters.extend(Targeter::restore(self, saved, task, &targeters, report));
+            if !follows {
+                targeters.extend(Targeter::restore(self, saved, task, &targeters, report));
+            } else if task.is_some() {
+                // Whether this side needs a targeter is decided when the task goes on.
+                let saved = &saved.as_placeholder();
+                targeters.extend(Targeter::restore(self, saved, task, &targeters, report));
+            }
         }
+        self.restore_connection(&saved_state.connection, saved_state.peer.role);
         self.wake();
         self.pool().request_collection_if_due();
         AfterLoad { saved_state, activations, tasks: made, targeters }
@@ -125,12 +135,8 @@ impl Instance<'_, Caster> {
             .copied()
             .collect();
         state.events = saved_state.events.iter().take(MAX_EVENTS).cloned().collect();
-        state.early_messages.clear();
         if has_same_role {
             state.properties.peer = saved_state.peer;
-            state
-                .early_messages
-                .extend(saved_state.early_messages.iter().take(MAX_EARLY_MESSAGES + 1).cloned());
         }
     }
 
@@ -210,6 +216,7 @@ impl Instance<'_, Caster> {
             is_refunded: saved.is_refunded,
             has_aimed: saved.has_aimed,
             is_aim_cancelled: saved.is_aim_cancelled,
+            is_body_over: saved.is_body_over && !self.role().has_authority(),
             numbered_waits: saved.numbered_waits,
             start: Start::Complete,
             holds: 1,
@@ -282,6 +289,11 @@ impl Instance<'_, Caster> {
             verdict: saved.verdict,
             wait_number: saved.wait_number,
             answers: saved.answers,
+            next_answer_at: saved.next_answer_at.unwrap_or(if self.role() == Role::Authority {
+                self.clock()
+            } else {
+                0
+            }),
             has_lost_listener: saved.had_listener == Some(true),
             holds: 1,
             ..TaskRecord::default()
@@ -306,6 +318,13 @@ impl Instance<'_, Caster> {
 }
 
 impl SavedTargeter {
+    fn as_placeholder(&self) -> Self {
+        let (verdict, has_moved, data, memory) = Default::default();
+        let (owner, progress) = (TargeterOwner::Placeholder, Progress::Idle);
+        let (class, settings) = (self.class.clone(), self.settings.clone());
+        Self { class, owner, progress, verdict, has_moved, data, memory, settings }
+    }
+
     fn class_name(&self, catalog: &Catalog) -> NameId {
         catalog.classes.borrow().current_name(self.class.id())
     }
@@ -322,8 +341,20 @@ impl SavedSettings {
             asks_host: self.asks_host,
             is_inverted: self.is_inverted,
         };
-        Some(Settings { range, beyond, radius, height, up, count, channel, tolerance, filter })
-            .filter(|it| it.check().is_ok())
+        let ignores_scenery = self.ignores_scenery;
+        Some(Settings {
+            range,
+            beyond,
+            radius,
+            height,
+            up,
+            count,
+            channel,
+            tolerance,
+            ignores_scenery,
+            filter,
+        })
+        .filter(|it| it.check().is_ok())
     }
 }
 

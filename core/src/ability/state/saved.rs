@@ -4,11 +4,11 @@ use super::{
     ActivationRecord, CasterState, CueJob, Grant, HostJob, Job, PlayJob, Progress, TargeterOwner,
     TargeterRecord, TaskPhase, TaskRecord,
 };
-use crate::ability::net::{ActivationId, Message, Peer};
+use crate::ability::net::{ActivationId, Peer, SavedConnection};
 use crate::ability::stats::SavedStats;
 use crate::ability::{
-    Activation, Aim, Beyond, Caster, Catalog, Confirmation, OneShot, PuppetEvent, SelfRule,
-    Settings, Targeter, Task, Verdict,
+    Activation, Aim, Audience, Beyond, Caster, Catalog, Confirmation, OneShot, PuppetEvent, Role,
+    SelfRule, Settings, Targeter, Task, Verdict,
 };
 use crate::base::name::NameId;
 use crate::base::random::Random;
@@ -41,7 +41,8 @@ pub struct SavedState {
     #[saved(from = state.puppet_events.to_vec())]
     pub(super) puppet_events: Vec<PuppetEvent>,
     pub(super) events: Vec<Event>,
-    pub(super) early_messages: Vec<Message>,
+    #[saved(from = SavedConnection::of(&state.connection))]
+    pub(super) connection: SavedConnection,
     #[saved(since = 2, from = stats)]
     pub(super) stats: SavedStats,
 }
@@ -84,6 +85,8 @@ pub(super) struct SavedActivation {
     pub is_aim_cancelled: bool,
     #[saved(since = 2, from = activation.args().into_vec())]
     pub args: Vec<Field>,
+    #[saved(since = 2)]
+    pub is_body_over: bool,
 }
 
 #[derive(Saved)]
@@ -108,6 +111,8 @@ pub(super) struct SavedTask {
     /// The whole time of a wait that has started.
     #[saved(since = 2, from = if let Job::WaitUntil { length, .. } = record.job { length } else { 0 })]
     pub wait_length: Flicks,
+    #[saved(since = 2, from = Some(record.next_answer_at))]
+    pub next_answer_at: Option<Flicks>,
 }
 
 #[derive(Saved)]
@@ -183,7 +188,7 @@ pub(super) struct SavedTargeter {
     pub settings: SavedSettings,
 }
 
-#[derive(Saved)]
+#[derive(Clone, Saved)]
 #[saved(capture(settings: Settings, catalog: &Catalog))]
 pub(super) struct SavedSettings {
     pub range: f64,
@@ -204,10 +209,31 @@ pub(super) struct SavedSettings {
     pub asks_host: bool,
     #[saved(from = settings.filter.is_inverted)]
     pub is_inverted: bool,
+    #[saved(since = 2)]
+    pub ignores_scenery: bool,
 }
 
 fn named<'a>(ports: &[Port], values: impl Iterator<Item = &'a Value>) -> Vec<(SavedText, Value)> {
     ports.iter().map(|port| text(port.name.as_str())).zip(values.cloned()).collect()
+}
+
+impl SavedState {
+    /// Leaves out what a peer must not learn, or has no use for.
+    pub fn keep_only_what_is_sent(&mut self, caster: Instance<'_, Caster>, to: Audience) {
+        if to == Audience::OBSERVERS {
+            self.stats.leave_out(&caster.private_attributes());
+        }
+        (self.position, self.aim, self.random, self.connection) = Default::default();
+        self.peer.role = Role::Authority;
+    }
+
+    /// Prepares an authority's state for the peer's own copy of the caster.
+    pub fn adapt_to(&mut self, caster: Instance<'_, Caster>) {
+        let granted = self.grants.iter().filter(|it| !it.is_revoked).map(|it| it.ability.id());
+        caster.follow_grants(&granted.collect::<Vec<_>>());
+        let own = caster.state().properties;
+        (self.position, self.aim, self.random) = (own.position, own.aim, own.random);
+    }
 }
 
 impl SavedGrant {

@@ -2,7 +2,8 @@
 
 use super::effects::PreparedEffect;
 use super::journal::{Cause, Journal};
-use super::{Amount, NO_SLOT, Stats};
+use super::{Amount, NO_SLOT, StatEdit, Stats};
+use crate::ability::net::Change;
 use crate::ability::set::{Adjustment, Duration, Effect, Formula, Operation, Scope, unknown};
 use crate::ability::{Activation, Caster};
 use crate::base::error::{Error, Outcome, Result};
@@ -146,6 +147,9 @@ impl<'w> Instance<'w, Caster> {
             return Ok(Outcome::Ignored);
         }
         let (prepared, now) = (self.prepare_effect(effect, application, true), self.clock());
+        if !self.allows_change(|| Change::Stats(prepared.to_edit())) {
+            return Ok(Outcome::Ignored);
+        }
         self.nested(|| {
             self.change_stats(|stats, journal| stats.apply(&prepared, now, journal));
             effect.cancels.iter().for_each(|&tag| _ = self.cancel_abilities(Some(tag)));
@@ -161,7 +165,9 @@ impl<'w> Instance<'w, Caster> {
     }
 
     fn remove_effect_unchecked(self, effect: NameId) -> Outcome {
-        if self.effect_stacks(effect) == 0 {
+        if self.effect_stacks(effect) == 0
+            || !self.allows_change(|| Change::Stats(StatEdit::Remove(effect)))
+        {
             return Outcome::Ignored;
         }
         self.change_stats(|stats, journal| stats.remove(effect, journal));
@@ -186,6 +192,9 @@ impl<'w> Instance<'w, Caster> {
         }
         let slot = self.read_stats(|it| it.layout.find(attribute)).flatten();
         let slot = slot.ok_or_else(|| Error::argument("it has no such attribute"))?;
+        if !self.allows_change(|| Change::Stats(StatEdit::SetBase(attribute, value))) {
+            return Ok(Outcome::Ignored);
+        }
         Ok(self.unless_leaving(|| {
             self.change_stats(|stats, journal| {
                 stats.change_base(Amount { slot, operation: Operation::Set, value }, 1);
@@ -217,7 +226,10 @@ impl<'w> Instance<'w, Caster> {
     ) -> Option<Flicks> {
         let state = &mut *self.state();
         let stats = state.stats.as_deref_mut()?;
-        if !state.activations.is_empty() || self.is_heard_with(state.properties.first_tree, stats) {
+        if !state.activations.is_empty()
+            || state.connection.is_used()
+            || self.is_heard_with(state.properties.first_tree, stats)
+        {
             return None;
         }
         let (now, journal) = (now()?, &mut Journal::default());

@@ -1,9 +1,10 @@
 //! The charges, cooldown groups and costs of abilities.
 
 use super::journal::{Cause, Entry, Journal};
-use super::{Amount, Application, Recharge, Stats};
+use super::{Amount, Application, Recharge, StatEdit, Stats};
+use crate::ability::net::Change;
 use crate::ability::set::Operation;
-use crate::ability::{Ability, Activation, Caster, Refusal};
+use crate::ability::{Ability, Activation, Caster, Refusal, Source};
 use crate::base::name::{Name, NameId};
 use crate::base::time::Flicks;
 use crate::runtime::Instance;
@@ -96,8 +97,12 @@ impl Instance<'_, Caster> {
         self,
         ability: &Ability,
         args: &[Field],
+        source: Source,
     ) -> Option<Refusal> {
-        if self.charges_of(ability) == 0 {
+        let allowance = self.cooldown_allowance(source);
+        if self.charges_of(ability) == 0
+            && (allowance == 0 || self.time_to_charge(ability) > allowance)
+        {
             return Some(Refusal::Cooldown);
         }
         self.lacking_attribute(ability, args).map(|_| Refusal::Cost)
@@ -156,8 +161,12 @@ impl Instance<'_, Caster> {
     }
 
     pub(in crate::ability) fn spend_charge(self, ability: &Ability, args: &[Field]) {
-        let (length, now) = (self.cooldown_of(ability, args, true), self.clock());
-        self.change_stats(|stats, _| stats.spend_charge(ability.recharge_key(), length, now));
+        let (length, key) = (self.cooldown_of(ability, args, true), ability.recharge_key());
+        if length > 0 && self.allows_change(|| Change::Stats(StatEdit::SpendCharge { key, length }))
+        {
+            let start = self.cooldown_start();
+            self.change_stats(|stats, _| stats.spend_charge(key, length, start));
+        }
     }
 
     pub(in crate::ability) fn refund_charge(self, ability: &Ability) {
@@ -169,7 +178,8 @@ impl Activation<'_> {
     pub(in crate::ability) fn pay_cost(self, ability: &Ability, args: &[Field]) {
         let caster = self.caster;
         let (cost, owner) = (caster.cost_of(ability, args, true), caster.owner());
-        if cost.is_empty() {
+        let edit = || StatEdit::Pay(cost.iter().map(|it| (it.0.id(), it.1)).collect());
+        if cost.is_empty() || !caster.allows_change(|| Change::Stats(edit())) {
             return;
         }
         let name = caster.catalog().text(ability.name.id());

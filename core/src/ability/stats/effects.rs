@@ -118,7 +118,7 @@ impl Stats {
         }
     }
 
-    fn journal_tags(&self, effect: &Arc<Effect>, journal: &mut Journal<'_>) {
+    pub(super) fn journal_tags(&self, effect: &Arc<Effect>, journal: &mut Journal<'_>) {
         for (at, (tag, _)) in effect.adds.iter().enumerate() {
             journal.add(|| Entry::EffectTag(effect.clone(), at, self.tag_count(tag.id())));
         }

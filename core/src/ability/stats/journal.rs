@@ -11,7 +11,7 @@ use std::sync::Arc;
 /// Why an attribute has changed.
 #[derive(Clone)]
 pub enum Cause {
-    /// The host has set a base value.
+    /// The host has set a base value, or the authority has sent its own value.
     Host,
     /// This ability has paid its cost.
     Cost(Rc<Name>),

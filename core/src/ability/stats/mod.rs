@@ -8,6 +8,7 @@ mod attributes;
 mod calls;
 mod changes;
 mod charges;
+mod correction;
 mod effects;
 mod journal;
 mod reads;
@@ -15,6 +16,7 @@ mod saved;
 
 pub use calls::Application;
 pub(super) use changes::ChangeQueue;
+pub(super) use correction::StatEdit;
 pub use journal::{Cause, StatChange};
 pub use reads::{AbilityStatus, AttributeStatus, EffectStatus};
 pub use saved::MAX_CHARGES;

@@ -1,5 +1,6 @@
 //! A caster's stats by name: for a save, for a hot reload, and for a set that is added later.
 
+use super::correction::shifted;
 use super::{Application, Recharge, RunningEffect, Stats, Values};
 use crate::ability::Caster;
 use crate::ability::set::{Adjustment, Layout, Operation};
@@ -11,9 +12,9 @@ use crate::value::Object;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-#[derive(Default, Saved)]
+#[derive(Clone, Default, Saved)]
 #[saved(capture(stats: &Stats))]
-pub(in crate::ability) struct SavedStats {
+pub struct SavedStats {
     /// An attribute that has its file's value is saved without a value, and so follows a patch.
     #[saved(from = stats.saved_bases())]
     bases: Vec<(SavedText, Option<f64>)>,
@@ -23,7 +24,7 @@ pub(in crate::ability) struct SavedStats {
     recharges: Vec<SavedRecharge>,
 }
 
-#[derive(Saved)]
+#[derive(Clone, Saved)]
 #[saved(capture(running: &RunningEffect))]
 struct SavedEffect {
     #[saved(from = text(running.effect.name.as_str()))]
@@ -42,7 +43,7 @@ struct SavedEffect {
     amounts: Vec<SavedAmount>,
 }
 
-#[derive(Saved)]
+#[derive(Clone, Saved)]
 struct SavedAmount {
     attribute: NameId,
     is_modifier: bool,
@@ -50,7 +51,7 @@ struct SavedAmount {
     value: f64,
 }
 
-#[derive(Saved)]
+#[derive(Clone, Saved)]
 #[saved(capture(recharge: &Recharge))]
 struct SavedRecharge {
     key: NameId,
@@ -63,6 +64,23 @@ struct SavedRecharge {
 
 /// The most charges that an ability may have.
 pub const MAX_CHARGES: u32 = 10_000;
+
+impl SavedStats {
+    /// Moves all times by the same amount, for another clock.
+    pub fn shifted(mut self, by: Flicks) -> Self {
+        let effects = self.effects.iter_mut().flat_map(|it| [&mut it.ends_at, &mut it.next_period]);
+        let times = effects.chain(self.recharges.iter_mut().map(|it| &mut it.next_at));
+        times.for_each(|time| time.0 = shifted(time.0, by));
+        self
+    }
+
+    pub fn leave_out(&mut self, attributes: &[NameId]) {
+        self.bases.retain(|it| !attributes.contains(&it.0.id()));
+        for effect in &mut self.effects {
+            effect.amounts.retain(|it| !attributes.contains(&it.attribute));
+        }
+    }
+}
 
 impl Stats {
     fn saved_bases(&self) -> Vec<(SavedText, Option<f64>)> {

@@ -78,8 +78,11 @@ pub struct Settings {
     pub count: u32,
     /// A number that is passed on to the host's queries.
     pub channel: u32,
-    /// How far a client's data may be off before the authority rejects it.
+    /// How far a client's data may be off before the authority rejects it. 0 stands for a tenth of
+    /// the range.
     pub tolerance: f64,
+    /// The authority accepts a hit although scenery is in the way.
+    pub ignores_scenery: bool,
     pub filter: Filter,
 }
 

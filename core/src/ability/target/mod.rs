@@ -112,10 +112,16 @@ impl<'w> Targeter<'w> {
             ..TargeterRecord::default()
         };
         let targeter = Self::add(caster, record)?;
-        if class.data_size > 0 && owner != TargeterOwner::Placeholder {
-            targeter.allocate_memory(class.data_size.div_ceil(size_of::<u64>()));
+        if owner != TargeterOwner::Placeholder {
+            targeter.allocate_data();
         }
         Ok(targeter)
+    }
+
+    fn allocate_data(self) {
+        if let size @ 1.. = self.class().data_size {
+            self.allocate_memory(size.div_ceil(size_of::<u64>()));
+        }
     }
 
     pub fn class(self) -> Rc<TargeterClass> {

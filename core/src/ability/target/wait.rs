@@ -1,7 +1,7 @@
 //! The task that waits for target data: its start, its aim in each update, its confirm, its end.
 
 use super::{ClassId, Settings, Shape, Step, Targeter, TargeterClass, Verdict};
-use crate::ability::net::Kind as MessageKind;
+use crate::ability::net::Answer;
 use crate::ability::state::{AimJob, Job, Progress, TargeterOwner};
 use crate::ability::{Activation, Report, Reticle, Role, Task};
 use crate::base::error::{Error, Outcome, Result};
@@ -178,6 +178,25 @@ impl<'w> Task<'w> {
         if self.attached_targeter().is_none() {
             return self.close(None);
         }
+        self.begin_aiming(job);
+    }
+
+    /// After the state has come from the authority, makes the targeter that this side needs.
+    pub(in crate::ability) fn resume_aim(self, job: AimJob) {
+        let is_missing = |it: &Targeter<'_>| {
+            it.record().owner == TargeterOwner::Placeholder
+                && it.class().is_needed_by(self.caster.role())
+        };
+        let Some(targeter) = self.attached_targeter().filter(is_missing) else { return };
+        targeter.edit(|it| it.owner = TargeterOwner::Task);
+        targeter.allocate_data();
+        targeter.call(Step::Create);
+        if self.is_live() {
+            self.begin_aiming(job);
+        }
+    }
+
+    fn begin_aiming(self, job: AimJob) {
         let Some(targeter) = self.targeter() else { return };
         let controller = self.caster.controller();
         targeter.edit(|it| (it.controller, it.progress) = (controller, Progress::Initialised));
@@ -249,10 +268,11 @@ impl<'w> Task<'w> {
         }
         let is_confirm_enough = self.caster.role() == Role::Client
             && self.attached_targeter().is_some_and(|it| it.class().produces_on_authority);
-        match is_confirm_enough {
-            true => self.answer(MessageKind::Confirm, &TargetData::EMPTY),
-            false => self.answer(MessageKind::Data, data),
-        }
+        self.count_local_confirm();
+        self.answer(match is_confirm_enough {
+            true => Answer::Confirm,
+            false => Answer::Data { data: data.clone(), is_beyond: verdict == Verdict::Beyond },
+        });
         if job.mode != Confirmation::CustomMulti && self.is_live() {
             self.store(data.clone());
             self.close(Some(Report::Succeeded));

@@ -1,13 +1,13 @@
 //! A tree as the body of an ability.
 
 use crate::ability::{
-    Ability, Activation, Body, Caster, Commit, Ending, ListenerFallback, TaskEvent,
+    Ability, Activation, Body, BodyTimers, Caster, Commit, Ending, ListenerFallback, TaskEvent,
 };
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
-use crate::base::time::Flicks;
+use crate::base::time::{Flicks, NEVER};
 use crate::nodes::set_puppet;
-use crate::runtime::{Instance, Kind, Link, StateHasher};
+use crate::runtime::{Instance, Kind, Link, Part, Plan, StateHasher};
 use crate::task::{Event, Status};
 use crate::tree::{Hooks, Reference, Setup, Tree};
 use crate::world::World;
@@ -262,6 +262,28 @@ impl Body for TreeBody {
 
     fn running_wait(&self, activation: Activation<'_>) -> Option<(Flicks, Flicks)> {
         Self::with_tree(activation, |tree| tree.running_wait()).flatten()
+    }
+
+    fn timers(&self, activation: Activation<'_>) -> BodyTimers {
+        let timers = Self::with_tree(activation, |tree| {
+            let due = Some(Tree::plan(tree).due).filter(|_| tree.status() == Status::Running)?;
+            let is_pending = due == Plan::NEXT_UPDATE.due;
+            let due_in = (!is_pending && due != NEVER).then(|| due - tree.clock());
+            let can_play = tree.asset().tasks.iter().any(|it| it.node.name.as_str() == "play");
+            Some(BodyTimers { due_in, is_pending, can_play })
+        });
+        timers.flatten().unwrap_or_default()
+    }
+
+    fn is_executing(&self, activation: Activation<'_>) -> bool {
+        Self::with_tree(activation, |tree| tree.is_busy()) == Some(true)
+    }
+
+    fn skip_ahead(&self, activation: Activation<'_>, time: Flicks) {
+        Self::with_tree(activation, |tree| {
+            tree.shift_clock(time);
+            tree.wake();
+        });
     }
 
     fn own_update(&self, activation: Activation<'_>, dt: Flicks) {

@@ -6,7 +6,7 @@ use crate::ability::{
 use crate::base::error::{Error, Outcome, Result};
 use crate::base::name::NameId;
 use crate::puppet::{Event, EventKind, OnceOptions, Play, Puppet, Rate};
-use crate::runtime::{Instance, Kind, Link};
+use crate::runtime::{Instance, Kind, Link, Part};
 use crate::world::World;
 
 fn with_puppet<R>(
@@ -37,6 +37,18 @@ static DRIVER: PuppetDriver = PuppetDriver {
     running_shot: |caster, puppet| {
         let status = with_puppet(caster, puppet, |it| it.status())?;
         Some(if status.is_shot_running { status.shot } else { 0 })
+    },
+    next_event: |caster, puppet| {
+        with_puppet(caster, puppet, |it| {
+            let (status, due) = (it.status(), Puppet::plan(it).due);
+            status.is_shot_running.then(|| (status.shot, due.saturating_sub(it.clock()).max(0)))
+        })?
+    },
+    skip_ahead: |caster, puppet, time| {
+        with_puppet(caster, puppet, |it| {
+            it.shift_clock(time);
+            it.wake();
+        });
     },
 };
 

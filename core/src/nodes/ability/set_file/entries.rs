@@ -4,7 +4,7 @@
 use super::{Entry, Target, allow, keys, one_or_many};
 use crate::ability::{
     Ability, Adjustment, Attribute, Bound, Confirmation, Duration, Effect, Filter, Formula,
-    MAX_CHARGES, MAX_COORDINATE, SetBody, SetTargeter, SetTree, Settings, tag_list,
+    MAX_CHARGES, MAX_COORDINATE, NetworkRules, SetBody, SetTargeter, SetTree, Settings, tag_list,
 };
 use crate::base::name::{Name, NameId};
 use crate::task::{MAX_DATA_BYTES, check_identifier};
@@ -282,6 +282,7 @@ pub(super) fn targeter(table: &Table) -> Option<Entry<SetTargeter>> {
         count: fields.count("count", 0, u32::MAX),
         channel: fields.count("channel", 0, u32::MAX),
         tolerance: fields.length("tolerance"),
+        ignores_scenery: fields.flag("ignores_scenery"),
         filter,
     };
     let targeter = SetTargeter {
@@ -336,6 +337,12 @@ pub(super) fn ability(table: &Table, tree: Option<SetTree>) -> Option<Entry<Abil
         self_effects: fields.effects("self_effects"),
         target_effects: fields.effects("target_effects"),
         is_from_set: true,
+        network: NetworkRules {
+            is_authority_only: fields.flag("authority_only"),
+            is_interruptible: fields.flag("interruptible"),
+            takes_client_args: fields.flag("client_args"),
+            confirm_interval: table.get("confirm_interval").and_then(Item::seconds).unwrap_or(0),
+        },
         commit: fields.word("commit", &keys::COMMITS),
         ..Ability::with_defaults(
             name.and_then(Item::name).unwrap_or_default(),
