@@ -17,7 +17,12 @@ var _dummy: Knight
 
 func _ready() -> void:
 	await _join()
+	# A client's caster greets the server's, which must be there by then.
+	if _side != "server":
+		await _meet()
 	_build_scene()
+	if _side == "server":
+		await _meet()
 	await frames(2)
 	for method: Dictionary in get_script().get_script_method_list():
 		if method.name.begins_with("test_"):
@@ -36,6 +41,7 @@ func _join() -> void:
 	if _side == "server":
 		peer.create_server(0)
 		printerr("@port ", peer.host.get_local_port())
+		printerr("@watcher")
 	else:
 		peer.create_client(ADDRESS, OS.get_cmdline_user_args()[1].to_int())
 	multiplayer.multiplayer_peer = peer
@@ -189,7 +195,7 @@ func test_the_server_refuses_what_is_not_its_players_message() -> void:
 	var attempts := [
 		["watcher", PackedByteArray([1]), "does not play it"],
 		["player", "text", "has sent no message"],
-		["player", PackedByteArray([1, 2, 3]), "cut short"],
+		["player", PackedByteArray([2, 2, 3]), "cut short"],
 	]
 	for attempt: Array in attempts:
 		if _side == "server":

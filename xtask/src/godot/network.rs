@@ -1,4 +1,4 @@
-//! The test of multiplayer: a server and two clients, as processes on loopback.
+//! The tests of multiplayer: a server and two clients, as processes on loopback.
 
 use super::log::Tally;
 use super::project::Project;
@@ -18,10 +18,10 @@ struct Peer {
 }
 
 impl Peer {
-    fn start(project: &Project, side: &'static str, port: &str) -> Result<Self> {
-        let log = crate::shell::target().join(format!("godot-{side}.log"));
+    fn start(project: &Project, scene: &str, side: &'static str, port: &str) -> Result<Self> {
+        let log = crate::shell::target().join(format!("godot-{scene}-{side}.log"));
         let mut godot = project.godot();
-        godot.args(["--headless", "--no-header", "res://tests/network/peer.tscn"]);
+        godot.args(["--headless", "--no-header", &format!("res://tests/network/{scene}.tscn")]);
         let file = File::create(&log)?;
         godot.args(["--", side, port]).stdout(file.try_clone()?).stderr(file);
         Ok(Self { side, process: godot.spawn().context("starting Godot")?, log })
@@ -50,17 +50,28 @@ impl Drop for Peer {
 }
 
 pub fn test(project: &Project, tally: &mut Tally) -> Result<()> {
+    ["peer", "comings_and_goings", "arena_peer"]
+        .iter()
+        .try_for_each(|scene| play(project, scene, tally))
+}
+
+/// The watcher starts when the server asks for it.
+fn play(project: &Project, scene: &str, tally: &mut Tally) -> Result<()> {
     let deadline = Instant::now() + PATIENCE;
     let wait_until = |is_time: &mut dyn FnMut() -> bool| {
         while !is_time() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(50));
         }
     };
-    let mut peers = vec![Peer::start(project, "server", "")?];
+    let mut peers = vec![Peer::start(project, scene, "server", "")?];
     wait_until(&mut || peers[0].port().is_some() || peers[0].has_exited_well().is_some());
     if let Some(port) = peers[0].port() {
-        peers.push(Peer::start(project, "player", &port)?);
-        peers.push(Peer::start(project, "watcher", &port)?);
+        peers.push(Peer::start(project, scene, "player", &port)?);
+        wait_until(&mut || {
+            peers[0].log().contains("@watcher")
+                || peers.iter_mut().any(|it| it.has_exited_well().is_some())
+        });
+        peers.push(Peer::start(project, scene, "watcher", &port)?);
     }
     // The others would wait in vain for one that has crashed.
     wait_until(&mut || {

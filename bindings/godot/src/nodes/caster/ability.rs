@@ -11,7 +11,7 @@ use crate::assets::{KarakuriTreeAsset, Params};
 use crate::convert::{choice, object_of};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use karakuri_core::host::ability::{Ability, Commit, Confirmation};
+use karakuri_core::host::ability::{Ability, Commit, Confirmation, NetworkRules};
 use karakuri_core::host::puppet::Play;
 use karakuri_core::host::value::Tag;
 use karakuri_core::host::{Error, Name, Result, flicks};
@@ -75,6 +75,20 @@ pub struct KarakuriAbility {
     /// Activating this ability cancels the abilities that have one of these tags.
     #[export]
     cancels: PackedStringArray,
+    /// Only the server may activate the ability.
+    #[export_group(name = "Network")]
+    #[export]
+    authority_only: bool,
+    /// A client may end or cancel the ability at any time. Otherwise it may not while a wait or a
+    /// clip runs after the commit, nor if the server has started the ability.
+    #[export]
+    interruptible: bool,
+    /// A client may give the activation arguments, which the server cannot check.
+    #[export]
+    client_args: bool,
+    /// The least time between two confirms of a `CONFIRM_CUSTOM_MULTI` aim.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
+    confirm_interval: f64,
     /// In the ability's script: the caster that runs the ability.
     #[var(get, no_set, usage_flags = [NONE])]
     caster: PhantomVar<Option<Gd<KarakuriCaster>>>,
@@ -375,6 +389,12 @@ impl KarakuriAbility {
             adds: tags(&self.adds)?,
             added_names: self.adds.as_slice().iter().map(|it| Name::new(&it.to_string())).collect(),
             cancels: ids(&self.cancels)?,
+            network: NetworkRules {
+                is_authority_only: self.authority_only,
+                is_interruptible: self.interruptible,
+                takes_client_args: self.client_args,
+                confirm_interval: flicks(self.confirm_interval, "confirm_interval")?,
+            },
             cooldown: flicks(self.cooldown, "cooldown")?,
             commit: choice(&COMMITS, self.commit_mode, "commit_mode")?,
             ..ability

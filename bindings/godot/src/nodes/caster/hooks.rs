@@ -52,6 +52,10 @@ impl Hooks for Scene {
         space_of(caster)?.cast(cast, object_of(caster.owner()))
     }
 
+    fn can_cast(&self) -> bool {
+        true
+    }
+
     fn overlap(&self, caster: Instance<'_, Caster>, at: &Sphere, found: &mut Vec<Nearby>) -> bool {
         space_of(caster).map(|it| it.overlap(at, object_of(caster.owner()), found)).is_some()
     }
@@ -177,8 +181,27 @@ impl Hooks for Scene {
         })?
     }
 
-    fn sends(&self) -> bool {
-        true
+    fn sends(&self, caster: Instance<'_, Caster>) -> bool {
+        with_live(caster, |_, caster| caster.is_networked()) == Some(true)
+    }
+
+    fn flooded(&self, caster: Instance<'_, Caster>) {
+        with_live(caster, |_, caster| caster.report_flood());
+    }
+
+    fn find_ability(&self, caster: Instance<'_, Caster>, name: NameId) -> Option<AbilityId> {
+        with_live(caster, |addon, caster| caster.find_ability(addon, name))?
+    }
+
+    fn before_sync(&self, caster: Instance<'_, Caster>) {
+        with_live(caster, |_, caster| caster.is_loading.set(true));
+    }
+
+    fn after_sync(&self, caster: Instance<'_, Caster>) {
+        with_live(caster, |addon, caster| {
+            caster.is_loading.set(false);
+            caster.restore_scripts(addon, &super::SavedCaster::default());
+        });
     }
 
     fn send(&self, caster: Instance<'_, Caster>, to: Audience, message: &[u8]) {

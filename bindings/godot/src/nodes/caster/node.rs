@@ -198,6 +198,15 @@ impl KarakuriCaster {
     #[signal]
     fn restored();
 
+    /// A client has asked for an ability that is `authority_only`, or has given it arguments.
+    #[constant]
+    const REFUSAL_AUTHORITY_ONLY: i64 = Refusal::AuthorityOnly as i64;
+
+    /// Emitted on the server when the player's peer has sent more than the caster keeps, which an
+    /// honest game does not. The caster ignores the rest, so disconnect that peer.
+    #[signal]
+    fn flooded(peer: i64);
+
     /// Emitted when an ability begins, before its body runs.
     #[signal]
     fn ability_activated(ability: StringName);
@@ -451,6 +460,13 @@ impl KarakuriCaster {
     fn describe(this: Gd<Self>) -> GString {
         let text = with(&this, "describe", |caster| Ok(Caster::describe(caster)));
         report::with_names(&text.unwrap_or_default())
+    }
+
+    /// Sets by how many seconds a client's delay may vary before it loses an action, which is also
+    /// the most time that a cheat can gain. It is 0.25 at first. Set it on every peer.
+    #[func(gd_self)]
+    fn set_allowance(this: Gd<Self>, seconds: f64) {
+        with(&this, "set_allowance", |caster| caster.set_allowance(flicks(seconds, "seconds")?));
     }
 
     #[func(gd_self)]

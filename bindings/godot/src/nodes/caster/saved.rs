@@ -10,7 +10,7 @@ use crate::script::Character;
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
 use karakuri_core::host::NameId;
-use karakuri_core::host::ability::{Activation, Reticle, Task};
+use karakuri_core::host::ability::{Activation, Reticle, Role, Task};
 use karakuri_core::host::nodes::TreeBody;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -131,6 +131,8 @@ impl LiveCaster {
             Some(run) if run.copy.has_method("_restored") => {
                 self.resume_later(addon, &run, Self::resume_ability)
             }
+            // An observer keeps the ability active without its script, until the server ends it.
+            Some(_) if activation.caster.role() == Role::Observer => _ = activation.cancel(),
             // Running `_activate` again would repeat what the script has already done.
             Some(run) => {
                 let (caster, name) = (activation.caster, &run.grant.name);

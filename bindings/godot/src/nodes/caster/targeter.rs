@@ -89,10 +89,13 @@ pub struct KarakuriTargeter {
     /// Inverts the filter: an object passes only if it fails the class, a group or `_accepts`.
     #[export]
     filter_inverted: bool,
-    /// How far past the range the server lets a client aim, to allow for lag.
+    /// How far off the server lets a client's target be, to allow for lag. 0 is a tenth of the range.
     #[export_group(name = "Network")]
     #[export(range = (0.0, 10.0, 0.01, or_greater))]
     tolerance: f64,
+    /// The server accepts a client's hit although scenery is in the way.
+    #[export]
+    ignores_scenery: bool,
     /// Runs the targeter and its reticle on every peer, with the aim of that peer's caster.
     #[export]
     replicated: bool,
@@ -291,8 +294,18 @@ impl KarakuriTargeter {
         let up = point(if self.up == Vector3::ZERO && !is_2d { Vector3::UP } else { self.up });
         let (beyond, count) =
             (choice(&BEYONDS, self.beyond, "beyond")?, narrow(self.count, "count")?);
-        let settings =
-            Settings { range, beyond, radius, height, up, count, channel, tolerance, filter };
+        let settings = Settings {
+            range,
+            beyond,
+            radius,
+            height,
+            up,
+            count,
+            channel,
+            tolerance,
+            ignores_scenery: self.ignores_scenery,
+            filter,
+        };
         settings.check().map(|()| settings)
     }
 }
