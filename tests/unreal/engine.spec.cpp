@@ -65,7 +65,8 @@ struct FMachines {
     enum { Server, Owner, Other };
     FMachines() {
         for (int32 At : {Server, Owner, Other}) {
-            Heroes.Add(Worlds[At].Spawn()), Victims.Add(Worlds[At].Spawn());
+            // The server looks for the victim where the client claims to have hit it.
+            Heroes.Add(Worlds[At].Spawn()), Victims.Add(AddBall<AActor>(Worlds[At], 300));
             Heroes[At]->bStandInAuthority = At == Server;
             Abilities.Add(AddAimer(Worlds[At], Heroes[At], UKarakuriSpecTargeter::StaticClass()));
             Abilities[At]->SetUp = [this, At](UKarakuriTargeter& It) {
@@ -257,6 +258,21 @@ void FKarakuriEngineSpec::Define() {
             TestTrue(u"victim", Struck.Num() == 1 && Struck[0].Actors.Contains(Game.Victims[At]));
             TestEqual(u"mana", Game.Abilities[At]->Mana, At == Game.Other ? 2 : 1);
         }
+    });
+
+    It("sends its state to an observer that has missed what happened", [this] {
+        FMachines Game;
+        const auto CasterAt = [&](int32 At) {
+            return Game.Heroes[At]->FindComponentByClass<UKarakuriCasterComponent>()->GetHandle();
+        };
+        CasterAt(Game.Server).add_tag("wet");
+        Game.Heroes[Game.Server]->FindComponentByClass<UKarakuriCasterComponent>()->SendState(true,
+                                                                                              true);
+        // Only the state arrives: one call to the owner, and a multicast to both clients.
+        StandIn::Wire.erase(StandIn::Wire.begin(), StandIn::Wire.end() - 3);
+        StandIn::Deliver();
+        TestTrue(u"the owner", CasterAt(Game.Owner).has_tag("wet"));
+        TestTrue(u"the observer", CasterAt(Game.Other).has_tag("wet"));
     });
 
     It("refunds a client whose target the server rejects", [this] {

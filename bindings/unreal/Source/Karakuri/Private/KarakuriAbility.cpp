@@ -17,6 +17,9 @@ bool UKarakuriAbility::Define(UKarakuriSubsystem& Subsystem) const {
     Definition.adds = Texts[4].c_str();
     Definition.cancels = Texts[5].c_str();
     Definition.cooldown = Cooldown;
+    Definition.authority_only = bAuthorityOnly;
+    Definition.interruptible = bInterruptible;
+    Definition.confirm_interval = ConfirmInterval;
     Definition.commit = static_cast<kkr::Commit>(CommitMode);
     Definition.tree = Subsystem.Load(Tree.Get());
     if (Tree && Definition.tree.id == 0) {

@@ -10,6 +10,8 @@
 
 namespace Karakuri {
 
+constexpr int32 MaxEarlyMessages = 64;
+
 /** An actor has a connection on the server if a client owns it, and on that client. */
 static kkr::Role RoleOf(const AActor& Actor) {
     if (Actor.HasAuthority()) {
@@ -141,8 +143,22 @@ void UKarakuriCasterComponent::Sync() {
 }
 
 void UKarakuriCasterComponent::ResetRole() {
-    Handle.cancel_abilities();
     Karakuri::Checked(this, Handle.set_role(Karakuri::RoleOf(*GetOwner())));
+    const TArray<TArray<uint8>> Waiting = EarlyMessages;
+    EarlyMessages.Reset();
+    for (const TArray<uint8>& Message : Waiting) {
+        ClientReceive_Implementation(Message, {});
+    }
+}
+
+void UKarakuriCasterComponent::SendState(bool bToOwner, bool bToObservers) {
+    Sync();
+    const uint32 To = (bToOwner ? KKR_TO_CLIENT : 0) | (bToObservers ? KKR_TO_OBSERVERS : 0);
+    Karakuri::Checked(this, Handle.sync(To));
+}
+
+void UKarakuriCasterComponent::SetAllowance(double Seconds) {
+    Karakuri::Checked(this, GetHandle().set_allowance(Seconds));
 }
 
 EKarakuriRole UKarakuriCasterComponent::GetCasterRole() const {
@@ -252,6 +268,8 @@ void UKarakuriCasterComponent::ClientReceive_Implementation(const TArray<uint8>&
                                                             const TArray<AActor*>& Actors) {
     if (GetCasterRole() == EKarakuriRole::Client) {
         Receive(Message, Actors);
+    } else if (!GetOwner()->HasAuthority() && EarlyMessages.Num() < Karakuri::MaxEarlyMessages) {
+        EarlyMessages.Add(Message);
     }
 }
 

@@ -142,6 +142,11 @@ kkr::AbilityHooks FKarakuriHooks::Make(const UKarakuriSubsystem* Subsystem) {
 
     const uint64_t Own = IdOf(Subsystem);
     Hooks.send = &Send;
+    Hooks.flooded = [](kkr::Caster Caster) {
+        if (UKarakuriCasterComponent* Component = UKarakuriCasterComponent::Of(Caster)) {
+            Component->OnFlooded.Broadcast();
+        }
+    };
     Hooks.object_to_wire = [Own](uint64_t Id) -> uint64_t {
         UKarakuriSubsystem* Self = Resolve<UKarakuriSubsystem>(Own);
         AActor* Actor = Resolve<AActor>(Id);

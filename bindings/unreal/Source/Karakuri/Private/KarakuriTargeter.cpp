@@ -19,6 +19,7 @@ template <class F> void UKarakuriTargeter::WithSettings(F Use) const {
     Settings.height = Height;
     Settings.up = {0, 0, 1};
     Settings.tolerance = Tolerance;
+    Settings.ignores_scenery = bIgnoresScenery;
     Settings.beyond = static_cast<kkr::Beyond>(Beyond);
     Settings.count = static_cast<uint32>(FMath::Max(Count, 0));
     Settings.channel = Channel.GetValue();

@@ -93,6 +93,18 @@ public:
     UPROPERTY(EditDefaultsOnly, BlueprintReadOnly, Category = "Karakuri")
     double Cooldown = 0;
 
+    /** Only the server may activate it. */
+    UPROPERTY(EditDefaultsOnly, BlueprintReadOnly, Category = "Karakuri|Network")
+    bool bAuthorityOnly = false;
+
+    /** A client may end or cancel it at any time, also while a wait or a clip runs. */
+    UPROPERTY(EditDefaultsOnly, BlueprintReadOnly, Category = "Karakuri|Network")
+    bool bInterruptible = false;
+
+    /** The least seconds between two confirms of a wait for many targets. */
+    UPROPERTY(EditDefaultsOnly, BlueprintReadOnly, Category = "Karakuri|Network")
+    double ConfirmInterval = 0;
+
     UPROPERTY(EditDefaultsOnly, BlueprintReadOnly, Category = "Karakuri")
     EKarakuriCommit CommitMode = EKarakuriCommit::Auto;
 

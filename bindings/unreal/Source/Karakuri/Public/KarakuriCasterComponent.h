@@ -9,6 +9,8 @@
 #include "karakuri.hpp"
 #include "KarakuriCasterComponent.generated.h"
 
+DECLARE_DYNAMIC_MULTICAST_DELEGATE(FKarakuriFlooded);
+
 class UKarakuriAbility;
 class UKarakuriTargeter;
 
@@ -30,7 +32,9 @@ enum class EKarakuriRefusal : uint8 {
     Game,
     Unable,
     Commit,
-    Target
+    Target,
+    Cost,
+    AuthorityOnly
 };
 
 /** One character's set of abilities. Grant the same ones on every machine. */
@@ -106,6 +110,18 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
     void ResetRole();
 
+    /** On the server, sends the present state to a peer that has joined late or has come back. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void SendState(bool bToOwner, bool bToObservers);
+
+    /** By how many seconds a client's delay may vary. Set it on the server and on the owner. */
+    UFUNCTION(BlueprintCallable, Category = "Karakuri|Caster")
+    void SetAllowance(double Seconds);
+
+    /** On the server: the owner has sent more than the caster keeps, so drop that client. */
+    UPROPERTY(BlueprintAssignable, Category = "Karakuri|Caster")
+    FKarakuriFlooded OnFlooded;
+
     /** Creates the caster if need be, since components begin play in no fixed order. */
     kkr::Caster GetHandle();
 
@@ -150,6 +166,9 @@ private:
     /** Tells the caster what the engine knows: role, controller, position and aim. */
     void Sync();
     void Receive(const TArray<uint8>& Message, const TArray<AActor*>& Actors);
+
+    /** What the server has sent to the owner before this machine knew that it is the owner. */
+    TArray<TArray<uint8>> EarlyMessages;
 
     UPROPERTY(Transient)
     TArray<TObjectPtr<UKarakuriAbility>> Granted;

@@ -93,6 +93,10 @@ public:
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
     double Tolerance = 100;
 
+    /** The server accepts a client's hit although scenery is in the way. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
+    bool bIgnoresScenery = false;
+
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Karakuri")
     EKarakuriBeyond Beyond = EKarakuriBeyond::Clamp;
 
