@@ -7,14 +7,25 @@ const RoundMatch := preload("round_match.gd")
 const AGENTS := 1000
 const BONES := 20
 const WARM_UP_FRAMES := 3
+const STRAFE := {"idle": Vector2(0, 0), "walk": Vector2(0, 1), "side": Vector2(1, 0)}
+const STRAFE_VALUE := Vector2(0.3, 0.5)
+const STRAFE_ANIMSET := """
+blends.strafe = [
+  { clip = "idle", at = [0, 0] }, { clip = "walk", at = [0, 1] }, { clip = "side", at = [1, 0] },
+]
+overlays.upper = { bones = ["bone10"] }
+"""
 
 var _library := AnimationLibrary.new()
 var _animset := KarakuriAnimset.from_text('[[cue]]\nclip = "walk"\ntime = 0.25\nflag = 1')
+var _strafe_library := AnimationLibrary.new()
+var _strafe_animset := KarakuriAnimset.from_text(STRAFE_ANIMSET)
 
 
 func _ready() -> void:
 	_library.add_animation("walk", _clip())
 	var workloads := {"godot_patrol": _patrol, "godot_moving": _round, "godot_puppet": _puppets}
+	workloads.godot_strafe = _strafers
 	var wanted := "".join(OS.get_cmdline_user_args())
 	var chosen := workloads.keys().filter(func(it: String) -> bool: return it.begins_with(wanted))
 	if chosen.is_empty():
@@ -67,6 +78,17 @@ func _puppets() -> void:
 		net_player,
 		"at most 0.02"
 	)
+
+
+func _strafers() -> void:
+	for title: String in STRAFE.keys() + ["aim"]:
+		_strafe_library.add_animation(title, _clip(_strafe_library.get_animation_list().size()))
+	for weight: float in [1.0, 0.5]:
+		var sides := {"tree": _strafing_tree.bind(_strafe_graph(), weight)}
+		sides.puppet = _strafing_puppet.bind(weight)
+		var times := await _compare(sides, 10, 8)
+		_row("2D blend, overlay at %s: AnimationTree" % weight, times.tree)
+		_row("the same, by a visible puppet", times.puppet, times.tree, "at most 1")
 
 
 func _row(title: String, time: float, peer := 0.0, target := "") -> void:
@@ -137,26 +159,26 @@ func _with_tree(index: int, type: Variant, asset: KarakuriTreeAsset) -> Node:
 	return agent
 
 
-func _clip() -> Animation:
+func _clip(shift := 0) -> Animation:
 	var clip := Animation.new()
 	clip.loop_mode = Animation.LOOP_LINEAR
 	for bone in BONES:
 		var track := clip.add_track(Animation.TYPE_ROTATION_3D)
 		clip.track_set_path(track, ".:bone%d" % bone)
 		for key in 9:
-			var turn := Quaternion(Vector3.RIGHT, sin(TAU * key / 8.0 + bone))
+			var turn := Quaternion(Vector3.RIGHT, sin(TAU * key / 8.0 + bone + shift))
 			clip.track_insert_key(track, key / 8.0, turn)
 	return clip
 
 
-func _model(_index: int) -> Skeleton3D:
+func _model(_index: int, library := _library) -> Skeleton3D:
 	var skeleton := Skeleton3D.new()
 	for bone in BONES:
 		skeleton.add_bone("bone%d" % bone)
 		skeleton.set_bone_parent(bone, bone - 1)
 	var player := AnimationPlayer.new()
 	player.name = "Player"
-	player.add_animation_library("", _library)
+	player.add_animation_library("", library)
 	player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS
 	skeleton.add_child(player)
 	return skeleton
@@ -192,4 +214,52 @@ func _hidden_puppet(index: int) -> Node:
 	puppet.on_screen = false
 	puppet.autoplay = ""
 	puppet.ready.connect(puppet.loop.bind("walk", 0.0, 1.0, KarakuriPuppet.START_RANDOM))
+	return model
+
+
+func _strafe_graph() -> AnimationNodeBlendTree:
+	var clips := {}
+	for title: String in _strafe_library.get_animation_list():
+		clips[title] = AnimationNodeAnimation.new()
+		clips[title].animation = title
+	var strafe := AnimationNodeBlendSpace2D.new()
+	for title: String in STRAFE:
+		strafe.add_blend_point(clips[title], STRAFE[title])
+	var upper := AnimationNodeBlend2.new()
+	upper.filter_enabled = true
+	for bone in range(10, BONES):
+		upper.set_filter_path(".:bone%d" % bone, true)
+	var graph := AnimationNodeBlendTree.new()
+	graph.add_node("strafe", strafe)
+	graph.add_node("aim", clips.aim)
+	graph.add_node("upper", upper)
+	graph.connect_node("upper", 0, "strafe")
+	graph.connect_node("upper", 1, "aim")
+	graph.connect_node("output", 0, "upper")
+	return graph
+
+
+func _strafing_tree(index: int, graph: AnimationRootNode, weight: float) -> Node:
+	var model := _model(index, _strafe_library)
+	var tree := AnimationTree.new()
+	tree.tree_root = graph
+	tree.anim_player = ^"../Player"
+	tree.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS
+	tree.set("parameters/strafe/blend_position", STRAFE_VALUE)
+	tree.set("parameters/upper/blend_amount", weight)
+	tree.ready.connect(tree.advance.bind(0.0))
+	model.add_child(tree)
+	return model
+
+
+func _strafing_puppet(index: int, weight: float) -> Node:
+	var model := _model(index, _strafe_library)
+	var puppet := KarakuriPuppet.new()
+	puppet.animator = ^"../Player"
+	puppet.animset = _strafe_animset
+	puppet.autoplay = "strafe"
+	puppet.ready.connect(puppet.set_blend_2d.bind("strafe", STRAFE_VALUE))
+	puppet.ready.connect(puppet.set_overlay_weight.bind("upper", weight))
+	puppet.ready.connect(puppet.loop.bind("aim", 0.0, 1.0, 0.0, false, "upper"))
+	model.add_child(puppet)
 	return model

@@ -97,6 +97,36 @@ func test_the_guards_share_their_target_and_attack_two_at_a_time() -> void:
 	check(brains.all(func(it: Node) -> bool: return it.get_var("shared.target") == _arena.player))
 
 
+func test_the_player_strafes_in_eight_directions_and_swings_as_it_runs() -> void:
+	await _enter_arena()
+	var puppet := _arena.player.puppet
+	for guard: Node in get_tree().get_nodes_in_group("guard"):
+		guard.process_mode = Node.PROCESS_MODE_DISABLED
+	var steps := [0]
+	var count_steps := func(_flag: int, title: StringName, _count: int) -> void:
+		steps[0] += int(title == &"step")
+	puppet.cue.connect(count_steps)
+	puppet.looped.connect(func(_clip: StringName, _count: int) -> void: note(str(steps[0])))
+	var seen := {}
+	for turn in 16:
+		var way := Vector2.from_angle(turn * TAU / 8).round()
+		for action: Array in [["left", -way.x], ["right", way.x], ["forward", -way.y], ["back", way.y]]:
+			Input.action_press(action[0], maxf(action[1], 0.0))
+		if turn == 4:
+			press(&"attack")
+		await frames(20)
+		if turn == 4:
+			equal([puppet.get_clip("upper"), puppet.get_layer()], [&"slash", KarakuriPuppet.LAYER_LOOP])
+		check(_arena.player.velocity.length() > 1.0)
+		seen[puppet.get_clip()] = true
+	for action: String in ["left", "right", "forward", "back"]:
+		Input.action_release(action)
+	check(seen.has_all([&"march", &"retreat", &"step_left", &"step_right"]))
+	check(heard.size() > 5)
+	for lap in range(1, heard.size()):
+		equal(int(heard[lap]) - int(heard[lap - 1]), 2)
+
+
 func test_the_rewind_key_takes_a_fireball_back() -> void:
 	await _enter_arena()
 	press(&"fireball")

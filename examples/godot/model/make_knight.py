@@ -32,6 +32,22 @@ def with_all_bones(clip):
     return lambda phase: (clip(phase)[0], posed(**clip(phase)[1]))
 
 
+def step_toward(left, ahead):
+    """A walk in any direction. All of them land the left heel at 1/4, so that they blend."""
+
+    def clip(phase):
+        rise, angles = robot.walk(phase)
+        angles |= {bone: turn for bone, turn in robot.stride(phase, 0.5 * ahead, 1.0).items() if "arm" not in bone}
+        for side, at, outward in (("left", phase, 1), ("right", phase + 0.5, -1)):
+            spread = 0.3 * left * sin(2 * pi * at) + 0.18 * abs(left) * outward
+            angles[f"{side}_thigh"] = (angles[f"{side}_thigh"][0], 0, spread)
+            angles[f"{side}_foot"] = (angles[f"{side}_foot"][0], 0, -spread)
+        angles["chest"] = (0.07 * ahead, angles["chest"][1], -0.08 * left)
+        return rise, posed(**angles)
+
+    return clip
+
+
 def slash(phase):
     """The blade comes down at 0.4 s of 0.9."""
     arm = through(phase, (0, 0), (0.3, -2.7), (0.47, -0.3), (0.7, -0.3), (1, 0))
@@ -59,6 +75,9 @@ def fall(phase):
 robot.CLIPS = {
     "stand": (with_all_bones(robot.idle), 2),
     "march": (with_all_bones(robot.walk), 1),
+    "retreat": (step_toward(0, -1), 1),
+    "step_left": (step_toward(1, 0), 0.8),
+    "step_right": (step_toward(-1, 0), 0.8),
     "slash": (slash, 0.9),
     "chant": (chant, 0.8),
     "flinch": (flinch, 0.4),
