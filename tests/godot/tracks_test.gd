@@ -170,7 +170,7 @@ func test_root_motion_is_whole_through_a_blend_a_fade_and_the_end_of_a_one_shot(
 	puppet.set_blend("move", 0.25)
 	puppet.advance(0.5)
 	near(puppet.get_root_motion_position().x, 0.5)
-	puppet.loop("wave", 0.5)
+	puppet.loop("slash", 0.5)
 	for step in 9:
 		if step == 3:
 			puppet.once("walk")
