@@ -13,6 +13,7 @@ use crate::value::{Field, Object, Target, TargetData, TargetKind, Value};
 
 #[derive(Saved)]
 #[saved(variants(Activate, Commit, End, Answer, Elapsed, Resume, Update, Join))]
+#[expect(clippy::large_enum_variant, reason = "a message lives only on the stack")]
 pub enum Message {
     Activate {
         id: ActivationId,
