@@ -1,5 +1,7 @@
 /* What a client cannot gain, by changing its own state or by forging messages. */
 #include "network_spells.h"
+#include "puppets.h"
+#include "trees.h"
 
 TEST(a_cheat_who_holds_a_gun_for_a_minute_gains_only_the_allowance) {
     for (int quarters = 0; quarters < 2; quarters++) {
@@ -61,6 +63,32 @@ TEST(a_client_cannot_cut_its_recovery_short_unless_the_ability_allows_it) {
     OK(kkr_activation_cancel(spell_of(client)));
     deliver();
     EACH_SIDE(game) { CHECK(!spell_of(game).id); }
+    close_sides();
+}
+
+static void leave_it_to_the_tree(Game *game, kkr_activation activation) {
+    (void)game, (void)activation;
+}
+
+TEST(a_client_cannot_cut_short_a_clip_that_a_tree_plays_on_an_overlay) {
+    const char *swing = "[[state]]\npath = 'Swing'\n"
+                        "tasks = [{ task = 'play', clip = 'swing', overlay = 'upper' }]\n"
+                        "transitions = [{ on = 'completed', to = '@succeeded' }]\n";
+    kkr_animset animset = animset_from("clips = { swing = 1.0 }\noverlays = { upper = {} }\n");
+    open_spell(leave_it_to_the_tree, (kkr_ability){.tree = load_tree(new_schema(), swing, NULL),
+                                                   .commit = KKR_COMMIT_ON_ACTIVATION});
+    EACH_SIDE(game) {
+        kkr_puppet puppet;
+        OK(kkr_puppet_create(game->world, animset, &puppet));
+        OK(kkr_caster_set_puppet(game->hero, puppet));
+    }
+    OK(cast_spell());
+    run_sides(10);
+    IGNORED(kkr_activation_cancel(spell_of(client)));
+    Forger forger = {.number = 1};
+    receive_forged(forge_end(&forger, 1, KKR_ENDING_CANCELLED, false));
+    run_sides(10);
+    CHECK(spell_of(authority).id);
     close_sides();
 }
 

@@ -188,6 +188,12 @@ impl<'w> Instance<'w, Puppet> {
         shot != 0 && self.cold().0.borrow().playbacks().any(|(_, it)| it.running_shot() == shot)
     }
 
+    /// Returns the latest of the one-shots that are running on the body and on the overlays.
+    pub fn newest_running_shot(self) -> Option<ShotId> {
+        let state = self.cold().0.borrow();
+        state.playbacks().map(|(_, it)| it.running_shot()).filter(|&shot| shot != 0).max()
+    }
+
     /// Returns whether this one-shot is running, or has an interruption that is not reported yet.
     pub fn owes_end_of(self, shot: ShotId) -> bool {
         let state = self.cold().0.borrow();

@@ -40,8 +40,8 @@ static DRIVER: PuppetDriver = PuppetDriver {
     },
     next_event: |caster, puppet| {
         with_puppet(caster, puppet, |it| {
-            let (status, due) = (it.status(), Puppet::plan(it).due);
-            status.is_shot_running.then(|| (status.shot, due.saturating_sub(it.clock()).max(0)))
+            let due_in = Puppet::plan(it).due.saturating_sub(it.clock()).max(0);
+            Some((it.newest_running_shot()?, due_in))
         })?
     },
     skip_ahead: |caster, puppet, time| {
