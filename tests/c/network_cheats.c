@@ -85,7 +85,7 @@ TEST(a_client_cannot_cut_short_a_clip_that_a_tree_plays_on_an_overlay) {
     OK(cast_spell());
     run_sides(10);
     IGNORED(kkr_activation_cancel(spell_of(client)));
-    Forger forger = {.number = 1};
+    Forger forger = {.sent = 1};
     receive_forged(forge_end(&forger, 1, KKR_ENDING_CANCELLED, false));
     run_sides(10);
     CHECK(spell_of(authority).id);

@@ -136,8 +136,8 @@ TEST(a_long_mixed_run_has_the_golden_callbacks_and_hash) {
     }
     char text[17];
     sprintf(text, "%016llx", (unsigned long long)callbacks);
-    CHECK_TEXT(text, "2599ebd79088795b");
+    CHECK_TEXT(text, "8fbf56bb617224a7");
     sprintf(text, "%016llx", (unsigned long long)hashes);
-    CHECK_TEXT(text, "d63280d67bc5e6d5");
+    CHECK_TEXT(text, "e9c75a0a91275806");
     sim_end();
 }
