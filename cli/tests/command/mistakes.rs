@@ -11,7 +11,7 @@ fn faults(states: &[&str], other_files: &str) -> Vec<String> {
     let states =
         states.iter().zip('A'..).map(|(keys, path)| format!("{{ path = '{path}', {keys} }},\n"));
     let states: String = states.collect();
-    desk.write("it.tree.toml", &format!("vars = {{ x = 0.0, y = 0.0 }}\nstate = [\n{states}]"));
+    desk.write("it.tree.toml", format!("vars = {{ x = 0.0, y = 0.0 }}\nstate = [\n{states}]"));
     desk.write("lists.schema.toml", SCHEMA);
     let ran = desk.sh(&format!("karakuri check --json it.tree.toml {other_files} || true"));
     let show = |it: &serde_json::Value| {

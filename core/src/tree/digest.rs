@@ -83,8 +83,8 @@ impl Digest<'_> {
 
     fn task(mut self, task: &Task) -> Self {
         let counts = |at: usize| {
-            let is_left_out = matches!(&task.inputs[at], Input::Literal(value) if *value == task.node.inputs[at].initial());
-            !(is_left_out && task.node.later_inputs.contains(&at))
+            let is_left_out = || task.inputs[at].literal() == Some(&task.node.inputs[at].initial());
+            !(task.node.later_inputs.contains(&at) && is_left_out())
         };
         self.node(&task.node, counts);
         self.word(task.name.id().0);
