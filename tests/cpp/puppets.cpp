@@ -46,7 +46,8 @@ TEST(a_puppet_strafes_with_root_motion_and_swings_on_an_overlay) {
     CHECK_TEXT(animset.overlay_bones("upper")[1], "Tail");
 
     const auto world = kkr::World::create();
-    const kkr::Puppet puppet = world.create_puppets(animset, {nullptr})[0];
+    const auto crowd = world.create_puppets(animset, {nullptr});
+    const kkr::Puppet puppet = crowd[0];
     kkr::LoopOptions on_upper;
     on_upper.overlay = "upper";
     DONE(puppet.set_root_motion(true));

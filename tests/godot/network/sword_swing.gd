@@ -4,12 +4,14 @@ extends KarakuriAbility
 
 @export_enum("Instant", "Player") var mode := CONFIRM_PLAYER
 @export var damage := 2
+## On an overlay, the swing leaves the legs free to run.
+@export var overlay := &""
 
 
 func _activate() -> bool:
 	if not is_committed() and not await wait_target(mode):
 		return false
-	var clip := play_intent(&"act/attack", 0.1, 0.15)
+	var clip := play_intent(&"act/attack", 0.1, 0.15, 1.0, false, overlay)
 	if await wait_cue(&"hit") and caster.has_authority():
 		for victim: Node3D in get_targets()[0].objects:
 			victim.hurt(damage)

@@ -37,7 +37,10 @@ fn without_new_fields(released: &Header, current: &Header) -> Result<(Header, bo
         code = code.replace(&format!("{opening}{}", new.body), &format!("{opening}{kept}\n"));
 
         // An old program's size covers its padding, where a new field would read rubbish.
-        let field = pattern(r"\(\*(\w+)\)|(\w+)(?:\[\d+\])?;").captures(new.fields[count]);
+        // A field called `reserved` fills that padding, and is never read.
+        let first_new = new.fields[count..].iter().find(|it| !it.contains(" reserved["));
+        let field =
+            first_new.and_then(|it| pattern(r"\(\*(\w+)\)|(\w+)(?:\[\d+\])?;").captures(it));
         let field = field.and_then(|it| it.get(1).or(it.get(2))).context("a field has no name")?;
         writeln!(
             proofs,

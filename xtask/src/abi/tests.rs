@@ -39,8 +39,9 @@ fn a_break_fails() {
 
 #[test]
 fn a_field_in_old_padding_fails() {
-    let padded = (r"\} kkr_loop_options;", "bool later;\n$0");
-    assert!(verdict(&[NEXT_VERSION, padded]).unwrap_err().to_string().contains("old padding"));
+    let end = r"\} kkr_targeter_settings;";
+    let report = verdict(&[NEXT_VERSION, (end, "bool later;\n$0")]).unwrap_err().to_string();
+    assert!(report.contains("old padding"), "{report}");
 }
 
 #[test]
