@@ -27,7 +27,8 @@ pub struct Instance {
     pub first_values: BTreeMap<String, Json>,
     /// The tags of the events that were sent to the instance.
     pub tags: BTreeSet<String>,
-    pub abilities: BTreeSet<String>,
+    /// The abilities, attributes and effects that the instance's records name.
+    pub caster_names: BTreeSet<String>,
     is_named: bool,
     assets: IndexSet<String>,
     /// Each state that a record names, and whether a record has said if that state is active.
@@ -49,7 +50,7 @@ impl Instance {
             self.mention(path);
         }
         remember(&mut self.tags, record.text("event"));
-        record.abilities().for_each(|ability| remember(&mut self.abilities, ability));
+        record.caster_names().for_each(|name| remember(&mut self.caster_names, name));
         match &*record.kind {
             "destroy" => self.destroyed_at = Some(record.frame),
             "enter" => self.learn_state(record.text("state"), false),

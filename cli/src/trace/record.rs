@@ -58,11 +58,17 @@ impl Record {
         !matches!(&*self.kind, "trace" | "outline")
     }
 
-    /// The abilities that the record speaks of, as a caster's action or as a condition's reason.
-    pub fn abilities(&self) -> impl Iterator<Item = &str> {
-        let is_action = matches!(&*self.kind, "activated" | "refused" | "committed" | "ended");
+    /// The abilities, attributes and effects that the record speaks of, as a caster's action or as
+    /// a condition's reason.
+    pub fn caster_names(&self) -> impl Iterator<Item = &str> {
+        let own = match &*self.kind {
+            "activated" | "refused" | "committed" | "ended" => Some("ability"),
+            "attribute" | "bound" => Some("attribute"),
+            "effect" => Some("effect"),
+            _ => None,
+        };
         let reasons = items(self.get("because")).filter_map(|it| it.as_str()?.rsplit_once(": "));
-        is_action.then(|| self.text("ability")).into_iter().chain(reasons.map(|it| it.0))
+        own.map(|key| self.text(key)).into_iter().chain(reasons.map(|it| it.0))
     }
 }
 

@@ -63,6 +63,9 @@ impl Record {
             ("puppet", "cue") => format!("cue {} in {clip}{}", self.cue(), self.repeats()),
             ("puppet", "closed") => format!("the window {} of {clip} closed", self.cue()),
             ("puppet", kind) if self.has("clip") => format!("clip {clip} {kind}{}", self.repeats()),
+            (_, "attribute") => self.attribute_change(),
+            (_, "bound") => format!("{} came to its {}", value("attribute"), value("bound")),
+            (_, "effect") => self.effect_change(),
             (_, kind) => {
                 let mut own = self.fields.clone();
                 own.retain(|key, value| key != "part" && key != "id" && value != "");
@@ -70,6 +73,38 @@ impl Record {
                     own.shift_remove("ability").map(|it| format!("ability {}: ", plain(&it)));
                 format!("{}{kind}{}", subject.unwrap_or_default(), in_brackets(&pairs(&own.into())))
             }
+        }
+    }
+
+    /// Of an `attribute`.
+    fn attribute_change(&self) -> String {
+        let by = self.text("by");
+        let cause = match self.text("cause") {
+            "cost" => format!("the ability {by} paid its cost"),
+            "applied" => format!("the effect {by} was applied"),
+            "period" => format!("a period of the effect {by} passed"),
+            "ended" => format!("the effect {by} ended"),
+            _ => "the game set it".into(),
+        };
+        let [name, from, to] = ["attribute", "from", "to"].map(|key| plain(self.get(key)));
+        format!("{name} went from {from} to {to}, because {cause}{}", self.source())
+    }
+
+    /// Of an `effect`.
+    fn effect_change(&self) -> String {
+        let what = match (self.text("what"), self.get("stacks").as_u64()) {
+            ("expired", _) => "expired".into(),
+            (what, Some(stacks @ 2..)) => format!("was {what}, and has {stacks} stacks"),
+            (what, _) => format!("was {what}"),
+        };
+        format!("the effect {} {what}{}", self.text("effect"), self.source())
+    }
+
+    /// Names the owner of the caster behind a change, if there is one.
+    fn source(&self) -> String {
+        match plain(self.get("source")) {
+            owner if !self.has("source") || owner == "0" => String::new(),
+            owner => format!(" (source {owner})"),
         }
     }
 

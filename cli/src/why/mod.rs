@@ -1,14 +1,14 @@
-//! `karakuri why`: what a trace says about one state, event or ability.
+//! `karakuri why`: what a trace says about one state, event, ability, attribute or effect.
 
-mod ability;
+mod caster;
 pub mod event;
 mod state;
 
 use crate::Exit;
 use crate::console::{FAINT, Out, STRONG, printable, tell};
 use crate::trace::{Instance, Moment, Record, Trace, hears, items};
-use ability::AbilityWatcher;
 use anyhow::{Result, bail, ensure};
+use caster::CasterWatcher;
 use event::EventWatcher;
 use karakuri_explore::play::with_hint;
 use state::StateWatcher;
@@ -19,7 +19,7 @@ use std::path::PathBuf;
 const MAX_SHOWN: usize = 20;
 const MAX_DETAILS: usize = 12;
 
-/// Say why a state was selected or not, who took an event, or what held an ability back
+/// Say why a state was selected or not, who took an event, or what an ability or attribute did
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   karakuri why fight.jsonl Attack --frame 212
@@ -28,7 +28,8 @@ const MAX_DETAILS: usize = 12;
 pub struct Why {
     /// A trace file, or - for standard input
     trace: PathBuf,
-    /// The path of a state or the end of one, the tag of an event, or the name of an ability
+    /// The path of a state or the end of one, the tag of an event, or the name of an ability,
+    /// an attribute or an effect
     #[arg(value_name = "SUBJECT")]
     subject: String,
     /// Answer for this frame [default: the whole trace]
@@ -68,7 +69,7 @@ impl Question<'_> {
 struct Watchers<'t> {
     states: Vec<StateWatcher<'t>>,
     event: Option<EventWatcher>,
-    ability: Option<AbilityWatcher>,
+    caster: Option<CasterWatcher>,
 }
 
 impl<'t> Watchers<'t> {
@@ -77,9 +78,9 @@ impl<'t> Watchers<'t> {
         let states: Vec<_> =
             matching(instance, subject).into_iter().map(StateWatcher::new).collect();
         let is_tag = event::tags(instance).iter().any(|known| hears(subject, known));
-        let ability = instance.abilities.contains(subject).then(AbilityWatcher::default);
-        let is_known = !states.is_empty() || is_tag || ability.is_some();
-        is_known.then(|| Self { states, event: is_tag.then(EventWatcher::default), ability })
+        let caster = instance.caster_names.contains(subject).then(CasterWatcher::default);
+        let is_known = !states.is_empty() || is_tag || caster.is_some();
+        is_known.then(|| Self { states, event: is_tag.then(EventWatcher::default), caster })
     }
 }
 
@@ -98,16 +99,16 @@ pub fn answer(
         return Ok(false);
     }
     trace.replay(question.probe(), |at, moment| {
-        let Some(Watchers { states, event, ability }) = watchers.get_mut(&at) else { return };
+        let Some(Watchers { states, event, caster }) = watchers.get_mut(&at) else { return };
         let emit = &mut |answer| emit(at, answer);
         states.iter_mut().for_each(|it| it.observe(question, moment, emit));
         event.iter_mut().for_each(|it| it.observe(question, moment, emit));
-        ability.iter_mut().for_each(|it| it.observe(question, moment, emit));
+        caster.iter_mut().for_each(|it| it.observe(question, moment, emit));
     })?;
-    for (at, Watchers { event, ability, .. }) in watchers {
+    for (at, Watchers { event, caster, .. }) in watchers {
         let emit = &mut |answer| emit(at, answer);
         event.into_iter().for_each(|it| it.finish(question, emit));
-        ability.into_iter().for_each(|it| it.finish(question, emit));
+        caster.into_iter().for_each(|it| it.finish(question, emit));
     }
     Ok(true)
 }
@@ -155,8 +156,11 @@ impl Why {
         if !answer(&trace, question, |instance| self.is_asked(instance), take)? {
             let known = asked().flat_map(|it| it.paths().into_iter().chain(event::tags(it)));
             let known = known.flat_map(|path| [path, path.rsplit('/').next().unwrap_or(path)]);
-            let known = known.chain(asked().flat_map(|it| &it.abilities).map(String::as_str));
-            bail!("the trace has no state, event or ability {}", with_hint(&self.subject, known));
+            let known = known.chain(asked().flat_map(|it| &it.caster_names).map(String::as_str));
+            bail!(
+                "the trace has no state, event, ability, attribute or effect {}",
+                with_hint(&self.subject, known)
+            );
         }
         print(&trace, &shown, out);
         Ok(Exit::Well)

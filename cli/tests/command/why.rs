@@ -285,7 +285,37 @@ fn an_ability_has_its_actions_and_what_held_it_back() {
     let refused = format!("At frame 3, {refusal} the game refused the activation)\n");
     assert_eq!(why("curse"), format!("{cooling}{refused}"));
     assert_eq!(why("curse --frame 2"), cooling);
-    let quiet = format!("Nothing asked for the ability curse at frame 5\n  {refused}");
+    let quiet = format!("Nothing asked for curse or changed it at frame 5\n  {refused}");
     assert_eq!(why("curse --frame 5"), quiet);
     assert_eq!(why("heal"), "At frame 9, ability heal: activated\n");
+}
+
+#[test]
+fn an_attribute_has_each_change_with_its_cause_and_an_effect_has_its_life() {
+    let record = |frame: u32, fields: &str| {
+        format!(r#"{{"frame":{frame},"time":0,"part":"caster","id":0,{fields}}}"#)
+    };
+    let health = r#""kind":"attribute","attribute":"health","base":0"#;
+    let lines = [
+        r#"{"kind":"trace","format":1}"#.into(),
+        record(1, &format!(r#"{health},"from":9,"to":5,"cause":"host","by":"","source":0"#)),
+        record(2, r#""kind":"effect","effect":"burn","what":"applied","stacks":2,"source":7"#),
+        record(4, &format!(r#"{health},"from":5,"to":0,"cause":"period","by":"burn","source":7"#)),
+        record(4, r#""kind":"bound","attribute":"health","bound":"min""#),
+        record(6, r#""kind":"effect","effect":"burn","what":"expired""#),
+    ];
+    let desk = Desk::new();
+    desk.write("burn.jsonl", lines.join("\n"));
+    let why = |question| desk.ok(&format!("karakuri why burn.jsonl {question}"));
+    let death = "\
+At frame 4, health went from 5 to 0, because a period of the effect burn passed (source 7)
+At frame 4, health came to its min
+";
+    assert_eq!(why("health --frame 4"), death);
+    assert_begins(why("health"), "At frame 1, health went from 9 to 5, because the game set it\n");
+    let life = "\
+At frame 2, the effect burn was applied, and has 2 stacks (source 7)
+At frame 6, the effect burn expired
+";
+    assert_eq!(why("burn"), life);
 }

@@ -1,11 +1,11 @@
-//! When an ability ran, and what held it back.
+//! When an ability ran and what held it back, and what changed an attribute or an effect.
 
 use super::{Answer, Question};
 use crate::trace::Moment;
 
-/// Follows one ability of one instance through a trace.
+/// Follows one ability, attribute or effect of one instance through a trace.
 #[derive(Default)]
-pub struct AbilityWatcher {
+pub struct CasterWatcher {
     /// A sentence, and the first and last frame in which it has been repeated.
     run: Option<(String, u64, u64)>,
     /// The last answer that ends before the frame that was asked for.
@@ -13,10 +13,11 @@ pub struct AbilityWatcher {
     has_answered: bool,
 }
 
-impl AbilityWatcher {
+impl CasterWatcher {
     pub fn observe(&mut self, question: Question, moment: &Moment, emit: &mut dyn FnMut(Answer)) {
         let is_about_it = |name: &str| name == question.subject;
-        for record in moment.records.iter().filter(|record| record.abilities().any(is_about_it)) {
+        for record in moment.records.iter().filter(|record| record.caster_names().any(is_about_it))
+        {
             let sentence = record.sentence();
             match &mut self.run {
                 Some((same, _, last)) if *same == sentence => *last = record.frame,
@@ -45,8 +46,8 @@ impl AbilityWatcher {
     pub fn finish(mut self, question: Question, emit: &mut dyn FnMut(Answer)) {
         self.end_run(question, emit);
         if let Some(frame) = question.frame.filter(|_| !self.has_answered) {
-            let ability = question.subject;
-            let sentence = format!("Nothing asked for the ability {ability} at frame {frame}");
+            let subject = question.subject;
+            let sentence = format!("Nothing asked for {subject} or changed it at frame {frame}");
             emit(Answer { frame, sentence, details: self.before.into_iter().collect() });
         }
     }
