@@ -290,10 +290,11 @@ func test_a_tree_is_a_body_with_parameters_scripts_and_an_actor() -> void:
 
 
 func test_targeters_of_one_name_stay_apart() -> void:
-	var short := _tree_ability("")
+	var pause := '{ task = "wait", seconds = 9 }'
+	var short := _tree_ability(pause)
 	short.targeters[0].range = 2.0
 	var first := add_caster([short])
-	add_caster([_tree_ability("")])
+	add_caster([_tree_ability(pause)])
 	for each: Array in [[first, 2.0], [caster, 5.0]]:
 		each[0].activate(&"bolt")
 		near(each[0].get_child(0).position.x, each[1])

@@ -144,7 +144,7 @@ func test_navigate_goes_round_a_corner_in_3d() -> void:
 
 func test_call_passes_arguments_and_keeps_the_result() -> void:
 	var task := '{ task = "call", method = "add_up", arg1 = 1, arg2 = { bind = "1 / 2" }, %s }'
-	var tree := add_tree(trial(task % 'outputs = { result = "vars.sum" }', "[vars]\nsum = 0.0"))
+	var tree := add_tree("[vars]\nsum = 0.0\n" + state("Try", task % 'outputs.result = "vars.sum"'))
 	tick(tree)
 	equal([tree.get_state(), tree.get_var("sum")], [&"Try", 1.5])
 

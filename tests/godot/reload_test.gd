@@ -34,7 +34,7 @@ func test_a_hundred_characters_keep_their_place_through_an_edit_and_a_typo() -> 
 	var trees := _add_from_file(100)
 	await frames(30)
 	heard = []
-	await _save(PATH, state("New", "", 'enter_if = "false"') + trial(WAIT).replace("Good", "Fine"))
+	await _save(PATH, state("New", "", "enabled = false") + trial(WAIT).replace("Good", "Fine"))
 	expect_error('edited.tree.toml:4:19: error[unknown-node]: unknown task "wiat"; did you mean')
 	await _save(PATH, trial(WAIT.replace("wait", "wiat")))
 	expect_heard([])
@@ -78,7 +78,7 @@ func test_a_saved_animset_reaches_the_running_puppet() -> void:
 func test_a_half_written_file_never_goes_live() -> void:
 	var main := "[vars]\ngold = 0\n" + state("A", "", ON_GO % "B")
 	main += '[[state]]\npath = "B"\nasset = "linked.tree.toml"\n'
-	var linked := state("X", "", ON_GO % "Y") + state("Y")
+	var linked := state("X", "", ON_GO % "Y") + state("Y", "", ON_GO % "X")
 	var whole := {PATH: main, LINKED: linked}
 	for path: String in whole:
 		write(path, whole[path])

@@ -116,7 +116,7 @@ func test_a_save_loads_into_a_new_level_whose_file_has_changed() -> void:
 	_play_to_the_middle(level)
 	var bytes := KarakuriWorld.save(level)
 	level.free()
-	level = _add_level(state("First", "", 'enter_if = "false"'))
+	level = _add_level(state("First", "", "enabled = false"))
 	check(KarakuriWorld.load(level, bytes))
 	_expect_the_middle(level)
 

@@ -15,6 +15,7 @@ path = "Circle"
 transitions = [{ on = "tick", to = "Attack" }]
 [[state]]
 path = "Rest"
+transitions = [{ on = "event", event = "wake", to = "Circle" }]
 """
 
 var _file := KarakuriTreeAsset.from_text(WOLF)

@@ -227,7 +227,8 @@ func test_the_tools_menu_exports_the_selected_nodes_clips() -> void:
 	await _frames(2)
 	var dialog := _editor.find_child("ExportClips", true, false)
 	dialog.file_selected.emit(path)
-	_contains(FileAccess.get_file_as_string(path), "[clips]\nidle = 2.0\nturn = 2.0\nwalk = 1.0\n")
+	var clips := "[clips]\nidle = 2.0\nturn = { length = 2.0, ping_pong = true }\nwalk = 1.0\n"
+	_contains(FileAccess.get_file_as_string(path), clips)
 	await _frames(2)
 
 
