@@ -234,6 +234,8 @@ func test_the_tools_menu_exports_the_selected_nodes_clips() -> void:
 
 func test_a_file_is_dragged_from_the_dock_onto_the_property_of_its_type() -> void:
 	var tree: KarakuriTree = _scene.get_node("Brain")
+	# The smallest window is too narrow to show the whole inspector.
+	_editor.size = Vector2i(1600, 900)
 	EditorInterface.inspect_object(tree)
 	await _frames(10)
 	var inspector := EditorInterface.get_inspector()
