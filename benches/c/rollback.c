@@ -151,7 +151,8 @@ BENCHMARK(soldier_state) {
             } else if (step == HASH) {
                 kkr_world_hash(world);
             } else {
-                check(kkr_world_save(world, NULL, keys, COUNT_OF(keys), buffer, capacity, &size));
+                check(kkr_world_save(world, KKR_SAVE_WORLD, keys, COUNT_OF(keys), buffer, capacity,
+                                     &size));
             }
             keep_best(&best[step], (now() - start) / SOLDIERS);
         }

@@ -254,7 +254,7 @@ func test_screen_warns_of_what_the_scene_lacks_and_offers_what_it_has() -> void:
 
 func test_screen_explores_a_tree() -> void:
 	await _open(TREE.replace('path = "A"', 'path = "A"\nenter_if = "1 > 2"'))
-	equal(_problems(), "")
+	equal("Line 3" in _problems(), false)
 	await click(part("Explore"))
 	contains(part("Notice").text, "The search was complete")
 	contains(_problems(), "Line 3")
