@@ -139,6 +139,8 @@ func _play_server() -> void:
 	_finish_step.rpc("quit")
 	await _until(func() -> bool: return _steps_done.has_all(["player quits", "watcher quits"]))
 	peer.close()
+	# The spawner would send through the closed peer when its character is freed.
+	multiplayer.multiplayer_peer = OfflineMultiplayerPeer.new()
 
 
 func _play_player() -> void:
