@@ -3,6 +3,7 @@
 //! The catalog does not roll back. An entry stays for as long as the world or any of its snapshots
 //! refers to the entry, so state can hold a mere number. `garbage` removes the other entries.
 
+use super::garbage::Used;
 use super::host::{CasterHost, NoHost};
 use super::net::Transfer;
 use super::registry::{Definition, Registry};
@@ -35,6 +36,7 @@ pub struct Catalog {
     pub(super) keeps_unused: Cell<bool>,
     /// How many more entries may be added or released before the next collection is due.
     pub(super) allowance: Cell<usize>,
+    pub(super) used: Cell<Used>,
     /// How a caster applies the whole state that its authority has sent.
     pub(super) transfer: Cell<Option<Transfer>>,
 }
@@ -57,6 +59,7 @@ impl Default for Catalog {
             pinned_data: RefCell::default(),
             keeps_unused: Cell::new(true),
             allowance: Cell::new(MIN_ALLOWANCE),
+            used: Cell::default(),
             transfer: Cell::new(None),
         };
         catalog.pinned_text(catalog.intern(""));

@@ -8,23 +8,32 @@ use super::state::Job;
 use super::{Activation, Caster, Catalog, Settings, Targeter, Task, tag_list};
 use crate::base::name::NameId;
 use crate::runtime::{Instance, Pool};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// A caster counts as this many entries, because visiting a caster costs more.
 pub(super) const CASTER_WEIGHT: usize = 8;
 
-/// The entries of the catalog that are in use.
+/// The entries of the catalog that are in use. The catalog keeps the sets' memory from one
+/// collection to the next, so that a collection does not allocate.
 #[derive(Default)]
-struct Used {
-    names: BTreeSet<NameId>,
-    abilities: BTreeSet<u32>,
-    classes: BTreeSet<u32>,
-    task_types: BTreeSet<u32>,
+pub(super) struct Used {
+    names: HashSet<NameId>,
+    abilities: HashSet<u32>,
+    classes: HashSet<u32>,
+    task_types: HashSet<u32>,
     /// The weight of the casters, grants and definitions that were visited.
     visits: usize,
 }
 
 impl Used {
+    fn clear(&mut self) {
+        self.names.clear();
+        self.abilities.clear();
+        self.classes.clear();
+        self.task_types.clear();
+        self.visits = 0;
+    }
+
     fn add_caster(&mut self, caster: Instance<'_, Caster>) {
         let activations = Activation::all(caster).map(Activation::record);
         self.abilities.extend(activations.flat_map(|it| [it.ability.0, it.code.0]));
@@ -81,7 +90,9 @@ impl Pool<Caster> {
         if catalog.allowance.get() > 0 {
             return;
         }
-        let mut used = Used { names: catalog.pinned_names.borrow().clone(), ..Used::default() };
+        let mut used = catalog.used.take();
+        used.clear();
+        used.names.extend(catalog.pinned_names.borrow().iter());
         each_pool(&mut |pool| pool.each(|caster| used.add_caster(caster)));
 
         let keeps_unused = catalog.keeps_unused.get();
@@ -100,6 +111,7 @@ impl Pool<Caster> {
         catalog.names.borrow_mut().retain(|name, _| used.names.contains(name));
         catalog.tags.borrow_mut().retain(|name, _| used.names.contains(name));
         catalog.allowance.set(MIN_ALLOWANCE + (used.visits + used.names.len()) / 2);
+        catalog.used.set(used);
         // Dropping a definition may call the host, which may use the catalog again.
         drop((abilities, classes, task_types));
     }

@@ -1,7 +1,7 @@
 //! A numbered list of the definitions of one kind, which can be found by name.
 
 use crate::base::name::NameId;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 /// This many of the latest definitions are never collected, so that a host has time to use an id.
@@ -108,7 +108,7 @@ impl<T: Definition> Registry<T> {
     /// With `keeps_latest`, the latest definition of each name stays too.
     ///
     /// Number 0 always stays, because a record that is over reads as having that definition.
-    pub fn collect(&mut self, used: &BTreeSet<u32>, keeps_latest: bool) -> Vec<Rc<T>> {
+    pub fn collect(&mut self, used: &HashSet<u32>, keeps_latest: bool) -> Vec<Rc<T>> {
         let mut removed = Vec::new();
         for (id, slot) in (0..).zip(&mut self.slots).skip(1) {
             let is_garbage = |slot: &mut Slot<T>| {
