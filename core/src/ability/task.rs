@@ -350,23 +350,25 @@ impl<'w> Task<'w> {
         }
     }
 
-    /// The task must be held. Once the activation is over, only `Ended` is delivered.
+    /// The task must be held. Once the activation or its body is over, only `Ended` is delivered.
     pub(super) fn report(self, report: Report, data: &TargetData, event: Option<&Event>) {
-        if report != Report::Ended && !self.activation().is_running() {
+        let activation = self.activation();
+        if report != Report::Ended && (!activation.is_running() || activation.record().is_body_over)
+        {
             return;
         }
         self.trace(report.name());
         let TaskRecord { listener, verdict, job, .. } = self.record();
         match job {
             // However the wait has ended, no other release can come.
-            Job::Release => return self.activation().take_release(),
+            Job::Release => return activation.take_release(),
             Job::Tick => return,
             _ => {}
         }
         let event = TaskEvent { task: self, report, data, verdict, event };
         match listener {
             Some(Listener { relay, words }) => relay(words, &event),
-            None => self.activation().code().body.hear(&event),
+            None => activation.code().body.hear(&event),
         }
     }
 
