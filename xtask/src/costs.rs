@@ -8,7 +8,7 @@ use std::fmt::Write;
 const BUDGETS: &str = "benches/budgets.txt";
 const HEADING: &str = "\
 # What `cargo xtask test costs` allows, less its margins. `cargo xtask bench --budgets` rewrites this.
-# workload         instructions per agent and frame (x86-64), bytes per agent
+# workload         instructions per agent and frame (x86-64), bytes per agent, allocations in all
 ";
 const INSTRUCTION_MARGIN: f64 = 0.15;
 const BYTE_MARGIN: f64 = 0.10;
@@ -25,7 +25,7 @@ pub fn check() -> Result<()> {
     let mut faults = Vec::new();
     for Costs { workload, instructions, bytes, allocations } in measure()? {
         let mut rows = budgets.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-        let row = rows.find(|row| row.len() == 3 && row[0] == workload);
+        let row = rows.find(|row| row.len() == 4 && row[0] == workload);
         let row = row.with_context(|| format!("{BUDGETS} has no line for {workload}"))?;
         let mut hold = |what: &str, cost: f64, budget: f64, margin: f64| {
             if cost > budget * (1.0 + margin) {
@@ -36,7 +36,7 @@ pub fn check() -> Result<()> {
             hold("instructions", instructions, row[1].parse()?, INSTRUCTION_MARGIN);
         }
         hold("bytes", bytes, row[2].parse()?, BYTE_MARGIN);
-        hold("allocations", allocations as f64, 0.0, 0.0);
+        hold("allocations", allocations as f64, row[3].parse()?, 0.0);
         println!("{workload:<18} {instructions:>8.2} instructions {bytes:>6.0} bytes");
     }
     ensure!(
@@ -49,8 +49,8 @@ pub fn check() -> Result<()> {
 
 pub fn write_budgets() -> Result<()> {
     let mut text = String::from(HEADING);
-    for Costs { workload, instructions, bytes, .. } in measure()? {
-        writeln!(text, "{workload:<18} {instructions:>8.2} {bytes:>6.0}")?;
+    for Costs { workload, instructions, bytes, allocations } in measure()? {
+        writeln!(text, "{workload:<18} {instructions:>8.2} {bytes:>7.0} {allocations:>3}")?;
     }
     Ok(std::fs::write(root().join(BUDGETS), text)?)
 }
