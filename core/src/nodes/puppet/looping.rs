@@ -1,5 +1,7 @@
 //! The task `loop`.
 
+use std::cell::Cell;
+
 use super::motion::{
     self, FADE, OVERLAY, RATE, digest_of, motion_digest, rate, seconds, with_motion,
 };
@@ -43,7 +45,9 @@ impl Node for Loop {
     /// A new clip or intent is played. A new rate only changes the loop if that is still the task's
     /// own, because a state below may have set another loop.
     fn tick(&self, invocation: &Invocation<'_>, _: Flicks) -> Status {
-        let [motion, options, puppet, overlay] = [0, 1, 2, 3].map(|at| invocation.data[at].get());
+        // A damaged save can schedule a tick for a task that has no bound input.
+        let [motion, options, puppet, overlay] = invocation.data else { return Status::Running };
+        let [motion, options, puppet, overlay] = [motion, options, puppet, overlay].map(Cell::get);
         remember_request(invocation);
         if motion != invocation.data[MOTION_WORD].get() {
             release(invocation, NameId(puppet), NameId(overlay));

@@ -69,7 +69,9 @@ impl Node for PlayOnce {
     /// A new clip or intent takes the place of the one-shot. Other inputs change the one-shot where
     /// it is.
     fn tick(&self, invocation: &Invocation<'_>, _: Flicks) -> Status {
-        if invocation.data[MOTION_WORD].get() != motion_digest(invocation) {
+        // A damaged save can schedule a tick for a task that has no bound input.
+        let Some(played) = invocation.data.get(MOTION_WORD) else { return Status::Running };
+        if played.get() != motion_digest(invocation) {
             self.exit(invocation);
             return self.enter(invocation);
         }
