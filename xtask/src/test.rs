@@ -3,8 +3,11 @@
 use crate::native::{Profile, Program};
 use crate::shell::{cargo, command, files, run};
 use crate::tools::{self, *};
-use crate::{abi, costs, cpp, demo, docs, godot, header, layers, package, races, rollback, unreal};
-use anyhow::{Context, Result};
+use crate::{
+    abi, costs, cpp, demo, docs, godot, growth, header, layers, package, races, rollback, unreal,
+};
+use anyhow::{Context, Result, ensure};
+use std::process::Command;
 
 struct Suite {
     name: &'static str,
@@ -20,7 +23,7 @@ const SUITES: [Suite; 14] = [
         tools: &[ABIDIFF, BASH, BINUTILS, CHROMIUM, DOT, JSONSCHEMA, SCRIPT, TIMEOUT],
         run: check_rust,
     },
-    Suite { name: "c", tools: &[], run: check_c },
+    Suite { name: "c", tools: &[], run: |filter| run(&mut c_tests(filter)?) },
     Suite { name: "cpp", tools: &[GXX, CLANG, SANITIZERS], run: cpp::check },
     Suite { name: "unreal", tools: &[CXX], run: unreal::check },
     Suite { name: "examples", tools: &[], run: demo::check },
@@ -29,7 +32,7 @@ const SUITES: [Suite; 14] = [
     Suite { name: "memory", tools: &[SANITIZERS, VALGRIND], run: check_memory },
     Suite { name: "races", tools: &[THREAD_SANITIZER], run: |_| races::check() },
     Suite { name: "costs", tools: &[VALGRIND], run: |_| costs::check() },
-    Suite { name: "growth", tools: &[VALGRIND], run: crate::growth::check },
+    Suite { name: "growth", tools: &[VALGRIND], run: |filter| run(&mut growth::tests(filter)?) },
     Suite { name: "godot", tools: &[DISPLAY, GODOT, GODOT_TEMPLATE], run: godot::test_matching },
     Suite {
         name: "package",
@@ -40,11 +43,22 @@ const SUITES: [Suite; 14] = [
 
 pub fn all() -> Result<()> {
     tools::require(SUITES.iter().flat_map(|suite| suite.tools))?;
-    for suite in SUITES {
-        println!("\n== {}", suite.name);
-        (suite.run)("")?;
-    }
-    Ok(())
+    // These two suites keep one core busy for minutes, so they run beside the others.
+    let (names, commands) = (["c", "growth"], [c_tests("")?, growth::tests("")?]);
+    std::thread::scope(|scope| {
+        let beside = scope.spawn(|| commands.map(|mut it| it.output()));
+        for suite in SUITES.iter().filter(|suite| !names.contains(&suite.name)) {
+            println!("\n== {}", suite.name);
+            (suite.run)("")?;
+        }
+        for (name, ended) in names.iter().zip(beside.join().expect("the thread only waits")) {
+            let ended = ended?;
+            let printed = [ended.stdout, ended.stderr].concat();
+            print!("\n== {name}\n{}", String::from_utf8_lossy(&printed));
+            ensure!(ended.status.success(), "the suite \"{name}\" failed: {}", ended.status);
+        }
+        Ok(())
+    })
 }
 
 pub fn suite(name: &str, filter: &str) -> Result<()> {
@@ -65,8 +79,11 @@ fn check_rust(filter: &str) -> Result<()> {
     run(cargo().args(["test", "--quiet", "--workspace", "--exclude", "karakuri-godot", filter]))
 }
 
-fn check_c(filter: &str) -> Result<()> {
-    run(command(harness("plain", &[])?.build(Profile::Debug)?).arg(filter))
+/// Builds the C tests, and returns the command that runs them.
+fn c_tests(filter: &str) -> Result<Command> {
+    let mut tests = command(harness("plain", &[])?.build(Profile::Debug)?);
+    tests.arg(filter);
+    Ok(tests)
 }
 
 /// The soak tests at their full length.
