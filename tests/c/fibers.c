@@ -8,10 +8,21 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
+/* ThreadSanitizer keeps its own call stack for each fiber, and must be told of every switch. */
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#else
+#define __tsan_create_fiber(flags) NULL
+#define __tsan_get_current_fiber() NULL
+#define __tsan_switch_to_fiber(fiber, flags) (void)(fiber)
+#define __tsan_destroy_fiber(fiber) (void)(fiber)
+#endif
+
 enum { FIBERS = 3, STACK_BYTES = 1 << 20 };
 
 typedef struct Fiber {
     ucontext_t context, caller;
+    void *sanitizer_context, *sanitizer_caller;
     char *stack;
     void (*job)(struct Fiber *);
     kkr_world world;
@@ -23,10 +34,13 @@ typedef struct Fiber {
 static Fiber fibers[FIBERS];
 static Fiber *running;
 
+static void yield(void);
+
 static void run_job(void) {
     Fiber *fiber = running;
     fiber->job(fiber);
     fiber->is_done = true;
+    yield();
 }
 
 static void start_job(Fiber *fiber, void (*job)(Fiber *)) {
@@ -35,16 +49,18 @@ static void start_job(Fiber *fiber, void (*job)(Fiber *)) {
     fiber->context.uc_stack.ss_size = STACK_BYTES;
     fiber->context.uc_link = &fiber->caller;
     makecontext(&fiber->context, run_job, 0);
+    fiber->sanitizer_context = __tsan_create_fiber(0);
     fiber->job = job;
     fiber->is_done = false;
 }
 
 /* AddressSanitizer intercepts swapcontext and warns of it, but leaves these two calls alone. */
-static void switch_context(ucontext_t *from, const ucontext_t *to) {
+static void switch_context(ucontext_t *from, const ucontext_t *to, void *sanitizer_to) {
     volatile bool has_switched = false;
     getcontext(from);
     if (!has_switched) {
         has_switched = true;
+        __tsan_switch_to_fiber(sanitizer_to, 0);
         setcontext(to);
     }
 }
@@ -52,8 +68,10 @@ static void switch_context(ucontext_t *from, const ucontext_t *to) {
 /* Runs a fiber until it yields or ends. A fiber that has ended loses its stack at once. */
 static void *resume(void *fiber) {
     running = fiber;
-    switch_context(&running->caller, &running->context);
+    running->sanitizer_caller = __tsan_get_current_fiber();
+    switch_context(&running->caller, &running->context, running->sanitizer_context);
     if (running->is_done) {
+        __tsan_destroy_fiber(running->sanitizer_context);
         free(running->stack);
     }
     running = NULL;
@@ -68,7 +86,7 @@ static void resume_on_another_thread(Fiber *fiber) {
 
 static void yield(void) {
     if (running) {
-        switch_context(&running->context, &running->caller);
+        switch_context(&running->context, &running->caller, running->sanitizer_caller);
     }
 }
 
