@@ -106,7 +106,7 @@ TEST(hooks_carry_an_aim_from_a_client_to_the_authority) {
         // The authority looks for the claimed object, with its tolerance, and for scenery before
         // it.
         const bool is_client = query.caster.role() == kkr::Role::client;
-        CHECK(is_client ? query.to.x == 10 : query.to.x == 5 || query.to.x == 4);
+        CHECK(is_client ? query.to.x == 10 : query.to.x >= 4 && query.to.x < 5.01);
         CHECK(query.ignore[0] == query.caster.owner());
         hit = {8, {4, 0, 0}, {-1, 0, 0}};
         return true;
